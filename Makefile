@@ -1,0 +1,38 @@
+PYTHON ?= python3
+OUT ?= out
+BIN := $(CURDIR)/.venv/bin
+TREE := build/tree
+
+.PHONY: help run test lint acceptance
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
+
+run: .venv/installed ## build the built-in Bible data and run the overlap study, into out/
+	@"$(BIN)/stylegauge" build bible --out "$(OUT)/bible"
+	@"$(BIN)/stylegauge" overlap "$(OUT)/bible" --out "$(OUT)/overlap"
+
+test: lint ## lint, types, import direction and tests
+	"$(BIN)/pytest" -q
+
+acceptance: .venv/installed-dev ## the full studies and simulations
+	"$(BIN)/pytest" -q -m acceptance
+
+# mypy and import-linter do not follow the package mapping of pyproject.toml, so they read links.
+lint: .venv/installed-dev ## the checks of `make test` that run no test
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	@rm -rf $(TREE) && mkdir -p $(TREE)/stylegauge
+	@for part in stylegauge/* builders cards evaluate_modules trainers; do \
+		ln -s "$(CURDIR)/$$part" $(TREE)/stylegauge/; done
+	cd $(TREE) && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../mypy stylegauge
+	cd $(TREE) && "$(BIN)/lint-imports" --config ../../pyproject.toml --no-cache
+
+.venv/installed: pyproject.toml constraints.txt
+	@test -x "$(BIN)/pip" || $(PYTHON) -m venv .venv
+	"$(BIN)/pip" install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	"$(BIN)/pip" install --quiet --constraint constraints.txt --editable ".[dev]"
+	@touch $@

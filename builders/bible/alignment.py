@@ -1,0 +1,75 @@
+"""Making sure that one reference names one passage in every translation."""
+
+import re
+from collections import defaultdict
+from statistics import mean, median
+
+from stylegauge.builders.bible.books import Ref
+from stylegauge.builders.bible.translation import Translation
+
+# Manuscripts differ on the order of these pairs: (wrong place, right place, a telling word).
+_SWAPS = (
+    (Ref("MAT", 23, 13), Ref("MAT", 23, 14), "widow"),
+    (Ref("PHP", 1, 17), Ref("PHP", 1, 16), "love"),
+)
+
+# Shares of words in common. In the seven translations no aligned chapter has more than two
+# verses that a neighbour fits better by the first margin, and none reaches the second.
+_SUSPECT_MARGIN = 0.15
+_CERTAIN_MARGIN = 0.4
+_FIT = 0.4
+
+
+def align(translations: dict[str, Translation]) -> None:
+    """Put swapped verses back, then drop what does not match the first translation."""
+    for translation in translations.values():
+        _unswap(translation)
+    (anchor_style, anchor), *others = translations.items()
+    anchor_words = {ref: words(text) for ref, text in anchor.verses.items()}
+    for _, translation in others:
+        for ref in _misaligned(translation, anchor_words):
+            translation.drop(ref, f"numbered differently from {anchor_style}")
+
+
+def _unswap(translation: Translation) -> None:
+    verses = translation.verses
+    for wrong, right, word in _SWAPS:
+        if word in verses.get(wrong, "") and word not in verses.get(right, word):
+            verses[wrong], verses[right] = verses[right], verses[wrong]
+            translation.repairs["put in the order of ASV"] += 2
+
+
+def _misaligned(translation: Translation, anchor: dict[Ref, frozenset[str]]) -> list[Ref]:
+    fits: dict[tuple[str, int], dict[Ref, tuple[float, float]]] = defaultdict(dict)
+    for ref, text in translation.verses.items():
+        if ref in anchor:
+            fits[ref.book, ref.chapter][ref] = _fit(words(text), ref, anchor)
+    chapter_fit = {key: mean(own for own, _ in verses.values()) for key, verses in fits.items()}
+    usual = median(chapter_fit.values() or [0.0])
+    misaligned: list[Ref] = []
+    for key, verses in fits.items():
+        suspects = sum(margin > _SUSPECT_MARGIN for _, margin in verses.values())
+        another_chapter = usual > _FIT and chapter_fit[key] < usual / 3
+        if suspects >= 3 or another_chapter:
+            misaligned += verses  # where a shift begins and ends is not certain
+        else:
+            misaligned += [ref for ref, (_, margin) in verses.items() if margin > _CERTAIN_MARGIN]
+    return misaligned
+
+
+def _fit(verse: frozenset[str], ref: Ref, anchor: dict[Ref, frozenset[str]]) -> tuple[float, float]:
+    """How well a verse fits its own place, and how much better it fits a neighbour's."""
+    own = similarity(verse, anchor[ref])
+    if own > 0.5:
+        return own, 0.0
+    best = max(similarity(verse, anchor.get(ref.moved(by), frozenset())) for by in (-2, -1, 1, 2))
+    return own, (best - own if best >= _FIT else 0.0)
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text.lower()))
+
+
+def similarity(first: frozenset[str], second: frozenset[str]) -> float:
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared or 1)

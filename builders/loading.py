@@ -1,0 +1,164 @@
+"""Reading a dataset back: one of ours, or any other that has `text` and `label` columns."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stylegauge.core.errors import UserError, first_line
+from stylegauge.core.grid import Cell
+from stylegauge.files.folder import MANIFEST, read_manifest
+from stylegauge.files.storage import fingerprint
+from stylegauge.files.text import read_bytes
+from stylegauge.hub.location import Location, locate
+
+
+@dataclass(frozen=True)
+class Split:
+    """Labelled texts. `labels` index `styles`."""
+
+    texts: list[str]
+    labels: list[int]
+    styles: list[str]
+    columns: dict[str, list[Any]]
+
+    def content_hash(self) -> str:
+        return fingerprint([self.texts, self.labels, self.styles])
+
+    def check_trainable(self) -> None:
+        present = set(self.labels)
+        absent = [style for label, style in enumerate(self.styles) if label not in present]
+        if absent or len(self.styles) < 2:
+            problem = f"no row of {absent[0]!r}" if absent else f"only the style {self.styles[0]!r}"
+            raise UserError(f"The train split has {problem}. It needs rows of two styles or more.")
+
+
+class Dataset:
+    def __init__(self, argument: str | os.PathLike[str]) -> None:
+        self.location = locate(argument, "dataset")
+        self.name = self.location.name
+        self._folder = _our_folder(self.location)
+        self.manifest = (read_manifest(self._folder) if self._folder else None) or {}
+        if self.manifest and self.manifest["kind"] != "dataset":
+            raise UserError(
+                f"{self.location.path} holds another kind of result ({self.manifest['kind']}). "
+                "Give a dataset, such as `stylegauge build` writes."
+            )
+        self._loaded: dict[str, Any] = {}
+        self.configs: list[str] = list(
+            self.manifest.get("configs") or self._ask_datasets("get_dataset_config_names")
+        )
+
+    @property
+    def cells(self) -> list[Cell]:
+        """The α × k configs, ascending."""
+        return sorted(filter(None, map(Cell.from_name, self.configs)))
+
+    def describe(self) -> dict[str, Any]:
+        """For results and cards: what the data is, with no local path."""
+        return {
+            "name": self.name,
+            "hub_id": None if self.location.is_local else self.location.path,
+            **{key: self.manifest.get(key) for key in ("corpus", "source", "settings")},
+        }
+
+    def choose_config(self, config: str | None) -> str:
+        if config is None and len(self.configs) == 1:
+            return self.configs[0]
+        if config is None or config not in self.configs:
+            problem = f"has no config {config!r}" if config else "has several configs"
+            raise UserError(f"{self.name} {problem}. Choose from: {', '.join(self.configs)}.")
+        return config
+
+    def splits(self, config: str) -> list[str]:
+        if self.manifest:
+            return list(self.manifest["configs"][config]["rows"])
+        return list(self._foreign(config))
+
+    def columns(self, config: str, split: str) -> dict[str, list[Any]]:
+        if split not in (splits := self.splits(config)):
+            raise UserError(
+                f"{self.name} ({config}) has no {split} split, only: {', '.join(splits)}."
+            )
+        if not self.manifest:
+            return self._foreign(config)[split].to_dict()
+        files = self.manifest["configs"][config]["files"][split]
+        return pa.concat_tables(map(self._read_parquet, files)).to_pydict()
+
+    def labelled(self, config: str, split: str) -> Split:
+        columns = self.columns(config, split)
+        where = f"{self.name} ({config}, {split})"
+        if not {"text", "label"} <= set(columns):
+            raise UserError(
+                f"{where} needs the columns text and label, and has: {', '.join(columns)}."
+            )
+        styles, labels = self._styles(config), columns["label"]
+        index = {value: position for position, value in enumerate(styles)}
+        for row, (text, label) in enumerate(zip(columns["text"], labels, strict=True)):
+            if not isinstance(text, str) or label not in index:
+                raise UserError(f"{where}, row {row}: no text or no label. Remove such rows.")
+        if not labels:
+            raise UserError(f"{where} has no rows.")
+        positions = [index[label] for label in labels]
+        return Split(columns["text"], positions, list(styles.values()), columns)
+
+    def _styles(self, config: str) -> dict[Any, str]:
+        """The name of each value of the label column, the same in every split."""
+        if self.manifest:
+            return dict(enumerate(self.manifest["configs"][config]["labels"]))
+        splits = self._foreign(config).values()
+        if names := getattr(next(iter(splits)).features["label"], "names", None):
+            return dict(enumerate(names))
+        values = {value for split in splits for value in split.unique("label")} - {None}
+        return {value: str(value) for value in sorted(values)}
+
+    def _read_parquet(self, name: str) -> pa.Table:
+        assert self._folder is not None
+        data = read_bytes(self._folder / name)
+        if hashlib.sha256(data).hexdigest() != self.manifest["files"].get(name):
+            raise UserError(f"{self._folder / name} is damaged. Delete it and build again.")
+        return pq.read_table(pa.BufferReader(data))
+
+    def _foreign(self, config: str) -> Any:
+        if config not in self._loaded:
+            self._loaded[config] = self._ask_datasets("load_dataset", config)
+        return self._loaded[config]
+
+    def _ask_datasets(self, function: str, *arguments: str) -> Any:
+        import datasets
+
+        try:
+            return getattr(datasets, function)(
+                self.location.path, *arguments, revision=self.location.revision
+            )
+        except Exception as error:  # datasets has no one class for "cannot be read"
+            raise _unreadable(self.location, error) from error
+
+
+def _our_folder(location: Location) -> Path | None:
+    """The folder to read, fetched where a Hub dataset has a manifest."""
+    if location.is_local:
+        return Path(location.path)
+    from huggingface_hub import errors, hf_hub_download, snapshot_download
+
+    try:
+        hf_hub_download(location.path, MANIFEST, repo_type="dataset", revision=location.revision)
+        return Path(
+            snapshot_download(location.path, repo_type="dataset", revision=location.revision)
+        )
+    except errors.EntryNotFoundError:
+        return None
+    except (OSError, ValueError) as error:
+        raise _unreadable(location, error) from error
+
+
+def _unreadable(location: Location, error: Exception) -> UserError:
+    what = "holds no dataset" if location.is_local else "is no folder, and no dataset on the Hub"
+    return UserError(
+        f"{location.path} {what} that can be read ({first_line(error)}). "
+        "Check the name, or make one with `stylegauge build`."
+    )

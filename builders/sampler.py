@@ -1,0 +1,84 @@
+"""The overlap sampler: which style sees which chunk, for a given α and k."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+from stylegauge.core.errors import UserError, check_choice
+from stylegauge.core.grid import STANDARD_ALPHAS, STANDARD_KS, Cell, parse_alpha
+
+ORDERS = ("given", "subject", "shuffled")
+
+
+class Chunk(NamedTuple):
+    id: str
+    texts: tuple[str, ...]  # one per style
+
+
+class ParallelCorpus(NamedTuple):
+    styles: tuple[str, ...]
+    chunks: list[Chunk]
+
+
+@dataclass(frozen=True)
+class Grid:
+    alphas: tuple[Decimal, ...]
+    ks: tuple[int, ...]
+    order: str
+    seed: int
+
+    @classmethod
+    def of(
+        cls,
+        alphas: Iterable[float | str] = (),
+        ks: Iterable[int] = (),
+        order: str = "given",
+        seed: int = 0,
+    ) -> "Grid":
+        """An empty `alphas` or `ks` stands for the paper's."""
+        check_choice("--order", order, ORDERS)
+        chosen_ks = tuple(sorted(set(ks))) or STANDARD_KS
+        if chosen_ks[0] < 2:
+            raise UserError(
+                f"k is the number of styles, and must be at least 2, not {chosen_ks[0]}."
+            )
+        chosen_alphas = tuple(sorted(set(map(parse_alpha, alphas)))) or STANDARD_ALPHAS
+        return cls(chosen_alphas, chosen_ks, order, seed)
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [Cell(k, alpha) for k in self.ks for alpha in self.alphas]
+
+
+def random_key(name: str, seed: int, purpose: str) -> bytes:
+    """Sorting by a hash is a shuffle that no Python or numpy release can change."""
+    return hashlib.blake2b(f"{seed}/{purpose}/{name}".encode(), digest_size=8).digest()
+
+
+def shuffled(chunks: Iterable[Chunk], seed: int, purpose: str) -> list[Chunk]:
+    return sorted(chunks, key=lambda chunk: random_key(chunk.id, seed, purpose))
+
+
+def assign_splits(chunks: Sequence[Chunk], seed: int) -> dict[str, list[Chunk]]:
+    """80/10/10 by chunk. Each split keeps the order of `chunks`."""
+    tenth = len(chunks) // 10
+    names = ["test"] * tenth + ["validation"] * tenth + ["train"] * (len(chunks) - 2 * tenth)
+    split_of = {c.id: name for c, name in zip(shuffled(chunks, seed, "split"), names, strict=True)}
+    return {
+        name: [chunk for chunk in chunks if split_of[chunk.id] == name]
+        for name in ("train", "validation", "test")
+    }
+
+
+def sample(chunks: Sequence[Chunk], cell: Cell, seed: int) -> list[tuple[Chunk, int]]:
+    """(chunk, style) rows of one split: a block of neighbours per style, then shared chunks."""
+    per_style = len(chunks) // cell.k
+    shared = int(per_style * cell.alpha)
+    exclusive = per_style - shared
+    rows = [(chunks[position], position // exclusive) for position in range(cell.k * exclusive)]
+    for chunk in shuffled(chunks[cell.k * exclusive :], seed, "shared")[:shared]:
+        rows += [(chunk, style) for style in range(cell.k)]
+    # Mixed, so that a slice or a stream of the split holds every style.
+    return sorted(rows, key=lambda row: random_key(f"{row[0].id}/{row[1]}", seed, "rows"))

@@ -1,0 +1,111 @@
+"""Configs → a folder of Parquet files with a card, which `load_dataset` opens by itself."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import datasets
+
+from stylegauge.cards.dataset import dataset_card
+from stylegauge.core.progress import log
+from stylegauge.core.version import VERSION
+from stylegauge.files.folder import OutputFolder
+from stylegauge.files.storage import file_hash, fingerprint
+
+
+@dataclass(frozen=True)
+class Config:
+    """A row is a tuple in the order of `features`. `facts` go into the manifest and the card."""
+
+    name: str
+    features: datasets.Features
+    splits: Mapping[str, Sequence[tuple[Any, ...]]]
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+class CorpusBuilder(datasets.GeneratorBasedBuilder):
+    """The `datasets` builder of one config."""
+
+    VERSION = datasets.Version("1.0.0")
+
+    def __init__(self, content: Config, cache_dir: Path) -> None:
+        self.content = content
+        super().__init__(str(cache_dir), dataset_name="corpus", config_name=content.name)
+
+    def _info(self) -> datasets.DatasetInfo:
+        return datasets.DatasetInfo(features=self.content.features)
+
+    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+        return [datasets.SplitGenerator(name, {"split": name}) for name in self.content.splits]
+
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, dict[str, Any]]]:
+        columns = list(self.content.features)
+        for key, row in enumerate(self.content.splits[split]):
+            yield key, dict(zip(columns, row, strict=True))
+
+
+def dataset_folder(out: Path) -> AbstractContextManager[OutputFolder]:
+    return OutputFolder.open(out, "dataset", ["README.md"])
+
+
+def write_dataset(
+    folder: OutputFolder, configs: Iterable[Config], record: dict[str, Any]
+) -> dict[str, Any]:
+    """Write the folder, unless it holds these very rows already. Returns its manifest."""
+    contents = list(configs)
+    described = {config.name: _describe(config) for config in contents}
+    record = {**record, "stylegauge": VERSION}
+    record["fingerprint"] = fingerprint([record, described])
+    if folder.manifest.get("fingerprint") == record["fingerprint"] and folder.is_whole():
+        log.info(f"{folder.path} is up to date")
+        return folder.manifest
+    log.info(f"Writing {len(contents)} configs")
+    with quiet_datasets():
+        for config in contents:
+            described[config.name]["files"] = _write_config(config, folder.staging)
+    record["configs"] = described
+    features = {config.name: config.features._to_yaml_list() for config in contents}
+    (folder.staging / "README.md").write_text(dataset_card(record, features), encoding="utf-8")
+    folder.commit(record)
+    return folder.manifest
+
+
+def _describe(config: Config) -> dict[str, Any]:
+    label = config.features.get("label")
+    return {
+        "labels": label.names if label else None,
+        "rows": {split: len(rows) for split, rows in config.splits.items()},
+        "content_hash": fingerprint([list(config.features), config.splits]),
+        **config.facts,
+    }
+
+
+def _write_config(config: Config, root: Path) -> dict[str, list[str]]:
+    # A builder's cache goes stale when its source changes, so each build has a new one.
+    scratch = root / "scratch"
+    CorpusBuilder(config, scratch / "cache").download_and_prepare(
+        str(scratch / "built"), file_format="parquet", max_shard_size="2GB"
+    )
+    (root / config.name).mkdir()
+    files: dict[str, list[str]] = {split: [] for split in config.splits}
+    for split, names in files.items():
+        for shard, path in enumerate(sorted(scratch.glob(f"built/corpus-{split}*.parquet"))):
+            # load_dataset's cache knows a file by name: the hash keeps it from serving old rows.
+            names.append(f"{config.name}/{split}-{shard}-{file_hash(path)[:16]}.parquet")
+            path.rename(root / names[-1])
+    shutil.rmtree(scratch)
+    return files
+
+
+@contextmanager
+def quiet_datasets() -> Iterator[None]:
+    was_quiet = datasets.are_progress_bars_disabled()
+    datasets.disable_progress_bars()
+    try:
+        yield
+    finally:
+        if not was_quiet:
+            datasets.enable_progress_bars()

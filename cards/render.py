@@ -1,0 +1,30 @@
+"""Filling a card's template."""
+
+from importlib import resources
+from typing import Any
+
+import jinja2
+from huggingface_hub import CardData
+
+from stylegauge.core.escaping import markdown
+
+_OVERLAP_PAPER = (
+    "Liu, Du, Xu and He, *Style or Content? Evaluating Style Classifiers with Controlled "
+    "Content Overlap*"
+)
+
+
+def render(template: str, metadata: CardData, **values: Any) -> str:
+    """Templates pass users' text through the `md` filter, so that it stays text."""
+    templates = resources.files("stylegauge.cards") / "templates"
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(str(templates)),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["md"] = markdown
+    environment.filters["count"] = "{:,}".format
+    environment.filters["percent"] = "{value:.1%} ({low:.1%} to {high:.1%})".format_map
+    body = environment.get_template(template).render(overlap_paper=_OVERLAP_PAPER, **values)
+    return f"---\n{metadata.to_yaml()}\n---\n\n{body}\n"

@@ -1,0 +1,3 @@
+from stylegauge.cli.main import main
+
+main()

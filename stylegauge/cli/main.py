@@ -1,0 +1,47 @@
+"""The `stylegauge` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from stylegauge import api
+from stylegauge.cli import build, overlap
+from stylegauge.cli.output import print_results
+from stylegauge.core.errors import exit_on_user_error
+from stylegauge.core.version import VERSION
+from stylegauge.trainers import flags
+
+app = flags.new_app(no_args_is_help=True)
+app.add_typer(build.app, name="build")
+app.command()(overlap.overlap)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"stylegauge {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Is a text style result real?"""
+
+
+@app.command()
+def report(folder: Annotated[str, typer.Argument(help="A study's --out folder.")]) -> None:
+    """Redraw a study's report, figures and tables from its results."""
+    print_results(api.report(folder), folder)
+
+
+def main() -> None:
+    # A terminal that has no α must not cost the user a finished study.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with exit_on_user_error():
+        app(prog_name="stylegauge")

@@ -1,0 +1,1 @@
+"""Pure logic. A file that a metric uses imports no other stylegauge file."""

@@ -1,0 +1,65 @@
+"""From per-row outcomes to the cross-overlap matrix, its intervals and the verdict."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from stylegauge.core.hoa import advantages, pooled_tests
+from stylegauge.core.intervals import Estimate, Measurement, resample_weights
+
+# A drop must reach the first to count as a shortcut; "no shortcut" must rule out the second.
+SHORTCUT_DROP = 0.05
+RULED_OUT_DROP = 0.10
+# Below this, a resample says little about the chunks that were not drawn.
+MIN_TEST_CHUNKS = 20
+
+
+def analyse(correct: Sequence[np.ndarray], chunks: Sequence[Sequence[str]], k: int) -> dict:
+    """Per eval α, ascending: `correct` is [seed, train α, row] and `chunks` names each row's."""
+    matrices = np.stack([hits.mean(axis=-1) for hits in correct], axis=-1)
+    resampled, items = _resample([hits.mean(axis=0) for hits in correct], chunks)
+
+    def estimate(statistic: Any, lowest: float = -1) -> Estimate:
+        return Measurement(statistic(matrices), statistic(resampled)).estimate(items, (lowest, 1))
+
+    result: dict[str, Any] = {
+        "accuracy": matrices.tolist(),
+        "runs_coincide": len(matrices) > 1 and all((hits == hits[0]).all() for hits in correct),
+        "test_chunks": items,
+        "hoa": estimate(lambda m: advantages(m).mean(axis=-1)),
+        "drop": estimate(lambda m: m[:, 0, 0] - m[:, 0, -1]),
+        "own_accuracy": estimate(lambda m: m[:, 0, 0], 0),
+        "shifted_accuracy": estimate(lambda m: m[:, 0, -1], 0),
+        "overlap_trained_accuracy": estimate(lambda m: m[:, -1, -1], 0),
+        "pooled": pooled_tests(matrices),
+    }
+    return result | {"verdict": verdict(result, k, min(len(set(ids)) for ids in chunks))}
+
+
+def _resample(
+    correct: Sequence[np.ndarray], chunks: Sequence[Sequence[str]]
+) -> tuple[np.ndarray, int]:
+    """[resample, train α, eval α]. One draw of chunks serves every cell, as cells share chunks."""
+    names, index = np.unique(np.concatenate([np.array(ids) for ids in chunks]), return_inverse=True)
+    per_test = np.split(index, np.cumsum([len(ids) for ids in chunks])[:-1])
+    blocks = []
+    for weights in resample_weights(len(names)):
+        with np.errstate(invalid="ignore"):  # a tiny test set can be missed by a whole draw
+            cells = [
+                weights[:, rows] @ hits.T / weights[:, rows].sum(axis=1, keepdims=True)
+                for rows, hits in zip(per_test, correct, strict=True)
+            ]
+        blocks.append(np.stack(cells, axis=-1))
+    return np.concatenate(blocks), len(names)
+
+
+def verdict(result: dict[str, Any], k: int, smallest_test: int) -> str:
+    drop = result["drop"]
+    if smallest_test < MIN_TEST_CHUNKS:
+        return "too_small"
+    if drop["low"] > 0 and drop["value"] >= SHORTCUT_DROP:
+        return "shortcut" if result["hoa"]["low"] > 0 else "drop_only"
+    if drop["high"] >= RULED_OUT_DROP:
+        return "too_small"
+    return "no_shortcut" if result["own_accuracy"]["low"] > 1 / k else "nothing_learned"

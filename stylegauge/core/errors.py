@@ -1,0 +1,30 @@
+"""The error for a mistake that the user can put right."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class UserError(ValueError):
+    """Bad input. The message names the cause and the cure."""
+
+
+@contextmanager
+def exit_on_user_error() -> Iterator[None]:
+    """In a command, turn a user's mistake into one message and exit status 2."""
+    try:
+        yield
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        raise SystemExit(2) from None
+
+
+def check_choice(what: str, value: object, choices: Iterable[object]) -> None:
+    valid = list(choices)
+    if value not in valid:
+        raise UserError(f"Unknown {what} {value!r}. Choose from: {', '.join(map(str, valid))}.")
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to quote inside one of ours."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

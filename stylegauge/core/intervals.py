@@ -1,0 +1,98 @@
+"""95% intervals that cover both the training runs and the choice of test items."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypedDict
+
+import numpy as np
+from scipy import special
+
+RESAMPLES = 1000
+_BLOCK_CELLS = 4_000_000
+
+
+class Estimate(TypedDict):
+    value: float
+    low: float
+    high: float
+
+
+def resample_weights(items: int, seed: int = 0, count: int = RESAMPLES) -> Iterator[np.ndarray]:
+    """How often each item is drawn, as blocks of [resample, item] that fit in memory."""
+    generator = np.random.default_rng(seed)
+    block = max(1, _BLOCK_CELLS // items)
+    for start in range(0, count, block):
+        draws = generator.integers(items, size=(min(block, count - start), items))
+        yield np.array([np.bincount(row, minlength=items) for row in draws], float)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A score of each run on the test set, and the runs' mean on each resample of that set."""
+
+    runs: np.ndarray
+    resampled: np.ndarray
+
+    @property
+    def value(self) -> float:
+        return float(self.runs.mean())
+
+    def run_variance(self) -> tuple[float, int]:
+        """The variance that the runs give the mean, and its degrees of freedom."""
+        count = len(self.runs)
+        return (float(self.runs.var(ddof=1)) / count if count > 1 else 0.0), max(count - 1, 1)
+
+    def estimate(self, items: int, bounds: tuple[float, float] = (-math.inf, math.inf)) -> Estimate:
+        error, freedom = combine([self.run_variance(), item_variance(self.resampled, items)])
+        return interval(self.value, error, freedom, bounds)
+
+
+def item_variance(resampled: np.ndarray, items: int) -> tuple[float, int]:
+    # The bootstrap's variance is (n − 1) / n of the unbiased one.
+    freedom = max(items - 1, 1)
+    return float(np.nanvar(resampled, ddof=1)) * items / freedom, freedom
+
+
+def combine(parts: list[tuple[float, int]]) -> tuple[float, float]:
+    """Independent (variance, freedom) parts → standard error and Satterthwaite's freedom.
+
+    Runs enter through Student's t because a bootstrap over three or five of them is too narrow.
+    """
+    total = sum(variance for variance, _ in parts)
+    if total < 1e-24:
+        return 0.0, math.inf
+    return math.sqrt(total), 1 / sum((variance / total) ** 2 / free for variance, free in parts)
+
+
+def interval(
+    value: float,
+    error: float,
+    freedom: float,
+    bounds: tuple[float, float] = (-math.inf, math.inf),
+) -> Estimate:
+    margin = float(special.stdtrit(freedom, 0.975)) * error if error else 0.0
+    return {
+        "value": value,
+        "low": max(value - margin, bounds[0]),
+        "high": min(value + margin, bounds[1]),
+    }
+
+
+def clustered_share(hits: np.ndarray, groups: list) -> Estimate:
+    """A share with Wilson's interval, widened for rows that come in groups."""
+    _, index = np.unique(groups, return_inverse=True)
+    share, rows = float(hits.mean()), float(len(hits))
+    clustered = float((np.bincount(index, hits - share) ** 2).sum()) / rows**2
+    if clustered > 0:
+        rows = min(rows, share * (1 - share) / clustered)
+    z_squared = special.ndtri(0.975) ** 2
+    centre = (share * rows + z_squared / 2) / (rows + z_squared)
+    margin = math.sqrt(z_squared * (share * (1 - share) * rows + z_squared / 4)) / (
+        rows + z_squared
+    )
+    return {
+        "value": share,
+        "low": max(min(float(centre - margin), share), 0.0),
+        "high": min(max(float(centre + margin), share), 1.0),
+    }

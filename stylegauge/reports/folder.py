@@ -1,0 +1,63 @@
+"""The folder of a study's results."""
+
+import shutil
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stylegauge.core.errors import UserError
+from stylegauge.files.folder import OutputFolder, read_manifest
+from stylegauge.files.storage import check_format, read_json, to_json
+from stylegauge.reports.document import Document
+from stylegauge.reports.overlap import overlap_document
+from stylegauge.reports.writing import write_report
+
+RESULTS, ROWS, REPORT = "results.json", "rows.parquet", "report.html"
+_NEWEST_FORMAT = 1
+_DOCUMENTS = {"overlap": overlap_document}
+
+
+def to_document(results: dict[str, Any]) -> Document:
+    return _DOCUMENTS[results["kind"]](results)
+
+
+def results_folder(out: Path, kind: str) -> AbstractContextManager[OutputFolder]:
+    return OutputFolder.open(out, kind, [RESULTS, ROWS, REPORT])
+
+
+def write_results(folder: OutputFolder, results: dict[str, Any], rows: pa.Table) -> None:
+    (folder.staging / RESULTS).write_bytes(to_json(results).encode())
+    pq.write_table(rows, folder.staging / ROWS, compression="zstd")
+    write_report(to_document(results), folder.staging)
+    folder.commit()
+
+
+def redraw(out: Path) -> dict[str, Any]:
+    """Draw the report again. A results.json on its own is enough."""
+    read_manifest(out)  # finishes a swap that was cut short
+    if not (out / RESULTS).is_file():
+        raise UserError(f"{out} has no {RESULTS}. Give the --out folder of a finished study.")
+    with OutputFolder.open(out, _read_results(out)["kind"], [REPORT]) as folder:
+        results = _read_results(out)  # again, now that no one can change it
+        for name in (RESULTS, ROWS):
+            if (out / name).is_file():
+                shutil.copyfile(out / name, folder.staging / name)
+        try:
+            write_report(to_document(results), folder.staging)
+        except (LookupError, TypeError, AttributeError) as error:
+            raise UserError(
+                f"{out / RESULTS} is incomplete ({error!r}). Run the study again."
+            ) from error
+        folder.commit()
+    return results
+
+
+def _read_results(out: Path) -> dict[str, Any]:
+    results = read_json(out / RESULTS)
+    check_format(results, _NEWEST_FORMAT, out / RESULTS)
+    if results.get("kind") not in _DOCUMENTS:
+        raise UserError(f"{out / RESULTS} is of a kind that this release cannot draw. Upgrade it.")
+    return results

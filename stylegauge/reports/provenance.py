@@ -1,0 +1,29 @@
+"""The table of all that is needed to run a study again."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from stylegauge.reports.document import Table
+
+
+def provenance_table(results: dict[str, Any], keys: list[str]) -> Table:
+    pairs = list(_flattened({key: results[key] for key in keys}))
+    return Table(
+        "settings",
+        "Settings, data and versions.",
+        ["Name", "Value"],
+        [[name, value] for name, value in pairs],
+        [{"name": name, "value": value} for name, value in pairs],
+        text_columns=2,
+    )
+
+
+def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in values.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif value is not None:
+            yield (
+                prefix + name,
+                ", ".join(map(str, value)) if isinstance(value, list) else str(value),
+            )

@@ -1,0 +1,1 @@
+"""Studies: they train and measure, and return plain results."""

@@ -1,0 +1,79 @@
+"""The α × k datasets of an overlap study, checked before any training."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from stylegauge.builders.loading import Dataset, Split
+from stylegauge.core.errors import UserError
+from stylegauge.core.grid import Cell
+from stylegauge.files.storage import fingerprint
+
+_SPLITS = ("train", "validation", "test")
+
+
+class OverlapData:
+    def __init__(self, dataset: Dataset, ks: Iterable[int]) -> None:
+        self.dataset = dataset
+        self.split = cache(self._split)
+        available = sorted({cell.k for cell in dataset.cells})
+        if not available:
+            raise UserError(
+                f"{dataset.name} has no config such as alpha0.4_k3, so it is no overlap dataset. "
+                "Make one with `stylegauge build bible`."
+            )
+        self.cells = {
+            k: [cell for cell in dataset.cells if cell.k == k] for k in sorted(set(ks)) or available
+        }
+        for k, cells in self.cells.items():
+            if not cells:
+                raise UserError(
+                    f"{dataset.name} has no configs for k = {k}. "
+                    f"Give --k from: {', '.join(map(str, available))}."
+                )
+            if len(cells) < 2:
+                raise UserError(
+                    f"{dataset.name} has only {cells[0].name} for k = {k}, and the study compares "
+                    "values of α. Build it with at least --alpha 0 --alpha 1."
+                )
+            self._check_comparable(cells)
+
+    def _split(self, cell: Cell, name: str) -> Split:
+        return self.dataset.labelled(cell.name, name)
+
+    def chunk_ids(self, cell: Cell, name: str) -> list[str]:
+        columns = self.split(cell, name).columns
+        if "chunk_id" not in columns:
+            raise UserError(f"{self.dataset.name} ({cell.name}) needs a chunk_id column.")
+        return list(map(str, columns["chunk_id"]))
+
+    def texts(self, ks: Iterable[int]) -> Iterator[str]:
+        for cell in (cell for k in ks for cell in self.cells[k]):
+            for name in _SPLITS:
+                yield from self.split(cell, name).texts
+
+    def content_hash(self) -> str:
+        """Of every α × k config, so that a study can take up another k later."""
+        described = self.dataset.manifest.get("configs")
+        return fingerprint(
+            [
+                described[cell.name]["content_hash"]
+                if described
+                else [self.split(cell, name).content_hash() for name in _SPLITS]
+                for cell in self.dataset.cells
+            ]
+        )
+
+    def _check_comparable(self, cells: list[Cell]) -> None:
+        name, k = self.dataset.name, cells[0].k
+        styles = {tuple(self.split(cell, "train").styles) for cell in cells}
+        if len(styles) > 1 or len(styles.pop()) != k:
+            raise UserError(f"The configs of {name} for k = {k} must have the same {k} labels.")
+        trained, tested = (
+            {chunk for cell in cells for chunk in self.chunk_ids(cell, split)}
+            for split in ("train", "test")
+        )
+        if leaked := trained & tested:
+            raise UserError(
+                f"In {name}, the chunk {min(leaked)!r} is in both train and test for k = {k}. "
+                "Split by chunk, with one split for every α."
+            )

@@ -1,0 +1,96 @@
+"""The real translations, against independent witnesses."""
+
+import gzip
+import re
+from difflib import SequenceMatcher
+
+import pytest
+
+from stylegauge.builders.bible.alignment import align
+from stylegauge.builders.bible.books import Ref
+from stylegauge.builders.bible.builder import to_corpus
+from stylegauge.builders.bible.cleaning import clean
+from stylegauge.builders.bible.sources import read_file, read_translations
+from tests.support import SHARED, STYLES, needs_shared
+
+BIBLE = SHARED / "data/bible"
+
+
+def prepared(source):
+    translations = read_translations(source, [])
+    clean(translations, normalise=True)
+    align(translations)
+    return translations
+
+
+@pytest.fixture(scope="module")
+def builtin():
+    return prepared("builtin")
+
+
+@pytest.fixture(scope="module")
+def witnesses():
+    return prepared(BIBLE / "verses")
+
+
+def letters(text):
+    return "".join(filter(str.isalpha, text))
+
+
+@needs_shared
+def test_the_seven_give_the_known_counts(witnesses):
+    _, counts = to_corpus(witnesses)
+    assert (counts["common_verses"], counts["chunks"]) == (31_083, 5_741)
+
+
+@needs_shared
+@pytest.mark.parametrize(("style", "archive"), [("KJV", "eng-kjv2006"), ("DBY", "engDBY")])
+def test_usfx_agrees_letter_for_letter(style, archive):
+    found = read_file((BIBLE / f"ebible/{archive}_usfx.zip").read_bytes(), archive).verses
+    with gzip.open(BIBLE / f"verses/{style}.txt.gz", "rt", encoding="utf-8") as lines:
+        fields = [line.split(" ", 2) for line in lines]
+    expected = {f"{book} {place}": letters(text) for book, place, text in fields}
+    assert {str(ref): letters(text) for ref, text in found.items()} == expected
+
+
+@needs_shared
+@pytest.mark.parametrize("style", STYLES[:5])
+def test_builtin_verses_are_where_the_witness_has_them(builtin, witnesses, style):
+    ours, theirs = builtin[style].verses, witnesses[style].verses
+
+    def fit(ref, other):
+        texts = (re.findall(r"\w+", t.lower()) for t in (ours[ref], theirs.get(other, "")))
+        return SequenceMatcher(None, *texts).ratio()
+
+    shared = [ref for ref in ours if ref in theirs]
+    assert len(shared) > 31_080
+    differing = [ref for ref in shared if letters(ours[ref]) != letters(theirs[ref])]
+    unlike = [ref for ref in differing if fit(ref, ref) < 0.7]
+    if style != "WEB":
+        assert not unlike
+        return
+    # Another edition, so wording differs. It also divides 1 John 5:6–8 as ASV does.
+    moved = [r for r in unlike if max(fit(r, r.moved(by)) for by in (-1, 1)) > fit(r, r) + 0.25]
+    assert set(moved) <= {Ref("1JN", 5, 7), Ref("1JN", 5, 8)}
+
+
+def test_builtin_text_holds_nothing_but_prose(builtin):
+    for style, translation in builtin.items():
+        text = " ".join(translation.verses.values())
+        assert set(re.sub("[A-Za-z]", "", text)) <= set(" .,;:?!()'\"-"), style
+        for ref, verse in translation.verses.items():
+            if ref.book == "PSA":
+                assert not re.search(r"Musician|\bA Psalm|\b(?!LORD|GOD|JAH)[A-Z]{3,}\b", verse), (
+                    ref
+                )
+            assert not (ref.book == "SNG" and re.search(r"\b(Lover|Friends)\b", verse)), ref
+
+
+def test_builtin_repairs(builtin):
+    for translation in builtin.values():
+        assert "vow a vow" in translation.verses["NUM", 30, 2].replace("vows", "vow")
+        assert "only wise" in translation.verses["ROM", 16, 27]
+        assert "shut up the kingdom" in translation.verses["MAT", 23, 13].lower()
+        assert "love" in translation.verses["PHP", 1, 16]
+        assert translation.verses["PSA", 103, 1].startswith(("Bless", "Praise"))
+        assert not any(reason.startswith("numbered") for reason in translation.dropped.values())

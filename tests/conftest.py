@@ -1,0 +1,102 @@
+import os
+import shutil
+import sys
+import tempfile
+
+# Set before any Hugging Face library is imported, and inherited by subprocesses.
+_CACHE = tempfile.mkdtemp(prefix="stylegauge-tests-")
+os.environ |= {
+    "HF_DATASETS_CACHE": f"{_CACHE}/datasets",
+    "HF_METRICS_CACHE": f"{_CACHE}/metrics",
+    "HF_MODULES_CACHE": f"{_CACHE}/modules",
+    "STYLEGAUGE_CACHE": f"{_CACHE}/stylegauge",
+    "HF_HUB_OFFLINE": "1",
+    "HF_UPDATE_DOWNLOAD_COUNTS": "0",
+    # Tiny models gain nothing from threads, and lose much when a training runs beside them.
+    "OMP_NUM_THREADS": "1",
+}
+
+import hypothesis  # noqa: E402
+import pytest  # noqa: E402
+
+import stylegauge  # noqa: E402
+from stylegauge.cli.main import main  # noqa: E402
+from tests.support import write_bible  # noqa: E402
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    shutil.rmtree(_CACHE, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def source(tmp_path_factory):
+    return write_bible(tmp_path_factory.mktemp("source"), chapters=20)
+
+
+@pytest.fixture(scope="session")
+def small_source(tmp_path_factory):
+    return write_bible(tmp_path_factory.mktemp("small"), books=2)
+
+
+@pytest.fixture(scope="session")
+def dataset(source, tmp_path_factory):
+    out = tmp_path_factory.mktemp("built") / "made-up"
+    stylegauge.build_bible(out, source=source, k=[2, 3], alpha=[0, 0.5, 1])
+    return out
+
+
+@pytest.fixture(scope="session")
+def study(dataset, tmp_path_factory):
+    out = tmp_path_factory.mktemp("study")
+    stylegauge.overlap(dataset, out)
+    return out
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command in this process, and gives (exit status, stdout, stderr)."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["stylegauge", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def open_report():
+    """Opens a report.html in Chromium, and checks that it asks the network for nothing."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        assert not os.environ.get("CI"), "CI must have Chromium"
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium,
+            args=["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"],
+        )
+
+        def open_page(path):
+            page, requests = browser.new_page(), []
+            page.on("request", lambda request: requests.append(request.url))
+            page.goto(path.as_uri())
+            assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+            return page
+
+        yield open_page
+        browser.close()

@@ -1,0 +1,1 @@
+"""Training, for `accelerate launch` and for the studies."""

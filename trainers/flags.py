@@ -1,0 +1,52 @@
+"""Settings as command line flags, for the trainers and the studies alike."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Annotated, Any
+
+import typer
+
+from stylegauge.trainers.settings import flag
+
+Command = Callable[..., None]
+DatasetHelp = "A dataset's folder, or its Hub id with an optional @REVISION."
+Out = Annotated[str, typer.Option(metavar="DIR", help="The folder to write.")]
+Model = Annotated[str, typer.Option(metavar="ngram|MODEL", help="The classifier to train.")]
+Preset = Annotated[str, typer.Option(metavar="cpu|paper", help="The settings to start from.")]
+
+
+def new_app(**options: Any) -> typer.Typer:
+    # Without rich's markup, help starts faster and users' text in an error stays as it is.
+    return typer.Typer(
+        add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, **options
+    )
+
+
+def with_settings(*kinds: Any) -> Callable[[Command], Command]:
+    """Replace a command's `**settings` with a flag for each field of these dataclasses."""
+
+    def decorate(command: Command) -> Command:
+        own = inspect.signature(command).parameters.values()
+        parameters = [parameter for parameter in own if parameter.kind != parameter.VAR_KEYWORD]
+        for field in (field for kind in kinds for field in fields(kind)):
+            values = f"{field.default}"
+            if "paper" in field.metadata:
+                values = f"cpu: {field.default}; paper: {field.metadata['paper']}"
+            names = flag(field.name) + (
+                f"/{flag('no_' + field.name)}" if field.type is bool else ""
+            )
+            option = typer.Option(names, help=f"{field.metadata['help']} [{values}]")
+            parameters.append(
+                inspect.Parameter(
+                    field.name,
+                    inspect.Parameter.KEYWORD_ONLY,
+                    default=None,
+                    annotation=Annotated[field.type | None, option],
+                )
+            )
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {p.name: p.annotation for p in parameters}
+        return command
+
+    return decorate

@@ -1,0 +1,161 @@
+"""Fitting the `ngram` classifier: a linear SVM on TF-IDF weights, by a direct solver."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from scipy import optimize, sparse, special
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+
+from stylegauge.builders.loading import Split
+from stylegauge.core.errors import UserError
+from stylegauge.trainers.settings import NgramSettings
+from stylegauge.trainers.words import PAD, UNKNOWN, find_words, word_tokenizer
+
+# As in models/ngram.py, which would bring torch into studies that have no use for it.
+KEY_BASE = 1 << 21
+_BATCH = 2000
+
+
+def count_ngrams(ids: Sequence[Sequence[int]], size: int) -> tuple[np.ndarray, sparse.csr_array]:
+    """The sorted keys of the n-grams in `ids`, and their counts as [text, key]."""
+    lengths = np.fromiter(map(len, ids), np.int64, len(ids))
+    tokens = np.fromiter(chain.from_iterable(ids), np.int64, lengths.sum())
+    rows = np.repeat(np.arange(len(ids), dtype=np.int32), lengths)
+    keys, all_keys, all_rows = tokens, [tokens], [rows]
+    for offset in range(1, size):
+        keys = keys[:-1] * KEY_BASE + tokens[offset:]
+        within_one_text = rows[:-offset] == rows[offset:]
+        all_keys.append(keys[within_one_text])
+        all_rows.append(rows[offset:][within_one_text])
+    distinct, columns = np.unique(np.concatenate(all_keys), return_inverse=True)
+    cells = (np.concatenate(all_rows), columns.astype(np.int32))
+    return distinct, sparse.csr_array((np.ones(len(columns)), cells), (len(ids), len(distinct)))
+
+
+class NgramCounts:
+    """The n-grams of many texts, counted once for all the models of a study.
+
+    A model takes its n-grams and their weights from its own training rows alone, so it is the
+    same whatever else was counted.
+    """
+
+    def __init__(self, texts: Iterable[str], settings: NgramSettings) -> None:
+        self.settings = settings
+        self._row = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        distinct = list(self._row)
+        self.words = find_words(distinct, settings.lowercase, KEY_BASE - 2)
+        self._tokenizer = word_tokenizer(self.words, settings.lowercase)
+        self.keys, self._counts = self._count(distinct)
+
+    def _count(self, texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
+        ids = [
+            encoding.ids
+            for start in range(0, len(texts), _BATCH)
+            for encoding in self._tokenizer.encode_batch_fast(texts[start : start + _BATCH])
+        ]
+        return count_ngrams(ids, self.settings.ngram_size)
+
+    def of(self, texts: Sequence[str], keys: np.ndarray | None = None) -> sparse.csr_array:
+        """[text, n-gram], for the given `keys` or all. New texts are counted now."""
+        if all(text in self._row for text in texts):
+            found, counts = self.keys, self._counts[[self._row[text] for text in texts]]
+        else:
+            found, counts = self._count(texts)
+        keys = self.keys if keys is None else keys
+        _, old, new = np.intersect1d(found, keys, assume_unique=True, return_indices=True)
+        cells = (old.astype(np.int32), new.astype(np.int32))
+        return counts @ sparse.csr_array((np.ones(len(old)), cells), (len(found), len(keys)))
+
+
+@dataclass
+class NgramClassifier:
+    counts: NgramCounts
+    styles: list[str]
+    keys: np.ndarray  # [n-gram]
+    idf: np.ndarray  # [n-gram]
+    weight: np.ndarray  # [style, n-gram]
+    bias: np.ndarray  # [style]
+
+    @classmethod
+    def fit(cls, counts: NgramCounts, train: Split, validation: Split | None) -> "NgramClassifier":
+        train.check_trainable()
+        settings = counts.settings
+        texts_with = np.bincount(counts.of(train.texts).indices, minlength=len(counts.keys))
+        kept = texts_with >= settings.min_texts
+        if not kept.any():
+            raise UserError(
+                f"No word occurs in {settings.min_texts} training texts. "
+                "Give more text, or lower --min-texts."
+            )
+        keys, idf = counts.keys[kept], np.log((1 + len(train.texts)) / (1 + texts_with[kept])) + 1
+        # The problem is convex, so the solver's own seed only fixes the last decimal places.
+        svm = LinearSVC(C=settings.svm_c, dual=True, max_iter=10_000, random_state=0)
+        svm.fit(_tf_idf(counts.of(train.texts, keys), idf), train.labels)
+        weight, bias = svm.coef_, svm.intercept_
+        if len(train.styles) == 2:
+            weight, bias = np.vstack([-weight, weight]), np.concatenate([-bias, bias])
+        model = cls(counts, train.styles, keys, idf, weight, bias)
+        if validation is not None:
+            model._calibrate(validation)
+        return model
+
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        return _tf_idf(self.counts.of(texts, self.keys), self.idf) @ self.weight.T + self.bias
+
+    def predict(self, texts: Sequence[str]) -> np.ndarray:
+        return self.logits(texts).argmax(axis=1)
+
+    def _calibrate(self, validation: Split) -> None:
+        """Scale the margins so that their softmax is a fair probability. No label changes."""
+        logits, rows = self.logits(validation.texts), np.arange(len(validation.labels))
+
+        def loss(scale: float) -> float:
+            return -special.log_softmax(scale * logits, axis=1)[rows, validation.labels].mean()
+
+        scale = optimize.minimize_scalar(loss, bounds=(0.1, 20), method="bounded").x
+        self.weight, self.bias = self.weight * scale, self.bias * scale
+
+    def save(self, folder: Path) -> None:
+        import torch
+        from transformers import PreTrainedTokenizerFast
+
+        from stylegauge.trainers.pretrained import label_maps, ngram, save_pretrained
+
+        settings = self.counts.settings
+        words, keys = self._own_vocabulary()
+        config = ngram.NgramConfig(settings.ngram_size, len(keys), **label_maps(self.styles))
+        model = ngram.NgramForSequenceClassification(config)
+        state = {
+            "keys": keys,
+            "idf": self.idf,
+            "linear.weight": self.weight,
+            "linear.bias": self.bias,
+        }
+        model.load_state_dict({name: torch.tensor(value) for name, value in state.items()})
+        tokenizer = PreTrainedTokenizerFast(
+            tokenizer_object=word_tokenizer(words, settings.lowercase),
+            pad_token=PAD,
+            unk_token=UNKNOWN,
+            split_special_tokens=True,
+            model_input_names=["input_ids", "attention_mask"],
+        )
+        save_pretrained(model, tokenizer, folder)
+
+    def _own_vocabulary(self) -> tuple[list[str], np.ndarray]:
+        """Only this model's words, and its keys renumbered to match. They stay sorted."""
+        ids = self.keys[self.keys < KEY_BASE]
+        renumbered = np.zeros(len(self.counts.words) + 2, np.int64)
+        renumbered[ids] = np.arange(len(ids)) + 2
+        places = [KEY_BASE**power for power in range(self.counts.settings.ngram_size)]
+        keys = np.sum([renumbered[self.keys // p % KEY_BASE] * p for p in places], axis=0)
+        return [self.counts.words[index - 2] for index in ids], keys
+
+
+def _tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    weights = counts.sorted_indices()
+    weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
+    return normalize(weights, copy=False)
