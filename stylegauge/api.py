@@ -3,18 +3,15 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 PathLike = str | os.PathLike[str]
-T = TypeVar("T")
 
 
-def _listed(values: T | Iterable[T] | None) -> list[T]:
-    if values is None:
-        return []
-    return (
-        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    )  # type: ignore[list-item]
+def _listed(values: Any) -> list[Any]:
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return list(values)
+    return [] if values is None else [values]
 
 
 def _folder(path: PathLike) -> Path:

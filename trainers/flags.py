@@ -42,7 +42,7 @@ def with_settings(*kinds: Any) -> Callable[[Command], Command]:
                     field.name,
                     inspect.Parameter.KEYWORD_ONLY,
                     default=None,
-                    annotation=Annotated[field.type | None, option],
+                    annotation=Annotated[type(field.default) | None, option],
                 )
             )
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -39,7 +39,7 @@ def to_latex(table: Table) -> str:
 
 def to_csv(table: Table) -> str:
     columns = list(dict.fromkeys(column for record in table.records for column in record))
-    rows = [[record.get(column) for column in columns] for record in table.records]
+    rows: list[list] = [[record.get(column) for column in columns] for record in table.records]
     output = io.StringIO()
     csv.writer(output).writerows(
         [spreadsheet(cell) if isinstance(cell, str) else cell for cell in row]

@@ -76,7 +76,8 @@ class OverlapStudy:
 
     def results(self) -> tuple[dict[str, Any], pa.Table]:
         dataset = self.data.dataset.describe() | {"hash": self.store.conditions["data"]}
-        per_k, rows = {}, []
+        per_k = {}
+        rows: list[pa.Table] = []
         for k, cells in self.data.cells.items():
             records = [[self._record(cell, seed) for cell in cells] for seed in self.seeds]
             predictions = [  # per test α: [seed, train α, row]

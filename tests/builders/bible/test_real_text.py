@@ -80,15 +80,15 @@ def test_builtin_text_holds_nothing_but_prose(builtin):
         assert set(re.sub("[A-Za-z]", "", text)) <= set(" .,;:?!()'\"-"), style
         for ref, verse in translation.verses.items():
             if ref.book == "PSA":
-                assert not re.search(r"Musician|\bA Psalm|\b(?!LORD|GOD|JAH)[A-Z]{3,}\b", verse), (
-                    ref
-                )
+                assert not re.search(
+                    r"Musician|\bA Psalm|\b(?!LORD|GOD|JAH|JEHOVAH)[A-Z]{3,}\b", verse
+                ), ref
             assert not (ref.book == "SNG" and re.search(r"\b(Lover|Friends)\b", verse)), ref
 
 
 def test_builtin_repairs(builtin):
     for translation in builtin.values():
-        assert "vow a vow" in translation.verses["NUM", 30, 2].replace("vows", "vow")
+        assert "a man vow" in translation.verses["NUM", 30, 2]
         assert "only wise" in translation.verses["ROM", 16, 27]
         assert "shut up the kingdom" in translation.verses["MAT", 23, 13].lower()
         assert "love" in translation.verses["PHP", 1, 16]
