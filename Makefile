@@ -8,9 +8,13 @@ TREE := build/tree
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
 
-run: .venv/installed ## build the built-in Bible data and run the overlap study, into out/
+run: .venv/installed ## build the built-in Bible data and run both studies on it, into out/
 	@"$(BIN)/stylegauge" build bible --out "$(OUT)/bible"
 	@"$(BIN)/stylegauge" overlap "$(OUT)/bible" --out "$(OUT)/overlap"
+	@"$(BIN)/python" examples/word_substitution.py "$(OUT)/bible" "$(OUT)/substitution"
+	@"$(BIN)/stylegauge" audit "substitution=$(OUT)/substitution/*.txt" --dataset "$(OUT)/bible" \
+		--out "$(OUT)/audit"
+	@echo "Report: $(OUT)/overlap/report.html"
 
 test: lint ## lint, types, import direction and tests
 	"$(BIN)/pytest" -q

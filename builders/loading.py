@@ -29,6 +29,11 @@ class Split:
     def content_hash(self) -> str:
         return fingerprint([self.texts, self.labels, self.styles])
 
+    def take(self, rows: list[int]) -> "Split":
+        columns = {name: [values[row] for row in rows] for name, values in self.columns.items()}
+        texts, labels = [self.texts[row] for row in rows], [self.labels[row] for row in rows]
+        return Split(texts, labels, self.styles, columns)
+
     def check_trainable(self) -> None:
         present = set(self.labels)
         absent = [style for label, style in enumerate(self.styles) if label not in present]
@@ -63,7 +68,7 @@ class Dataset:
         return {
             "name": self.name,
             "hub_id": None if self.location.is_local else self.location.path,
-            **{key: self.manifest.get(key) for key in ("corpus", "source", "settings")},
+            **{key: self.manifest.get(key) for key in ("corpus", "source", "settings", "note")},
         }
 
     def choose_config(self, config: str | None) -> str:

@@ -62,7 +62,7 @@ def write_dataset(
     if folder.manifest.get("fingerprint") == record["fingerprint"] and folder.is_whole():
         log.info(f"{folder.path} is up to date")
         return folder.manifest
-    log.info(f"Writing {len(contents)} configs")
+    log.info(f"Writing {folder.path}")
     with quiet_datasets():
         for config in contents:
             described[config.name]["files"] = _write_config(config, folder.staging)

@@ -13,6 +13,12 @@ _METADATA: dict[str, dict[str, Any]] = {
         "license_name": "public-domain",
         "task_categories": ["text-classification"],
     },
+    "yelp": {
+        "pretty_name": "Yelp sentiment transfer with human rewrites",
+        "license": "other",
+        "license_name": "yelp-terms",
+        "task_categories": ["text-generation", "text-classification"],
+    },
 }
 
 

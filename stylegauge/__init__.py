@@ -1,7 +1,7 @@
 """Is a text style result real? The names in `__all__` are the public interface."""
 
-from stylegauge.api import build_bible, overlap, report
+from stylegauge.api import audit, build_bible, build_yelp, overlap, report
 from stylegauge.core.errors import UserError
 from stylegauge.core.version import VERSION as __version__
 
-__all__ = ["UserError", "__version__", "build_bible", "overlap", "report"]
+__all__ = ["UserError", "__version__", "audit", "build_bible", "build_yelp", "overlap", "report"]

@@ -1,11 +1,15 @@
 """The public functions, one per command. Each loads its heavy libraries only when called."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 PathLike = str | os.PathLike[str]
+Lines = PathLike | Iterable[str]
+Systems = Mapping[str, Lines | Iterable[Lines]] | PathLike | Iterable[PathLike]
+Classify = Callable[[list[str]], Iterable[Any]]
 
 
 def _listed(values: Any) -> list[Any]:
@@ -39,6 +43,13 @@ def build_bible(
     return builder.build_bible(source, grid, normalise, _folder(out))
 
 
+def build_yelp(out: PathLike, *, source: PathLike | None = None) -> dict[str, Any]:
+    """Build the Yelp dataset into `out`, from a download or a folder. Returns the manifest."""
+    from stylegauge.builders import yelp
+
+    return yelp.build_yelp(None if source is None else _folder(source), _folder(out))
+
+
 def overlap(
     dataset: PathLike,
     out: PathLike,
@@ -68,6 +79,63 @@ def overlap(
         results, rows = study.results()
         write_results(folder, results, rows)
         study.store.forget_other_conditions()
+    return results
+
+
+def audit(
+    systems: Systems,
+    *,
+    dataset: PathLike | None = None,
+    split: str = "test",
+    sources: Lines | None = None,
+    reference: PathLike | Iterable[Lines] | None = None,
+    to: str | None = None,
+    to_file: Lines | None = None,
+    judge: PathLike | Classify | None = None,
+    label_map: Mapping[str, str] | Iterable[str] | None = None,
+    baseline: str | None = None,
+    tokenize: str = "13a",
+    lowercase: bool = False,
+    sentence_bleu: bool = False,
+    attack: bool = False,
+    attack_batch: int | None = None,
+    attack_model: PathLike | Classify | None = None,
+    fluency: bool = False,
+    fluency_model: PathLike | None = None,
+    similarity: bool = False,
+    similarity_model: PathLike | None = None,
+    score: Mapping[str, Any] | Iterable[str] | None = None,
+    seed: int = 0,
+    trust_remote_code: bool = False,
+    out: PathLike | None = None,
+) -> dict[str, Any]:
+    """Audit style transfer systems, and return what `results.json` holds.
+
+    `systems` maps a name to a path, a glob, a list of outputs, or a list of runs (each a `Path`
+    or a list of outputs). `reference` is a list of streams, each with a line per source. `judge`
+    may be a function from texts to styles. `score` maps a metric's name to numbers in the shape
+    of `systems`.
+    """
+    from stylegauge.reports.folder import results_folder, write_results
+    from stylegauge.studies.audit import inputs
+    from stylegauge.studies.audit.judges import load_judge
+    from stylegauge.studies.audit.study import Audit, AuditSettings
+
+    settings = AuditSettings(baseline, tokenize, lowercase, sentence_bleu, attack_batch, seed)
+    task = inputs.read_task(dataset, split, sources, _listed(reference), to, to_file)
+    outputs = inputs.read_outputs(systems, len(task.sources))
+    own_scores = inputs.read_scores(score, outputs)
+    labels = inputs.read_label_map(label_map)
+    with nullcontext() if out is None else results_folder(_folder(out), "audit") as folder:
+        chosen, attacker = load_judge(judge, task, labels, trust_remote_code), None
+        if attack or attack_model or attack_batch:
+            attacker = inputs.load_attacker(attack_model, task, chosen, labels, trust_remote_code)
+        extras = inputs.load_extras(
+            fluency_model or fluency, similarity_model or similarity, trust_remote_code
+        )
+        results, rows = Audit(task, chosen, settings, extras).run(outputs, own_scores, attacker)
+        if folder is not None:
+            write_results(folder, results, rows)
     return results
 
 

@@ -1,11 +1,13 @@
 """Fitting the `ngram` classifier: a linear SVM on TF-IDF weights, by a direct solver."""
 
+import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
 from scipy import optimize, sparse, special
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
@@ -18,6 +20,7 @@ from stylegauge.trainers.words import PAD, UNKNOWN, find_words, word_tokenizer
 # As in models/ngram.py, which would bring torch into studies that have no use for it.
 KEY_BASE = 1 << 21
 _BATCH = 2000
+_ARRAYS = ("keys", "idf", "weight", "bias")
 
 
 def count_ngrams(ids: Sequence[Sequence[int]], size: int) -> tuple[np.ndarray, sparse.csr_array]:
@@ -43,11 +46,13 @@ class NgramCounts:
     same whatever else was counted.
     """
 
-    def __init__(self, texts: Iterable[str], settings: NgramSettings) -> None:
+    def __init__(
+        self, texts: Iterable[str], settings: NgramSettings, words: list[str] | None = None
+    ) -> None:
         self.settings = settings
         self._row = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         distinct = list(self._row)
-        self.words = find_words(distinct, settings.lowercase, KEY_BASE - 2)
+        self.words = words or find_words(distinct, settings.lowercase, KEY_BASE - 2)
         self._tokenizer = word_tokenizer(self.words, settings.lowercase)
         self.keys, self._counts = self._count(distinct)
 
@@ -119,6 +124,19 @@ class NgramClassifier:
         scale = optimize.minimize_scalar(loss, bounds=(0.1, 20), method="bounded").x
         self.weight, self.bias = self.weight * scale, self.bias * scale
 
+    def to_bytes(self) -> bytes:
+        """For the cache of judges, which must open without torch."""
+        text = json.dumps([asdict(self.counts.settings), self.counts.words, self.styles]).encode()
+        arrays = {name: np.ascontiguousarray(getattr(self, name)) for name in _ARRAYS}
+        return safetensors.numpy.save({"text": np.frombuffer(text, np.uint8), **arrays})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "NgramClassifier":
+        arrays = safetensors.numpy.load(data)
+        settings, words, styles = json.loads(arrays["text"].tobytes())
+        counts = NgramCounts([], NgramSettings(**settings), words)
+        return cls(counts, styles, *(arrays[name] for name in _ARRAYS))
+
     def save(self, folder: Path) -> None:
         import torch
         from transformers import PreTrainedTokenizerFast
@@ -127,7 +145,9 @@ class NgramClassifier:
 
         settings = self.counts.settings
         words, keys = self._own_vocabulary()
-        config = ngram.NgramConfig(settings.ngram_size, len(keys), **label_maps(self.styles))
+        config = ngram.NgramConfig(
+            settings.ngram_size, len(keys), pad_token_id=0, **label_maps(self.styles)
+        )
         model = ngram.NgramForSequenceClassification(config)
         state = {
             "keys": keys,

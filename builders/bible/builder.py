@@ -11,6 +11,7 @@ from stylegauge.builders.bible.chunks import CHUNK_VERSES, chunk_id, common_vers
 from stylegauge.builders.bible.cleaning import clean
 from stylegauge.builders.bible.editions import CLASSIFIED, EDITIONS
 from stylegauge.builders.bible.sources import read_translations
+from stylegauge.builders.bible.transfer import transfer_configs
 from stylegauge.builders.bible.translation import Translation
 from stylegauge.builders.overlap_configs import overlap_configs
 from stylegauge.builders.sampler import Chunk, Grid, ParallelCorpus
@@ -43,7 +44,11 @@ def build_bible(
             "sources": _describe(translations),
         }
         _warn_of_misalignment(translations)
-        return write_dataset(folder, overlap_configs(corpus, grid), record)
+        configs = [
+            *overlap_configs(corpus, grid),
+            *transfer_configs(translations, corpus, grid.seed),
+        ]
+        return write_dataset(folder, configs, record)
 
 
 def to_corpus(translations: dict[str, Translation]) -> tuple[ParallelCorpus, dict[str, int]]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from stylegauge import api
+from stylegauge.reports.numbers import counted
 from stylegauge.trainers import flags
 
 app = flags.new_app(help="Build a dataset.", no_args_is_help=True)
@@ -24,7 +25,10 @@ Seed = Annotated[int, typer.Option(help="For the split and the shared chunks.")]
 
 
 def _print_summary(manifest: dict[str, Any], out: str) -> None:
-    print(f"Dataset: {out} ({len(manifest['configs'])} configs of {', '.join(manifest['styles'])})")
+    configs = counted(len(manifest["configs"]), "config")
+    print(f"Dataset: {out} ({configs} of {', '.join(manifest['styles'])})")
+    if note := manifest.get("note"):
+        print(note)
 
 
 @app.command()
@@ -44,3 +48,15 @@ def bible(
         out, source=source, alpha=alpha, k=k, order=order, seed=seed, normalise=normalise
     )
     _print_summary(manifest, out)
+
+
+@app.command()
+def yelp(
+    out: flags.Out,
+    source: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="A folder with the files, in place of a download."),
+    ] = None,
+) -> None:
+    """Yelp sentences for sentiment transfer, with human rewrites of the test set."""
+    _print_summary(api.build_yelp(out, source=source), out)

@@ -16,6 +16,6 @@ def print_results(results: dict[str, Any], out: str | None, as_json: bool = Fals
     if as_json:
         print(to_json(results), end="")
         return
-    show(to_document(results))
+    show(to_document(results, None))
     if out is not None:
         print(f"Report: {Path(out) / REPORT}")

@@ -19,6 +19,15 @@ def exit_on_user_error() -> Iterator[None]:
         raise SystemExit(2) from None
 
 
+@contextmanager
+def as_user_error() -> Iterator[None]:
+    """Around the core files that stand alone, which can only raise ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise UserError(str(error)) from error
+
+
 def check_choice(what: str, value: object, choices: Iterable[object]) -> None:
     valid = list(choices)
     if value not in valid:

@@ -86,6 +86,10 @@ def clustered_share(hits: np.ndarray, groups: list) -> Estimate:
     clustered = float((np.bincount(index, hits - share) ** 2).sum()) / rows**2
     if clustered > 0:
         rows = min(rows, share * (1 - share) / clustered)
+    return wilson_interval(share, rows)
+
+
+def wilson_interval(share: float, rows: float) -> Estimate:
     z_squared = special.ndtri(0.975) ** 2
     centre = (share * rows + z_squared / 2) / (rows + z_squared)
     margin = math.sqrt(z_squared * (share * (1 - share) * rows + z_squared / 4)) / (

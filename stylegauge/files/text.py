@@ -82,3 +82,7 @@ def split_lines(text: str) -> list[str]:
     if lines[-1] in ("", "\n"):
         lines.pop()
     return [line.strip("\r\n") for line in lines]
+
+
+def read_lines(path: Path) -> list[str]:
+    return split_lines(decode(read_bytes(path), str(path)))

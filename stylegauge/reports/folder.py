@@ -11,17 +11,29 @@ import pyarrow.parquet as pq
 from stylegauge.core.errors import UserError
 from stylegauge.files.folder import OutputFolder, read_manifest
 from stylegauge.files.storage import check_format, read_json, to_json
+from stylegauge.reports.audit import audit_document
 from stylegauge.reports.document import Document
 from stylegauge.reports.overlap import overlap_document
 from stylegauge.reports.writing import write_report
 
 RESULTS, ROWS, REPORT = "results.json", "rows.parquet", "report.html"
 _NEWEST_FORMAT = 1
-_DOCUMENTS = {"overlap": overlap_document}
+_DOCUMENTS = {"overlap": overlap_document, "audit": audit_document}
 
 
-def to_document(results: dict[str, Any]) -> Document:
-    return _DOCUMENTS[results["kind"]](results)
+def to_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
+    """`rows` give the examples, which results.json must not hold."""
+    return _DOCUMENTS[results["kind"]](results, rows)
+
+
+def _read_rows(folder: Path, kind: str) -> pa.Table | None:
+    """None where the report quotes no text, or only results.json was kept."""
+    if kind == "overlap" or not (folder / ROWS).is_file():
+        return None
+    try:
+        return pq.read_table(folder / ROWS)
+    except (pa.ArrowException, OSError):
+        raise UserError(f"{folder / ROWS} is damaged. Delete it, or run the study again.") from None
 
 
 def results_folder(out: Path, kind: str) -> AbstractContextManager[OutputFolder]:
@@ -31,7 +43,7 @@ def results_folder(out: Path, kind: str) -> AbstractContextManager[OutputFolder]
 def write_results(folder: OutputFolder, results: dict[str, Any], rows: pa.Table) -> None:
     (folder.staging / RESULTS).write_bytes(to_json(results).encode())
     pq.write_table(rows, folder.staging / ROWS, compression="zstd")
-    write_report(to_document(results), folder.staging)
+    write_report(to_document(results, rows), folder.staging)
     folder.commit()
 
 
@@ -46,7 +58,7 @@ def redraw(out: Path) -> dict[str, Any]:
             if (out / name).is_file():
                 shutil.copyfile(out / name, folder.staging / name)
         try:
-            write_report(to_document(results), folder.staging)
+            write_report(to_document(results, _read_rows(out, results["kind"])), folder.staging)
         except (LookupError, TypeError, AttributeError) as error:
             raise UserError(
                 f"{out / RESULTS} is incomplete ({error!r}). Run the study again."

@@ -31,3 +31,7 @@ def spread(name: str, estimate: Mapping[str, Any] | None) -> dict[str, float | N
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -24,7 +24,7 @@ _LIMITS = (
 )
 
 
-def overlap_document(results: dict[str, Any]) -> Document:
+def overlap_document(results: dict[str, Any], rows: object) -> Document:
     per_k, model = results["k"], results["model"]
     matrices: list[Block] = [Paragraph(_INTRODUCTION)]
     for k, result in per_k.items():

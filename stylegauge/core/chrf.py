@@ -1,0 +1,52 @@
+"""sacrebleu's chrF at its defaults, as statistics that add up over sentences."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sacrebleu.metrics import CHRF
+
+from stylegauge.core.bleu import BLOCK_ROWS, count_by_row
+
+_ORDERS, _BETA = CHRF.CHAR_ORDER, CHRF.BETA
+
+
+def statistics(
+    outputs: Sequence[str], references: Sequence[Sequence[str]], lowercase: bool
+) -> np.ndarray:
+    """[row, (output n-grams, reference n-grams, matches) × order], for each row's best reference."""
+    result = np.zeros((len(outputs), 3 * _ORDERS))
+    scored = [row for row, texts in enumerate(references) if texts]
+    for start in range(0, len(scored), BLOCK_ROWS):
+        rows = scored[start : start + BLOCK_ROWS]
+        block = [
+            ["".join((t.lower() if lowercase else t).split()) for t in (outputs[r], *references[r])]
+            for r in rows
+        ]
+        lengths, per_order = count_by_row(block, _ORDERS)
+        matches = [
+            [np.bincount(owner, np.minimum(counts[0], theirs), len(rows)) for theirs in counts[1:]]
+            for owner, counts in per_order
+        ]
+        totals = np.maximum(lengths[..., None] - np.arange(_ORDERS), 0)  # [row, slot, order]
+        own = totals[:, :1] * (
+            totals[:, 1:] > 0
+        )  # an order that the reference lacks is not counted
+        candidates = np.concatenate([own, totals[:, 1:], np.transpose(matches)], axis=-1)
+        best = np.where(lengths[:, 1:] < 0, -1, score(candidates)).argmax(axis=1)
+        result[rows] = candidates[np.arange(len(rows)), best]
+    return result
+
+
+def score(statistics: np.ndarray) -> np.ndarray:
+    own, theirs, matches = np.split(statistics, 3, axis=-1)
+    orders = np.maximum(((own > 0) & (theirs > 0)).sum(axis=-1), 1)
+    precision = (matches / np.maximum(own, 1)).sum(axis=-1) / orders
+    recall = (matches / np.maximum(theirs, 1)).sum(axis=-1) / orders
+    weighted = np.maximum(_BETA**2 * precision + recall, 1e-300)
+    return 100 * ((1 + _BETA**2) * precision * recall / weighted)
+
+
+def signature(references: Sequence[Sequence[str]], lowercase: bool) -> str:
+    settings, counts = CHRF(lowercase=lowercase), {len(row) for row in references}
+    settings.num_refs = counts.pop() if len(counts) == 1 else -1
+    return str(settings.get_signature())

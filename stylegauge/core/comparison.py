@@ -1,0 +1,78 @@
+"""Paired comparisons of systems, corrected for their number."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from stylegauge.core.intervals import Measurement, combine, interval, item_variance
+
+LEVEL = 0.05
+Scores = Mapping[str, Measurement]
+
+
+def difference(first: Measurement, second: Measurement, items: int) -> dict[str, Any]:
+    """first − second. Their runs are independent; their test items were resampled together."""
+    value = first.value - second.value
+    paired = item_variance(first.resampled - second.resampled, items)
+    error, freedom = combine([first.run_variance(), second.run_variance(), paired])
+    p = (
+        2 * float(special.stdtr(freedom, -abs(value) / error))
+        if error
+        else float(abs(value) < 1e-12)
+    )
+    # Even if one system wins every item, a sign test on so few could say no more than this.
+    return {
+        "difference": interval(value, error, freedom),
+        "p_unadjusted": max(p, 0.5 ** (items - 1)),
+    }
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(
+        np.array(p_values)[order] * np.arange(len(order), 0, -1)
+    )
+    return np.minimum(adjusted, 1).tolist()
+
+
+def compare(pairs: Sequence[tuple[Scores, Scores]], items: int) -> list[dict[str, dict[str, Any]]]:
+    """Per pair and metric: the difference, and p adjusted over that metric's pairs."""
+    results = [
+        {name: difference(first[name], second[name], items) for name in first if name in second}
+        for first, second in pairs
+    ]
+    for name in {name for result in results for name in result}:
+        family = [result[name] for result in results if name in result]
+        for test, p in zip(family, holm([test["p_unadjusted"] for test in family]), strict=True):
+            test["p"] = p
+    return results
+
+
+def lead(test: Mapping[str, Any]) -> int:
+    """1 where the first system is confidently higher, −1 where the second is, or else 0."""
+    return int(np.sign(test["difference"]["value"])) if test["p"] < LEVEL else 0
+
+
+def pareto_verdict(tests: Mapping[str, Any], axes: Sequence[str]) -> tuple[str, int]:
+    """The verdict's code, and the better system as in `lead`."""
+    leads = [found for axis in axes if axis in tests and (found := lead(tests[axis]))]
+    if not leads:
+        return "no_difference", 0
+    if len(set(leads)) > 1:
+        return "trade_off", 0
+    return ("better_on_both" if len(leads) > 1 else "better_on_one"), leads[0]
+
+
+def pareto_front(points: Mapping[str, Sequence[float]]) -> list[str]:
+    """The names of the points that no other equals on every axis and passes on one."""
+    return [
+        name
+        for name, point in points.items()
+        if not any(
+            np.all(np.greater_equal(other, point)) and np.any(np.greater(other, point))
+            for other in points.values()
+        )
+    ]

@@ -1,0 +1,134 @@
+"""Signs that a run does not line up with its test set, or is written in another form."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from stylegauge.core.tokens import words
+
+_SHIFTS = (1, -1, 2, -2, 3, -3)
+_FEWEST_FOR_CHANCE = 20
+
+
+class AlignmentCheck:
+    """Does an output share more rare words with another row's source than with its own?"""
+
+    def __init__(self, sources: Sequence[str], targets: Sequence[str] | None) -> None:
+        counts = Counter(word for text in sources for word in set(words(text)))
+        self._rarity = {word: math.log((1 + len(sources)) / n) for word, n in counts.items()}
+        self._sources = [self._vector(text) for text in sources]
+        self._rows = np.arange(len(sources))
+        # Where the sources themselves match under an order, it cannot be told from the right one.
+        self._orders = [
+            (cause, order)
+            for cause, order in self._wrong_orders(targets)
+            if self._fit(self._sources, order).mean() < 0.3
+        ]
+
+    def _wrong_orders(self, targets: Sequence[str] | None) -> Iterator[tuple[str, np.ndarray]]:
+        blocks = [len(list(rows)) for _, rows in groupby(targets or [])]
+        first = blocks[0] if len(blocks) == 2 else len(self._rows) // 2
+        if first > max(_SHIFTS):
+            yield "swapped", np.roll(self._rows, -first)
+        for shift in _SHIFTS:
+            yield f"{abs(shift)} {'late' if shift > 0 else 'early'}", np.roll(self._rows, shift)
+
+    def _vector(self, text: str) -> dict[str, float]:
+        weights = {word: self._rarity[word] for word in words(text) if word in self._rarity}
+        length = math.hypot(*weights.values())
+        return {word: weight / length for word, weight in weights.items()}
+
+    def _fit(self, vectors: list[dict[str, float]], order: np.ndarray) -> np.ndarray:
+        pairs = zip(vectors, map(self._sources.__getitem__, order), strict=True)
+        return np.array([sum(a[w] * b[w] for w in a.keys() & b.keys()) for a, b in pairs])
+
+    def problem(self, outputs: Sequence[str]) -> str | None:
+        vectors = [self._vector(text) for text in outputs]
+        own = self._fit(vectors, self._rows)
+        found = []
+        for cause, order in self._orders:
+            gain = self._fit(vectors, order) - own
+            start, end = _best_stretch(gain)
+            if _is_real(gain[start:end]):
+                found.append((gain[start:end].sum(), cause, start, end))
+        if found:
+            return _explain(*max(found)[1:])
+        above_chance = own - self._fit(vectors, np.random.default_rng(0).permutation(self._rows))
+        varied = len(set(outputs)) > len(outputs) / 2  # one refusal in every row is another fault
+        if len(own) >= _FEWEST_FOR_CHANCE and varied and _t(above_chance) < 3:
+            return (
+                "The outputs fit their sources no better than random ones. They are probably "
+                "shuffled or sorted, or belong to another test set."
+            )
+        return None
+
+
+def _explain(cause: str, start: int, end: int) -> str:
+    if cause == "swapped":
+        return (
+            "The outputs fit the sources of the other half of the test set. The files of the two "
+            "directions are probably swapped."
+        )
+    lines, when = cause.split()
+    likely = "a header or an extra line break" if when == "late" else "a lost line"
+    return (
+        f"From about line {start + 1} to {end}, the outputs stand {lines} line"
+        f"{'s' * (lines != '1')} too {when}. Look for {likely} there."
+    )
+
+
+def _best_stretch(values: np.ndarray) -> tuple[int, int]:
+    """The slice with the largest sum."""
+    sums = np.concatenate([[0], values.cumsum()])
+    end = int((sums - np.minimum.accumulate(sums)).argmax())
+    return int(sums[: end + 1].argmin()), end
+
+
+def _t(values: np.ndarray) -> float:
+    return float(values.mean() * math.sqrt(len(values)) / (values.std() + 1e-9))
+
+
+def _is_real(gain: np.ndarray) -> bool:
+    if len(gain) >= _FEWEST_FOR_CHANCE and _t(gain) > 6:
+        return True
+    return len(gain) >= 4 and float(np.median(gain)) > 0.4
+
+
+_HABITS = (
+    ("capitals", lambda text: text != text.lower(), lambda text: text.lower() != text.upper()),
+    (
+        "spaces before punctuation",
+        re.compile(r"\w [.,!?]").search,
+        re.compile(r"\w ?[.,!?]").search,
+    ),
+    (
+        "split contractions (do n't)",
+        re.compile(r"\w (n['’]t|['’](s|m|d|re|ve|ll))\b").search,
+        re.compile(r"\w ?(n['’]t|['’](s|m|d|re|ve|ll))\b").search,
+    ),
+)
+
+
+def form_problem(
+    outputs: Sequence[str], others: Sequence[str], name: str, lowercase: bool
+) -> str | None:
+    """`others` are the texts that the outputs are scored against, and `name` says which."""
+    differences = []
+    for habit, shows, could_show in _HABITS[lowercase:]:
+        chances = [list(filter(could_show, texts)) for texts in (outputs, others)]
+        if min(map(len, chances)) >= 3:
+            ours, theirs = (np.mean([bool(shows(t)) for t in texts]) for texts in chances)
+            if abs(ours - theirs) > 0.3:
+                differences.append(
+                    f"{habit} in {ours:.0%} of the outputs and {theirs:.0%} of the {name}"
+                )
+    if not differences:
+        return None
+    return (
+        f"There are {'; '.join(differences)}. That moves BLEU and may mislead the judge. "
+        f"Write the outputs as the {name} are written; --lowercase makes BLEU ignore case."
+    )

@@ -1,0 +1,59 @@
+"""Per-row statistics of runs → measurements, with one set of resamples for every system."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from stylegauge.core.intervals import RESAMPLES, Measurement, resample_weights
+
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True)
+class RowScores:
+    """`score` turns a sum of `statistics` [run, row, statistic] over rows into the metric."""
+
+    statistics: np.ndarray
+    score: Callable[[np.ndarray], np.ndarray]
+
+    @classmethod
+    def mean_of(
+        cls, values: Sequence | np.ndarray, counted: np.ndarray | bool = True
+    ) -> "RowScores":
+        """The mean of `values` [run, row], over the rows that are `counted`."""
+        weights = np.broadcast_to(counted, np.shape(values)).astype(float)
+        return cls(np.stack([values * weights, weights], axis=-1), _ratio)
+
+    def only(self, rows: np.ndarray) -> "RowScores":
+        return RowScores(self.statistics[:, rows], self.score)
+
+
+def _ratio(sums: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):  # a resample may miss every counted row
+        return sums[..., 0] / sums[..., 1]
+
+
+def geometric_mean(share: RowScores, bleu: RowScores) -> RowScores:
+    """G-score: √(accuracy × BLEU), both from 0 to 100."""
+    width = share.statistics.shape[-1]
+    return RowScores(
+        np.concatenate([share.statistics, bleu.statistics], axis=-1),
+        lambda sums: np.sqrt(100 * share.score(sums[..., :width]) * bleu.score(sums[..., width:])),
+    )
+
+
+def measure(
+    scores: Mapping[Key, RowScores], groups: np.ndarray, resamples: int = RESAMPLES, seed: int = 0
+) -> dict[Key, Measurement]:
+    """`groups` numbers the rows from 0; rows with one number are drawn together."""
+    blocks: dict[Key, list[np.ndarray]] = {key: [] for key in scores}
+    for weights in resample_weights(int(groups.max()) + 1, seed, resamples):
+        per_row = weights[:, groups]
+        for key, rows in scores.items():
+            blocks[key].append(rows.score(per_row @ rows.statistics).mean(axis=0))
+    return {
+        key: Measurement(rows.score(rows.statistics.sum(axis=1)), np.concatenate(blocks[key]))
+        for key, rows in scores.items()
+    }

@@ -1,0 +1,139 @@
+"""Which files make up which runs of which systems."""
+
+import glob
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from stylegauge.core.errors import UserError
+from stylegauge.files.text import read_lines
+
+_CLUTTER = {"thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True)
+class Run:
+    lines: list[Any]
+    origin: str  # for the terminal only: it may hold a local path
+    files: tuple[tuple[Path, int], ...] = ()  # each with its number of lines
+
+    def place(self, row: int) -> str:
+        for path, count in self.files:
+            if row < count:
+                return f"{path}, line {row + 1}"
+            row -= count
+        return f"{self.origin}, row {row + 1}"
+
+
+def read_run(source: Any, what: str) -> Run:
+    """A file, a folder whose files are joined in name order, or the lines themselves."""
+    if not isinstance(source, str | os.PathLike):
+        return Run(list(source), what)
+    path = Path(source).expanduser()
+    files = _files_in(path) if path.is_dir() else [path]
+    parts = [read_lines(file) for file in files]
+    sizes = tuple((file, len(lines)) for file, lines in zip(files, parts, strict=True))
+    origin = str(path)
+    if path.is_dir():
+        origin += f" ({' + '.join(f'{file.name}: {count}' for file, count in sizes)})"
+    return Run([line for lines in parts for line in lines], origin, sizes)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    files = [
+        path
+        for path in folder.iterdir()
+        if path.is_file() and not path.name.startswith(".") and path.name.lower() not in _CLUTTER
+    ]
+    if not files:
+        raise UserError(f"{folder} holds no file. For a run per subfolder, give 'NAME={folder}/*'.")
+    return sorted(files, key=_name_order)
+
+
+def _name_order(path: Path) -> list[Any]:
+    """part2 comes before part10."""
+    return [int(p) if n % 2 else p for n, p in enumerate(re.split(r"([0-9]+)", str(path)))]
+
+
+def _expand(pattern: str | os.PathLike[str]) -> list[Path]:
+    text = os.path.expanduser(pattern)  # noqa: PTH111
+    if os.path.exists(text):  # noqa: PTH110  (Path.exists raises on a name that is too long)
+        return [Path(text)]
+    return sorted(map(Path, glob.glob(text)), key=_name_order)  # noqa: PTH207
+
+
+def _split_argument(argument: str) -> tuple[str | None, str]:
+    """NAME=PATH. Either may hold an = itself, so the cut is where a path that exists begins."""
+    if _expand(argument):
+        return None, argument
+    cuts = [match.start() for match in re.finditer("=", argument) if match.start() > 0]
+    for cut in cuts:
+        if _expand(argument[cut + 1 :]):
+            return argument[:cut], argument[cut + 1 :]
+    return (argument[: cuts[0]], argument[cuts[0] + 1 :]) if cuts else (None, argument)
+
+
+def _default_names(paths: Sequence[str]) -> dict[str, str]:
+    """The shortest ends of the paths that tell them apart, so that two are never taken as one."""
+    parts = {path: Path(os.path.abspath(path)).parts[1:] for path in paths}  # noqa: PTH100
+    names = {path: Path(path).stem if Path(path).is_file() else parts[path][-1] for path in paths}
+    for depth in range(1, max(map(len, parts.values()), default=0) + 1):
+        uses = Counter(names.values())
+        names = {p: "/".join(parts[p][-depth:]) if uses[n] > 1 else n for p, n in names.items()}
+    return names
+
+
+def named_sources(systems: Any) -> dict[str, list[Any]]:
+    """`[NAME=]PATH` arguments, or a mapping, as each system's paths, patterns and lists."""
+    if isinstance(systems, Mapping):
+        return {str(name): _as_sources(given) for name, given in systems.items()}
+    arguments = [systems] if isinstance(systems, str | os.PathLike) else systems
+    pairs = [_split_argument(os.fspath(argument)) for argument in arguments]
+    defaults = _default_names([path for name, path in pairs if name is None])
+    sources: dict[str, list[Any]] = {}
+    for name, path in pairs:
+        if name is None and any(defaults[path] == other for other, _ in pairs):
+            raise UserError(
+                f"{path} would be named {defaults[path]}, as another is. Give NAME=PATH."
+            )
+        sources.setdefault(name or defaults[path], []).append(path)
+    return sources
+
+
+def _as_sources(given: Any) -> list[Any]:
+    if isinstance(given, str | os.PathLike):
+        return [given]
+    items = list(given)
+    several = items and all(
+        isinstance(item, os.PathLike) or (isinstance(item, Iterable) and not isinstance(item, str))
+        for item in items
+    )
+    return items if several else [items]
+
+
+def read_runs(name: str, sources: Iterable[Any], rows: int) -> list[Run]:
+    runs = []
+    for source in sources:
+        found = _expand(source) if isinstance(source, str | os.PathLike) else [source]
+        if not found:
+            raise UserError(f"No file or folder matches {source}. Check the path.")
+        runs += [read_run(item, f"the list given for {name}") for item in found]
+    for run in runs:
+        if len(run.lines) != rows:
+            raise UserError(
+                f"{run.origin} has {len(run.lines)} lines, and the test set has {rows}. "
+                + _length_cure(run, runs, rows)
+            )
+    return runs
+
+
+def _length_cure(run: Run, runs: list[Run], rows: int) -> str:
+    if sum(len(other.lines) for other in runs) == rows:
+        return "If these files are parts of one run, give their folder instead."
+    if len(run.lines) > rows and not any(str(line).strip() for line in run.lines[rows:]):
+        return "A blank line counts as a row: remove those at the end."
+    return "Give one line per source, and a blank one where the system gave nothing."

@@ -1,0 +1,69 @@
+"""The report of an audit."""
+
+from typing import Any
+
+import pyarrow as pa
+
+from stylegauge.reports import audit_figures as figures
+from stylegauge.reports import audit_tables as tables
+from stylegauge.reports.audit_verdict import verdict
+from stylegauge.reports.document import Block, Document, Paragraph, Section
+from stylegauge.reports.numbers import counted, with_interval
+from stylegauge.reports.provenance import provenance_table
+
+_TERMS = (
+    "Accuracy is the share of outputs that the judge puts in the target style. Honest accuracy does "
+    "not count those that are empty or borrowed from another row. Input-BLEU compares an output with "
+    "its source, and reference BLEU with human rewrites. G-score is the geometric mean of accuracy "
+    "and reference BLEU. The floors are trivial systems: a score that they reach proves nothing."
+)
+_CREDIT = (
+    "The three metrics, the retraining and the attack follow Tikhonov, Shibaev, Nagaev, Nugmanova "
+    "and Yamshchikov, “Style Transfer for Texts: Retrain, Report Errors, Compare with Rewrites”. "
+    "The intervals, floors and honest accuracy are stylegauge's."
+)
+
+
+def audit_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
+    systems, test = results["systems"].values(), results["test"]
+    main = [metric for metric in tables.MAIN if metric in results["metrics"]]
+    bleus = [metric for metric in ("reference_bleu", "input_bleu") if metric in main]
+    scores: list[Block] = [Paragraph(_TERMS), tables.scores_table("results", results, main)]
+    if more := [metric for metric in results["metrics"] if metric not in main]:
+        scores.append(tables.scores_table("more_metrics", results, more))
+    if results["judge"]:
+        scores.append(_judge(results["judge"]))
+        scores += [figures.trade_off_figure(results, metric) for metric in bleus]
+    scores.append(figures.ranking_figure(results, bleus[0]))
+    faults: list[Block] = [tables.symptoms_table(results)]
+    if rows is not None and (examples := tables.examples_table(results, rows)).rows:
+        faults.append(examples)
+    sections = [Section("Results", scores), Section("Faults in the outputs", faults)]
+    if results["attacker"]:
+        attack: list[Block] = [tables.attack_table(results), figures.attack_figure(results, main)]
+        sections.append(Section("Can it be gamed?", attack))
+    sections.append(Section("Comparisons", [tables.comparisons_table(results)]))
+    if any(len(system["directions"]) > 1 for system in systems):
+        sections.append(Section("Directions", [tables.directions_table(results)]))
+    recorded = {**results, "judge": _without_scores(results["judge"])}
+    keys = ["settings", "test", "judge", "attacker", "signatures", "versions"]
+    sections.append(Section("Method", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
+    where = f"{test['dataset']['name']} ({test['split']}), " if test["dataset"] else ""
+    real = sum(not system["floor"] for system in systems)
+    subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'sentence')}"
+    return Document("Is the gain real?", subtitle, verdict(results), sections)
+
+
+def _without_scores(judge: dict[str, Any] | None) -> dict[str, Any] | None:
+    return judge and {key: value for key, value in judge.items() if not key.startswith("accuracy")}
+
+
+def _judge(judge: dict[str, Any]) -> Paragraph:
+    text = "Its own accuracy could not be measured."
+    if judge["accuracy"]:
+        text = (
+            f"Its own accuracy (%) on the real {judge['tested_on']} is "
+            f"{with_interval(judge['accuracy'], 100)}, and "
+            f"{with_interval(judge['accuracy_stripped'], 100)} with case and punctuation removed."
+        )
+    return Paragraph(text, f"The judge is {judge['name']}.", in_terminal=True)

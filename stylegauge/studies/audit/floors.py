@@ -1,0 +1,42 @@
+"""Trivial systems that a real one must beat."""
+
+import re
+from collections import Counter
+
+from stylegauge.builders.loading import Split
+from stylegauge.studies.audit.task import Task
+
+_KEYWORDS = 3
+
+
+def floor_outputs(task: Task) -> dict[str, list[str]]:
+    """Those of `copy`, `keywords` and `human` that the data allows."""
+    floors = {"copy": task.sources}
+    if task.train is not None and task.targets is not None:
+        telling = telling_words(task.train)
+        floors["keywords"] = [
+            " ".join([source, *telling[target]])
+            for source, target in zip(task.sources, task.targets, strict=True)
+        ]
+    if all(task.references):
+        floors["human"] = [references[0] for references in task.references]
+    return floors
+
+
+def telling_words(train: Split) -> dict[str, list[str]]:
+    """Per style, the words with the highest ratio of rates in it and outside it. No judge is asked."""
+    counts: list[Counter[str]] = [Counter() for _ in train.styles]
+    for text, label in zip(train.texts, train.labels, strict=True):
+        counts[label].update(set(re.findall(r"[^\W\d_]{2,}", text)))
+    everywhere, rows = sum(counts, Counter()), Counter(train.labels)
+    # Added to both rates, so that a word must be common as well as one-sided.
+    smoothing = 0.002
+    telling = {}
+    for label, style in enumerate(train.styles):
+        ratios = {
+            word: (n / rows[label] + smoothing)
+            / ((everywhere[word] - n) / (rows.total() - rows[label]) + smoothing)
+            for word, n in sorted(counts[label].items())
+        }
+        telling[style] = sorted(ratios, key=lambda word: -ratios[word])[:_KEYWORDS]
+    return telling

@@ -1,0 +1,139 @@
+"""What the user asked to have audited, read and checked before any scoring."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from stylegauge.core.errors import UserError, check_choice
+from stylegauge.core.escaping import printable
+from stylegauge.core.progress import log
+from stylegauge.files.runs import Run, named_sources, read_runs
+from stylegauge.studies.audit import task as tasks
+from stylegauge.studies.audit.judges import Judge, internal_classifier, load_judge
+from stylegauge.studies.audit.scoring import BUILT_IN, Runs
+from stylegauge.studies.audit.study import SYMPTOMS
+from stylegauge.studies.audit.task import Task, texts_of
+
+_DEFAULT_MODELS = {
+    "perplexity": "distilbert/distilgpt2",
+    "similarity": "sentence-transformers/all-MiniLM-L6-v2",
+}
+# The other keys of a system's results, and the other columns of its rows.
+_TAKEN = {
+    *BUILT_IN,
+    *SYMPTOMS,
+    *_DEFAULT_MODELS,
+    *("floor", "run_variance_known", "runs", "symptoms", "directions", "attack", "hash"),
+    *("system", "run", "row", "source", "output", "target_style", "judged_style", "direction"),
+}
+
+
+def read_task(
+    dataset: Any, split: str, sources: Any, references: list[Any], to: str | None, to_file: Any
+) -> Task:
+    if (dataset is None) == (sources is None):
+        raise UserError("Give the test set as either --dataset DATASET or --sources FILE.")
+    if to is not None and to_file is not None:
+        raise UserError("Give either --to or --to-file.")
+    if dataset is None:
+        return tasks.from_files(sources, references, to, to_file)
+    if references or to is not None or to_file is not None:
+        raise UserError("--reference, --to and --to-file go with --sources. A dataset has its own.")
+    return tasks.from_dataset(dataset, split)
+
+
+def read_outputs(systems: Any, rows: int) -> dict[str, Runs]:
+    outputs: dict[str, Runs] = {}
+    for name, sources in named_sources(systems).items():
+        runs = read_runs(name, sources, rows)
+        for number, run in enumerate(runs, 1):
+            log.info(
+                printable(f"{name}, run {number} of {len(runs)}: {rows} lines from {run.origin}")
+            )
+        outputs[name] = [texts_of(run) for run in runs]
+    if not outputs:
+        raise UserError("There is nothing to audit. Give at least one system's outputs.")
+    return outputs
+
+
+def read_scores(
+    given: Mapping[str, Any] | Iterable[str] | None, outputs: dict[str, Runs]
+) -> dict[str, dict[str, np.ndarray]]:
+    """{metric: systems}, or METRIC:NAME=PATH arguments → {metric: {system: [run, row]}}."""
+    if not isinstance(given, Mapping):
+        arguments, given = given or [], {}
+        for argument in arguments:
+            metric, colon, rest = argument.partition(":")
+            if not (metric and colon and "=" in rest):
+                raise UserError(f"--score takes METRIC:NAME=PATH, not {argument!r}.")
+            given.setdefault(metric, []).append(rest)
+    scores: dict[str, dict[str, np.ndarray]] = {}
+    for metric, systems in given.items():
+        if metric in _TAKEN:
+            raise UserError(
+                f"The results already use the name {metric!r}. Name your score otherwise."
+            )
+        for name, sources in named_sources(systems).items():
+            check_choice(f"system for the score {metric}:", name, outputs)
+            runs = read_runs(name, sources, len(outputs[name][0]))
+            if len(runs) != len(outputs[name]):
+                raise UserError(
+                    f"{name} has {len(outputs[name])} runs, and {metric} scores for {len(runs)}. "
+                    "Give them for each run, in the same order."
+                )
+            scores.setdefault(metric, {})[name] = np.array([_numbers(run) for run in runs])
+    return scores
+
+
+def _numbers(run: Run) -> list[float]:
+    numbers = []
+    for row, line in enumerate(run.lines):
+        try:
+            numbers.append(float(line.replace("−", "-") if isinstance(line, str) else line))
+        except (TypeError, ValueError):
+            numbers.append(math.nan)
+        if not math.isfinite(numbers[-1]):
+            raise UserError(f"{run.place(row)}: {line!r} is not a number. Write one such as 0.83.")
+    return numbers
+
+
+def read_label_map(given: Mapping[str, str] | Iterable[str] | None) -> dict[str, str] | None:
+    if given is None or isinstance(given, Mapping):
+        return dict(given) if given else None
+    pairs = [pair for argument in given for pair in argument.split(",")]
+    if bad := [pair for pair in pairs if "=" not in pair]:
+        raise UserError(f"--label-map takes LABEL=STYLE, not {bad[0]!r}.")
+    return dict(map(str.strip, pair.split("=", 1)) for pair in pairs)  # type: ignore[misc]
+
+
+def load_attacker(
+    model: Any, task: Task, judge: Judge | None, label_map: Any, trust_remote_code: bool
+) -> Judge:
+    if judge is None:
+        raise UserError(
+            "--attack shows how a judge is fooled. Give --dataset, or --judge with --to."
+        )
+    if model is None:
+        return internal_classifier(task)
+    attacker = load_judge(model, task, label_map, trust_remote_code)
+    same = attacker and attacker.description["hash"] == judge.description["hash"] is not None
+    if attacker is None or same:
+        raise UserError("--attack-model must be a classifier other than the judge.")
+    return attacker
+
+
+def load_extras(fluency: Any, similarity: Any, trust_remote_code: bool) -> dict[str, Any]:
+    """Each is False, True for the default model, or a model."""
+    asked = {"perplexity": fluency, "similarity": similarity}
+    if not any(asked.values()):
+        return {}
+    from stylegauge.studies.audit.model_metrics import Fluency, Similarity
+
+    kinds = {"perplexity": Fluency, "similarity": Similarity}
+    return {
+        name: kinds[name](_DEFAULT_MODELS[name] if model is True else model, trust_remote_code)
+        for name, model in asked.items()
+        if model
+    }

@@ -1,0 +1,141 @@
+"""The classifiers of an audit: the judge, and the attacker's own."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stylegauge.builders.loading import Split
+from stylegauge.core.errors import UserError, as_user_error
+from stylegauge.core.intervals import clustered_share
+from stylegauge.core.progress import log
+from stylegauge.core.style_accuracy import ModelJudge, StyleJudge
+from stylegauge.core.tokens import without_case_and_punctuation
+from stylegauge.core.version import VERSION
+from stylegauge.files.storage import cache_folder, fingerprint, write_atomically
+from stylegauge.hub.location import locate
+from stylegauge.studies.audit.task import Task
+from stylegauge.trainers.settings import NgramSettings
+
+
+@dataclass
+class Judge:
+    classify: StyleJudge
+    description: dict[str, Any]
+    _known: dict[str, str] = field(default_factory=dict)
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        """Runs and attack steps share most of their texts, so each is judged once."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            with as_user_error():
+                self._known.update(zip(new, self.classify(new), strict=True))
+        return np.array([self._known[text] for text in texts])
+
+
+def load_judge(
+    given: Any, task: Task, label_map: Mapping[str, str] | None, trust_remote_code: bool
+) -> Judge | None:
+    """`given` is a model, a function of texts, "none", or "ngram" or None for one trained here."""
+    if given == "none" or (given is None and task.train is None):
+        return None
+    if task.targets is None:
+        raise UserError("A judge needs the target style. Give --to STYLE or --to-file FILE.")
+    if given is None or given == "ngram":
+        if task.train is None:
+            raise UserError(
+                "--judge ngram is trained on a train split. Give --dataset, or a model."
+            )
+        return _ngram_judge(task.train, NgramSettings().ngram_size, task, label_map)
+    with as_user_error():
+        if isinstance(given, str | os.PathLike):
+            location = locate(given, "model")
+            given = ModelJudge(location.path, location.revision, trust_remote_code)
+            description = {"name": location.name, "hash": _weights_hash(given.model)}
+        elif callable(given):
+            description = {"name": getattr(given, "__name__", type(given).__name__), "hash": None}
+        else:
+            raise UserError("The judge must be a model's folder or Hub id, or a function of texts.")
+        return Judge(
+            StyleJudge(given, _styles(task), label_map), description | {"label_map": label_map}
+        )
+
+
+def internal_classifier(task: Task) -> Judge:
+    """The attacker's: single words, from every other training row, so that it is not the judge."""
+    if task.train is None:
+        raise UserError(
+            "--attack needs a classifier of its own. Give --dataset, or --attack-model."
+        )
+    by_style = np.argsort(task.train.labels, kind="stable")
+    return _ngram_judge(task.train.take(by_style[::2].tolist()), 1, task, None)
+
+
+def _styles(task: Task) -> set[str]:
+    return {*(task.targets or []), *(task.source_styles or [])}
+
+
+def _weights_hash(model: Any) -> str:
+    import hashlib
+
+    digest = hashlib.sha256()
+    for _, tensor in sorted(model.state_dict().items()):
+        digest.update(tensor.cpu().contiguous().numpy().data)
+    return digest.hexdigest()
+
+
+def _ngram_judge(train: Split, size: int, task: Task, label_map: Mapping[str, str] | None) -> Judge:
+    from stylegauge.trainers.ngram import NgramClassifier, NgramCounts
+
+    # A model of lower-cased text would know no word that has a capital.
+    cased = sum(text != text.lower() for text in train.texts) > len(train.texts) / 100
+    settings = NgramSettings(ngram_size=size, lowercase=not cased)
+    key = fingerprint([VERSION, asdict(settings), train.content_hash()])
+    path = cache_folder("judges") / f"{key}.safetensors"
+    model = _cached(path, NgramClassifier.from_bytes)
+    if model is None:
+        log.info(f"Training an ngram classifier on {len(train.texts):,} rows")
+        model = NgramClassifier.fit(NgramCounts(train.texts, settings), train, None)
+        with suppress(OSError):  # a cache that cannot be written costs only time
+            write_atomically(path, model.to_bytes())
+
+    def classify(texts: list[str]) -> list[str]:
+        return [train.styles[label] for label in model.predict(texts)]
+
+    classify.labels = train.styles  # type: ignore[attr-defined]
+    description = {"name": "ngram", "hash": key, "settings": asdict(settings)}
+    with as_user_error():
+        return Judge(StyleJudge(classify, _styles(task), label_map), description)
+
+
+def _cached(path: Path, parse: Callable[[bytes], Any]) -> Any:
+    from safetensors import SafetensorError
+
+    try:
+        return parse(path.read_bytes())
+    except (OSError, SafetensorError, KeyError, ValueError):
+        return None
+
+
+def judge_quality(judge: Judge, task: Task) -> dict[str, Any]:
+    """Its accuracy on real text whose style is known, and with the surface of that text removed."""
+    assert task.targets is not None
+    rows, texts, styles = list(range(len(task.sources))), task.sources, task.source_styles
+    labels = set(map(judge.classify.style_of, judge.classify.labels or []))
+    if styles is None and len(labels) == 2:
+        styles = [min(labels - {target}) for target in task.targets]
+    tested_on = "sources"
+    if styles is None:
+        tested_on, rows = "references", [row for row in rows if task.references[row]]
+        texts, styles = [task.references[r][0] for r in rows], [task.targets[r] for r in rows]
+    if not rows:
+        return {"tested_on": None, "accuracy": None, "accuracy_stripped": None}
+    stripped = [without_case_and_punctuation(text) for text in texts]
+    return {
+        "tested_on": tested_on,
+        "accuracy": clustered_share(judge(texts) == styles, list(task.groups[rows])),
+        "accuracy_stripped": clustered_share(judge(stripped) == styles, list(task.groups[rows])),
+    }

@@ -1,0 +1,31 @@
+"""Every pair of systems, and every system against every floor."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from stylegauge.core.comparison import Scores, compare, lead, pareto_verdict
+
+
+def compare_pairs(
+    pairs: Mapping[tuple[str, str], tuple[Scores, Scores]],
+    systems: Mapping[str, dict[str, Any]],
+    axes: Sequence[str],
+    items: int,
+) -> list[dict[str, Any]]:
+    """One family of comparisons, over which p is adjusted."""
+    results = []
+    for (first, second), tests in zip(pairs, compare(list(pairs.values()), items), strict=True):
+        verdict, leader = pareto_verdict(tests, axes)
+        result = {
+            "first": first,
+            "second": second,
+            "metrics": tests,
+            "verdict": verdict,
+            "better": {1: first, -1: second, 0: None}[leader],
+            "run_variance_known": all(systems[n]["run_variance_known"] for n in (first, second)),
+        }
+        if systems[second]["floor"]:
+            # Copying has the highest BLEU, so by the two axes alone nothing would beat it.
+            result["beats_floor"] = (lead(tests["g_score"]) if "g_score" in tests else leader) > 0
+        results.append(result)
+    return results

@@ -1,0 +1,239 @@
+"""The audit: scores with intervals, comparisons, warnings and per-sentence rows."""
+
+import math
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from stylegauge.core.comparison import pareto_front
+from stylegauge.core.errors import UserError, check_choice
+from stylegauge.core.intervals import RESAMPLES, Estimate, Measurement, wilson_interval
+from stylegauge.core.progress import Countdown
+from stylegauge.core.scores import RowScores, measure
+from stylegauge.core.symptoms import find_symptoms
+from stylegauge.core.version import versions
+from stylegauge.files.storage import fingerprint
+from stylegauge.studies.audit.attack import attack_curves
+from stylegauge.studies.audit.checks import run_warnings, setup_warnings
+from stylegauge.studies.audit.floors import floor_outputs
+from stylegauge.studies.audit.judges import Judge, judge_quality
+from stylegauge.studies.audit.pairs import compare_pairs
+from stylegauge.studies.audit.scoring import BUILT_IN, Runs, Scored, Scorer
+from stylegauge.studies.audit.task import Task
+
+RESULTS_FORMAT = 1
+SYMPTOMS = ("copy", "empty", "repeated_words", "shared_opening", "borrowed")
+_SHARES = ("accuracy", "honest_accuracy")
+_BOUNDS = {
+    **dict.fromkeys(BUILT_IN, (0.0, 100.0)),
+    **dict.fromkeys(_SHARES, (0.0, 1.0)),
+    "perplexity": (1.0, math.inf),
+    "similarity": (-1.0, 1.0),
+}
+
+
+@dataclass(frozen=True)
+class AuditSettings:
+    baseline: str | None = None
+    tokenize: str = "13a"
+    lowercase: bool = False
+    sentence_bleu: bool = False
+    attack_batch: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.attack_batch is not None and self.attack_batch < 2:
+            raise UserError(f"--attack-batch must be at least 2, not {self.attack_batch}.")
+        if self.seed < 0:
+            raise UserError(f"--seed must be at least 0, not {self.seed}.")
+
+
+@dataclass
+class _System:
+    runs: Runs
+    floor: str | None
+    scored: Scored
+
+
+class Audit:
+    def __init__(
+        self, task: Task, judge: Judge | None, settings: AuditSettings, extras: dict[str, Any]
+    ) -> None:
+        self.task, self.judge, self.settings = task, judge, settings
+        self.scorer = Scorer(
+            task, judge, settings.tokenize, settings.lowercase, settings.sentence_bleu, extras
+        )
+        self._items = int(task.groups.max()) + 1
+        self._others = [references[1:] for references in task.references]
+
+    def run(
+        self,
+        outputs: dict[str, Runs],
+        own_scores: dict[str, dict[str, np.ndarray]],
+        internal: Judge | None,
+    ) -> tuple[dict[str, Any], pa.Table]:
+        """`own_scores` is the user's {metric: {system: [run, row]}}. `internal` runs the attack."""
+        systems = self._score(outputs, own_scores)
+        measured = self._measure({name: system.scored.scores for name, system in systems.items()})
+        metrics = list(dict.fromkeys(metric for scores in measured.values() for metric in scores))
+        summaries = {name: self._summary(systems[name], measured[name]) for name in systems}
+        self._add_directions(summaries, systems)
+        if internal is not None:
+            countdown = Countdown(len(outputs))
+            for name, runs in outputs.items():
+                options = (self.settings.attack_batch, self.settings.seed)
+                summaries[name]["attack"] = attack_curves(runs, self.scorer, internal, *options)
+                countdown.step(f"attacked {name}")
+        axes = ["accuracy"] if self.judge else []
+        axes.append("reference_bleu" if self.task.has_references else "input_bleu")
+        judge = self.judge and self.judge.description | judge_quality(self.judge, self.task)
+        floors = [system.floor for system in systems.values() if system.floor]
+        among_systems = {(a, b): (measured[a], measured[b]) for a, b in combinations(outputs, 2)}
+        with_floors = self._floor_pairs(systems, measured)
+        models = {f"{name}_model": metric.name for name, metric in self.scorer.extras.items()}  # type: ignore[attr-defined]
+        results = {
+            "kind": "audit",
+            "format": RESULTS_FORMAT,
+            "versions": versions(),
+            "settings": asdict(self.settings) | {"resamples": RESAMPLES} | models,
+            "test": self.task.describe(),
+            "judge": judge,
+            "attacker": internal and internal.description,
+            "signatures": self.scorer.signatures(),
+            "metrics": metrics,
+            "axes": axes,
+            "systems": summaries,
+            "pareto_front": pareto_front(
+                {n: [measured[n][a].value for a in axes] for n in outputs}
+            ),
+            "comparisons": compare_pairs(among_systems, summaries, axes, self._items),
+            "floor_comparisons": compare_pairs(with_floors, summaries, axes, self._items),
+            "warnings": [
+                *run_warnings(outputs, self.task, self.settings.lowercase),
+                *setup_warnings(self.task, judge, floors, self.settings.tokenize),
+            ],
+        }
+        tables = [self._rows(name, system) for name, system in systems.items()]
+        return results, pa.concat_tables(tables, promote_options="default")
+
+    def _score(
+        self, outputs: dict[str, Runs], own_scores: dict[str, dict[str, np.ndarray]]
+    ) -> dict[str, _System]:
+        systems = {name: _System(runs, None, Scored()) for name, runs in outputs.items()}
+        for floor, texts in floor_outputs(self.task).items():
+            name = floor
+            while name in systems:
+                name += " (floor)"
+            systems[name] = _System([texts], floor, Scored())
+        if self.settings.baseline is not None:
+            check_choice("--baseline", self.settings.baseline, systems)
+        countdown = Countdown(len(systems))
+        for name, system in systems.items():
+            references = self._others if system.floor == "human" else self.task.references
+            system.scored = self.scorer.all_metrics(system.runs, references)
+            found = [find_symptoms(run, self.task.sources) for run in system.runs]
+            system.scored.per_row |= {key: np.array([f[key] for f in found]) for key in found[0]}
+            for metric, values in own_scores.items():
+                if name in values:
+                    system.scored.add(metric, RowScores.mean_of(values[name]))
+            if self.scorer.extras:
+                countdown.step(f"scored {name}")
+        return systems
+
+    def _measure(
+        self, scores: dict[str, dict[str, RowScores]], rows: np.ndarray | None = None
+    ) -> dict[str, dict[str, Measurement]]:
+        """Metrics that have no value, such as the perplexity of nothing, are left out."""
+        groups = self.task.groups
+        if rows is not None:
+            groups = np.unique(groups[rows], return_inverse=True)[1]
+        flat = {
+            (name, metric): values if rows is None else values.only(rows)
+            for name, metrics in scores.items()
+            for metric, values in metrics.items()
+        }
+        measured: dict[str, dict[str, Measurement]] = {name: {} for name in scores}
+        for (name, metric), found in measure(flat, groups, seed=self.settings.seed).items():
+            if np.isfinite(found.runs).all():
+                measured[name][metric] = found
+        return measured
+
+    def _estimates(
+        self, measured: dict[str, Measurement], groups: np.ndarray
+    ) -> dict[str, Estimate | None]:
+        items = len(set(groups))
+        estimates: dict[str, Estimate | None] = dict.fromkeys(BUILT_IN)
+        for metric, found in measured.items():
+            estimate = found.estimate(items, _BOUNDS.get(metric, (-math.inf, math.inf)))
+            if metric in _SHARES:  # at 0% or 100%, every resample is the same
+                wilson = wilson_interval(found.value, items)
+                estimate["low"] = min(estimate["low"], wilson["low"])
+                estimate["high"] = max(estimate["high"], wilson["high"])
+            estimates[metric] = estimate
+        return estimates
+
+    def _summary(self, system: _System, measured: dict[str, Measurement]) -> dict[str, Any]:
+        return {
+            "floor": system.floor,
+            "run_variance_known": bool(system.floor) or len(set(map(tuple, system.runs))) > 1,
+            "runs": [
+                {metric: float(found.runs[number]) for metric, found in measured.items()}
+                | {"hash": fingerprint(list(run))}
+                for number, run in enumerate(system.runs)
+            ],
+            **self._estimates(measured, self.task.groups),
+            "symptoms": {
+                key: float(system.scored.per_row[key].sum(axis=1).mean()) for key in SYMPTOMS
+            },
+            "directions": {},
+        }
+
+    def _add_directions(self, summaries: dict[str, Any], systems: dict[str, _System]) -> None:
+        for direction, rows in self.task.directions().items():
+            # With no reference among its rows, a direction's BLEU would read as 0.
+            lacking = () if any(self.task.references[r] for r in rows) else BUILT_IN[3:]
+            scores = {
+                name: {m: s for m, s in system.scored.scores.items() if m not in lacking}
+                for name, system in systems.items()
+            }
+            for name, measured in self._measure(scores, rows).items():
+                summaries[name]["directions"][direction] = self._estimates(
+                    measured, self.task.groups[rows]
+                )
+
+    def _floor_pairs(
+        self, systems: dict[str, _System], measured: dict[str, dict[str, Measurement]]
+    ) -> dict[tuple[str, str], Any]:
+        real = {name: system for name, system in systems.items() if not system.floor}
+        pairs = {}
+        for floor in (name for name in systems if name not in real):
+            theirs = measured
+            if systems[floor].floor == "human":  # on equal terms: without the human's own rewrite
+                theirs = self._measure(
+                    {
+                        name: self.scorer.with_references(s.scored, s.runs, self._others).scores
+                        for name, s in real.items()
+                    }
+                )
+            pairs |= {(name, floor): (theirs[name], measured[floor]) for name in real}
+        return pairs
+
+    def _rows(self, name: str, system: _System) -> pa.Table:
+        count, rows = len(system.runs), len(self.task.sources)
+        per_row = {
+            key: pa.array(v.ravel(), from_pandas=True) for key, v in system.scored.per_row.items()
+        }
+        return pa.table(
+            {
+                "system": [name] * (count * rows),
+                "run": np.repeat(np.arange(count), rows),
+                "row": np.tile(np.arange(rows), count),
+                "source": self.task.sources * count,
+                "output": [text for run in system.runs for text in run],
+                "target_style": pa.array((self.task.targets or [None] * rows) * count, pa.string()),
+                **per_row,
+            }
+        )
