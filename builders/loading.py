@@ -68,6 +68,7 @@ class Dataset:
         return {
             "name": self.name,
             "hub_id": None if self.location.is_local else self.location.path,
+            "chunks": self.manifest.get("counts", {}).get("chunks"),
             **{key: self.manifest.get(key) for key in ("corpus", "source", "settings", "note")},
         }
 

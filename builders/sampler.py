@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from stylegauge.core.errors import UserError, check_choice
+from stylegauge.core.errors import check_choice, whole_number
 from stylegauge.core.grid import STANDARD_ALPHAS, STANDARD_KS, Cell, parse_alpha
 
 ORDERS = ("given", "subject", "shuffled")
@@ -39,13 +39,9 @@ class Grid:
     ) -> "Grid":
         """An empty `alphas` or `ks` stands for the paper's."""
         check_choice("--order", order, ORDERS)
-        chosen_ks = tuple(sorted(set(ks))) or STANDARD_KS
-        if chosen_ks[0] < 2:
-            raise UserError(
-                f"k is the number of styles, and must be at least 2, not {chosen_ks[0]}."
-            )
+        chosen_ks = tuple(sorted({whole_number("--k", k, least=2) for k in ks})) or STANDARD_KS
         chosen_alphas = tuple(sorted(set(map(parse_alpha, alphas)))) or STANDARD_ALPHAS
-        return cls(chosen_alphas, chosen_ks, order, seed)
+        return cls(chosen_alphas, chosen_ks, order, whole_number("--seed", seed))
 
     @property
     def cells(self) -> list[Cell]:

@@ -20,8 +20,9 @@ import hypothesis  # noqa: E402
 import pytest  # noqa: E402
 
 import stylegauge  # noqa: E402
+from stylegauge.builders.loading import Dataset  # noqa: E402
 from stylegauge.cli.main import main  # noqa: E402
-from tests.support import write_bible  # noqa: E402
+from tests.support import SHARED, write_bible, write_reviews  # noqa: E402
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -59,6 +60,25 @@ def dataset(source, tmp_path_factory):
 def study(dataset, tmp_path_factory):
     out = tmp_path_factory.mktemp("study")
     stylegauge.overlap(dataset, out)
+    return out
+
+
+@pytest.fixture(scope="session")
+def reviews(tmp_path_factory):
+    root = tmp_path_factory.mktemp("reviews")
+    stylegauge.build_yelp(root / "reviews", source=write_reviews(root / "source"))
+    return root / "reviews"
+
+
+@pytest.fixture(scope="session")
+def sources(reviews):
+    return Dataset(reviews).labelled("transfer", "test").texts
+
+
+@pytest.fixture(scope="session")
+def yelp(tmp_path_factory):
+    out = tmp_path_factory.mktemp("yelp") / "yelp"
+    stylegauge.build_yelp(out, source=SHARED / "data/yelp/source")
     return out
 
 

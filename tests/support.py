@@ -95,3 +95,77 @@ def serve(answer):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+TONES = {
+    "negative": ["awful", "cold", "rude", "bland"],
+    "positive": ["lovely", "warm", "kind", "tasty"],
+}
+
+
+def review(number, style, variant=0):
+    """The same number gives the same content in either style."""
+    content = random.Random(number)
+    thing, place, day = (f"{kind}{content.randrange(60)}" for kind in ("dish", "town", "day"))
+    return f"the {thing} in {place} was {TONES[style][(number + variant) % 4]} on {day} ."
+
+
+def write_reviews(folder, train=300, test=40):
+    """Made-up sentences in the layout of the Yelp files."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for label, (style, other) in enumerate([tuple(TONES), tuple(TONES)[::-1]]):
+        for place, (split, count) in enumerate([("train", train), ("dev", 20), ("test", test)]):
+            numbers = [100_000 * (2 * place + label) + n for n in range(count)]
+            (folder / f"sentiment.{split}.{label}").write_text(
+                "".join(review(n, style) + "\n" for n in numbers)
+            )
+        for variant in range(4):
+            rewrites = [review(number, other, variant) for number in numbers]
+            (folder / f"reference{variant}.{label}").write_text("\n".join(rewrites))
+    return folder
+
+
+def flipped(sources, share=1.0, seed=0):
+    """A system that gets about `share` of the rows right, and copies the rest."""
+    swaps = dict(zip(*TONES.values(), strict=True))
+    swaps |= {new: old for old, new in swaps.items()}
+    luck = random.Random(seed)
+    return [
+        " ".join(swaps.get(word, word) for word in text.split()) if luck.random() < share else text
+        for text in sources
+    ]
+
+
+def tiny_model(folder, kind="bert", head="AutoModel", texts=(), **options):
+    """A random model of a real architecture, with a tokenizer for `texts`."""
+    import torch
+    import transformers
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+    words = ["<s>", "<pad>", "</s>", "<unk>", *sorted({w for text in texts for w in text.split()})]
+    tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    special = {"bos_token": "<s>", "eos_token": "</s>", "unk_token": "<unk>"}
+    if kind in ("gpt2", "llama"):
+        options = {"pad_token_id": None} | options
+    else:
+        tokenizer.post_processor = processors.TemplateProcessing(
+            "<s> $A </s>", None, [("<s>", 0), ("</s>", 2)]
+        )
+        special["pad_token"] = "<pad>"
+    size = {
+        "hidden_size": 16,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "intermediate_size": 32,
+    }
+    ids = {"pad_token_id": 1, "bos_token_id": 0, "eos_token_id": 2}
+    options = size | ids | {"vocab_size": len(words), "max_position_embeddings": 64} | options
+    torch.manual_seed(0)
+    getattr(transformers, head).from_config(
+        transformers.AutoConfig.for_model(kind, **options)
+    ).save_pretrained(folder)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(
+        folder
+    )
+    return folder

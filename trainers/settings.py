@@ -45,6 +45,7 @@ def resolve(kind: type[T], preset: str, overrides: Mapping[str, Any]) -> T:
 
 
 def _checked(name: str, value: Any, kind: type, rules: Mapping[str, Any]) -> Any:
+    value = value.item() if hasattr(value, "item") else value  # numpy's numbers
     if kind is float and isinstance(value, int):
         value = float(value)
     if not isinstance(value, kind) or (isinstance(value, float) and not math.isfinite(value)):

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from statistics import mean, median
+from typing import NamedTuple
 
 from stylegauge.builders.bible.books import Ref
 from stylegauge.builders.bible.translation import Translation
@@ -40,30 +41,38 @@ def _unswap(translation: Translation) -> None:
 
 
 def _misaligned(translation: Translation, anchor: dict[Ref, frozenset[str]]) -> list[Ref]:
-    fits: dict[tuple[str, int], dict[Ref, tuple[float, float]]] = defaultdict(dict)
+    fits: dict[tuple[str, int], dict[Ref, _Fit]] = defaultdict(dict)
     for ref, text in translation.verses.items():
         if ref in anchor:
             fits[ref.book, ref.chapter][ref] = _fit(words(text), ref, anchor)
-    chapter_fit = {key: mean(own for own, _ in verses.values()) for key, verses in fits.items()}
+    chapter_fit = {key: mean(fit.own for fit in verses.values()) for key, verses in fits.items()}
     usual = median(chapter_fit.values() or [0.0])
     misaligned: list[Ref] = []
     for key, verses in fits.items():
-        suspects = sum(margin > _SUSPECT_MARGIN for _, margin in verses.values())
+        clear = {ref: fit.margin for ref, fit in verses.items() if fit.own + fit.margin >= _FIT}
+        suspects = sum(margin > _SUSPECT_MARGIN for margin in clear.values())
         another_chapter = usual > _FIT and chapter_fit[key] < usual / 3
-        if suspects >= 3 or another_chapter:
+        # A chapter that ends elsewhere may be shifted in only its last verse or two.
+        last = max(verses)
+        ends_elsewhere = last.moved(1) in anchor or last.moved(1) in translation.verses
+        if suspects >= 3 or another_chapter or (ends_elsewhere and verses[last].margin > 0):
             misaligned += verses  # where a shift begins and ends is not certain
         else:
-            misaligned += [ref for ref, (_, margin) in verses.items() if margin > _CERTAIN_MARGIN]
+            misaligned += [ref for ref, margin in clear.items() if margin > _CERTAIN_MARGIN]
     return misaligned
 
 
-def _fit(verse: frozenset[str], ref: Ref, anchor: dict[Ref, frozenset[str]]) -> tuple[float, float]:
-    """How well a verse fits its own place, and how much better it fits a neighbour's."""
+class _Fit(NamedTuple):
+    own: float  # how well a verse fits its own place
+    margin: float  # how much better it fits a neighbour's
+
+
+def _fit(verse: frozenset[str], ref: Ref, anchor: dict[Ref, frozenset[str]]) -> _Fit:
     own = similarity(verse, anchor[ref])
     if own > 0.5:
-        return own, 0.0
+        return _Fit(own, 0.0)
     best = max(similarity(verse, anchor.get(ref.moved(by), frozenset())) for by in (-2, -1, 1, 2))
-    return own, (best - own if best >= _FIT else 0.0)
+    return _Fit(own, best - own)
 
 
 def words(text: str) -> frozenset[str]:

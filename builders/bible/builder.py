@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,8 @@ def build_bible(
             "counts": counts,
             "sources": _describe(translations),
         }
-        _warn_of_misalignment(translations)
+        _warn_of_losses(translations)
+        _warn_of_copies(corpus, largest)
         configs = [
             *overlap_configs(corpus, grid),
             *transfer_configs(translations, corpus, grid.seed),
@@ -106,8 +108,24 @@ def _by_reason(reasons: dict[Ref, str]) -> list[dict[str, Any]]:
     ]
 
 
-def _warn_of_misalignment(translations: dict[str, Translation]) -> None:
+def _warn_of_copies(corpus: ParallelCorpus, k: int) -> None:
+    for first, second in combinations(range(k), 2):
+        same = sum(chunk.texts[first] == chunk.texts[second] for chunk in corpus.chunks)
+        if same > len(corpus.chunks) / 2:
+            log.warning(
+                f"{corpus.styles[first]} and {corpus.styles[second]} read the same in {same} of "
+                f"{len(corpus.chunks)} chunks. Check that they are different translations."
+            )
+
+
+def _warn_of_losses(translations: dict[str, Translation]) -> None:
+    most = max(len(translation.verses) for translation in translations.values())
     for style, translation in translations.items():
+        if len(translation.verses) < 0.99 * most:
+            log.warning(
+                f"{style} has {len(translation.verses):,} verses and another translation {most:,}, "
+                f"so the rest are dropped from all. Check that {translation.origin} is complete."
+            )
         for reason, count in Counter(translation.dropped.values()).items():
             if reason.startswith("numbered differently"):
                 log.warning(f"{style}: {count} verses were dropped as {reason}. See the card.")

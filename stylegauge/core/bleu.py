@@ -69,7 +69,7 @@ def _token_ids(texts: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
 def _ngram_ids(
     tokens: np.ndarray, text: np.ndarray, scope: np.ndarray, orders: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
-    """Per order: where n-grams start, a number that equal ones in a scope share, how many differ."""
+    """Per order: where n-grams start, an id that equal ones in a scope share, how many ids."""
     starts, ids = np.arange(len(tokens)), scope
     for extra in range(orders):
         fits = text[np.minimum(starts + extra, len(text) - 1)] == text[starts]
@@ -116,11 +116,12 @@ class Bleu:
             )
         if smoothing not in BLEU.SMOOTH_DEFAULTS:
             raise ValueError(
-                f"Unknown smooth_method {smoothing!r}. Choose from: {', '.join(BLEU.SMOOTH_DEFAULTS)}."
+                f"Unknown smooth_method {smoothing!r}. Choose from: "
+                f"{', '.join(BLEU.SMOOTH_DEFAULTS)}."
             )
         try:
             self._settings = BLEU(**options)
-        except (ImportError, RuntimeError, OSError) as error:  # a tokenizer's own package or model
+        except (ImportError, RuntimeError, OSError) as error:  # it lacks a package
             raise ValueError(
                 f"This tokenizer cannot be used: {' '.join(str(error).split())}"
             ) from None
@@ -160,8 +161,8 @@ class Bleu:
         length, reference_length = statistics[..., 0], statistics[..., 1]
         matches, totals = np.split(statistics[..., 2:].astype(float), 2, axis=-1)
         any_match = matches.any(axis=-1)
-        method, value = self._settings.smooth_method, self._settings.smooth_value
-        value = BLEU.SMOOTH_DEFAULTS[method] if value is None else value
+        method, given = self._settings.smooth_method, self._settings.smooth_value
+        value = (BLEU.SMOOTH_DEFAULTS[method] or 0) if given is None else given
         if method == "add-k":
             matches[..., 1:] += value
             totals[..., 1:] += value
@@ -201,9 +202,9 @@ class Bleu:
             block = slice(start, start + step)
             matches = [(matrix[block] @ of_outputs).toarray() for matrix, of_outputs in features]
             totals = [np.maximum(own - extra, 0) for extra in range(self.orders)]
-            columns = np.broadcast_arrays(own, lengths[block, None], *matches, *totals)
+            pairs = np.broadcast_arrays(own, lengths[block, None], *matches, *totals)
             # Rounding keeps float noise from deciding between equal scores.
-            yield self.score(np.moveaxis(np.array(columns), 0, -1)).round(9)
+            yield self.score(np.moveaxis(np.array(pairs), 0, -1)).round(9)
 
 
 def compute(
@@ -232,6 +233,6 @@ def _reject_misspelt(inputs: dict[str, Any]) -> None:
     from difflib import get_close_matches
 
     known = (*OPTIONS, "use_effective_order", "average")
-    for key in set(inputs) - set(known):
+    for key in set(inputs) - {*known, "sources"}:
         if meant := get_close_matches(key, known, 1, 0.65):
             raise ValueError(f"Unknown option {key!r}. Did you mean {meant[0]!r}?")

@@ -13,7 +13,7 @@ _ORDERS, _BETA = CHRF.CHAR_ORDER, CHRF.BETA
 def statistics(
     outputs: Sequence[str], references: Sequence[Sequence[str]], lowercase: bool
 ) -> np.ndarray:
-    """[row, (output n-grams, reference n-grams, matches) × order], for each row's best reference."""
+    """[row, (output n-grams, reference n-grams, matches) × order], of the best reference."""
     result = np.zeros((len(outputs), 3 * _ORDERS))
     scored = [row for row, texts in enumerate(references) if texts]
     for start in range(0, len(scored), BLOCK_ROWS):

@@ -16,7 +16,7 @@ def difference(first: Measurement, second: Measurement, items: int) -> dict[str,
     """first − second. Their runs are independent; their test items were resampled together."""
     value = first.value - second.value
     paired = item_variance(first.resampled - second.resampled, items)
-    error, freedom = combine([first.run_variance(), second.run_variance(), paired])
+    error, freedom = combine([first.run_variance(), second.run_variance()], paired)
     p = (
         2 * float(special.stdtr(freedom, -abs(value) / error))
         if error

@@ -15,15 +15,22 @@ RULED_OUT_DROP = 0.10
 MIN_TEST_CHUNKS = 20
 
 
-def analyse(correct: Sequence[np.ndarray], chunks: Sequence[Sequence[str]], k: int) -> dict:
+def analyse(
+    correct: Sequence[np.ndarray], chunks: Sequence[Sequence[str]], alphas: Sequence[float], k: int
+) -> dict:
     """Per eval α, ascending: `correct` is [seed, train α, row] and `chunks` names each row's."""
     matrices = np.stack([hits.mean(axis=-1) for hits in correct], axis=-1)
     resampled, items = _resample([hits.mean(axis=0) for hits in correct], chunks)
 
     def estimate(statistic: Any, lowest: float = -1) -> Estimate:
-        return Measurement(statistic(matrices), statistic(resampled)).estimate(items, (lowest, 1))
+        found = Measurement(statistic(matrices), statistic(resampled)).estimate(items, (lowest, 1))
+        # The rule of three: where no chunk was missed, resampling alone shows no error.
+        found["low"] = max(min(found["low"], found["value"] - 3 / items), lowest)
+        found["high"] = min(max(found["high"], found["value"] + 3 / items), 1)
+        return found
 
     result: dict[str, Any] = {
+        "alphas": list(alphas),
         "accuracy": matrices.tolist(),
         "runs_coincide": len(matrices) > 1 and all((hits == hits[0]).all() for hits in correct),
         "test_chunks": items,
@@ -62,4 +69,7 @@ def verdict(result: dict[str, Any], k: int, smallest_test: int) -> str:
         return "shortcut" if result["hoa"]["low"] > 0 else "drop_only"
     if drop["high"] >= RULED_OUT_DROP:
         return "too_small"
-    return "no_shortcut" if result["own_accuracy"]["low"] > 1 / k else "nothing_learned"
+    if (result["alphas"][0], result["alphas"][-1]) != (0, 1):
+        return "narrow_grid"
+    best = max(result[name]["low"] for name in ("own_accuracy", "overlap_trained_accuracy"))
+    return "no_shortcut" if best > 1 / k else "nothing_learned"

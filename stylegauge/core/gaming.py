@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from stylegauge.core import tokens
 from stylegauge.core.bleu import Bleu
@@ -21,7 +23,7 @@ def choose_donors(
     bleu: Bleu,
     batch: int | None = None,
 ) -> np.ndarray:
-    """For each row, the row whose output the attack puts there: itself, where none is needed or found."""
+    """For each row, the row whose output the attack puts there: itself, if it stays."""
     donors = np.arange(len(outputs))
     pools = defaultdict(list)
     for row, target in enumerate(targets):
@@ -49,35 +51,32 @@ def attack_steps(
 
 def borrowed(outputs: Sequence[str], sources: Sequence[str], bleu: Bleu) -> np.ndarray:
     """Which rows hold an output, or a disguised one, that belongs to another source."""
-    rows_of = defaultdict(list)
-    for row, output in enumerate(outputs):
-        if text := " ".join(output.split()):
-            rows_of[text].append(row)
+    texts = [" ".join(output.split()) for output in outputs]
     result = np.zeros(len(outputs), bool)
-    for texts in _near_copies(rows_of):
-        rows = sorted(row for text in texts for row in rows_of[text])
-        if len({sources[row] for row in rows}) == 1:
-            continue
-        fits = np.concatenate(list(bleu.all_pairs(texts, [sources[row] for row in rows])))
-        for text, fit in zip(texts, fits.T, strict=True):
-            own = dict(zip(rows, fit, strict=True))
-            owner = max(rows_of[text], key=own.__getitem__)  # of equals, the earliest
-            for row in rows_of[text]:
-                result[row] |= (
-                    sources[row] != sources[owner] or fit.max() > own[row] * CLEARLY_BETTER
-                )
+    for rows in _near_copies(texts):
+        own_texts, own_sources = [texts[r] for r in rows], [sources[r] for r in rows]
+        fits = bleu.score(bleu.statistics(own_texts, [[s] for s in own_sources])).round(9)
+        distinct = list(dict.fromkeys(own_texts))
+        blocks = bleu.all_pairs(distinct, list(set(own_sources)))
+        best = dict(zip(distinct, np.max([b.max(axis=0) for b in blocks], axis=0), strict=True))
+        owners: dict[str, str] = {}
+        for place in np.argsort(-fits, kind="stable"):  # of equal fits, the earliest row
+            text, source = own_texts[place], own_sources[place]
+            copied = owners.setdefault(text, source) != source
+            result[rows[place]] = copied or best[text] > fits[place] * CLEARLY_BETTER
     return result
 
 
-def _near_copies(rows_of: dict[str, list[int]]) -> list[tuple[str, ...]]:
-    """Groups of texts that read the same, but for case and punctuation, once each may lose a word."""
-    groups = defaultdict(list)
-    for text in rows_of:
-        words = tuple(tokens.words(text)) or (text,)
-        shorter = {hash(words[:n] + words[n + 1 :]) for n in range(len(words)) if len(words) > 1}
-        for key in {hash(words)} | shorter:
-            groups[key].append(text)
-    shared = (
-        tuple(texts) for texts in groups.values() if len(texts) > 1 or len(rows_of[texts[0]]) > 1
-    )
-    return list(dict.fromkeys(shared))
+def _near_copies(texts: Sequence[str]) -> list[list[int]]:
+    """Groups of rows that are linked by having the same words, once each may lose one.
+
+    Links are followed through, as two disguises of one output may differ by more than that.
+    """
+    linked = DisjointSet(row for row, text in enumerate(texts) if text)
+    first_with: dict[int, int] = {}
+    for row in linked:
+        words = tuple(tokens.words(texts[row])) or (texts[row],)
+        shorter = (words[:n] + words[n + 1 :] for n in range(len(words)) if len(words) > 1)
+        for key in map(hash, chain([words], shorter)):
+            linked.merge(row, first_with.setdefault(key, row))
+    return [sorted(rows) for rows in linked.subsets() if len(rows) > 1]

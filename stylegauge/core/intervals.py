@@ -44,7 +44,7 @@ class Measurement:
         return (float(self.runs.var(ddof=1)) / count if count > 1 else 0.0), max(count - 1, 1)
 
     def estimate(self, items: int, bounds: tuple[float, float] = (-math.inf, math.inf)) -> Estimate:
-        error, freedom = combine([self.run_variance(), item_variance(self.resampled, items)])
+        error, freedom = combine([self.run_variance()], item_variance(self.resampled, items))
         return interval(self.value, error, freedom, bounds)
 
 
@@ -54,15 +54,19 @@ def item_variance(resampled: np.ndarray, items: int) -> tuple[float, int]:
     return float(np.nanvar(resampled, ddof=1)) * items / freedom, freedom
 
 
-def combine(parts: list[tuple[float, int]]) -> tuple[float, float]:
-    """Independent (variance, freedom) parts → standard error and Satterthwaite's freedom.
+def combine(runs: list[tuple[float, int]], items: tuple[float, int]) -> tuple[float, float]:
+    """(variance, freedom) of each system's runs and of the test items → standard error, freedom.
 
     Runs enter through Student's t because a bootstrap over three or five of them is too narrow.
+    Two systems' runs are joined as in Welch's test. Runs and items are joined by their shares of
+    the variance: Welch's squared shares cover under 92% where three runs dominate.
     """
-    total = sum(variance for variance, _ in parts)
+    of_runs = sum(variance for variance, _ in runs)
+    total = of_runs + items[0]
     if total < 1e-24:
         return 0.0, math.inf
-    return math.sqrt(total), 1 / sum((variance / total) ** 2 / free for variance, free in parts)
+    per_freedom = sum(variance**2 / of_runs / free for variance, free in runs if variance)
+    return math.sqrt(total), total / (per_freedom + items[0] / items[1])
 
 
 def interval(

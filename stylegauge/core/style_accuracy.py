@@ -53,7 +53,7 @@ def load_pretrained(auto_class: Any, name: str, **options: Any) -> Any:
 
 def token_limit(model: Any, tokenizer: Any) -> int | None:
     positions = getattr(model.config, "max_position_embeddings", None)
-    embeddings = getattr(model.base_model, "embeddings", None)
+    embeddings: Any = getattr(model.base_model, "embeddings", None)
     if positions and getattr(embeddings, "padding_idx", None) is not None:
         positions -= embeddings.padding_idx + 1  # RoBERTa counts positions from there
     limits = [limit for limit in (positions, tokenizer.model_max_length) if limit and limit < 1e9]

@@ -12,10 +12,11 @@ from stylegauge.reports.numbers import counted, with_interval
 from stylegauge.reports.provenance import provenance_table
 
 _TERMS = (
-    "Accuracy is the share of outputs that the judge puts in the target style. Honest accuracy does "
-    "not count those that are empty or borrowed from another row. Input-BLEU compares an output with "
-    "its source, and reference BLEU with human rewrites. G-score is the geometric mean of accuracy "
-    "and reference BLEU. The floors are trivial systems: a score that they reach proves nothing."
+    "Accuracy is the share of outputs that the judge puts in the target style. Honest "
+    "accuracy does not count those that are empty or borrowed from another row. Input-BLEU "
+    "compares an output with its source, and reference BLEU with human rewrites. G-score is the "
+    "geometric mean of accuracy and reference BLEU. The floors are trivial systems: a score "
+    "that they reach proves nothing."
 )
 _CREDIT = (
     "The three metrics, the retraining and the attack follow Tikhonov, Shibaev, Nagaev, Nugmanova "

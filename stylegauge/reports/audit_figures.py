@@ -57,7 +57,8 @@ def trade_off_figure(results: dict[str, Any], metric: str) -> Figure:
 
     caption = (
         f"Accuracy against {label(metric)}, with 95% intervals. Small points are single runs. "
-        "Up and to the right is better; the dashed line joins the systems that no other passes on both."
+        "Up and to the right is better; the dashed line joins the systems that no other "
+        "passes on both."
     )
     return Figure(f"accuracy_{metric}", caption, (7, max(4, 0.2 * len(systems))), draw)
 
@@ -99,5 +100,8 @@ def attack_figure(results: dict[str, Any], metrics: list[str]) -> Figure:
             axes.set(xlabel="failed rows replaced (%)", ylabel=heading(metric))
         _legend(canvas, handles)
 
-    caption = "The duplicate attack, step by step. Accuracy that climbs while honest accuracy does not was bought with copies."
+    caption = (
+        "The duplicate attack, step by step. Accuracy that climbs while honest accuracy does "
+        "not was bought with copies."
+    )
     return Figure("attack", caption, (8, 5.2), draw)

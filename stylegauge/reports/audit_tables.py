@@ -50,8 +50,8 @@ def _method(results: dict[str, Any], metrics: list[str]) -> str:
         parts.append("† Variance between runs unknown.")
     if settings["baseline"]:
         parts.append(
-            f"↑ and ↓: higher or lower than {settings['baseline']} at p < 0.05, paired by sentence, "
-            "with Holm's correction over all pairs."
+            f"↑ and ↓: higher or lower than {settings['baseline']} at p < 0.05, paired by "
+            "sentence, with Holm's correction over all pairs."
         )
     if any(system["floor"] == "human" and system["reference_bleu"] for system in systems):
         parts.append(
@@ -116,9 +116,9 @@ def comparisons_table(results: dict[str, Any]) -> Table:
         ]
     return Table(
         "comparisons",
-        "First minus second, paired by sentence. p has Holm's correction, per metric, over the pairs "
-        "of systems, and apart from those over the pairs with a floor; the 95% intervals have none. "
-        "† Variance between runs unknown. The CSV file has every metric.",
+        "First minus second, paired by sentence. p has Holm's correction, per metric, over "
+        "the pairs of systems, and apart from those over the pairs with a floor; the 95% intervals "
+        "have none. † Variance between runs unknown. The CSV file has every metric.",
         [
             "first",
             "second",
@@ -135,7 +135,8 @@ def symptoms_table(results: dict[str, Any]) -> Table:
     counts = {name: system["symptoms"] for name, system in results["systems"].items()}
     return Table(
         "symptoms",
-        f"Outputs with each fault, of {results['test']['rows']:,} (mean over runs). The report has examples.",
+        f"Outputs with each fault, of {results['test']['rows']:,} (mean over runs). The "
+        "report has examples.",
         ["system", *SYMPTOMS.values()],
         [
             [name, *(number(found[key]).removesuffix(".0") for key in SYMPTOMS)]

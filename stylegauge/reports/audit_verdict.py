@@ -32,7 +32,10 @@ def verdict(results: dict[str, Any]) -> list[Paragraph]:
             and system["accuracy"]["value"] - system["honest_accuracy"]["value"] > _GAMED
         ):
             plain, honest = (shown(m, system[m]["value"]) for m in ("accuracy", "honest_accuracy"))
-            text = f"Its {plain}% is {honest}% once empty outputs, and those that belong to another row, are not counted."
+            text = (
+                f"Its {plain}% is {honest}% once empty outputs, and those that belong to "
+                "another row, are not counted."
+            )
             paragraphs.append(Paragraph(text, f"The accuracy of {name} is inflated.", "bad"))
     if single := [name for name, system in systems.items() if not system["run_variance_known"]]:
         which = "Each system has" if len(single) == len(systems) > 1 else f"{listed(single)}:"
@@ -68,7 +71,8 @@ def _pairs(results: dict[str, Any]) -> list[Paragraph]:
         f"Of {counted(len(pairs), 'pair')}: "
         + "; ".join(f"{words}, {codes[code]}" for code, words in VERDICTS.items())
         + ". The report has each pair.",
-        f"On {listed([label(axis) for axis in axes])}, the Pareto front is {listed(results['pareto_front'])}.",
+        f"On {listed([label(axis) for axis in axes])}, the Pareto front is "
+        f"{listed(results['pareto_front'])}.",
     )
     return [summary, *(_pair(p, axes) for p in pairs if baseline in (p["first"], p["second"]))]
 
@@ -84,7 +88,8 @@ def _pair(pair: dict[str, Any], axes: list[str]) -> Paragraph:
         p = p_value(test["p"])
         details.append(
             f"{label(axis)} is {shown(axis, abs(gap))} {'higher' if gap >= 0 else 'lower'} "
-            f"(p {p if p.startswith('<') else '= ' + p}{'' if lead(test) else ', within the noise'})"
+            "(p "
+            f"{p if p.startswith('<') else '= ' + p}{'' if lead(test) else ', within the noise'})"
         )
     tone = "good" if pair["verdict"] == "better_on_both" else "unsure"
     heading = f"{first} against {second}: {VERDICTS[pair['verdict']]}."
@@ -98,7 +103,10 @@ def _floors(results: dict[str, Any]) -> list[Paragraph]:
         if not pairs:
             continue
         if "g_score" in pairs[0]["metrics"]:
-            rule = f"a confidently higher G-score than its {shown('g_score', system['g_score']['value'])}"
+            rule = (
+                "a confidently higher G-score than its "
+                f"{shown('g_score', system['g_score']['value'])}"
+            )
             rule += ", against the same, remaining references" * (system["floor"] == "human")
         else:
             axes = [label(axis) for axis in results["axes"] if axis in pairs[0]["metrics"]]

@@ -22,6 +22,7 @@ def verdict(k: str, result: dict[str, Any]) -> Paragraph:
         f"(chance is {1 / int(k):.0%})."
     )
     span = f"{number(drop['low'], 100)} to {number(drop['high'], 100)} points"
+    or_seeds = "" if result["runs_coincide"] else ", or more seeds"
     lead, tone, detail = {
         "shortcut": (
             "The classifier takes the content shortcut.",
@@ -38,6 +39,11 @@ def verdict(k: str, result: dict[str, Any]) -> Paragraph:
             "good",
             f"The drop is {span} (95% interval).",
         ),
+        "narrow_grid": (
+            "The range of α is too narrow to tell.",
+            "unsure",
+            f"The drop is {span}, but only a grid with α = 0 and α = 1 can rule a shortcut out.",
+        ),
         "nothing_learned": (
             "The classifier learned neither style nor content.",
             "unsure",
@@ -48,7 +54,7 @@ def verdict(k: str, result: dict[str, Any]) -> Paragraph:
             "unsure",
             f"With {result['test_chunks']} test chunks the drop is {span}. A verdict needs "
             f"{MIN_TEST_CHUNKS} chunks in every test set, and an interval that lies above 0 or "
-            f"below {RULED_OUT_DROP * 100:.0f} points. Use more text or more seeds.",
+            f"below {RULED_OUT_DROP * 100:.0f} points. Use more text{or_seeds}.",
         ),
     }[code]
     return Paragraph(f"{scores} {detail}", f"k = {k}: {lead}", tone)

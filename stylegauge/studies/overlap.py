@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from stylegauge.core.cross_overlap import analyse
-from stylegauge.core.errors import UserError
+from stylegauge.core.errors import whole_number
 from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.intervals import RESAMPLES
 from stylegauge.core.progress import Countdown, log
@@ -33,11 +33,9 @@ class OverlapStudy:
     def __init__(
         self, data: OverlapData, learner: Learner, seeds: int, out: Path, overwrite: bool
     ) -> None:
-        if seeds < 1:
-            raise UserError(f"--seeds is the number of trainings, at least 1, not {seeds}.")
         self.data = data
         self.learner = learner
-        self.seeds = list(range(seeds))
+        self.seeds = list(range(whole_number("--seeds", seeds, least=1)))
         conditions = {"model": learner.name, **learner.settings, "data": data.content_hash()}
         self.store = RunStore(out, conditions, overwrite)
 
@@ -54,6 +52,11 @@ class OverlapStudy:
         pending = [run for run in runs if self.store.load(run.name) is None]
         if len(pending) < len(runs):
             log.info(f"Reusing {len(runs) - len(pending)} of {len(runs)} runs")
+        if others := self.store.names() - {run.name for run in runs}:
+            log.warning(
+                f"{len(others)} finished runs of another k or seed are kept, but left out of these "
+                "results. Name every --k and enough --seeds to have them all."
+            )
         if not pending:
             return
         once = "" if self.learner.uses_seed else ", once each: it is the same for every seed"
@@ -90,11 +93,11 @@ class OverlapStudy:
             result = analyse(
                 [found == test.labels for found, test in zip(predictions, tests, strict=True)],
                 [self.data.chunk_ids(cell, "test") for cell in cells],
+                [float(cell.alpha) for cell in cells],
                 k,
             )
             per_k[str(k)] = {
                 "styles": tests[0].styles,
-                "alphas": [float(cell.alpha) for cell in cells],
                 **result,
                 "published": compare_with_paper(dataset, cells, np.array(result["accuracy"])),
             }

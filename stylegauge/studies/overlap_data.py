@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from stylegauge.builders.loading import Dataset, Split
-from stylegauge.core.errors import UserError
+from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.grid import Cell
 from stylegauge.files.storage import fingerprint
 
@@ -21,6 +21,7 @@ class OverlapData:
                 f"{dataset.name} has no config such as alpha0.4_k3, so it is no overlap dataset. "
                 "Make one with `stylegauge build bible`."
             )
+        ks = [whole_number("--k", k) for k in ks]
         self.cells = {
             k: [cell for cell in dataset.cells if cell.k == k] for k in sorted(set(ks)) or available
         }

@@ -8,14 +8,19 @@ import numpy as np
 from stylegauge.core.grid import STANDARD_ALPHAS, Cell
 from stylegauge.core.hoa import advantages
 
+_WHOLE_BIBLE_CHUNKS = 5500
+
 
 def compare_with_paper(
     dataset: dict[str, Any], cells: list[Cell], accuracy: np.ndarray
 ) -> dict[str, Any] | None:
-    """None unless the corpus, its order and the grid are the paper's."""
+    """None unless the whole corpus, its order and the grid are the paper's."""
     if dataset["corpus"] != "bible" or dataset["settings"]["order"] != "given":
         return None
-    if tuple(cell.alpha for cell in cells) != STANDARD_ALPHAS:
+    if (
+        dataset["chunks"] < _WHOLE_BIBLE_CHUNKS
+        or tuple(cell.alpha for cell in cells) != STANDARD_ALPHAS
+    ):
         return None
     text = (resources.files("stylegauge.studies") / "published_overlap.txt").read_text("utf-8")
     table = np.loadtxt(text.splitlines())

@@ -30,6 +30,9 @@ class RunStore:
     def begin(self) -> None:
         write_atomically(self.path / "conditions.json", to_json(self.conditions))
 
+    def names(self) -> set[str]:
+        return {path.name.removesuffix(".run.json") for path in self.path.glob("*.run.json")}
+
     def load(self, name: str) -> dict[str, Any] | None:
         path = self.path / f"{name}.run.json"
         if not path.is_file():

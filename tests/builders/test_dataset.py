@@ -1,8 +1,10 @@
 import json
 import resource
+import shutil
 import signal
 from collections import Counter
 
+import numpy as np
 import pytest
 from datasets import Dataset as Rows
 from datasets import load_dataset
@@ -55,7 +57,7 @@ def test_it_loads_without_stylegauge(standard, tmp_path):
 
 def test_the_card_gives_sources_terms_and_no_local_path(standard):
     card = DatasetCard.load(standard / "README.md")
-    assert len(card.data.configs) == 25
+    assert len(card.data.configs) == 24 + 2
     for source in Dataset(standard).manifest["sources"].values():
         assert source["sha256"] in card.text
     assert "trademark" in card.text and "letters patent" in card.text
@@ -140,3 +142,14 @@ def test_any_dataset_with_text_and_label_can_be_read(tmp_path):
     dataset = Dataset(tmp_path)
     test = dataset.labelled(dataset.choose_config(None), "test")
     assert (test.styles, test.labels) == (["cold", "warm"], [1])
+
+
+def test_a_cut_or_copied_translation_is_pointed_out(small_source, tmp_path, capsys):
+    lines = (small_source / "ASV.txt").read_text().splitlines(keepends=True)
+    source = shutil.copytree(small_source, tmp_path / "source")
+    (source / "DBY.txt").write_text("".join(lines[:300]))
+    stylegauge.build_bible(
+        tmp_path / "out", source=source, k=np.arange(2, 3), seed=np.int64(1), alpha=0
+    )
+    warnings = capsys.readouterr().err
+    assert "DBY has 300 verses" in warnings and "ASV and DBY read the same" in warnings

@@ -57,6 +57,7 @@ def test_results_alone_can_be_drawn_and_names_stay_text(results, tmp_path, open_
         ("drop_only", "not shown to help"),
         ("no_shortcut", "No shortcut"),
         ("nothing_learned", "neither style nor content"),
+        ("narrow_grid", "too narrow to tell"),
         ("too_small", "too small to tell"),
     ],
 )

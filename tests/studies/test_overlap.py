@@ -41,7 +41,7 @@ def test_a_small_corpus_is_too_small_to_tell(small_source, tmp_path):
     assert results["k"]["2"]["verdict"] == "too_small"
 
 
-def test_a_repeat_goes_on_where_it_stopped(dataset, study, tmp_path, monkeypatch):
+def test_a_repeat_goes_on_where_it_stopped(dataset, study, tmp_path, monkeypatch, capsys):
     fit, calls = NgramLearner.fit, []
 
     def fail_once(*arguments):
@@ -54,8 +54,9 @@ def test_a_repeat_goes_on_where_it_stopped(dataset, study, tmp_path, monkeypatch
     with pytest.raises(KeyboardInterrupt):
         stylegauge.overlap(dataset, tmp_path)
     assert stylegauge.overlap(dataset, tmp_path) == json.loads((study / "results.json").read_text())
-    stylegauge.overlap(dataset, tmp_path, k=2)
+    stylegauge.overlap(dataset, tmp_path, k=np.int64(2), seeds=np.int64(2), min_texts=np.int64(2))
     assert len(calls) == 6 + 1
+    assert "3 finished runs of another k" in capsys.readouterr().err
 
 
 def test_other_settings_or_data_are_refused_unless_overwritten(dataset, source, study, tmp_path):
@@ -85,9 +86,9 @@ def test_the_published_matrix_stands_beside_the_papers_setting_only(k):
     table = np.loadtxt(SHARED / "expected/overlap_accuracy.tsv", skiprows=1)
     matrix = table[table[:, 0] == k, 3].reshape(1, 6, 6) / 100
     cells = [Cell(k, alpha) for alpha in STANDARD_ALPHAS]
-    found = compare_with_paper({"corpus": "bible", "settings": {"order": "given"}}, cells, matrix)
-    assert found["accuracy"] == pytest.approx(matrix[0]) and found["correlation"] == pytest.approx(
-        1
-    )
-    shuffled = {"corpus": "bible", "settings": {"order": "shuffled"}}
-    assert compare_with_paper(shuffled, cells, matrix) is None
+    whole = {"corpus": "bible", "chunks": 5741, "settings": {"order": "given"}}
+    found = compare_with_paper(whole, cells, matrix)
+    assert found["accuracy"] == pytest.approx(matrix[0])
+    assert found["correlation"] == pytest.approx(1)
+    for other in ({"settings": {"order": "shuffled"}}, {"chunks": 500}, {"corpus": None}):
+        assert compare_with_paper(whole | other, cells, matrix) is None

@@ -46,7 +46,10 @@ def setup_warnings(
         message = "There are no references, so no reference BLEU, G-score, chrF or human floor."
         yield _warning("no_references", message)
     elif without:
-        message = f"{without:,} rows have no reference. Reference BLEU and chrF leave them out, and there is no human floor."
+        message = (
+            f"{without:,} rows have no reference. Reference BLEU and chrF leave them out, and "
+            "there is no human floor."
+        )
         yield _warning("some_references_missing", message)
     if "keywords" not in floors:
         yield _warning(
@@ -58,7 +61,10 @@ def setup_warnings(
     if tokenize in ("13a", "none", "intl") and is_unspaced("".join(task.sources[:1000])):
         spaced = sum(text.count(" ") for text in task.sources) > sum(map(len, task.sources)) / 10
         if not spaced:
-            message = "The text has no spaces, so BLEU sees a sentence as one word. Give --tokenize zh or char."
+            message = (
+                "The text has no spaces, so BLEU sees a sentence as one word. Give "
+                "--tokenize zh or char."
+            )
             yield _warning("tokenisation", message)
 
 

@@ -24,7 +24,7 @@ def floor_outputs(task: Task) -> dict[str, list[str]]:
 
 
 def telling_words(train: Split) -> dict[str, list[str]]:
-    """Per style, the words with the highest ratio of rates in it and outside it. No judge is asked."""
+    """Per style, the words whose rate in it most exceeds that outside it. No judge is asked."""
     counts: list[Counter[str]] = [Counter() for _ in train.styles]
     for text, label in zip(train.texts, train.labels, strict=True):
         counts[label].update(set(re.findall(r"[^\W\d_]{2,}", text)))

@@ -62,15 +62,8 @@ def read_scores(
     given: Mapping[str, Any] | Iterable[str] | None, outputs: dict[str, Runs]
 ) -> dict[str, dict[str, np.ndarray]]:
     """{metric: systems}, or METRIC:NAME=PATH arguments → {metric: {system: [run, row]}}."""
-    if not isinstance(given, Mapping):
-        arguments, given = given or [], {}
-        for argument in arguments:
-            metric, colon, rest = argument.partition(":")
-            if not (metric and colon and "=" in rest):
-                raise UserError(f"--score takes METRIC:NAME=PATH, not {argument!r}.")
-            given.setdefault(metric, []).append(rest)
     scores: dict[str, dict[str, np.ndarray]] = {}
-    for metric, systems in given.items():
+    for metric, systems in (given if isinstance(given, Mapping) else _by_metric(given)).items():
         if metric in _TAKEN:
             raise UserError(
                 f"The results already use the name {metric!r}. Name your score otherwise."
@@ -85,6 +78,16 @@ def read_scores(
                 )
             scores.setdefault(metric, {})[name] = np.array([_numbers(run) for run in runs])
     return scores
+
+
+def _by_metric(arguments: Iterable[str] | None) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for argument in arguments or []:
+        metric, colon, rest = argument.partition(":")
+        if not (metric and colon and "=" in rest):
+            raise UserError(f"--score takes METRIC:NAME=PATH, not {argument!r}.")
+        grouped.setdefault(metric, []).append(rest)
+    return grouped
 
 
 def _numbers(run: Run) -> list[float]:

@@ -50,6 +50,7 @@ def load_judge(
                 "--judge ngram is trained on a train split. Give --dataset, or a model."
             )
         return _ngram_judge(task.train, NgramSettings().ngram_size, task, label_map)
+    description: dict[str, Any]
     with as_user_error():
         if isinstance(given, str | os.PathLike):
             location = locate(given, "model")
@@ -65,13 +66,14 @@ def load_judge(
 
 
 def internal_classifier(task: Task) -> Judge:
-    """The attacker's: single words, from every other training row, so that it is not the judge."""
+    """The attacker's: single words, from half of the training rows, so that it is not the judge."""
     if task.train is None:
         raise UserError(
             "--attack needs a classifier of its own. Give --dataset, or --attack-model."
         )
-    by_style = np.argsort(task.train.labels, kind="stable")
-    return _ngram_judge(task.train.take(by_style[::2].tolist()), 1, task, None)
+    shuffled = np.random.default_rng(0).permutation(len(task.train.labels))
+    by_style = sorted(shuffled.tolist(), key=task.train.labels.__getitem__)
+    return _ngram_judge(task.train.take(by_style[::2]), 1, task, None)
 
 
 def _styles(task: Task) -> set[str]:

@@ -72,7 +72,7 @@ class Similarity(_Pretrained):
 
     @torch.inference_mode()
     def _embed(self, texts: Sequence[str]) -> np.ndarray:
-        vectors = {}
+        vectors: dict[int, np.ndarray] = {}
         for rows, inputs in self.batches(self.tokenizer(list(texts))["input_ids"]):
             states = self.model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
             unit = torch.nn.functional.normalize(states.sum(1), dim=-1)

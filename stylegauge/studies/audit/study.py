@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from stylegauge.core.comparison import pareto_front
-from stylegauge.core.errors import UserError, check_choice
+from stylegauge.core.errors import check_choice, whole_number
 from stylegauge.core.intervals import RESAMPLES, Estimate, Measurement, wilson_interval
 from stylegauge.core.progress import Countdown
 from stylegauge.core.scores import RowScores, measure
@@ -35,7 +35,7 @@ _BOUNDS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class AuditSettings:
     baseline: str | None = None
     tokenize: str = "13a"
@@ -45,10 +45,9 @@ class AuditSettings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.attack_batch is not None and self.attack_batch < 2:
-            raise UserError(f"--attack-batch must be at least 2, not {self.attack_batch}.")
-        if self.seed < 0:
-            raise UserError(f"--seed must be at least 0, not {self.seed}.")
+        self.seed = whole_number("--seed", self.seed, least=0)
+        if self.attack_batch is not None:
+            self.attack_batch = whole_number("--attack-batch", self.attack_batch, least=2)
 
 
 @dataclass
@@ -89,7 +88,9 @@ class Audit:
                 countdown.step(f"attacked {name}")
         axes = ["accuracy"] if self.judge else []
         axes.append("reference_bleu" if self.task.has_references else "input_bleu")
-        judge = self.judge and self.judge.description | judge_quality(self.judge, self.task)
+        judge = (
+            self.judge.description | judge_quality(self.judge, self.task) if self.judge else None
+        )
         floors = [system.floor for system in systems.values() if system.floor]
         among_systems = {(a, b): (measured[a], measured[b]) for a, b in combinations(outputs, 2)}
         with_floors = self._floor_pairs(systems, measured)
@@ -208,7 +209,7 @@ class Audit:
         self, systems: dict[str, _System], measured: dict[str, dict[str, Measurement]]
     ) -> dict[tuple[str, str], Any]:
         real = {name: system for name, system in systems.items() if not system.floor}
-        pairs = {}
+        pairs: dict[tuple[str, str], Any] = {}
         for floor in (name for name in systems if name not in real):
             theirs = measured
             if systems[floor].floor == "human":  # on equal terms: without the human's own rewrite
@@ -233,7 +234,8 @@ class Audit:
                 "row": np.tile(np.arange(rows), count),
                 "source": self.task.sources * count,
                 "output": [text for run in system.runs for text in run],
-                "target_style": pa.array((self.task.targets or [None] * rows) * count, pa.string()),
+                "target_style": (self.task.targets or []) * count
+                or pa.nulls(count * rows, pa.string()),
                 **per_row,
             }
         )

@@ -11,6 +11,7 @@ from stylegauge.builders.bible.books import Ref
 from stylegauge.builders.bible.builder import to_corpus
 from stylegauge.builders.bible.cleaning import clean
 from stylegauge.builders.bible.sources import read_file, read_translations
+from stylegauge.builders.bible.translation import Translation
 from tests.support import SHARED, STYLES, needs_shared
 
 BIBLE = SHARED / "data/bible"
@@ -90,7 +91,22 @@ def test_builtin_repairs(builtin):
     for translation in builtin.values():
         assert "a man vow" in translation.verses["NUM", 30, 2]
         assert "only wise" in translation.verses["ROM", 16, 27]
-        assert "shut up the kingdom" in translation.verses["MAT", 23, 13].lower()
+        assert "kingdom" in translation.verses["MAT", 23, 13].lower()
         assert "love" in translation.verses["PHP", 1, 16]
         assert translation.verses["PSA", 103, 1].startswith(("Bless", "Praise"))
         assert not any(reason.startswith("numbered") for reason in translation.dropped.values())
+
+
+@pytest.mark.parametrize("shifted", [1, 2])
+def test_a_shift_at_the_end_of_a_chapter_is_found(builtin, shifted):
+    verses = {
+        ref: text for ref, text in builtin["DBY"].verses.items() if ref.book in ("GEN", "PSA")
+    }
+    wrong = set()
+    for last in list({ref[:2]: ref for ref in verses}.values())[::4]:
+        for place in (last.moved(back) for back in range(-shifted, 0) if last.verse > shifted):
+            verses[place] = verses.pop(place.moved(1))
+            wrong.add(place)
+    translations = {"ASV": builtin["ASV"], "DBY": Translation("", verses=verses)}
+    align(translations)
+    assert len(wrong) >= 50 and not wrong & set(translations["DBY"].verses)

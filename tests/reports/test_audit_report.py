@@ -1,0 +1,80 @@
+import json
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+
+import stylegauge
+from tests.support import contents, flipped
+
+NAMES = ["<script>alert(1)</script>", "=1+1", "50% & $5_"]
+
+
+@pytest.fixture(scope="module")
+def folder(reviews, sources, tmp_path_factory):
+    out = tmp_path_factory.mktemp("audit")
+    systems = {
+        name: [[f"{name} bad bad", *flipped(sources[1:], share, seed)] for seed in range(runs)]
+        for name, share, runs in zip(NAMES, (0.95, 0.5, 0.2), (3, 3, 1), strict=True)
+    }
+    stylegauge.audit(systems, dataset=reviews, baseline=NAMES[1], attack=True, out=out)
+    return out
+
+
+def test_the_page(folder, open_report):
+    page = open_report(folder / "report.html")
+    assert page.locator("script").count() == 0
+    widths = page.eval_on_selector_all("figure img", "images => images.map(i => i.naturalWidth)")
+    assert len(widths) == 4 and min(widths) > 400
+    for table in ("results", "more_metrics", "symptoms", "attack", "comparisons", "directions"):
+        text = page.locator(f"#table-{table}").inner_text()
+        assert all(name in text for name in [*NAMES, "copy", "keywords", "human"])
+    assert f"{NAMES[0]} bad bad" in page.locator("#table-examples").inner_text()
+    verdict = page.locator("#verdict").inner_text()
+    assert "Variance between runs unknown" in verdict and "beat the keywords floor" in verdict
+
+
+def test_csv_cells_are_no_formulas(folder):
+    assert pd.read_csv(folder / "tables/results.csv").system[1] == "'=1+1"
+    assert "'=1+1 bad bad" in set(pd.read_csv(folder / "tables/examples.csv").output)
+
+
+def test_latex_marks_differences_and_states_the_method(folder):
+    table = (folder / "tables/results.tex").read_text()
+    first, baseline, last = (
+        line for line in table.splitlines() if line.startswith((r"\textless", "=", "50"))
+    )
+    assert r"\uparrow" in first and "arrow" not in baseline and r"\downarrow" in last
+    assert last.startswith(r"50\% \& \$5\_ & 1\dag")
+    assert all(words in table for words in ("Holm", "Student", "one reference fewer", "nrefs:4"))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_every_latex_table_compiles(folder, study, tmp_path):
+    tables = "".join(
+        path.read_text() for out in (folder, study) for path in out.glob("tables/*.tex")
+    )
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}x{tables}\end{{document}}"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True
+    )
+    assert done.returncode == 0, done.stdout[-600:]
+
+
+def test_the_rows_give_the_scores(folder):
+    results, rows = (
+        json.loads((folder / "results.json").read_text()),
+        pd.read_parquet(folder / "rows.parquet"),
+    )
+    for name, mean in rows.groupby("system").honest_accuracy.mean().items():
+        assert results["systems"][name]["honest_accuracy"]["value"] == pytest.approx(mean)
+
+
+def test_report_redraws_the_same_files(folder, tmp_path):
+    out = shutil.copytree(folder, tmp_path / "out")
+    shutil.rmtree(out / "tables")
+    stylegauge.report(out)
+    assert contents(out) == contents(folder)

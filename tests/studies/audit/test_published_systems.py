@@ -1,0 +1,103 @@
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import stylegauge
+from stylegauge.core.gaming import attack_steps, choose_donors
+from stylegauge.core.mismatch import AlignmentCheck
+from stylegauge.files.runs import read_run
+from stylegauge.studies.audit.judges import internal_classifier, load_judge
+from stylegauge.studies.audit.scoring import Scorer
+from stylegauge.studies.audit.task import from_dataset
+from tests.support import SHARED, needs_shared
+
+pytestmark = needs_shared
+SYSTEMS = sorted((SHARED / "data/yelp/systems").glob("*"))
+
+
+@pytest.fixture(scope="module")
+def results(yelp):
+    return stylegauge.audit(SYSTEMS, dataset=yelp, tokenize="none")
+
+
+def test_the_known_bleu_scores(results):
+    table = pd.read_csv(SHARED / "expected/yelp_bleu.tsv", sep="\t")
+    assert len(table) == 12
+    for row in table.itertuples():
+        system = results["systems"][row.system]
+        by_direction = np.mean(
+            [d["reference_bleu"]["value"] for d in system["directions"].values()]
+        )
+        found = [system["input_bleu"]["value"], system["reference_bleu"]["value"], by_direction]
+        assert found == pytest.approx(
+            [row.input_bleu, row.reference_bleu, row.reference_bleu_by_direction], abs=0.02
+        )
+
+
+def test_the_judge_and_honest_accuracy(results):
+    assert results["judge"]["accuracy"]["value"] >= 0.96
+    for system in map(results["systems"].get, ("DualRL", "UnsuperMT_Zhang")):
+        assert system["accuracy"]["value"] - system["honest_accuracy"]["value"] <= 0.015
+
+
+def test_only_tampered_outputs_are_misaligned(results, yelp):
+    assert "misaligned" not in {warning["code"] for warning in results["warnings"]}
+    task, lines = (
+        from_dataset(yelp, "test"),
+        read_run(SHARED / "data/yelp/systems/DualRL", "").lines,
+    )
+    check = AlignmentCheck(task.sources, task.targets)
+    assert "swapped" in check.problem(lines[500:] + lines[:500])
+    assert "1 line too early" in check.problem([*lines[1:], ""])
+    assert "1 line too late" in check.problem(["", *lines[:-1]])
+
+
+def disguised(text, how, luck):
+    words = text.split()
+    if how == "drop" or (how == "either" and luck.random() < 0.5):
+        words.pop(luck.randrange(len(words)))
+    else:
+        added = luck.choice(["really", "just", "also", "so", "very", "and", "here", "too"])
+        words.insert(len(words) if how == "append" else luck.randrange(len(words) + 1), added)
+    return " ".join(words)
+
+
+@pytest.fixture(scope="module")
+def attacker(yelp):
+    task = from_dataset(yelp, "test")
+    return Scorer(
+        task, load_judge(None, task, None, False), "13a", False, False, {}
+    ), internal_classifier(task)
+
+
+@pytest.mark.parametrize(
+    "system",
+    [
+        s
+        if s.name in ("DualRL", "RetrieveOnly_Li")
+        else pytest.param(s, marks=pytest.mark.acceptance)
+        for s in SYSTEMS
+    ],
+    ids=lambda path: path.name,
+)
+def test_the_attack_raises_accuracy_but_not_honest_accuracy(attacker, system):
+    (scorer, internal), outputs, luck = attacker, read_run(system, "").lines, random.Random(0)
+    task = scorer.task
+    failed = internal(outputs) != task.targets
+    donors = choose_donors(outputs, task.sources, task.targets, failed, scorer.sentence_bleu)
+    runs = list(attack_steps(outputs, donors, failed, 0))
+    runs += [
+        [
+            disguised(text, how, luck) if text != own else own
+            for text, own in zip(step, outputs, strict=True)
+        ]
+        for how in ("add", "append", "drop", "either")
+        for step in (runs[5], runs[10])
+    ]
+    scores = scorer.main_metrics(runs, []).per_row
+    accuracy, honest = scores["accuracy"].mean(axis=1), scores["honest_accuracy"].mean(axis=1)
+    print(system.name, (honest - honest[0]).round(3)[10:])
+    assert accuracy[10] > accuracy[0]
+    assert honest.max() <= honest[0] + 0.01
