@@ -24,6 +24,7 @@ def classifier_card(record: dict[str, Any]) -> str:
     ]
     metadata = ModelCardData(
         model_name=f"{record['model']} style classifier",
+        base_model=record["base_model"],
         library_name="transformers",
         pipeline_tag="text-classification",
         tags=["stylegauge", "text-style"],

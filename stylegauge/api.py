@@ -58,28 +58,55 @@ def overlap(
     k: int | Iterable[int] | None = None,
     seeds: int = 3,
     preset: str = "cpu",
+    probe: bool = False,
+    probe_every: int | None = None,
+    shard: str | None = None,
+    keep_models: bool = False,
+    dry_run: bool = False,
     overwrite: bool = False,
+    trust_remote_code: bool = False,
     **settings: Any,
 ) -> dict[str, Any]:
     """Run the content overlap study into `out`, and return what `results.json` holds.
 
-    `settings` override the preset's. Finished runs in `out` are reused.
+    `model` is "ngram", a pretrained model, or a scikit-learn style estimator of texts. `settings`
+    override the preset's. Finished runs in `out` are reused. A shard or a dry run writes no
+    results, and returns {"kind": "progress", "runs": how many, "to_do": the names of those left}.
     """
     from stylegauge.builders.loading import Dataset
+    from stylegauge.core.errors import whole_number
+    from stylegauge.files.storage import writing_to
     from stylegauge.reports.folder import results_folder, write_results
-    from stylegauge.studies.overlap import OverlapStudy
+    from stylegauge.studies.overlap import OverlapStudy, Plan
     from stylegauge.studies.overlap_data import OverlapData
-    from stylegauge.trainers.learners import choose_learner
+    from stylegauge.studies.overlap_results import overlap_results
+    from stylegauge.trainers import processes
+    from stylegauge.trainers.choice import choose_learner
+    from stylegauge.trainers.settings import PROBE_EVERY
 
-    learner = choose_learner(model, preset, settings)
     data = OverlapData(Dataset(dataset), _listed(k))
-    with results_folder(_folder(out), "overlap") as folder:
-        study = OverlapStudy(data, learner, seeds, folder.path, overwrite)
+    learner = choose_learner(model, preset, settings, trust_remote_code)
+    if probe_every is not None:
+        probe_every = whole_number("--probe-every", probe_every, least=0)
+    elif probe:
+        probe_every = PROBE_EVERY.get(preset, 0)
+    path = _folder(out)
+    study = OverlapStudy(
+        data, learner, Plan(seeds, probe_every, keep_models, shard, overwrite), path
+    )
+    if dry_run or shard is not None:
+        if not dry_run:
+            with writing_to(path):
+                study.train()
+        return study.progress(whole_study=not dry_run)
+    results = None
+    with results_folder(path, "overlap") if processes.is_main() else nullcontext() as folder:
         study.train()
-        results, rows = study.results()
-        write_results(folder, results, rows)
-        study.store.forget_other_conditions()
-    return results
+        if folder is not None:
+            results, rows = overlap_results(study)
+            write_results(folder, results, rows)
+            study.store.forget_other_conditions()
+    return processes.from_main(results or {})
 
 
 def audit(

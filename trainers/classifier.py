@@ -1,6 +1,6 @@
 """Train a style classifier: `accelerate launch trainers/classifier.py --help`."""
 
-import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,30 +9,34 @@ import typer
 from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.progress import log
-from stylegauge.trainers import flags
-from stylegauge.trainers.settings import NgramSettings
+from stylegauge.trainers import flags, processes
+from stylegauge.trainers.settings import NgramSettings, TransformerSettings
 
 app = flags.new_app()
 
 
 def train_classifier(
-    source: str, config: str | None, model: str, out: Path, preset: str, seed: int, **settings: Any
-) -> dict[str, Any] | None:
-    """Returns the accuracy per split, in the main process."""
+    source: str,
+    config: str | None,
+    model: str,
+    out: Path,
+    preset: str,
+    seed: int,
+    overwrite: bool = False,
+    trust_remote_code: bool = False,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Returns the accuracy per split. Under `accelerate launch`, every process calls this."""
     from stylegauge.builders.loading import Dataset
-    from stylegauge.trainers.learners import choose_learner
-    from stylegauge.trainers.saving import (
-        accuracy,
-        describe_training,
-        model_folder,
-        save_classifier,
-    )
+    from stylegauge.files.folder import WORK
+    from stylegauge.trainers import saving
+    from stylegauge.trainers.choice import choose_learner
+    from stylegauge.trainers.learners import Training
 
-    learner = choose_learner(model, preset, settings)
-    if int(os.environ.get("RANK", 0)) > 0:
-        return None  # a direct solver has no work to share
     dataset = Dataset(source)
     config = dataset.choose_config(config)
+    learner = choose_learner(model, preset, settings, trust_remote_code)
+    learner.check_can_save()
     train = dataset.labelled(config, "train")
     held_out = {
         name: dataset.labelled(config, name)
@@ -45,23 +49,29 @@ def train_classifier(
         for other in dataset.cells
         if cell and other.k == cell.k
     }
-    with model_folder(out) as folder:
+    checkpoint = out / WORK / "checkpoint.safetensors"
+    training = Training(
+        f"{config}_seed{seed}", train, held_out.get("validation"), seed, checkpoint, out / "logs"
+    )
+    with saving.model_folder(out) if processes.is_main() else nullcontext() as folder:
+        if folder and overwrite:
+            checkpoint.unlink(missing_ok=True)
+        processes.from_main(None)  # no process reads the checkpoint before the folder is ours
         log.info(f"Training {learner.name} on {len(train.texts):,} rows")
-        classifier = learner.fit(train, held_out.get("validation"), seed)
+        classifier = learner.fit(training)
         scores, cross_overlap = (
-            {
-                name: accuracy(classifier.predict(split.texts), split)
-                for name, split in group.items()
-            }
+            {name: saving.accuracy(classifier.predict(s.texts), s) for name, s in group.items()}
             for group in (held_out, other_tests)
         )
-        training = describe_training(learner, dataset, config, train, seed)
-        save_classifier(classifier, folder, training, scores, cross_overlap)
+        if folder:
+            record = saving.describe_training(learner, dataset, config, training)
+            saving.save_classifier(classifier, folder, record, scores, cross_overlap)
+            checkpoint.unlink(missing_ok=True)
     return scores
 
 
 @app.command()
-@flags.with_settings(NgramSettings)
+@flags.with_settings(NgramSettings, TransformerSettings)
 def main(
     dataset: Annotated[str, typer.Option(help=flags.DatasetHelp)],
     out: flags.Out,
@@ -69,12 +79,24 @@ def main(
     model: flags.Model = "ngram",
     preset: flags.Preset = "cpu",
     seed: Annotated[int, typer.Option(min=0, help="For initialisation and batch order.")] = 0,
+    overwrite: flags.Overwrite = False,
+    trust_remote_code: flags.TrustRemoteCode = False,
     **settings: Any,
 ) -> None:
     """Train a style classifier, and save it as a transformers model with a card."""
     with exit_on_user_error():
-        scores = train_classifier(dataset, config, model, Path(out), preset, seed, **settings)
-    if scores is not None:
+        scores = train_classifier(
+            dataset,
+            config,
+            model,
+            Path(out),
+            preset,
+            seed,
+            overwrite,
+            trust_remote_code,
+            **settings,
+        )
+    if processes.is_main():
         for split, score in scores.items():
             print("{} accuracy: {value:.1%} ({low:.1%} to {high:.1%})".format(split, **score))
         print(f"Model: {out}")

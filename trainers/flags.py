@@ -17,6 +17,17 @@ Preset = Annotated[str, typer.Option(metavar="cpu|paper", help="The settings to 
 TrustRemoteCode = Annotated[
     bool, typer.Option("--trust-remote-code", help="Let a model run the code that it comes with.")
 ]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace work that has other settings or data.")
+]
+
+
+def option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
+
+
+def switch(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
 
 
 def new_app(**options: Any) -> typer.Typer:
@@ -33,19 +44,19 @@ def with_settings(*kinds: Any) -> Callable[[Command], Command]:
         own = inspect.signature(command).parameters.values()
         parameters = [parameter for parameter in own if parameter.kind != parameter.VAR_KEYWORD]
         for field in (field for kind in kinds for field in fields(kind)):
-            values = f"{field.default}"
+            values = f"default: {field.default!r}"
             if "paper" in field.metadata:
                 values = f"cpu: {field.default}; paper: {field.metadata['paper']}"
             names = flag(field.name) + (
                 f"/{flag('no_' + field.name)}" if field.type is bool else ""
             )
-            option = typer.Option(names, help=f"{field.metadata['help']} [{values}]")
+            described = typer.Option(names, help=f"{field.metadata['help']} [{values}]")
             parameters.append(
                 inspect.Parameter(
                     field.name,
                     inspect.Parameter.KEYWORD_ONLY,
                     default=None,
-                    annotation=Annotated[type(field.default) | None, option],
+                    annotation=Annotated[type(field.default) | None, described],
                 )
             )
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -1,16 +1,14 @@
 """One interface over the kinds of classifier, for the trainer and the studies."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
 from stylegauge.builders.loading import Split
-from stylegauge.core.errors import check_choice
-from stylegauge.trainers.ngram import NgramClassifier, NgramCounts
-from stylegauge.trainers.settings import NgramSettings, resolve
+from stylegauge.core.errors import UserError
 
 
 class Classifier(Protocol):
@@ -19,35 +17,45 @@ class Classifier(Protocol):
     def save(self, folder: Path) -> None: ...
 
 
+@dataclass(frozen=True)
+class Training:
+    """One training's data and places. `watch(classifier, epoch)` is called before the first epoch
+    and after each."""
+
+    name: str
+    train: Split
+    validation: Split | None
+    seed: int
+    checkpoint: Path
+    logs: Path
+    watch: Callable[[Any, int], None] = lambda classifier, epoch: None
+
+
 class Learner:
     name: str
-    settings: dict[str, Any]
+    settings: dict[str, Any]  # all that decides its result
+    base_model: str | None = None
     uses_seed = True
+    has_representation = False
+    cannot_save: str | None = None  # the reason
 
     def expect(self, texts: Iterable[str]) -> None:
         """A chance to do, once, the work that several trainings on these texts would repeat."""
 
-    def fit(self, train: Split, validation: Split | None, seed: int) -> Classifier:
+    def fit(self, training: Training) -> Classifier:
         raise NotImplementedError
 
+    def conditions(self, training: Training) -> dict[str, Any]:
+        return {
+            "model": self.name,
+            **self.settings,
+            "seed": training.seed,
+            "data": training.train.content_hash(),
+        }
 
-class NgramLearner(Learner):
-    name = "ngram"
-    uses_seed = False
-
-    def __init__(self, settings: NgramSettings) -> None:
-        self._settings = settings
-        self.settings = asdict(settings)
-        self._counts: NgramCounts | None = None
-
-    def expect(self, texts: Iterable[str]) -> None:
-        self._counts = NgramCounts(texts, self._settings)
-
-    def fit(self, train: Split, validation: Split | None, seed: int) -> NgramClassifier:
-        counts = self._counts or NgramCounts(train.texts, self._settings)
-        return NgramClassifier.fit(counts, train, validation)
-
-
-def choose_learner(model: Any, preset: str, overrides: Mapping[str, Any]) -> Learner:
-    check_choice("--model", model, ["ngram"])
-    return NgramLearner(resolve(NgramSettings, preset, overrides))
+    def check_can_save(self) -> None:
+        if self.cannot_save:
+            raise UserError(
+                f"{self.name} cannot be saved: {self.cannot_save}. "
+                "Use it in a study without --keep-models."
+            )

@@ -14,6 +14,7 @@ from sklearn.svm import LinearSVC
 
 from stylegauge.builders.loading import Split
 from stylegauge.core.errors import UserError
+from stylegauge.trainers.learners import Learner, Training
 from stylegauge.trainers.settings import NgramSettings
 from stylegauge.trainers.words import PAD, UNKNOWN, find_words, word_tokenizer
 
@@ -179,3 +180,20 @@ def _tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     weights = counts.sorted_indices()
     weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
     return normalize(weights, copy=False)
+
+
+class NgramLearner(Learner):
+    name = "ngram"
+    uses_seed = False
+
+    def __init__(self, settings: NgramSettings) -> None:
+        self._settings = settings
+        self.settings = asdict(settings)
+        self._counts: NgramCounts | None = None
+
+    def expect(self, texts: Iterable[str]) -> None:
+        self._counts = NgramCounts(texts, self._settings)
+
+    def fit(self, training: Training) -> NgramClassifier:
+        counts = self._counts or NgramCounts(training.train.texts, self._settings)
+        return NgramClassifier.fit(counts, training.train, training.validation)

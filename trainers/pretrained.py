@@ -7,7 +7,7 @@ from typing import Any
 import transformers
 from transformers import AutoConfig, AutoModelForSequenceClassification
 
-from stylegauge.trainers.models import ngram
+from stylegauge.trainers.models import head, ngram
 
 transformers.utils.logging.disable_progress_bar()
 
@@ -22,6 +22,7 @@ def _register(model: Any, auto_class: Any) -> None:
 
 
 _register(ngram.NgramForSequenceClassification, AutoModelForSequenceClassification)
+_register(head.StyleHeadForSequenceClassification, AutoModelForSequenceClassification)
 
 
 def label_maps(styles: Sequence[str]) -> dict[str, Any]:

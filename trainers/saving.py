@@ -12,7 +12,8 @@ from stylegauge.cards.model import classifier_card
 from stylegauge.core.intervals import Estimate, clustered_share
 from stylegauge.core.version import versions
 from stylegauge.files.folder import OutputFolder
-from stylegauge.trainers.learners import Classifier, Learner
+from stylegauge.trainers import processes
+from stylegauge.trainers.learners import Classifier, Learner, Training
 
 _FILES = (
     "README.md",
@@ -34,13 +35,16 @@ def accuracy(predictions: np.ndarray, split: Split) -> Estimate:
 
 
 def describe_training(
-    learner: Learner, dataset: Dataset, config: str, train: Split, seed: int
+    learner: Learner, dataset: Dataset, config: str, training: Training
 ) -> dict[str, Any]:
+    train = training.train
     return {
         "task": "classification",
         "model": learner.name,
         "settings": learner.settings,
-        "seed": seed,
+        "seed": training.seed,
+        "base_model": learner.base_model,
+        "processes": processes.count(),
         "styles": train.styles,
         "dataset": dataset.describe()
         | {"config": config, "train_rows": len(train.texts), "train_hash": train.content_hash()},

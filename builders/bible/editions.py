@@ -28,5 +28,5 @@ EDITIONS = {
     "ERV": Edition("English Revised Version", "eng-rv", None, "public domain"),
     "WMB": Edition("adapted from the World Messianic Bible", "engwmb", None, _TRADEMARK),
 }
-# ERV and WMB are kept unseen, for the retrieval probe.
 CLASSIFIED = ("ASV", "DBY", "WEB", "KJV", "WBT")
+UNSEEN = ("ERV", "WMB")  # kept for the retrieval probe

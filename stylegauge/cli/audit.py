@@ -1,32 +1,22 @@
 """`stylegauge audit`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from stylegauge import api
 from stylegauge.cli.output import Json, print_results
 from stylegauge.trainers import flags
-
-
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
-
-
-def _switch(name: str, help: str) -> Any:
-    return typer.Option(name, help=help)
-
+from stylegauge.trainers.flags import option, switch
 
 Judge = Annotated[
     str | None,
-    _option(
-        "MODEL", "A classifier's folder or Hub id, or none. [default: an ngram of the dataset]"
-    ),
+    option("MODEL", "A classifier's folder or Hub id, or none. [default: an ngram of the dataset]"),
 ]
-LabelMap = Annotated[list[str] | None, _option("LABEL=STYLE", "Rename a judge's label; repeat it.")]
-Baseline = Annotated[str | None, _option("NAME", "Mark differences from this system.")]
-Tokenize = Annotated[str, _option("NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh…")]
-Lowercase = Annotated[bool, _switch("--lowercase", "BLEU and chrF ignore case.")]
+LabelMap = Annotated[list[str] | None, option("LABEL=STYLE", "Rename a judge's label; repeat it.")]
+Baseline = Annotated[str | None, option("NAME", "Mark differences from this system.")]
+Tokenize = Annotated[str, option("NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh…")]
+Lowercase = Annotated[bool, switch("--lowercase", "BLEU and chrF ignore case.")]
 
 
 def audit(
@@ -38,47 +28,43 @@ def audit(
             "several times, or a quoted glob, is several runs of one system.",
         ),
     ],
-    dataset: Annotated[str | None, _option("DATASET", flags.DatasetHelp)] = None,
-    split: Annotated[str, _option("NAME", "The dataset's split that was rewritten.")] = "test",
+    dataset: Annotated[str | None, option("DATASET", flags.DatasetHelp)] = None,
+    split: Annotated[str, option("NAME", "The dataset's split that was rewritten.")] = "test",
     sources: Annotated[
-        str | None, _option("FILE", "In place of a dataset: a source per line.")
+        str | None, option("FILE", "In place of a dataset: a source per line.")
     ] = None,
-    reference: Annotated[
-        list[str] | None, _option("FILE", "A rewrite per line; repeat it.")
-    ] = None,
-    to: Annotated[str | None, _option("STYLE", "The target style of every source.")] = None,
-    to_file: Annotated[str | None, _option("FILE", "A target style per line.")] = None,
+    reference: Annotated[list[str] | None, option("FILE", "A rewrite per line; repeat it.")] = None,
+    to: Annotated[str | None, option("STYLE", "The target style of every source.")] = None,
+    to_file: Annotated[str | None, option("FILE", "A target style per line.")] = None,
     judge: Judge = None,
     label_map: LabelMap = None,
     baseline: Baseline = None,
     tokenize: Tokenize = "13a",
     lowercase: Lowercase = False,
     sentence_bleu: Annotated[
-        bool, _switch("--sentence-bleu", "Average sentence BLEU, not corpus BLEU.")
+        bool, switch("--sentence-bleu", "Average sentence BLEU, not corpus BLEU.")
     ] = False,
-    attack: Annotated[bool, _switch("--attack", "Run the duplicate attack.")] = False,
+    attack: Annotated[bool, switch("--attack", "Run the duplicate attack.")] = False,
     attack_batch: Annotated[
-        int | None, _option("N", "Rows that may borrow from each other. [default: all]")
+        int | None, option("N", "Rows that may borrow from each other. [default: all]")
     ] = None,
-    attack_model: Annotated[str | None, _option("MODEL", "The attacker's own classifier.")] = None,
+    attack_model: Annotated[str | None, option("MODEL", "The attacker's own classifier.")] = None,
     fluency: Annotated[
-        bool, _switch("--fluency", "Add perplexity, by default distilgpt2's.")
+        bool, switch("--fluency", "Add perplexity, by default distilgpt2's.")
     ] = False,
-    fluency_model: Annotated[
-        str | None, _option("MODEL", "A causal language model for it.")
-    ] = None,
+    fluency_model: Annotated[str | None, option("MODEL", "A causal language model for it.")] = None,
     similarity: Annotated[
-        bool, _switch("--similarity", "Add embedding similarity to the source.")
+        bool, switch("--similarity", "Add embedding similarity to the source.")
     ] = False,
     similarity_model: Annotated[
-        str | None, _option("MODEL", "An encoder for it. [default: all-MiniLM-L6-v2]")
+        str | None, option("MODEL", "An encoder for it. [default: all-MiniLM-L6-v2]")
     ] = None,
     score: Annotated[
-        list[str] | None, _option("METRIC:NAME=PATH", "Your own score per line; repeat it.")
+        list[str] | None, option("METRIC:NAME=PATH", "Your own score per line; repeat it.")
     ] = None,
-    seed: Annotated[int, _option("N", "For the resamples and the attack's order.")] = 0,
+    seed: Annotated[int, option("N", "For the resamples and the attack's order.")] = 0,
     trust_remote_code: flags.TrustRemoteCode = False,
-    out: Annotated[str | None, _option("DIR", "Write the results and the report there.")] = None,
+    out: Annotated[str | None, option("DIR", "Write the results and the report there.")] = None,
     as_json: Json = False,
 ) -> None:
     """Is a style transfer system better, or is it noise or gaming?"""

@@ -5,6 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+from stylegauge.core.progress import log
+from stylegauge.trainers import processes
+
 Json = Annotated[bool, typer.Option("--json", help="Print results.json in place of the tables.")]
 
 
@@ -13,8 +16,17 @@ def print_results(results: dict[str, Any], out: str | None, as_json: bool = Fals
     from stylegauge.reports.folder import REPORT, to_document
     from stylegauge.reports.terminal import show
 
+    if not processes.is_main():
+        return
     if as_json:
         print(to_json(results), end="")
+        return
+    if results["kind"] == "progress":
+        print("".join(f"{name}\n" for name in results["to_do"]), end="")
+        log.info(
+            f"{len(results['to_do'])} of {results['runs']} runs are still to do. Without "
+            "--shard and --dry-run, the same command does any that are left and writes the report."
+        )
         return
     show(to_document(results, None))
     if out is not None:

@@ -7,27 +7,38 @@ import typer
 from stylegauge import api
 from stylegauge.cli.output import Json, print_results
 from stylegauge.trainers import flags
-from stylegauge.trainers.settings import NgramSettings
+from stylegauge.trainers.flags import option, switch
+from stylegauge.trainers.settings import NgramSettings, TransformerSettings
 
 
-@flags.with_settings(NgramSettings)
+@flags.with_settings(NgramSettings, TransformerSettings)
 def overlap(
     dataset: Annotated[str, typer.Argument(help=flags.DatasetHelp)],
     out: flags.Out,
     model: flags.Model = "ngram",
     k: Annotated[
-        list[int] | None, typer.Option(help="A number of styles; repeat it. [default: all]")
+        list[int] | None, option("K", "A number of styles; repeat it. [default: all]")
     ] = None,
-    seeds: Annotated[int, typer.Option(help="Trainings per α.")] = 3,
+    seeds: Annotated[int, option("N", "Trainings per α.")] = 3,
     preset: flags.Preset = "cpu",
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace runs made with other settings or data.")
+    probe: Annotated[
+        bool, switch("--probe", "Measure the content left in the hidden layer.")
     ] = False,
+    probe_every: Annotated[
+        int | None, option("N", "Epochs between probes; 0 for first and last. [cpu: 2; paper: 5]")
+    ] = None,
+    shard: Annotated[str | None, option("I/N", "Do only this share of the runs.")] = None,
+    keep_models: Annotated[
+        bool, switch("--keep-models", "Save each model under OUT/models.")
+    ] = False,
+    dry_run: Annotated[bool, switch("--dry-run", "List the runs that are still to do.")] = False,
+    overwrite: flags.Overwrite = False,
+    trust_remote_code: flags.TrustRemoteCode = False,
     as_json: Json = False,
     **settings: Any,
 ) -> None:
     """Has a classifier learned style, or content?"""
-    results = api.overlap(
-        dataset, out, model=model, k=k, seeds=seeds, preset=preset, overwrite=overwrite, **settings
-    )
-    print_results(results, out, as_json)
+    options = {
+        name: value for name, value in locals().items() if name not in ("as_json", "settings")
+    }
+    print_results(api.overlap(**options, **settings), out, as_json)

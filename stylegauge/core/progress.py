@@ -1,6 +1,7 @@
 """Progress and warnings, on stderr. Silence them through the `stylegauge` logger."""
 
 import logging
+import os
 import sys
 import time
 
@@ -13,7 +14,8 @@ class _Stderr(logging.Handler):
 
 log = logging.getLogger("stylegauge")
 log.addHandler(_Stderr())
-log.setLevel(logging.INFO)
+# Of the processes of one launch, only the first reports.
+log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
 log.propagate = False
 
 

@@ -60,26 +60,28 @@ def token_limit(model: Any, tokenizer: Any) -> int | None:
     return min(limits, default=None)
 
 
+def pad(ids: Sequence[Sequence[int]], pad_id: int, device: Any) -> dict[str, Any]:
+    """A model's inputs, padded on the right. An empty text keeps one token to attend to."""
+    import torch
+
+    lengths = [max(len(row), 1) for row in ids]
+    width = max(lengths)
+    input_ids = torch.tensor([[*row, *[pad_id] * (width - len(row))] for row in ids], device=device)
+    mask = torch.arange(width) < torch.tensor(lengths)[:, None]
+    return {"input_ids": input_ids, "attention_mask": mask.long().to(device)}
+
+
 def padded_batches(
     ids: Sequence[Sequence[int]], pad_id: int | None, device: Any
 ) -> Iterator[tuple[list[int], dict[str, Any]]]:
     """(rows, model inputs), with texts of like length together. With no `pad_id`, one by one."""
-    import torch
-
     order = sorted(range(len(ids)), key=lambda row: -len(ids[row]))
     start = 0
     while start < len(order):
-        width = max(len(ids[order[start]]), 1)
-        rows = order[start : start + (1 if pad_id is None else max(1, _BATCH_TOKENS // width))]
-        start += len(rows)
-        input_ids = [[*ids[row], *[pad_id or 0] * (width - len(ids[row]))] for row in rows]
-        # An empty text keeps one token to attend to.
-        lengths = torch.tensor([max(len(ids[row]), 1) for row in rows], device=device)
-        mask = torch.arange(width, device=device) < lengths[:, None]
-        yield (
-            rows,
-            {"input_ids": torch.tensor(input_ids, device=device), "attention_mask": mask.long()},
-        )
+        size = 1 if pad_id is None else max(1, _BATCH_TOKENS // max(len(ids[order[start]]), 1))
+        rows = order[start : start + size]
+        start += size
+        yield rows, pad([ids[row] for row in rows], pad_id or 0, device)
 
 
 class ModelJudge:

@@ -97,3 +97,14 @@ def _system_reason(error: BaseException | None) -> str | None:
 def cache_folder(name: str) -> Path:
     default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stylegauge"
     return Path(os.environ.get("STYLEGAUGE_CACHE") or default) / name
+
+
+def describe_changes(old: dict[str, Any], new: dict[str, Any]) -> str:
+    """How two records of settings differ, or "" where they do not."""
+    changed = [name for name in new | old if old.get(name) != new.get(name)]
+    return "; ".join(
+        "the data has changed"
+        if name == "data"
+        else f"{name} was {old.get(name, 'not set')}, is {new.get(name, 'not set')}"
+        for name in (["model"] if "model" in changed else changed)
+    )

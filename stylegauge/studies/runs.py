@@ -1,58 +1,106 @@
-"""The finished runs of a study, kept so that a repeat goes on where it stopped."""
+"""The runs of a study: which are this command's to do, and what the finished ones gave."""
 
+import re
 import shutil
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from stylegauge.core.errors import UserError
-from stylegauge.files.folder import WORK
-from stylegauge.files.storage import check_format, fingerprint, read_json, to_json, write_atomically
+from stylegauge.files.folder import WORK, locked
+from stylegauge.files.storage import (
+    check_format,
+    describe_changes,
+    fingerprint,
+    read_json,
+    to_json,
+    write_atomically,
+)
+from stylegauge.trainers import processes
 
 RUN_FORMAT = 1
+T = TypeVar("T")
+
+
+def shard_of(runs: Sequence[T], shard: str | None) -> list[T]:
+    """Every Nth run. Shards count from 1 or from 0, as job arrays do: 0/N is N/N."""
+    if shard is None:
+        return list(runs)
+    match = re.fullmatch(r"(\d+)/([1-9]\d*)", str(shard).strip())
+    if match is None or int(match[1]) > int(match[2]):
+        raise UserError(f"--shard must be I/N with I from 1 to N, such as 3/8, not {shard!r}.")
+    index, count = int(match[1]), int(match[2])
+    return list(runs[(index - 1) % count :: count])
 
 
 class RunStore:
     """Runs are filed under a hash of `conditions`: all that must be equal to compare them."""
 
     def __init__(self, out: Path, conditions: dict[str, Any], overwrite: bool) -> None:
-        self.conditions = conditions
-        self.path = out / WORK / "runs" / fingerprint(conditions)[:16]
-        # Runs of these very conditions show that the user has chosen them for this folder.
-        if not overwrite and not self.path.is_dir():
-            for other in self.path.parent.glob("*/conditions.json"):
-                if any(other.parent.glob("*.run.json")):
-                    raise UserError(
-                        f"{out} holds runs with other settings "
-                        f"({_changes(read_json(other), conditions)}). "
-                        "Choose another --out, or pass --overwrite to replace them."
-                    )
+        self.out, self.conditions, self._overwrite = out, conditions, overwrite
+        self.key = fingerprint(conditions)[:16]
+        self.path = out / WORK / "runs" / self.key
+        # The mark lets a study that was begun with --overwrite go on without it.
+        if not overwrite and not (self.path / "overwrites").exists():
+            self._refuse_other_conditions()
+
+    def _refuse_other_conditions(self) -> None:
+        for other in self._others():
+            if any(other.glob("*.run.json")) or any(other.glob("*.safetensors")):
+                changes = describe_changes(read_json(other / "conditions.json"), self.conditions)
+                raise UserError(
+                    f"{self.out} holds runs with other settings ({changes}). "
+                    "Choose another --out, or pass --overwrite to replace them."
+                )
+
+    def _others(self) -> list[Path]:
+        return [path for path in self.path.parent.glob("*") if path != self.path]
 
     def begin(self) -> None:
-        write_atomically(self.path / "conditions.json", to_json(self.conditions))
+        if processes.is_main():
+            write_atomically(self.path / "conditions.json", to_json(self.conditions))
+            if self._overwrite:
+                (self.path / "overwrites").touch()
+
+    def claim(self, name: str) -> AbstractContextManager[None]:
+        """Shards share the folder, so each run has a lock of its own."""
+        return (
+            locked(self.out, f"runs/{self.key}/{name}.lock")
+            if processes.is_main()
+            else nullcontext()
+        )
+
+    def checkpoint(self, name: str) -> Path:
+        return self.path / f"{name}.safetensors"
 
     def names(self) -> set[str]:
         return {path.name.removesuffix(".run.json") for path in self.path.glob("*.run.json")}
 
-    def load(self, name: str) -> dict[str, Any] | None:
-        path = self.path / f"{name}.run.json"
+    def load(self, name: str, kind: str = "run") -> dict[str, Any] | None:
+        path = self.path / f"{name}.{kind}.json"
         if not path.is_file():
             return None
         record = read_json(path)
         check_format(record, RUN_FORMAT, path)
+        del record["format"]
         return record
 
-    def save(self, name: str, record: dict[str, Any]) -> None:
-        write_atomically(self.path / f"{name}.run.json", to_json({"format": RUN_FORMAT, **record}))
+    def save(self, name: str, record: dict[str, Any], kind: str = "run") -> None:
+        if processes.is_main():
+            write_atomically(
+                self.path / f"{name}.{kind}.json", to_json({"format": RUN_FORMAT, **record})
+            )
+            self.checkpoint(name).unlink(missing_ok=True)
+
+    def remembered(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        """A result from within a run, which a resumed run cannot compute again."""
+        record = processes.from_main(self.load(name, "part"))
+        if record is None:
+            self.save(name, record := compute(), "part")
+        return record
 
     def forget_other_conditions(self) -> None:
-        for other in self.path.parent.iterdir():
-            if other != self.path:
-                shutil.rmtree(other, ignore_errors=True)
-
-
-def _changes(old: dict[str, Any], new: dict[str, Any]) -> str:
-    changed = [name for name in new if old.get(name) != new[name]]
-    return "; ".join(
-        "the data has changed" if name == "data" else f"{name} was {old.get(name)}, is {new[name]}"
-        for name in (["model"] if "model" in changed else changed)
-    )
+        for other in self._others():
+            shutil.rmtree(other, ignore_errors=True)
+        (self.path / "overwrites").unlink(missing_ok=True)

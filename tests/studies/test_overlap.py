@@ -9,7 +9,7 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.core.grid import STANDARD_ALPHAS, Cell
 from stylegauge.studies.published import compare_with_paper
-from stylegauge.trainers.learners import NgramLearner
+from stylegauge.trainers.ngram import NgramLearner
 from tests.support import SHARED, contents, needs_shared
 
 

@@ -1,0 +1,71 @@
+"""An overlap study's finished runs → its results and rows."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from stylegauge.core.cross_overlap import analyse
+from stylegauge.core.grid import Cell, alpha_text
+from stylegauge.core.intervals import RESAMPLES
+from stylegauge.core.version import versions
+from stylegauge.studies.overlap import OverlapStudy
+from stylegauge.studies.overlap_data import OverlapData
+from stylegauge.studies.published import compare_with_paper
+
+RESULTS_FORMAT = 1
+
+
+def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
+    data = study.data
+    dataset = data.dataset.describe() | {"hash": study.store.conditions["data"]}
+    per_k, rows = {}, []
+    for k, cells in data.cells.items():
+        records = [[study.record(cell, seed) for cell in cells] for seed in study.seeds]
+        tests, correct = [data.split(cell, "test") for cell in cells], []
+        for cell, test in zip(cells, tests, strict=True):
+            alpha = alpha_text(cell.alpha)
+            predictions = np.array([[r["predictions"][alpha] for r in row] for row in records])
+            correct.append(predictions == test.labels)  # [seed, train α, row]
+            rows.append(_rows(data, cell, predictions))
+        chunks = [data.chunk_ids(cell, "test") for cell in cells]
+        result = analyse(correct, chunks, [float(cell.alpha) for cell in cells], k)
+        result["published"] = compare_with_paper(dataset, cells, np.array(result["accuracy"]))
+        if study.probe:
+            result["probe"] = study.probe.summarise(records, tests[0].styles)
+            result["geometry"] = [[record["geometry"] for record in row] for row in records]
+        per_k[str(k)] = {"styles": tests[0].styles, **result}
+    results = {
+        "kind": "overlap",
+        "format": RESULTS_FORMAT,
+        "versions": versions(),
+        "model": study.learner.name,
+        "settings": study.settings,
+        "seeds": study.seeds,
+        "resamples": RESAMPLES,
+        "dataset": dataset,
+        "k": per_k,
+    }
+    return results, pa.concat_tables(rows)
+
+
+def _rows(data: OverlapData, tested: Cell, predictions: np.ndarray) -> pa.Table:
+    """A row per test text and model. A text's rows are neighbours, so they compress well."""
+    test = data.split(tested, "test")
+    by_row = predictions.transpose(2, 0, 1)
+    row, seed, trained = (index.ravel() for index in np.indices(by_row.shape))
+    alphas = np.array([float(cell.alpha) for cell in data.cells[tested.k]])
+    labels, styles = np.array(test.labels)[row], pa.array(test.styles)
+    return pa.table(
+        {
+            "k": np.full(len(row), tested.k),
+            "seed": seed,
+            "train_alpha": alphas[trained],
+            "eval_alpha": np.full(len(row), float(tested.alpha)),
+            "chunk_id": pa.array(data.chunk_ids(tested, "test")).take(row),
+            "text": pa.array(test.texts).take(row),
+            "label": styles.take(labels),
+            "prediction": styles.take(by_row.ravel()),
+            "correct": by_row.ravel() == labels,
+        }
+    )

@@ -1,0 +1,41 @@
+"""What `--model` names."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from stylegauge.core.errors import UserError
+from stylegauge.trainers.learners import Learner
+from stylegauge.trainers.settings import NgramSettings, TransformerSettings, flag, resolve
+
+
+def choose_learner(
+    model: Any, preset: str, overrides: Mapping[str, Any], trust_remote_code: bool
+) -> Learner:
+    """Each kind is imported when it is chosen: the n-gram study needs no torch."""
+    given = {name: value for name, value in overrides.items() if value is not None}
+    if isinstance(model, str) and model == "ngram":
+        from stylegauge.trainers.ngram import NgramLearner
+
+        if preset == "paper":
+            raise UserError(
+                "--preset paper is for a pretrained model. Add --model FacebookAI/roberta-large."
+            )
+        return NgramLearner(resolve(NgramSettings, preset, given))
+    if isinstance(model, str | os.PathLike):
+        settings = resolve(TransformerSettings, preset, launcher_settings() | given)
+        from stylegauge.trainers.transformer import TransformerLearner
+
+        return TransformerLearner(model, settings, trust_remote_code)
+    from stylegauge.trainers.estimators import EstimatorLearner
+
+    if given:
+        raise UserError(
+            f"{flag(min(given))} does not apply to an estimator. Set its own parameters."
+        )
+    return EstimatorLearner(model)
+
+
+def launcher_settings() -> dict[str, Any]:
+    """`accelerate launch --mixed_precision` holds where our own flag is not given."""
+    return {"mixed_precision": os.environ.get("ACCELERATE_MIXED_PRECISION")}

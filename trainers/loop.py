@@ -1,0 +1,169 @@
+"""The one training loop, on accelerate: steps, accumulation, checkpoints and tracking."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from accelerate.state import AcceleratorState
+from accelerate.tracking import get_available_trackers
+
+from stylegauge.core.errors import UserError
+from stylegauge.core.progress import duration, log
+from stylegauge.trainers.batches import epoch_steps
+from stylegauge.trainers.checkpoints import Checkpoint
+from stylegauge.trainers.settings import LoopSettings
+
+_SECONDS_BETWEEN_LINES = 60
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """Where a training keeps its state, and the name of its logs."""
+
+    checkpoint: Checkpoint
+    logs: Path
+    name: str
+
+
+@dataclass
+class Job:
+    """`losses(model, rows, step)` gives means over the rows; its "loss" is the one minimised.
+    `after_epoch(epoch)` gives values to log, and is called with 0 before the first step."""
+
+    model: torch.nn.Module
+    optimizer: torch.optim.Optimizer
+    lengths: Sequence[int]
+    steps: int
+    rate: Callable[[int], float]
+    losses: Callable[[Any, np.ndarray, int], dict[str, torch.Tensor]]
+    after_epoch: Callable[[int], dict[str, float]]
+
+
+def new_accelerator(settings: LoopSettings, logs: Path) -> Accelerator:
+    trackers = [name.strip() for name in settings.log_with.split(",") if name.strip()]
+    available = list(map(str, get_available_trackers()))
+    if unknown := [name for name in trackers if name not in available]:
+        raise UserError(
+            f"--log-with {unknown[0]}: accelerate has no such tracker, or its package is not "
+            f"installed. Installed: {', '.join(available) or 'none'}."
+        )
+    if settings.mixed_precision == "fp16" and not torch.accelerator.is_available():
+        raise UserError("--mixed-precision fp16 needs a GPU. Use bf16 or no.")
+    # The state is process-wide, and a second training with another precision would raise.
+    AcceleratorState._reset_state()
+    return Accelerator(
+        mixed_precision=settings.mixed_precision, log_with=trackers or None, project_dir=str(logs)
+    )
+
+
+@contextmanager
+def explaining_out_of_memory() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        on_cpu = isinstance(error, MemoryError) or "can't allocate memory" in str(error)
+        if not (on_cpu or isinstance(error, torch.OutOfMemoryError)):
+            raise
+        raise UserError(
+            "Out of memory. Halve --batch-size and double --accumulation, which keeps the rows "
+            "per step; or try --gradient-checkpointing, --mixed-precision bf16 or a lower "
+            "--max-tokens."
+        ) from error
+
+
+class Loop:
+    def __init__(
+        self,
+        accelerator: Accelerator,
+        job: Job,
+        settings: LoopSettings,
+        seed: int,
+        place: Workplace,
+    ) -> None:
+        self.accelerator, self.job, self.settings = accelerator, job, settings
+        self.seed, self.place = seed, place
+        self.model, self.optimizer = accelerator.prepare(job.model, job.optimizer)
+        self._state = (job.model, job.optimizer, accelerator.scaler)
+        self._per_epoch = math.ceil(len(job.lengths) / settings.rows_per_step)
+
+    def run(self) -> int:
+        """Train to the last step, and return the number of epochs that this took."""
+        self.accelerator.init_trackers(self.place.name, asdict(self.settings) | {"seed": self.seed})
+        try:
+            with explaining_out_of_memory():
+                self._run_from(self._restore())
+        finally:
+            # Not end_training(), which would also end the process group that the next run needs.
+            for tracker in self.accelerator.trackers:
+                tracker.finish()
+        self.job.model.eval()
+        return math.ceil(self.job.steps / self._per_epoch)
+
+    def _restore(self) -> int:
+        done = self.place.checkpoint.restore(*self._state)
+        if len(set(self.accelerator.gather_for_metrics([done], use_gather_object=True))) > 1:
+            raise UserError("The machines see different checkpoints. Put --out on a shared disk.")
+        if done:
+            log.info(f"Resuming {self.place.name} after step {done}")
+        return done
+
+    def _run_from(self, first: int) -> None:
+        job, settings = self.job, self.settings
+        started = last_line = time.monotonic()
+        if first == 0:
+            self.accelerator.log(job.after_epoch(0), step=0)
+        for step in range(first, job.steps):
+            epoch, place = divmod(step, self._per_epoch)
+            if place == 0 or step == first:
+                grouping = (settings.rows_per_step, settings.group_by_length)
+                batches = epoch_steps(job.lengths, *grouping, self.seed, epoch)
+            values, done = self._step(batches[place], step), step + 1
+            ends_epoch = place == self._per_epoch - 1 or done == job.steps
+            if ends_epoch:
+                values |= job.after_epoch(epoch + 1)
+            self.accelerator.log(values | {"learning_rate": job.rate(step)}, step=done)
+            if done % settings.checkpoint_steps == 0 and self.accelerator.is_main_process:
+                self.place.checkpoint.save(done, *self._state)
+            if ends_epoch or time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+                last_line = time.monotonic()
+                left = duration((last_line - started) / (done - first) * (job.steps - done))
+                shown = ", ".join(f"{name} {value:.3f}" for name, value in values.items())
+                log.info(f"  epoch {epoch + 1}, step {done}/{job.steps}: {shown}, {left} left")
+
+    def _step(self, rows: np.ndarray, step: int) -> dict[str, float]:
+        accelerator, settings = self.accelerator, self.settings
+        rank, processes = accelerator.process_index, accelerator.num_processes
+        torch.manual_seed(int(np.random.SeedSequence([self.seed, step, rank]).generate_state(1)[0]))
+        self.model.train()
+        parts = np.array_split(rows, settings.accumulation * processes)[rank::processes]
+        totals: Any = Counter()
+        for number, part in enumerate(parts, 1):
+            share = len(part) / len(rows)
+            with accelerator.no_sync(self.model) if number < len(parts) else nullcontext():
+                # With no rows left for it, a process still joins the sum of gradients, at weight 0.
+                losses = self.job.losses(self.model, part if len(part) else rows[:1], step)
+                # accelerate averages over processes and its own accumulation; we weigh by rows.
+                scale = share * processes * accelerator.gradient_accumulation_steps
+                accelerator.backward(losses["loss"] * scale)
+            totals.update({name: value.detach().float() * share for name, value in losses.items()})
+        values = accelerator.reduce(torch.stack(list(totals.values())), "sum")
+        if not values.isfinite().all():
+            raise UserError(
+                f"The loss turned NaN or infinite at step {step + 1}. Lower --learning-rate, "
+                "set --max-grad-norm 1, or use --mixed-precision bf16 or no in place of fp16."
+            )
+        if settings.max_grad_norm:
+            accelerator.clip_grad_norm_(self.model.parameters(), settings.max_grad_norm)
+        for group in self.optimizer.param_groups:
+            group["lr"] = self.job.rate(step)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return dict(zip(totals, values.tolist(), strict=True))
