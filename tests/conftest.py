@@ -22,7 +22,7 @@ import pytest  # noqa: E402
 import stylegauge  # noqa: E402
 from stylegauge.builders.loading import Dataset  # noqa: E402
 from stylegauge.cli.main import main  # noqa: E402
-from tests.support import SHARED, write_bible, write_reviews  # noqa: E402
+from tests.support import SHARED, tiny_model, write_bible, write_reviews  # noqa: E402
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -80,6 +80,26 @@ def yelp(tmp_path_factory):
     out = tmp_path_factory.mktemp("yelp") / "yelp"
     stylegauge.build_yelp(out, source=SHARED / "data/yelp/source")
     return out
+
+
+@pytest.fixture(scope="session")
+def tiny_data(small_source, tmp_path_factory):
+    out = tmp_path_factory.mktemp("built") / "tiny"
+    stylegauge.build_bible(out, source=small_source, k=2, alpha=[0, 1])
+    return out
+
+
+@pytest.fixture(scope="session")
+def backbones(small_source, tmp_path_factory):
+    """Tiny random models by architecture. Llama's has no dropout, and BERT's has."""
+    root, texts = (
+        tmp_path_factory.mktemp("backbones"),
+        [p.read_text() for p in small_source.iterdir()],
+    )
+    kinds = ("bert", "roberta", "modernbert", "distilbert", "gpt2", "llama")
+    return {
+        kind: tiny_model(root / kind, kind, texts=texts, initializer_range=0.2) for kind in kinds
+    }
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import contextlib
 import http.server
 import os
 import random
+import socket
 import subprocess
 import sys
 import threading
@@ -159,7 +160,13 @@ def tiny_model(folder, kind="bert", head="AutoModel", texts=(), **options):
         "num_attention_heads": 2,
         "intermediate_size": 32,
     }
-    ids = {"pad_token_id": 1, "bos_token_id": 0, "eos_token_id": 2}
+    ids = {
+        "cls_token_id": 0,
+        "sep_token_id": 2,
+        "pad_token_id": 1,
+        "bos_token_id": 0,
+        "eos_token_id": 2,
+    }
     options = size | ids | {"vocab_size": len(words), "max_position_embeddings": 64} | options
     torch.manual_seed(0)
     getattr(transformers, head).from_config(
@@ -169,3 +176,27 @@ def tiny_model(folder, kind="bert", head="AutoModel", texts=(), **options):
         folder
     )
     return folder
+
+
+def launch_two(*arguments):
+    """Two real processes. With `--cpu`, accelerate would silently start one."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    options = [
+        "--multi_gpu",
+        "--num_processes",
+        2,
+        "--main_process_ip",
+        "127.0.0.1",
+        "--main_process_port",
+        port,
+    ]
+    return run_python(
+        "-m",
+        "accelerate.commands.launch",
+        *options,
+        *arguments,
+        GLOO_SOCKET_IFNAME="lo",
+        ACCELERATE_USE_CPU="true",
+    )

@@ -67,7 +67,7 @@ class Backbone:
         )
         if settings.gradient_checkpointing:
             with as_user_error():
-                backbone.gradient_checkpointing_enable({"use_reentrant": False})
+                backbone.activation_checkpointing_enable({"use_reentrant": False})
         if not reads_forward:
             _skip_unread_tokens(backbone)
         head = StyleHeadConfig(

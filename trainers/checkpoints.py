@@ -51,6 +51,7 @@ class Checkpoint:
 
     def restore(self, model: torch.nn.Module, optimizer: Any, scaler: Any) -> int:
         """Returns the number of steps done, which is 0 where there is no checkpoint."""
+        self._partial.unlink(missing_ok=True)  # from a save that was killed
         if not self.path.is_file():
             return 0
         try:
@@ -80,7 +81,3 @@ class Checkpoint:
                 f"{self.path} is from a training with other settings ({changes}). "
                 "Choose another --out, or pass --overwrite to start again."
             )
-
-    def remove(self) -> None:
-        self.path.unlink(missing_ok=True)
-        self._partial.unlink(missing_ok=True)

@@ -22,16 +22,17 @@ class AlignmentCheck:
         self._rarity = {word: math.log((1 + len(sources)) / n) for word, n in counts.items()}
         self._sources = [self._vector(text) for text in sources]
         self._rows = np.arange(len(sources))
+        blocks = [len(list(rows)) for _, rows in groupby(targets or [])]
+        first = blocks[0] if len(blocks) == 2 else len(sources) // 2
+        self._parts = np.split(self._rows, [first] if first >= _FEWEST_FOR_CHANCE else [])
         # Where the sources themselves match under an order, it cannot be told from the right one.
         self._orders = [
             (cause, order)
-            for cause, order in self._wrong_orders(targets)
+            for cause, order in self._wrong_orders(first)
             if self._fit(self._sources, order).mean() < 0.3
         ]
 
-    def _wrong_orders(self, targets: Sequence[str] | None) -> Iterator[tuple[str, np.ndarray]]:
-        blocks = [len(list(rows)) for _, rows in groupby(targets or [])]
-        first = blocks[0] if len(blocks) == 2 else len(self._rows) // 2
+    def _wrong_orders(self, first: int) -> Iterator[tuple[str, np.ndarray]]:
         if first > max(_SHIFTS):
             yield "swapped", np.roll(self._rows, -first)
         for shift in _SHIFTS:
@@ -57,14 +58,25 @@ class AlignmentCheck:
                 found.append((gain[start:end].sum(), cause, start, end))
         if found:
             return _explain(*max(found)[1:])
-        above_chance = own - self._fit(vectors, np.random.default_rng(0).permutation(self._rows))
-        varied = len(set(outputs)) > len(outputs) / 2  # one refusal in every row is another fault
-        if len(own) >= _FEWEST_FOR_CHANCE and varied and _t(above_chance) < 3:
-            return (
-                "The outputs fit their sources no better than random ones. They are probably "
-                "shuffled or sorted, or belong to another test set."
-            )
-        return None
+        # Each direction on its own, as a sound one would hide the other.
+        unrelated = [
+            rows
+            for rows in self._parts
+            if len(rows) >= _FEWEST_FOR_CHANCE
+            and len({outputs[row] for row in rows}) > len(rows) / 2  # one refusal is another fault
+            and _t(own[rows] - self._fit([vectors[r] for r in rows], _shuffled(rows))) < 3
+        ]
+        if not unrelated:
+            return None
+        return (
+            f"From line {unrelated[0][0] + 1} to {unrelated[-1][-1] + 1}, the outputs fit their "
+            "sources no better than random ones. They are probably shuffled, sorted or shifted, or "
+            "belong to another test set."
+        )
+
+
+def _shuffled(rows: np.ndarray) -> np.ndarray:
+    return np.random.default_rng(0).permutation(rows)
 
 
 def _explain(cause: str, start: int, end: int) -> str:
@@ -132,3 +144,24 @@ def form_problem(
         f"There are {'; '.join(differences)}. That moves BLEU and may mislead the judge. "
         f"Write the outputs as the {name} are written; --lowercase makes BLEU ignore case."
     )
+
+
+_WRAPPERS = {
+    "a tab, as in source-tab-rewrite lines": re.compile(r"\S\s*\t\s*\S"),
+    "a list number or bullet": re.compile(r"^\s*(\d+[.):]|[-*•])\s"),
+    "quotation marks around the whole line": re.compile(r"^\s*[\"“'‘].*[\"”'’]\s*$"),
+    "JSON": re.compile(r"^\s*[{\[].*[}\]],?\s*$"),
+    "terminal colour codes": re.compile(r"\x1b\["),
+}
+
+
+def wrapper_problem(texts: Sequence[str], name: str, sources: Sequence[str]) -> str | None:
+    """What is around the sentences in `texts` but not in the sources."""
+    for wrapper, pattern in _WRAPPERS.items():
+        theirs, ours = (np.mean([bool(pattern.search(t)) for t in g]) for g in (sources, texts))
+        if ours > 1.5 * theirs + 0.05:
+            return (
+                f"{ours:.0%} of the {name} have {wrapper}. That is scored as text: give the "
+                "rewrite alone."
+            )
+    return None

@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import metadata
 from typing import Any
@@ -130,6 +131,7 @@ class StyleJudge:
         label_map: Mapping[Any, Any] | None = None,
     ) -> None:
         self._judge = judge
+        self._answers: set[str] = set()
         self._styles = sorted(set(styles))
         self._map = {label_name(old): label_name(new) for old, new in (label_map or {}).items()}
         self.labels: list[str] | None = getattr(judge, "labels", None)
@@ -164,10 +166,22 @@ class StyleJudge:
         if len(labels) != len(texts):
             raise ValueError(f"The judge gave {len(labels)} labels for {len(texts)} texts.")
         styles = [self.style_of(label) for label in labels]
-        # With several styles in play, an answer that is none of them means other names.
-        if self.labels is None and len(self._styles) > 1 and not set(styles) & set(self._styles):
-            raise self._mismatch(sorted(set(labels)), self._styles[0])
+        if self.labels is None:
+            self._check_answers(set(styles))
         return styles
+
+    def _check_answers(self, answers: set[str]) -> None:
+        """A function's labels show only in its answers."""
+        self._answers |= answers
+        unreached, foreign = set(self._styles) - self._answers, self._answers - set(self._styles)
+        if not (unreached and foreign) or unreached <= set(self._map.values()):
+            return
+        error = self._mismatch(sorted(self._answers), min(unreached))
+        numbered = any(name.removeprefix("LABEL_").isdecimal() for name in foreign)
+        if len(self._styles) > 1 or numbered != min(unreached).isdecimal():
+            raise error
+        # With one target, a system that always fails looks the same.
+        warnings.warn(f"No text was judged to have the target style. {error}", stacklevel=2)
 
 
 def compute(texts: Sequence[str], targets: Sequence[str], inputs: dict[str, Any]) -> dict[str, Any]:

@@ -92,6 +92,11 @@ def named_sources(systems: Any) -> dict[str, list[Any]]:
     if isinstance(systems, Mapping):
         return {str(name): _as_sources(given) for name, given in systems.items()}
     arguments = [systems] if isinstance(systems, str | os.PathLike) else systems
+    arguments = list(arguments)
+    if not all(isinstance(argument, str | os.PathLike) for argument in arguments):
+        raise UserError(
+            "Give each system a name: {NAME: lines}, or {NAME: [lines, lines]} for runs."
+        )
     pairs = [_split_argument(os.fspath(argument)) for argument in arguments]
     defaults = _default_names([path for name, path in pairs if name is None])
     sources: dict[str, list[Any]] = {}
@@ -108,6 +113,10 @@ def _as_sources(given: Any) -> list[Any]:
     if isinstance(given, str | os.PathLike):
         return [given]
     items = list(given)
+    if any(isinstance(part, Mapping) for part in (given, *items)):
+        raise UserError(
+            "Give a run as a list with a value per row, not as dicts. Pick out the text."
+        )
     several = items and all(
         isinstance(item, os.PathLike) or (isinstance(item, Iterable) and not isinstance(item, str))
         for item in items
@@ -115,7 +124,7 @@ def _as_sources(given: Any) -> list[Any]:
     return items if several else [items]
 
 
-def read_runs(name: str, sources: Iterable[Any], rows: int) -> list[Run]:
+def read_runs(name: str, sources: Iterable[Any], rows: int, numbers: bool = False) -> list[Run]:
     runs = []
     for source in sources:
         found = _expand(source) if isinstance(source, str | os.PathLike) else [source]
@@ -123,6 +132,8 @@ def read_runs(name: str, sources: Iterable[Any], rows: int) -> list[Run]:
             raise UserError(f"No file or folder matches {source}. Check the path.")
         runs += [read_run(item, f"the list given for {name}") for item in found]
     for run in runs:
+        while numbers and len(run.lines) > rows and not str(run.lines[-1]).strip():
+            run.lines.pop()  # a blank line is an empty text, but no number
         if len(run.lines) != rows:
             raise UserError(
                 f"{run.origin} has {len(run.lines)} lines, and the test set has {rows}. "
@@ -132,7 +143,9 @@ def read_runs(name: str, sources: Iterable[Any], rows: int) -> list[Run]:
 
 
 def _length_cure(run: Run, runs: list[Run], rows: int) -> str:
-    if sum(len(other.lines) for other in runs) == rows:
+    if not run.files and all(isinstance(x, str) and os.path.exists(x) for x in run.lines[:1]):  # noqa: PTH110
+        return "A list of strings is taken for the texts themselves: give files as Path objects."
+    if run.files and sum(len(other.lines) for other in runs) == rows:
         return "If these files are parts of one run, give their folder instead."
     if len(run.lines) > rows and not any(str(line).strip() for line in run.lines[rows:]):
         return "A blank line counts as a row: remove those at the end."

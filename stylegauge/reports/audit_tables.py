@@ -51,8 +51,11 @@ def _method(results: dict[str, Any], metrics: list[str]) -> str:
     if settings["baseline"]:
         parts.append(
             f"↑ and ↓: higher or lower than {settings['baseline']} at p < 0.05, paired by "
-            "sentence, with Holm's correction over all pairs."
+            "sentence, with Holm's correction over the pairs of systems and over those with "
+            "a floor."
         )
+        if results["systems"][settings["baseline"]]["floor"]:
+            parts.append("Floors are not tested against each other.")
     if any(system["floor"] == "human" and system["reference_bleu"] for system in systems):
         parts.append(
             "The human floor has one reference fewer, and is compared on those that remain."

@@ -21,6 +21,7 @@ _FLOORS = {
     "human": "a human rewrite",
 }
 _GAMED = 0.05
+_WIDESPREAD = 0.2
 
 
 def verdict(results: dict[str, Any]) -> list[Paragraph]:
@@ -37,6 +38,10 @@ def verdict(results: dict[str, Any]) -> list[Paragraph]:
                 "another row, are not counted."
             )
             paragraphs.append(Paragraph(text, f"The accuracy of {name} is inflated.", "bad"))
+        for key, fault in (("empty", "are empty"), ("shared_opening", "share an opening")):
+            if (share := system["symptoms"][key] / results["test"]["rows"]) > _WIDESPREAD:
+                heading = f"{share:.0%} of the outputs of {name} {fault}."
+                paragraphs.append(Paragraph("They are scored as they stand.", heading, "bad"))
     if single := [name for name, system in systems.items() if not system["run_variance_known"]]:
         which = "Each system has" if len(single) == len(systems) > 1 else f"{listed(single)}:"
         text = (
@@ -56,7 +61,7 @@ def _warnings(results: dict[str, Any]) -> list[Paragraph]:
         Paragraph(
             message,
             f"Warning ({code}){' for ' + listed(names) if names else ''}:",
-            "bad" if code == "misaligned" else "unsure",
+            "bad" if code in ("misaligned", "wrapped") else "unsure",
         )
         for (code, message), names in concerned.items()
     ]
@@ -100,7 +105,7 @@ def _floors(results: dict[str, Any]) -> list[Paragraph]:
     paragraphs = []
     for floor, system in results["systems"].items():
         pairs = [pair for pair in results["floor_comparisons"] if pair["second"] == floor]
-        if not pairs:
+        if not pairs or not pairs[0]["decided_by"]:
             continue
         if "g_score" in pairs[0]["metrics"]:
             rule = (
@@ -109,9 +114,7 @@ def _floors(results: dict[str, Any]) -> list[Paragraph]:
             )
             rule += ", against the same, remaining references" * (system["floor"] == "human")
         else:
-            axes = [label(axis) for axis in results["axes"] if axis in pairs[0]["metrics"]]
-            if not axes:
-                continue
+            axes = [label(axis) for axis in pairs[0]["decided_by"]]
             rule = f"a confidently higher {' or '.join(axes)}" + ", and neither lower" * (
                 len(axes) > 1
             )

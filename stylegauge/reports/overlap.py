@@ -8,6 +8,7 @@ from stylegauge.reports.document import Block, Document, Paragraph, Section, Tab
 from stylegauge.reports.numbers import counted, number, p_value, spread, with_interval
 from stylegauge.reports.overlap_figures import hoa_figure, matrix_figure
 from stylegauge.reports.overlap_verdict import verdict
+from stylegauge.reports.probe import probe_section
 from stylegauge.reports.provenance import provenance_table
 
 _INTRODUCTION = (
@@ -40,6 +41,7 @@ def overlap_document(results: dict[str, Any], rows: object) -> Document:
                 "Higher-overlap advantage",
                 [_hoa_table(results), _tests_table(per_k), *_notes(results), hoa_figure(per_k)],
             ),
+            *([probe_section(per_k)] if "probe_every" in results["settings"] else []),
             Section("Method", [Paragraph(_LIMITS), settings]),
         ],
     )

@@ -1,5 +1,6 @@
 """Heat maps of the cross-overlap matrices and of the HOA."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,7 +40,7 @@ def _side(alphas: Sequence[float]) -> float:
 
 def matrix_figure(k: str, result: dict[str, Any], model: str) -> Figure:
     alphas, published = result["alphas"], result["published"]
-    panels = [(model, np.mean(result["accuracy"], axis=0))]
+    panels = [(textwrap.fill(model, 30), np.mean(result["accuracy"], axis=0))]
     caption = (
         f"Accuracy (%) for k = {k}. A row that fades away from the diagonal relied on content."
     )

@@ -61,11 +61,7 @@ class Probe:
                     "by_epoch": curves.tolist(),
                     "fall": _over_seeds(final[:, 0] - final[:, -1]),
                 }
-        summary["note"] = (
-            None
-            if summary["unseen"]
-            else _NO_UNSEEN
-        )
+        summary["note"] = None if summary["unseen"] else _NO_UNSEEN
         return summary
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from stylegauge.core.mismatch import AlignmentCheck, form_problem
+from stylegauge.core.mismatch import AlignmentCheck, form_problem, wrapper_problem
 from tests.support import flipped, review
 
 SOURCES = [review(number, "negative") for number in range(100)]
@@ -39,3 +39,14 @@ def test_case_and_tokenisation():
     assert "capitals in 100%" in form_problem(capitals, SOURCES, "references", lowercase=False)
     assert form_problem(capitals, SOURCES, "references", lowercase=True) is None
     assert "punctuation in 0%" in form_problem(attached, SOURCES, "references", lowercase=True)
+
+
+def test_a_sound_direction_does_not_hide_a_sorted_one():
+    assert "line 41 to 100" in CHECK.problem(OUTPUTS[:40] + sorted(OUTPUTS[40:]))
+
+
+@pytest.mark.parametrize("form", ["source\t{}", "1. {}", '"{}"', '{{"text": "{}"}}', "\x1b[32m{}"])
+def test_wrappers(form):
+    wrapped = list(map(form.format, OUTPUTS))
+    assert "100% of the outputs" in wrapper_problem(wrapped, "outputs", SOURCES)
+    assert wrapper_problem(wrapped, "outputs", wrapped) is None

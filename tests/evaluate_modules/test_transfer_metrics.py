@@ -131,3 +131,18 @@ def test_a_model_without_a_trained_head_is_no_judge(load, tmp_path):
         load("style_accuracy").compute(
             predictions=["a"], target_styles=[0], judge=tiny_model(tmp_path)
         )
+
+
+@pytest.mark.parametrize(
+    ("answers", "targets"),
+    [
+        (["LABEL_1"] * 2, ["positive"] * 2),
+        (["positive"] * 2, [1, 1]),
+        (["pos", "negative"], ["positive", "negative"]),
+    ],
+)
+def test_a_function_with_other_labels_gives_no_silent_zero(load, answers, targets):
+    with pytest.raises(ValueError, match="label map"):
+        load("style_accuracy").compute(
+            predictions=["a", "b"], target_styles=targets, judge=lambda _: answers
+        )

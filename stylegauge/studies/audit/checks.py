@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from stylegauge.core.mismatch import AlignmentCheck, form_problem
+from stylegauge.core.mismatch import AlignmentCheck, form_problem, wrapper_problem
 from stylegauge.core.tokens import is_unspaced
 from stylegauge.studies.audit.scoring import Runs
 from stylegauge.studies.audit.task import Task
@@ -21,11 +21,15 @@ def run_warnings(systems: dict[str, Runs], task: Task, lowercase: bool) -> Itera
     alignment = AlignmentCheck(task.sources, task.targets)
     references = [text for row in task.references for text in row]
     others, others_name = (references, "references") if references else (task.sources, "sources")
+    if references and (problem := wrapper_problem(references, "references", task.sources)):
+        yield _warning("wrapped", problem)
     for name, runs in systems.items():
         for number, outputs in enumerate(runs, 1):
             which = f"Run {number}: " if len(runs) > 1 else ""
             if problem := alignment.problem(outputs):
                 yield _warning("misaligned", which + problem, name)
+            if problem := wrapper_problem(outputs, "outputs", task.sources):
+                yield _warning("wrapped", which + problem, name)
             if problem := form_problem(outputs, others, others_name, lowercase):
                 yield _warning("tokenisation", which + problem, name)
         if len(set(map(tuple, runs))) < len(runs):

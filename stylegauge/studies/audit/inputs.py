@@ -70,7 +70,7 @@ def read_scores(
             )
         for name, sources in named_sources(systems).items():
             check_choice(f"system for the score {metric}:", name, outputs)
-            runs = read_runs(name, sources, len(outputs[name][0]))
+            runs = read_runs(name, sources, len(outputs[name][0]), numbers=True)
             if len(runs) != len(outputs[name]):
                 raise UserError(
                     f"{name} has {len(outputs[name])} runs, and {metric} scores for {len(runs)}. "
@@ -82,7 +82,7 @@ def read_scores(
 
 def _by_metric(arguments: Iterable[str] | None) -> dict[str, list[str]]:
     grouped: dict[str, list[str]] = {}
-    for argument in arguments or []:
+    for argument in [arguments] if isinstance(arguments, str) else arguments or []:
         metric, colon, rest = argument.partition(":")
         if not (metric and colon and "=" in rest):
             raise UserError(f"--score takes METRIC:NAME=PATH, not {argument!r}.")
@@ -105,7 +105,11 @@ def _numbers(run: Run) -> list[float]:
 def read_label_map(given: Mapping[str, str] | Iterable[str] | None) -> dict[str, str] | None:
     if given is None or isinstance(given, Mapping):
         return dict(given) if given else None
-    pairs = [pair for argument in given for pair in argument.split(",")]
+    pairs = [
+        pair
+        for argument in ([given] if isinstance(given, str) else given)
+        for pair in argument.split(",")
+    ]
     if bad := [pair for pair in pairs if "=" not in pair]:
         raise UserError(f"--label-map takes LABEL=STYLE, not {bad[0]!r}.")
     return dict(map(str.strip, pair.split("=", 1)) for pair in pairs)  # type: ignore[misc]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from stylegauge.core.comparison import Scores, compare, lead, pareto_verdict
+from stylegauge.core.comparison import Scores, compare, pareto_verdict
 
 
 def compare_pairs(
@@ -24,8 +24,19 @@ def compare_pairs(
             "better": {1: first, -1: second, 0: None}[leader],
             "run_variance_known": all(systems[n]["run_variance_known"] for n in (first, second)),
         }
-        if systems[second]["floor"]:
-            # Copying has the highest BLEU, so by the two axes alone nothing would beat it.
-            result["beats_floor"] = (lead(tests["g_score"]) if "g_score" in tests else leader) > 0
+        if floor := systems[second]["floor"]:
+            metrics = _deciding_metrics(floor, tests, axes)
+            result["beats_floor"] = pareto_verdict(tests, metrics)[1] > 0 if metrics else None
+            result["decided_by"] = metrics
         results.append(result)
     return results
+
+
+def _deciding_metrics(floor: str, tests: Mapping[str, Any], axes: Sequence[str]) -> list[str]:
+    """Copying has the highest BLEU, so by the two axes alone nothing would beat it."""
+    if "g_score" in tests:
+        return ["g_score"]
+    present = [axis for axis in axes if axis in tests]
+    return [
+        axis for axis in present if axis != "input_bleu" or (floor != "copy" and len(present) > 1)
+    ]

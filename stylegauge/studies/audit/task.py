@@ -95,6 +95,9 @@ def from_files(sources: Any, references: Sequence[Any], to: str | None, to_file:
     if not rows:
         raise UserError(f"{given.origin} is empty. Give one source sentence per line.")
 
+    if len(references) == rows > 1 and not any(map(_is_stream, references)):
+        references = [references]  # not a file per row, but one rewrite
+
     def column(source: Any, what: str) -> Run:
         run = read_run(source, what)
         if len(run.lines) != rows:
@@ -129,3 +132,8 @@ def texts_of(run: Run, blank: Any = "") -> list[str]:
 
 def _present(references: Sequence[str | None]) -> list[str]:
     return [text for text in references if text and text.strip()]
+
+
+def _is_stream(reference: Any) -> bool:
+    # Path.exists would raise on a sentence that is too long for a file name.
+    return not isinstance(reference, str) or os.path.exists(reference)  # noqa: PTH110

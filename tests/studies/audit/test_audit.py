@@ -203,3 +203,35 @@ def test_fluency_and_similarity_equal_unbatched_models(sources, tmp_path):
 def test_mistakes(options, message):
     with pytest.raises(UserError, match=message):
         stylegauge.audit({"x": ["a"]}, sources=["a"], **options)
+
+
+def test_without_references_accuracy_decides_against_copying(sources):
+    given = {"systems": {"x": flipped(sources[:40])}, "sources": sources[:40]}
+    assert stylegauge.audit(**given, to="positive", judge=judge)["floor_comparisons"][0][
+        "beats_floor"
+    ]
+    assert stylegauge.audit(**given)["floor_comparisons"][0]["beats_floor"] is None
+
+
+def test_one_rewrite_per_row_and_a_score_file_with_blank_lines_at_its_end(sources, tmp_path):
+    (tmp_path / "scores").write_text("0.5\n" * 80 + "\n\n")
+    found = stylegauge.audit(
+        {"x": sources}, sources=sources, reference=sources, score=f"own:x={tmp_path}/scores"
+    )
+    assert (
+        found["systems"]["x"]["chrf"]["value"] == 100
+        and found["systems"]["x"]["own"]["value"] == 0.5
+    )
+
+
+@pytest.mark.parametrize(
+    ("systems", "message"),
+    [
+        ([["a", "b"]], "a name"),
+        ({"x": [__file__]}, "Path objects"),
+        ({"x": [{"text": "a"}]}, "not as dicts"),
+    ],
+)
+def test_outputs_in_another_shape(systems, message):
+    with pytest.raises(UserError, match=message):
+        stylegauge.audit(systems, sources=["a", "b"])
