@@ -34,6 +34,13 @@ class Split:
         texts, labels = [self.texts[row] for row in rows], [self.labels[row] for row in rows]
         return Split(texts, labels, self.styles, columns)
 
+    def check_two_styles(self) -> None:
+        if len(self.styles) != 2:
+            raise UserError(
+                f"Transfer needs a dataset with two styles, and this has {len(self.styles)} "
+                f"({', '.join(self.styles)}). Choose a dataset or --config that has two."
+            )
+
     def check_trainable(self) -> None:
         present = set(self.labels)
         absent = [style for label, style in enumerate(self.styles) if label not in present]
@@ -79,6 +86,9 @@ class Dataset:
             problem = f"has no config {config!r}" if config else "has several configs"
             raise UserError(f"{self.name} {problem}. Choose from: {', '.join(self.configs)}.")
         return config
+
+    def transfer_config(self, config: str | None = None) -> str:
+        return self.choose_config(config or ("transfer" if "transfer" in self.configs else None))
 
     def splits(self, config: str) -> list[str]:
         if self.manifest:

@@ -32,3 +32,13 @@ def classifier_card(record: dict[str, Any]) -> str:
         eval_results=results or None,
     )
     return render("classifier.md", metadata, **record)
+
+
+def rewriter_card(record: dict[str, Any]) -> str:
+    hub_id = record["dataset"]["hub_id"]
+    metadata = ModelCardData(
+        library_name="transformers",
+        tags=["stylegauge", "text-style", "style-transfer"],
+        datasets=[hub_id] if hub_id else None,
+    )
+    return render("rewriter.md", metadata, **record)

@@ -1,7 +1,17 @@
 """Is a text style result real? The names in `__all__` are the public interface."""
 
-from stylegauge.api import audit, build_bible, build_yelp, overlap, report
+from stylegauge.api import audit, build_bible, build_yelp, overlap, report, retrain, transfer
 from stylegauge.core.errors import UserError
 from stylegauge.core.version import VERSION as __version__
 
-__all__ = ["UserError", "__version__", "audit", "build_bible", "build_yelp", "overlap", "report"]
+__all__ = [
+    "UserError",
+    "__version__",
+    "audit",
+    "build_bible",
+    "build_yelp",
+    "overlap",
+    "report",
+    "retrain",
+    "transfer",
+]

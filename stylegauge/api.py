@@ -75,12 +75,11 @@ def overlap(
     """
     from stylegauge.builders.loading import Dataset
     from stylegauge.core.errors import whole_number
-    from stylegauge.files.storage import writing_to
     from stylegauge.reports.folder import results_folder, write_results
-    from stylegauge.studies.overlap import OverlapStudy, Plan
+    from stylegauge.studies.overlap import OverlapStudy
     from stylegauge.studies.overlap_data import OverlapData
     from stylegauge.studies.overlap_results import overlap_results
-    from stylegauge.trainers import processes
+    from stylegauge.studies.study import Plan
     from stylegauge.trainers.choice import choose_learner
     from stylegauge.trainers.settings import PROBE_EVERY
 
@@ -90,23 +89,11 @@ def overlap(
         probe_every = whole_number("--probe-every", probe_every, least=0)
     elif probe:
         probe_every = PROBE_EVERY.get(preset, 0)
-    path = _folder(out)
-    study = OverlapStudy(
-        data, learner, Plan(seeds, probe_every, keep_models, shard, overwrite), path
+    plan = Plan(seeds, keep_models, shard, dry_run, overwrite)
+    study = OverlapStudy(data, learner, probe_every, plan, _folder(out))
+    return study.carry_out(
+        results_folder, lambda folder: write_results(folder, *overlap_results(study))
     )
-    if dry_run or shard is not None:
-        if not dry_run:
-            with writing_to(path):
-                study.train()
-        return study.progress(whole_study=not dry_run)
-    results = None
-    with results_folder(path, "overlap") if processes.is_main() else nullcontext() as folder:
-        study.train()
-        if folder is not None:
-            results, rows = overlap_results(study)
-            write_results(folder, results, rows)
-            study.store.forget_other_conditions()
-    return processes.from_main(results or {})
 
 
 def audit(
@@ -164,6 +151,69 @@ def audit(
         if folder is not None:
             write_results(folder, results, rows)
     return results
+
+
+def retrain(
+    dataset: PathLike,
+    out: PathLike,
+    *,
+    config: str | None = None,
+    architecture: str | Iterable[str] | None = None,
+    seeds: int = 5,
+    preset: str = "cpu",
+    split: str = "test",
+    compare: Systems | None = None,
+    judge: PathLike | Classify | None = None,
+    label_map: Mapping[str, str] | Iterable[str] | None = None,
+    baseline: str | None = None,
+    tokenize: str = "13a",
+    lowercase: bool = False,
+    shard: str | None = None,
+    keep_models: bool = False,
+    dry_run: bool = False,
+    overwrite: bool = False,
+    trust_remote_code: bool = False,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Train each architecture `seeds` times, audit all runs, and return the audit's results.
+
+    `compare` adds other systems' outputs, as `audit` takes them. `settings` override the preset's.
+    A shard or a dry run returns its progress, as in `overlap`.
+    """
+    from stylegauge.reports.folder import results_folder, write_results
+    from stylegauge.studies.audit import inputs
+    from stylegauge.studies.audit.judges import load_judge
+    from stylegauge.studies.audit.study import AuditSettings
+    from stylegauge.studies.audit.task import from_dataset
+    from stylegauge.studies.retrain import RetrainStudy
+    from stylegauge.studies.study import Plan
+    from stylegauge.trainers.settings import TransferSettings, launcher_settings, resolve
+
+    chosen = resolve(TransferSettings, preset, settings, launcher_settings())
+    task = from_dataset(dataset, split, config)
+    plan = Plan(seeds, keep_models, shard, dry_run, overwrite)
+    study = RetrainStudy(task, _listed(architecture), chosen, plan, _folder(out))
+    others = inputs.read_outputs(compare, len(task.sources)) if compare else {}
+    labels = inputs.read_label_map(label_map)
+    # Loaded now, so that a mistake in the audit's options shows before the hours of training.
+    loaded = None if dry_run or shard else load_judge(judge, task, labels, trust_remote_code)
+    conclude = study.prepare_audit(others, loaded, AuditSettings(baseline, tokenize, lowercase))
+    return study.carry_out(results_folder, lambda folder: write_results(folder, *conclude()))
+
+
+def transfer(model: PathLike, texts: Lines, *, to: str) -> list[str]:
+    """Each text, or each line of a file, rewritten in the style `to`."""
+    from stylegauge.core.errors import UserError, check_choice
+    from stylegauge.files.runs import read_run
+    from stylegauge.studies.audit.task import texts_of
+    from stylegauge.trainers.rewriting.loading import load_rewriter
+
+    lines = texts_of(read_run(texts, "the list of texts"))
+    if not lines:
+        raise UserError("The input is empty. Give a text per line.")
+    rewriter = load_rewriter(model)
+    check_choice("--to", to, rewriter.model.config.label2id)
+    return rewriter.rewrite(lines, [to] * len(lines))
 
 
 def report(folder: PathLike) -> dict[str, Any]:

@@ -6,7 +6,13 @@ from typing import Any
 
 from stylegauge.core.errors import UserError
 from stylegauge.trainers.learners import Learner
-from stylegauge.trainers.settings import NgramSettings, TransformerSettings, flag, resolve
+from stylegauge.trainers.settings import (
+    NgramSettings,
+    TransformerSettings,
+    flag,
+    launcher_settings,
+    resolve,
+)
 
 
 def choose_learner(
@@ -23,7 +29,7 @@ def choose_learner(
             )
         return NgramLearner(resolve(NgramSettings, preset, given))
     if isinstance(model, str | os.PathLike):
-        settings = resolve(TransformerSettings, preset, launcher_settings() | given)
+        settings = resolve(TransformerSettings, preset, given, launcher_settings())
         from stylegauge.trainers.transformer import TransformerLearner
 
         return TransformerLearner(model, settings, trust_remote_code)
@@ -34,8 +40,3 @@ def choose_learner(
             f"{flag(min(given))} does not apply to an estimator. Set its own parameters."
         )
     return EstimatorLearner(model)
-
-
-def launcher_settings() -> dict[str, Any]:
-    """`accelerate launch --mixed_precision` holds where our own flag is not given."""
-    return {"mixed_precision": os.environ.get("ACCELERATE_MIXED_PRECISION")}

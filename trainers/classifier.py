@@ -78,7 +78,7 @@ def main(
     config: Annotated[str | None, typer.Option(help="Such as alpha0.4_k3.")] = None,
     model: flags.Model = "ngram",
     preset: flags.Preset = "cpu",
-    seed: Annotated[int, typer.Option(min=0, help="For initialisation and batch order.")] = 0,
+    seed: flags.Seed = 0,
     overwrite: flags.Overwrite = False,
     trust_remote_code: flags.TrustRemoteCode = False,
     **settings: Any,

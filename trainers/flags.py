@@ -20,6 +20,13 @@ TrustRemoteCode = Annotated[
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace work that has other settings or data.")
 ]
+Seed = Annotated[int, typer.Option(min=0, help="For initialisation and batch order.")]
+TransferConfig = Annotated[
+    str | None, typer.Option(help="One with two styles. [default: transfer]")
+]
+Shard = Annotated[str | None, typer.Option(metavar="I/N", help="Do only this share of the runs.")]
+KeepModels = Annotated[bool, typer.Option("--keep-models", help="Save each model in OUT/models.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="List the runs that are still to do.")]
 
 
 def option(metavar: str, help: str) -> Any:

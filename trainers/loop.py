@@ -21,7 +21,7 @@ from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.settings import LoopSettings
 
-_SECONDS_BETWEEN_LINES = 60
+_SECONDS_BETWEEN_LINES = (60, 20)  # within an epoch, and at its end
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Workplace:
     checkpoint: Checkpoint
     logs: Path
     name: str
+    keep_last: bool = False  # whether the last step gets a checkpoint too
 
 
 @dataclass
@@ -111,7 +112,7 @@ class Loop:
         done = self.place.checkpoint.restore(*self._state)
         if len(set(self.accelerator.gather_for_metrics([done], use_gather_object=True))) > 1:
             raise UserError("The machines see different checkpoints. Put --out on a shared disk.")
-        if done:
+        if 0 < done < self.job.steps:
             log.info(f"Resuming {self.place.name} after step {done}")
         return done
 
@@ -130,9 +131,15 @@ class Loop:
             if ends_epoch:
                 values |= job.after_epoch(epoch + 1)
             self.accelerator.log(values | {"learning_rate": job.rate(step)}, step=done)
-            if done % settings.checkpoint_steps == 0 and self.accelerator.is_main_process:
+            is_kept = done == job.steps and self.place.keep_last
+            if (
+                is_kept or done % settings.checkpoint_steps == 0
+            ) and self.accelerator.is_main_process:
                 self.place.checkpoint.save(done, *self._state)
-            if ends_epoch or time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            if (
+                time.monotonic() - last_line > _SECONDS_BETWEEN_LINES[ends_epoch]
+                or done == job.steps
+            ):
                 last_line = time.monotonic()
                 left = duration((last_line - started) / (done - first) * (job.steps - done))
                 shown = ", ".join(f"{name} {value:.3f}" for name, value in values.items())

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import transformers
-from transformers import AutoConfig, AutoModelForSequenceClassification
+from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 
-from stylegauge.trainers.models import head, ngram
+from stylegauge.trainers.models import head, ngram, rewriter
 
 transformers.utils.logging.disable_progress_bar()
 
@@ -23,6 +23,7 @@ def _register(model: Any, auto_class: Any) -> None:
 
 _register(ngram.NgramForSequenceClassification, AutoModelForSequenceClassification)
 _register(head.StyleHeadForSequenceClassification, AutoModelForSequenceClassification)
+_register(rewriter.Rewriter, AutoModel)
 
 
 def label_maps(styles: Sequence[str]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stylegauge.builders.loading import Dataset, Split
-from stylegauge.cards.model import classifier_card
+from stylegauge.cards.model import classifier_card, rewriter_card
 from stylegauge.core.intervals import Estimate, clustered_share
 from stylegauge.core.version import versions
 from stylegauge.files.folder import OutputFolder
@@ -67,4 +67,11 @@ def save_classifier(
     }
     classifier.save(folder.staging)
     (folder.staging / "README.md").write_text(classifier_card(record), encoding="utf-8")
+    folder.commit(record)
+
+
+def save_rewriter(rewriter: Any, folder: OutputFolder, training: dict[str, Any]) -> None:
+    record = {**training, "versions": versions()}
+    rewriter.save(folder.staging)
+    (folder.staging / "README.md").write_text(rewriter_card(record), encoding="utf-8")
     folder.commit(record)

@@ -1,6 +1,7 @@
 """Training settings and their presets. Each field is also a flag. Imports nothing heavy."""
 
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
@@ -43,17 +44,17 @@ class LoopSettings:
         return self.batch_size * self.accumulation
 
 
-def _with_paper(name: str, value: Any) -> Any:
-    """A setting of the loop, with this model's value in the `paper` preset."""
+def _of_the_loop(name: str, **presets: Any) -> Any:
+    """A setting of the loop, with this model's own `cpu` or `paper` value."""
     inherited = LoopSettings.__dataclass_fields__[name]
-    return setting(inherited.default, **inherited.metadata, paper=value)
+    return setting(presets.pop("cpu", inherited.default), **{**inherited.metadata, **presets})
 
 
 @dataclass(frozen=True)
 class TransformerSettings(LoopSettings):
-    accumulation: int = _with_paper("accumulation", 4)
-    max_grad_norm: float = _with_paper("max_grad_norm", 0.0)
-    group_by_length: bool = _with_paper("group_by_length", False)
+    accumulation: int = _of_the_loop("accumulation", paper=4)
+    max_grad_norm: float = _of_the_loop("max_grad_norm", paper=0.0)
+    group_by_length: bool = _of_the_loop("group_by_length", paper=False)
     epochs: int = setting(4, "Passes over the train split.", least=1, paper=50)
     max_steps: int = setting(0, "Train for this many steps instead; 0 for --epochs.", least=0)
     learning_rate: float = setting(3e-4, "AdamW's peak rate.", above=0, paper=2e-5)
@@ -66,24 +67,80 @@ class TransformerSettings(LoopSettings):
     gradient_checkpointing: bool = setting(False, "Trade time for memory.", incidental=True)
 
 
-def result_settings(settings: Any) -> dict[str, Any]:
+# What each architecture adds to reconstruction.
+ARCHITECTURES = {
+    "baseline": ("L_c", "L_z"),
+    "discriminator": ("L_c", "L_z", "L_Dz"),
+    "sae": ("L_c", "L_z", "L_cos", "L_cos_other"),
+    "sae_discriminator": ("L_c", "L_z", "L_Dz", "L_cos", "L_cos_other"),
+}
+
+
+def _second_phase(default: Any, help: str, **rules: Any) -> Any:
+    return setting(default, help, second_phase=True, **rules)
+
+
+@dataclass(frozen=True)
+class TransferSettings(LoopSettings):
+    batch_size: int = _of_the_loop("batch_size", cpu=64)
+    max_grad_norm: float = _of_the_loop("max_grad_norm", cpu=5.0, paper=0.0)
+    group_by_length: bool = _of_the_loop("group_by_length", paper=False)
+    mixed_precision: str = _of_the_loop(
+        "mixed_precision", help="no or bf16.", choices=("no", "bf16")
+    )
+    vocabulary: int = setting(4000, "The most words that the model knows.", least=1, paper=50_000)
+    max_tokens: int = setting(28, "Longer training texts are left out.", least=1, paper=20)
+    embedding_size: int = setting(96, "The width of a word.", least=1, paper=100)
+    content_size: int = setting(128, "The width of z.", least=1, paper=500)
+    style_size: int = setting(32, "The width of a style.", least=1, paper=200)
+    attention_size: int = setting(64, "The width of the additive attention.", least=1, paper=700)
+    tie_output: bool = setting(True, "Choose words by their embeddings.", paper=False)
+    classifier_embedding_size: int = setting(32, "The width of a word in D.", least=1, paper=100)
+    classifier_filters: int = setting(32, "D's filters of each width.", least=1, paper=128)
+    dropout: float = setting(0.0, "The share of units dropped.", least=0, most=0.9, paper=0.5)
+    word_dropout: float = setting(
+        0.1, "The share of source words hidden.", least=0, most=0.9, paper=0.0
+    )
+    reconstruction_steps: int = setting(
+        1500, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
+    )
+    reconstruction_epochs: int = setting(10, "Epochs of the first phase.", least=1)
+    reconstruction_rate: float = setting(
+        3e-3, "Adam's rate in the first phase.", above=0, paper=5e-4
+    )
+    transfer_steps: int = _second_phase(
+        300, "Steps of the second phase; 0 for its epochs.", least=0, paper=0
+    )
+    transfer_epochs: int = _second_phase(5, "Epochs of the second phase.", least=1)
+    learning_rate: float = _second_phase(5e-4, "Adam's rate in the second phase.", above=0)
+    gumbel: bool = _second_phase(True, "Add Gumbel noise to soft words.", paper=False)
+    lambda_c: float = _second_phase(0.1, "The weight of L_c.", least=0)
+    lambda_z: float = _second_phase(0.5, "The weight of L_z.", least=0)
+    lambda_dz: float = _second_phase(0.1, "The weight of L_Dz.", least=0, paper=0.5)
+    lambda_cos: float = _second_phase(0.1, "The weight of L_cos.", least=0, paper=3000.0)
+    lambda_cos_other: float = _second_phase(0.1, "The weight of L_cos⁻.", least=0, paper=3000.0)
+
+
+def result_settings(settings: Any, without: str = "incidental") -> dict[str, Any]:
     """Those that can change a result. The others may change between a run and its resumption."""
-    return {
-        f.name: getattr(settings, f.name)
-        for f in fields(settings)
-        if "incidental" not in f.metadata
-    }
+    kept = (f.name for f in fields(settings) if not {"incidental", without} & set(f.metadata))
+    return {name: getattr(settings, name) for name in kept}
+
+
+def launcher_settings() -> dict[str, Any]:
+    """`accelerate launch --mixed_precision` holds where our own flag is not given."""
+    return {"mixed_precision": os.environ.get("ACCELERATE_MIXED_PRECISION")}
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def resolve(kind: type[T], preset: str, overrides: Mapping[str, Any]) -> T:
-    """The preset's values, with every override that is not None."""
+def resolve(kind: type[T], preset: str, *overrides: Mapping[str, Any]) -> T:
+    """The preset's values, with every override that is not None. The first of two wins."""
     check_choice("--preset", preset, PRESETS)
     known = {f.name: f for f in fields(kind)}  # type: ignore[arg-type]
-    given = {name: value for name, value in overrides.items() if value is not None}
+    given = {name: v for group in overrides[::-1] for name, v in group.items() if v is not None}
     for name, value in given.items():
         if name not in known:
             raise UserError(

@@ -5,25 +5,37 @@ from collections.abc import Sequence
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, trainers
 
 PAD, UNKNOWN = "[PAD]", "[UNK]"
-UNKNOWN_ID = 1
 # Scripts written without spaces are cut into characters.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _TOKEN = rf"[^\W{_UNSPACED}]+|\S"
+# Cuts "don't" as the Yelp corpus does, so that ordinary text gives the tokens that were trained on.
+CLITIC_TOKEN = (
+    rf"\w+(?=n't\b)|n't\b|'(?:s|m|d|re|ve|ll)\b|\.\.\.|``|''|[^\W{_UNSPACED}]+(?:-\w+)*|\S"
+)
 
 
-def word_tokenizer(words: Sequence[str], lowercase: bool) -> Tokenizer:
+def word_tokenizer(words: Sequence[str], lowercase: bool, token: str = _TOKEN) -> Tokenizer:
     """Ids 0 and 1 are padding and the unknown word; `words` follow in order."""
     vocabulary = {word: index for index, word in enumerate([PAD, UNKNOWN, *words])}
     tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token=UNKNOWN))
     steps = [normalizers.NFC(), *([normalizers.Lowercase()] if lowercase else [])]
+    if token == CLITIC_TOKEN:
+        steps.append(normalizers.Replace("’", "'"))
     tokenizer.normalizer = normalizers.Sequence(steps)
-    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(_TOKEN), "removed", invert=True)
+    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(token), "removed", invert=True)
     return tokenizer
 
 
-def find_words(texts: Sequence[str], lowercase: bool, most: int) -> list[str]:
-    """The `most` commonest words, in alphabetical order."""
-    tokenizer = word_tokenizer([], lowercase)
-    trainer = trainers.WordLevelTrainer(vocab_size=most, show_progress=False)
+def find_words(
+    texts: Sequence[str], lowercase: bool, most: int, token: str = _TOKEN, least: int = 1
+) -> list[str]:
+    """The `most` commonest words that occur `least` times, in alphabetical order."""
+    tokenizer = word_tokenizer([], lowercase, token)
+    trainer = trainers.WordLevelTrainer(vocab_size=most, min_frequency=least, show_progress=False)
     tokenizer.train_from_iterator(texts, trainer)
     return sorted(tokenizer.get_vocab())
+
+
+def is_cased(texts: Sequence[str]) -> bool:
+    """A model of lower-cased text must lower its input too, or it knows no word with a capital."""
+    return sum(text != text.lower() for text in texts) > len(texts) / 100

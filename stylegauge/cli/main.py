@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from stylegauge import api
-from stylegauge.cli import audit, build, overlap
+from stylegauge.cli import audit, build, overlap, transfer
 from stylegauge.cli.output import print_results
 from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.version import VERSION
@@ -17,6 +17,8 @@ app = flags.new_app(no_args_is_help=True)
 app.add_typer(build.app, name="build")
 app.command()(overlap.overlap)
 app.command()(audit.audit)
+app.command()(transfer.retrain)
+app.command()(transfer.transfer)
 
 
 def _print_version(asked: bool) -> None:

@@ -27,11 +27,9 @@ def overlap(
     probe_every: Annotated[
         int | None, option("N", "Epochs between probes; 0 for first and last. [cpu: 2; paper: 5]")
     ] = None,
-    shard: Annotated[str | None, option("I/N", "Do only this share of the runs.")] = None,
-    keep_models: Annotated[
-        bool, switch("--keep-models", "Save each model under OUT/models.")
-    ] = False,
-    dry_run: Annotated[bool, switch("--dry-run", "List the runs that are still to do.")] = False,
+    shard: flags.Shard = None,
+    keep_models: flags.KeepModels = False,
+    dry_run: flags.DryRun = False,
     overwrite: flags.Overwrite = False,
     trust_remote_code: flags.TrustRemoteCode = False,
     as_json: Json = False,

@@ -53,12 +53,12 @@ def _load_manifest(path: Path) -> dict[str, Any] | None:
 
 
 @contextmanager
-def locked(folder: Path, name: str = "lock") -> Iterator[None]:
+def locked(folder: Path, name: str = "lock", wait: bool = False) -> Iterator[None]:
     """An OS lock, which a killed process gives up by itself."""
     (folder / WORK).mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / WORK / name)
     try:
-        lock.acquire(timeout=0)
+        lock.acquire(timeout=-1 if wait else 0)
     except Timeout:
         raise UserError(
             f"Another stylegauge command is writing to {folder}. "

@@ -48,6 +48,7 @@ def audit_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
         sections.append(Section("Directions", [tables.directions_table(results)]))
     recorded = {**results, "judge": _without_scores(results["judge"])}
     keys = ["settings", "test", "judge", "attacker", "signatures", "versions"]
+    keys += ["training"] if "training" in results else []
     sections.append(Section("Method", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
     where = f"{test['dataset']['name']} ({test['split']}), " if test["dataset"] else ""
     real = sum(not system["floor"] for system in systems)

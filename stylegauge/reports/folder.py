@@ -18,7 +18,7 @@ from stylegauge.reports.writing import write_report
 
 RESULTS, ROWS, REPORT = "results.json", "rows.parquet", "report.html"
 _NEWEST_FORMAT = 1
-_DOCUMENTS = {"overlap": overlap_document, "audit": audit_document}
+_DOCUMENTS = {"overlap": overlap_document, "audit": audit_document, "retrain": audit_document}
 
 
 def to_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
@@ -40,11 +40,12 @@ def results_folder(out: Path, kind: str) -> AbstractContextManager[OutputFolder]
     return OutputFolder.open(out, kind, [RESULTS, ROWS, REPORT])
 
 
-def write_results(folder: OutputFolder, results: dict[str, Any], rows: pa.Table) -> None:
+def write_results(folder: OutputFolder, results: dict[str, Any], rows: pa.Table) -> dict[str, Any]:
     (folder.staging / RESULTS).write_bytes(to_json(results).encode())
     pq.write_table(rows, folder.staging / ROWS, compression="zstd")
     write_report(to_document(results, rows), folder.staging)
     folder.commit()
+    return results
 
 
 def redraw(out: Path) -> dict[str, Any]:

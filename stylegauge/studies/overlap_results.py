@@ -21,7 +21,9 @@ def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
     dataset = data.dataset.describe() | {"hash": study.store.conditions["data"]}
     per_k, rows = {}, []
     for k, cells in data.cells.items():
-        records = [[study.record(cell, seed) for cell in cells] for seed in study.seeds]
+        records = [
+            [study.finished(study.run_for(cell, seed)) for cell in cells] for seed in study.seeds
+        ]
         tests, correct = [data.split(cell, "test") for cell in cells], []
         for cell, test in zip(cells, tests, strict=True):
             alpha = alpha_text(cell.alpha)

@@ -63,10 +63,10 @@ class RunStore:
             if self._overwrite:
                 (self.path / "overwrites").touch()
 
-    def claim(self, name: str) -> AbstractContextManager[None]:
+    def claim(self, name: str, wait: bool = False) -> AbstractContextManager[None]:
         """Shards share the folder, so each run has a lock of its own."""
         return (
-            locked(self.out, f"runs/{self.key}/{name}.lock")
+            locked(self.out, f"runs/{self.key}/{name}.lock", wait)
             if processes.is_main()
             else nullcontext()
         )

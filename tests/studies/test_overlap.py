@@ -56,7 +56,7 @@ def test_a_repeat_goes_on_where_it_stopped(dataset, study, tmp_path, monkeypatch
     assert stylegauge.overlap(dataset, tmp_path) == json.loads((study / "results.json").read_text())
     stylegauge.overlap(dataset, tmp_path, k=np.int64(2), seeds=np.int64(2), min_texts=np.int64(2))
     assert len(calls) == 6 + 1
-    assert "3 finished runs of another k" in capsys.readouterr().err
+    assert "3 finished runs, such as alpha0.0_k3" in capsys.readouterr().err
 
 
 def test_other_settings_or_data_are_refused_unless_overwritten(dataset, source, study, tmp_path):

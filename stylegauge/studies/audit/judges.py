@@ -20,6 +20,7 @@ from stylegauge.files.storage import cache_folder, fingerprint, write_atomically
 from stylegauge.hub.location import locate
 from stylegauge.studies.audit.task import Task
 from stylegauge.trainers.settings import NgramSettings
+from stylegauge.trainers.words import is_cased
 
 
 @dataclass
@@ -92,9 +93,7 @@ def _weights_hash(model: Any) -> str:
 def _ngram_judge(train: Split, size: int, task: Task, label_map: Mapping[str, str] | None) -> Judge:
     from stylegauge.trainers.ngram import NgramClassifier, NgramCounts
 
-    # A model of lower-cased text would know no word that has a capital.
-    cased = sum(text != text.lower() for text in train.texts) > len(train.texts) / 100
-    settings = NgramSettings(ngram_size=size, lowercase=not cased)
+    settings = NgramSettings(ngram_size=size, lowercase=not is_cased(train.texts))
     key = fingerprint([VERSION, asdict(settings), train.content_hash()])
     path = cache_folder("judges") / f"{key}.safetensors"
     model = _cached(path, NgramClassifier.from_bytes)

@@ -60,20 +60,17 @@ class Task:
         }
 
 
-def from_dataset(argument: str | os.PathLike[str], split: str) -> Task:
+def from_dataset(argument: str | os.PathLike[str], split: str, config: str | None = None) -> Task:
     dataset = Dataset(argument)
-    config = dataset.choose_config("transfer" if len(dataset.configs) > 1 else None)
+    config = dataset.transfer_config(config)
     test = dataset.labelled(config, split)
     if "target_label" in test.columns:
         targets = [
             test.styles[t] if isinstance(t, int) else t for t in test.columns["target_label"]
         ]
-    elif len(test.styles) == 2:
-        targets = [test.styles[1 - label] for label in test.labels]
     else:
-        raise UserError(
-            f"{dataset.name} has {len(test.styles)} styles, so it needs a target_label column."
-        )
+        test.check_two_styles()
+        targets = [test.styles[1 - label] for label in test.labels]
     references = test.columns.get("references") or [[]] * len(test.texts)
     chunk_ids = test.columns.get("chunk_id")
     return Task(

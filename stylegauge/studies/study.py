@@ -1,0 +1,109 @@
+"""What every study of many trainings does: shard, resume, and count down."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+from stylegauge.core.errors import whole_number
+from stylegauge.core.progress import Countdown, log
+from stylegauge.files.folder import OutputFolder, read_manifest
+from stylegauge.files.storage import writing_to
+from stylegauge.studies.runs import RunStore, shard_of
+from stylegauge.trainers import processes
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+Run = TypeVar("Run", bound=Named)
+
+
+@dataclass(frozen=True)
+class Plan:
+    seeds: int
+    keep_models: bool
+    shard: str | None
+    dry_run: bool
+    overwrite: bool
+
+
+class Study(Generic[Run]):
+    def __init__(self, kind: str, conditions: dict[str, Any], plan: Plan, out: Path) -> None:
+        self.kind, self.plan, self.out = kind, plan, out
+        self.seeds = list(range(whole_number("--seeds", plan.seeds, least=1)))
+        OutputFolder(out, kind).check_claims([])
+        self.store = RunStore(out, conditions, plan.overwrite)
+
+    def runs(self) -> list[Run]:
+        raise NotImplementedError
+
+    def _train_one(self, run: Run) -> dict[str, Any]:
+        """What to keep of the run."""
+        raise NotImplementedError
+
+    def _prepare(self, pending: list[Run]) -> None:
+        """Work that the pending runs share."""
+
+    def carry_out(
+        self,
+        open_folder: Callable[[Path, str], AbstractContextManager[OutputFolder]],
+        conclude: Callable[[OutputFolder], dict[str, Any]],
+    ) -> dict[str, Any]:
+        """Train what is left, and `conclude`. A shard or a dry run returns its progress instead."""
+        if self.plan.dry_run:
+            return self._progress(shard_of(self.runs(), self.plan.shard))
+        if self.plan.shard is not None:
+            with writing_to(self.out):
+                self._train()
+            return self._progress(self.runs())
+        results = {}
+        with open_folder(self.out, self.kind) if processes.is_main() else nullcontext() as folder:
+            self._train()
+            if folder is not None:
+                results = conclude(folder)
+                self.store.forget_other_conditions()
+        return processes.from_main(results)
+
+    def model_path(self, run: Run) -> Path:
+        return self.out / "models" / run.name
+
+    def finished(self, run: Run) -> dict[str, Any]:
+        record = self.store.load(run.name)
+        assert record is not None
+        return record
+
+    def _is_done(self, run: Run) -> bool:
+        if self.plan.keep_models:
+            manifest = read_manifest(self.model_path(run)) or {}
+            if manifest.get("study") != self.store.key:
+                return False
+        return self.store.load(run.name) is not None
+
+    def _progress(self, runs: list[Run]) -> dict[str, Any]:
+        to_do = [run.name for run in runs if not self._is_done(run)]
+        return {"kind": "progress", "runs": len(runs), "to_do": to_do}
+
+    def _train(self) -> None:
+        own = shard_of(self.runs(), self.plan.shard)
+        pending = processes.from_main([run for run in own if not self._is_done(run)])
+        if len(pending) < len(own):
+            log.info(f"Reusing {len(own) - len(pending)} of {len(own)} runs")
+        if others := self.store.names() - {run.name for run in self.runs()}:
+            log.warning(
+                f"{len(others)} finished runs, such as {min(others)}, are kept but left out of "
+                "these results. Ask for them all in one command to have them together."
+            )
+        if not pending:
+            return
+        self.store.begin()
+        self._prepare(pending)
+        countdown = Countdown(len(pending))
+        for run in pending:
+            with self.store.claim(run.name):
+                if not processes.from_main(self._is_done(run)):  # a shard may have done it since
+                    self.store.save(run.name, self._train_one(run))
+            countdown.step(run.name)

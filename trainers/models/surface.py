@@ -1,0 +1,74 @@
+"""Between ordinary text and the short token sequences that a rewriter works on."""
+
+import re
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+_ATTACHES_LEFT = re.compile(r"[.,;:!?)%]+|n['’]t|['’](s|m|d|re|ve|ll)")
+_SPACED = re.compile(r"\w [.,;:!?]|\w n't|\w '(s|m|d|re|ve|ll)\b")
+
+
+class Piece(NamedTuple):
+    """A stretch of a text that fits the model. `gap` is the space before it."""
+
+    gap: str
+    ids: tuple[int, ...]
+    words: tuple[str, ...]  # as written
+    spaces: tuple[str, ...]  # before each word
+    is_tokenised: bool
+
+
+def cut_into_pieces(text: str, tokenizer: Any, most: int) -> list[Piece]:
+    """A text that is too long is cut after a sentence if it can be, or else after a clause."""
+    encoded = tokenizer(text, return_offsets_mapping=True, add_special_tokens=False)
+    ids, offsets = encoded["input_ids"], encoded["offset_mapping"]
+    words = [text[start:end] for start, end in offsets]
+    ends = [0, *(end for _, end in offsets)]
+    spaces = [" " * (start > end) for (start, _), end in zip(offsets, ends, strict=False)]
+    pieces, start, is_tokenised = [], 0, bool(_SPACED.search(text))
+    while start < len(ids):
+        end = len(ids)
+        if end - start > most:
+            ranks = {
+                n: 2 * (words[n - 1] in ".!?") + (words[n - 1] in ",;:")
+                for n in range(start + 1, start + most + 1)
+            }
+            end = max(ranks, key=lambda n: (ranks[n], n))
+        own = slice(start, end)
+        pieces.append(
+            Piece(
+                spaces[start], tuple(ids[own]), tuple(words[own]), tuple(spaces[own]), is_tokenised
+            )
+        )
+        start = end
+    return pieces
+
+
+def restore_surface(piece: Piece, ids: list[int], tokenizer: Any) -> str:
+    """Tokens that the rewrite kept are taken from the source, as they were written there."""
+    text = ""
+    matcher = SequenceMatcher(None, piece.ids, ids, autojunk=False)
+    for change, first, last, start, end in matcher.get_opcodes():
+        for offset, token in enumerate(ids[start:end]):
+            place = first + offset
+            if change == "equal" or (token == tokenizer.unk_token_id and place < last):
+                word = piece.words[place]
+            elif token == tokenizer.unk_token_id:
+                continue
+            else:
+                word = tokenizer.convert_ids_to_tokens(token)
+            after_its_own_neighbour = change == "equal" and offset > 0
+            text += (
+                piece.spaces[place] if after_its_own_neighbour else _space_before(word, text, piece)
+            ) + word
+    text = text.strip()
+    return text[:1].upper() + text[1:] if piece.words[0][:1].isupper() else text
+
+
+def _space_before(word: str, text: str, piece: Piece) -> str:
+    if piece.is_tokenised:
+        return " "
+    if word in piece.words[1:] and not word[0].isalnum():  # a mark stands as it did in the source
+        return piece.spaces[piece.words.index(word, 1)]
+    after_opening = re.search(r"(^|\s)[(\"“‘']$", text)
+    return "" if after_opening or _ATTACHES_LEFT.fullmatch(word) else " "

@@ -1,0 +1,1 @@
+"""Training the style transfer architectures of Tikhonov et al."""

@@ -1,0 +1,74 @@
+"""Train a style transfer model: `accelerate launch trainers/transfer.py --help`."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from stylegauge.core.errors import check_choice, exit_on_user_error
+from stylegauge.trainers import flags, processes
+from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings, launcher_settings, resolve
+
+app = flags.new_app()
+
+
+def train_transfer(
+    source: str,
+    config: str | None,
+    architecture: str,
+    out: Path,
+    preset: str,
+    seed: int,
+    overwrite: bool = False,
+    **overrides: Any,
+) -> None:
+    """Under `accelerate launch`, every process calls this."""
+    check_choice("--architecture", architecture, ARCHITECTURES)
+    settings = resolve(TransferSettings, preset, overrides, launcher_settings())
+
+    from stylegauge.builders.loading import Dataset
+    from stylegauge.files.folder import WORK
+    from stylegauge.trainers import saving
+    from stylegauge.trainers.rewriting.training import TransferTrainer
+
+    dataset = Dataset(source)
+    config = dataset.transfer_config(config)
+    trainer = TransferTrainer(dataset.labelled(config, "train"), settings)
+    checkpoints = (out / WORK / "reconstruction.safetensors", out / WORK / "checkpoint.safetensors")
+    with saving.model_folder(out) if processes.is_main() else nullcontext() as folder:
+        for checkpoint in checkpoints if folder and overwrite else ():
+            checkpoint.unlink(missing_ok=True)
+        processes.from_main(None)  # no process reads a checkpoint before the folder is ours
+        rewriter = trainer.fit(architecture, seed, checkpoints, out / "logs")
+        if folder:
+            saving.save_rewriter(
+                rewriter, folder, trainer.describe(architecture, seed, dataset, config)
+            )
+            for checkpoint in checkpoints:
+                checkpoint.unlink(missing_ok=True)
+
+
+@app.command()
+@flags.with_settings(TransferSettings)
+def main(
+    dataset: Annotated[str, typer.Option(help=flags.DatasetHelp)],
+    out: flags.Out,
+    config: flags.TransferConfig = None,
+    architecture: Annotated[str, flags.option("NAME", f"{', '.join(ARCHITECTURES)}.")] = "baseline",
+    preset: flags.Preset = "cpu",
+    seed: flags.Seed = 0,
+    overwrite: flags.Overwrite = False,
+    **settings: Any,
+) -> None:
+    """Train a style transfer model, and save it as a transformers model with a card."""
+    with exit_on_user_error():
+        train_transfer(
+            dataset, config, architecture, Path(out), preset, seed, overwrite, **settings
+        )
+    if processes.is_main():
+        print(f"Model: {out}")
+
+
+if __name__ == "__main__":
+    app()
