@@ -96,7 +96,7 @@ def backbones(small_source, tmp_path_factory):
         tmp_path_factory.mktemp("backbones"),
         [p.read_text() for p in small_source.iterdir()],
     )
-    kinds = ("bert", "roberta", "modernbert", "distilbert", "gpt2", "llama")
+    kinds = ("bert", "roberta", "modernbert", "distilbert", "gpt2", "llama", "bloom")
     return {
         kind: tiny_model(root / kind, kind, texts=texts, initializer_range=0.2) for kind in kinds
     }

@@ -53,12 +53,12 @@ class Backbone:
                 if re.fullmatch(r"(attention|attn)_\w*drop\w*", name):
                     setattr(config, name, 0.0)
         backbone = self._weights(config)
-        causal = any(getattr(module, "is_causal", False) for module in backbone.modules())
-        reads_forward = causal or (
-            tokenizer.cls_token is None
-            and tokenizer.mask_token is None
-            and tokenizer.pad_token is None
-        )
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise UserError(
+                f"{self.location.name} has no tokenizer files, so every word would be unknown. "
+                "Save its tokenizer into the same folder."
+            )
+        reads_forward, width = _try_out(backbone, tokenizer)
         if tokenizer.pad_token is None:
             tokenizer.pad_token = tokenizer.eos_token or tokenizer.unk_token
         tokenizer.padding_side = "right"
@@ -73,6 +73,7 @@ class Backbone:
         head = StyleHeadConfig(
             # A copy, as the head's config would reset the backbone's kind of attention.
             copy.deepcopy(backbone.config),
+            state_size=width,
             pooling="last" if reads_forward else "first",
             pad_token_id=tokenizer.pad_token_id,
             **label_maps(styles),
@@ -95,6 +96,18 @@ class Backbone:
                 "more, which start at random."
             )
         return backbone
+
+
+@torch.no_grad()
+def _try_out(backbone: Any, tokenizer: Any) -> tuple[bool, int]:
+    """Whether the first token is blind to later ones, and the width of a state. Configs and
+    tokenizers tell neither reliably."""
+    special = set(tokenizer.all_special_ids)
+    first, second, third = [n for n in range(len(special) + 3) if n not in special][:3]
+    ids = torch.tensor([[first, second, second], [first, third, third]])
+    states = backbone(input_ids=ids, attention_mask=torch.ones_like(ids))[0]
+    moved = (states[0] - states[1]).norm(dim=-1)
+    return bool(moved[0] <= 1e-5 * moved[-1]), states.shape[-1]
 
 
 def _skip_unread_tokens(backbone: Any) -> None:

@@ -1,6 +1,5 @@
 """Train a style classifier: `accelerate launch trainers/classifier.py --help`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -53,10 +52,10 @@ def train_classifier(
     training = Training(
         f"{config}_seed{seed}", train, held_out.get("validation"), seed, checkpoint, out / "logs"
     )
-    with saving.model_folder(out) if processes.is_main() else nullcontext() as folder:
-        if folder and overwrite:
-            checkpoint.unlink(missing_ok=True)
-        processes.from_main(None)  # no process reads the checkpoint before the folder is ours
+    record = saving.describe_training(learner, dataset, config, training)
+    with saving.training_into(out, record, [checkpoint], overwrite) as (folder, finished):
+        if finished:
+            return finished["accuracy"]
         log.info(f"Training {learner.name} on {len(train.texts):,} rows")
         classifier = learner.fit(training)
         scores, cross_overlap = (
@@ -64,9 +63,7 @@ def train_classifier(
             for group in (held_out, other_tests)
         )
         if folder:
-            record = saving.describe_training(learner, dataset, config, training)
             saving.save_classifier(classifier, folder, record, scores, cross_overlap)
-            checkpoint.unlink(missing_ok=True)
     return scores
 
 

@@ -1,5 +1,6 @@
 """A user's scikit-learn style estimator, as a learner."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,8 +60,13 @@ class EstimatorLearner(Learner):
         try:
             estimator.fit(list(train.texts), np.array(train.labels))
         except ValueError as error:
+            wants_numbers = re.search("string|2D array|numeric", str(error))
+            cure = (
+                "It gets raw texts: put a vectoriser before it."
+                if wants_numbers
+                else "Check its parameters."
+            )
             raise UserError(
-                f"{self.name} could not be fitted ({first_line(error)[:80]}). It gets raw texts: "
-                "put a vectoriser before it with make_pipeline."
+                f"{self.name} could not be fitted ({first_line(error)[:160]}). {cure}"
             ) from error
         return _Fitted(estimator, len(train.styles))

@@ -1,5 +1,6 @@
 """The one training loop, on accelerate: steps, accumulation, checkpoints and tracking."""
 
+import gc
 import math
 import time
 from collections import Counter
@@ -58,6 +59,7 @@ def new_accelerator(settings: LoopSettings, logs: Path) -> Accelerator:
         )
     if settings.mixed_precision == "fp16" and not torch.accelerator.is_available():
         raise UserError("--mixed-precision fp16 needs a GPU. Use bf16 or no.")
+    gc.collect()  # mixed precision ties the last training's model and optimiser in a cycle
     # The state is process-wide, and a second training with another precision would raise.
     AcceleratorState._reset_state()
     return Accelerator(
@@ -74,9 +76,9 @@ def explaining_out_of_memory() -> Iterator[None]:
         if not (on_cpu or isinstance(error, torch.OutOfMemoryError)):
             raise
         raise UserError(
-            "Out of memory. Halve --batch-size and double --accumulation, which keeps the rows "
-            "per step; or try --gradient-checkpointing, --mixed-precision bf16 or a lower "
-            "--max-tokens."
+            "Out of memory. Halve --batch-size and double --accumulation, or give a classifier "
+            "--gradient-checkpointing: finished work stays valid with both. --mixed-precision bf16 "
+            "and a lower --max-tokens help too, but are other settings."
         ) from error
 
 

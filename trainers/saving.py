@@ -1,7 +1,7 @@
 """A trained classifier → a model folder with its card and its record."""
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,12 @@ import numpy as np
 
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.cards.model import classifier_card, rewriter_card
+from stylegauge.core.errors import UserError
 from stylegauge.core.intervals import Estimate, clustered_share
+from stylegauge.core.progress import log
 from stylegauge.core.version import versions
 from stylegauge.files.folder import OutputFolder
+from stylegauge.files.storage import describe_changes
 from stylegauge.trainers import processes
 from stylegauge.trainers.learners import Classifier, Learner, Training
 
@@ -26,6 +29,42 @@ _FILES = (
 
 def model_folder(out: Path) -> AbstractContextManager[OutputFolder]:
     return OutputFolder.open(out, "model", _FILES)
+
+
+@contextmanager
+def training_into(
+    out: Path, training: dict[str, Any], checkpoints: Sequence[Path], overwrite: bool
+) -> Iterator[tuple[OutputFolder | None, dict[str, Any] | None]]:
+    """For every process of a trainer: (the folder, in the main one; the record of this very
+    training, where it is there already). The checkpoints go once the model is saved."""
+    with model_folder(out) if processes.is_main() else nullcontext() as folder:
+        finished = None if folder is None or overwrite else _finished(folder, training)
+        for checkpoint in checkpoints if folder and overwrite else ():
+            checkpoint.unlink(missing_ok=True)
+        # This also keeps the other processes from a checkpoint until the folder is ours.
+        yield folder, processes.from_main(finished)
+        for checkpoint in checkpoints if folder else ():
+            checkpoint.unlink(missing_ok=True)
+
+
+def _finished(folder: OutputFolder, training: dict[str, Any]) -> dict[str, Any] | None:
+    """An `ngram` takes seconds, and is simply replaced."""
+    stored = folder.manifest
+    if not folder.is_whole() or stored.get("model") == "ngram":
+        return None
+    old, new = (
+        {key: record.get(key) for key in ("model", "architecture", "seed")}
+        | record["settings"]
+        | {"data": record["dataset"]["train_hash"]}
+        for record in (stored, training)
+    )
+    if changes := describe_changes(old, new):
+        raise UserError(
+            f"{folder.path} holds a model with other settings ({changes}). "
+            "Choose another --out, or pass --overwrite to replace it."
+        )
+    log.info(f"{folder.path} is up to date")
+    return stored
 
 
 def accuracy(predictions: np.ndarray, split: Split) -> Estimate:

@@ -29,8 +29,10 @@ class NgramSettings:
 
 @dataclass(frozen=True)
 class LoopSettings:
-    batch_size: int = setting(32, "Rows per pass, over all processes together.", least=1)
-    accumulation: int = setting(1, "Passes per optimiser step.", least=1)
+    batch_size: int = setting(
+        32, "Rows per pass, over all processes together.", least=1, incidental=True
+    )
+    accumulation: int = setting(1, "Passes per optimiser step.", least=1, incidental=True)
     max_grad_norm: float = setting(1.0, "Clip gradients to this norm; 0 for never.", least=0)
     group_by_length: bool = setting(True, "Batch texts of like length, to save padding.")
     mixed_precision: str = setting("no", "no, bf16 or fp16.", choices=("no", "bf16", "fp16"))
@@ -124,7 +126,7 @@ class TransferSettings(LoopSettings):
 def result_settings(settings: Any, without: str = "incidental") -> dict[str, Any]:
     """Those that can change a result. The others may change between a run and its resumption."""
     kept = (f.name for f in fields(settings) if not {"incidental", without} & set(f.metadata))
-    return {name: getattr(settings, name) for name in kept}
+    return {name: getattr(settings, name) for name in ("rows_per_step", *kept)}
 
 
 def launcher_settings() -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Train a style transfer model: `accelerate launch trainers/transfer.py --help`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -36,17 +35,12 @@ def train_transfer(
     config = dataset.transfer_config(config)
     trainer = TransferTrainer(dataset.labelled(config, "train"), settings)
     checkpoints = (out / WORK / "reconstruction.safetensors", out / WORK / "checkpoint.safetensors")
-    with saving.model_folder(out) if processes.is_main() else nullcontext() as folder:
-        for checkpoint in checkpoints if folder and overwrite else ():
-            checkpoint.unlink(missing_ok=True)
-        processes.from_main(None)  # no process reads a checkpoint before the folder is ours
-        rewriter = trainer.fit(architecture, seed, checkpoints, out / "logs")
-        if folder:
-            saving.save_rewriter(
-                rewriter, folder, trainer.describe(architecture, seed, dataset, config)
-            )
-            for checkpoint in checkpoints:
-                checkpoint.unlink(missing_ok=True)
+    record = trainer.describe(architecture, seed, dataset, config)
+    with saving.training_into(out, record, checkpoints, overwrite) as (folder, finished):
+        if not finished:
+            rewriter = trainer.fit(architecture, seed, checkpoints, out / "logs")
+            if folder:
+                saving.save_rewriter(rewriter, folder, record)
 
 
 @app.command()

@@ -49,7 +49,8 @@ class TransformerClassifier:
         """Each process takes its share of the rows, and all get every row's result, once."""
         accelerator = self.accelerator
         own = range(accelerator.process_index, len(texts), accelerator.num_processes)
-        ids, found = self.encode([texts[row] for row in own]), []
+        ids = self.encode([texts[row] for row in own])
+        found: list[tuple[int, np.ndarray]] = []
         self.model.eval()
         with torch.no_grad(), explaining_out_of_memory():
             for rows, inputs in padded_batches(

@@ -42,7 +42,8 @@ class OverlapStudy(Study[Run]):
                 )
             self.probe = Probe(data.dataset)
         self.settings = learner.settings | ({"probe_every": probe_every} if self.probe else {})
-        conditions = {"model": learner.name, **self.settings, "data": data.content_hash()}
+        hashes = [data.content_hash(), self.probe and self.probe.data_hash]
+        conditions = {"model": learner.name, **self.settings, "data": hashes}
         super().__init__("overlap", conditions, plan, out)
 
     def run_for(self, cell: Cell, seed: int) -> Run:

@@ -18,7 +18,7 @@ RESULTS_FORMAT = 1
 
 def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
     data = study.data
-    dataset = data.dataset.describe() | {"hash": study.store.conditions["data"]}
+    dataset = data.dataset.describe() | {"hash": data.content_hash()}
     per_k, rows = {}, []
     for k, cells in data.cells.items():
         records = [

@@ -9,6 +9,7 @@ from stylegauge.builders.bible.editions import UNSEEN
 from stylegauge.builders.loading import Dataset
 from stylegauge.core.errors import UserError
 from stylegauge.core.intervals import Estimate, combine, interval
+from stylegauge.files.storage import fingerprint
 from stylegauge.trainers import processes
 
 _SPLITS = ("train", "validation", "test")
@@ -21,6 +22,7 @@ class Probe:
             raise UserError(f"--probe needs the config `aligned`, which {dataset.name} lacks.")
         self._aligned = {split: dataset.columns("aligned", split) for split in _SPLITS}
         self.test_chunks = len(self._aligned["test"]["chunk_id"])
+        self.data_hash = fingerprint(self._aligned)
 
     def pairs(self, trained: Sequence[str]) -> dict[str, list[str] | None]:
         """The paper's unseen pair, or else the first two styles that were not trained on."""

@@ -93,6 +93,12 @@ class RunStore:
             )
             self.checkpoint(name).unlink(missing_ok=True)
 
+    def forget(self, name: str) -> None:
+        """A finished run that is done again, to keep its model, may come out otherwise on a GPU."""
+        if processes.is_main() and (run := self.path / f"{name}.run.json").exists():
+            for path in [*self.path.glob(f"{name}_*.part.json"), run]:
+                path.unlink()
+
     def remembered(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         """A result from within a run, which a resumed run cannot compute again."""
         record = processes.from_main(self.load(name, "part"))

@@ -66,6 +66,7 @@ class Study(Generic[Run]):
             if folder is not None:
                 results = conclude(folder)
                 self.store.forget_other_conditions()
+                self._warn_of_older_models()
         return processes.from_main(results)
 
     def model_path(self, run: Run) -> Path:
@@ -82,6 +83,14 @@ class Study(Generic[Run]):
             if manifest.get("study") != self.store.key:
                 return False
         return self.store.load(run.name) is not None
+
+    def _warn_of_older_models(self) -> None:
+        folders = (path for path in (self.out / "models").glob("*") if path.is_dir())
+        if older := [f for f in folders if (read_manifest(f) or {}).get("study") != self.store.key]:
+            log.warning(
+                f"{len(older)} models, such as {min(older)}, are not of these results. Move "
+                "or delete them."
+            )
 
     def _progress(self, runs: list[Run]) -> dict[str, Any]:
         to_do = [run.name for run in runs if not self._is_done(run)]
@@ -105,5 +114,6 @@ class Study(Generic[Run]):
         for run in pending:
             with self.store.claim(run.name):
                 if not processes.from_main(self._is_done(run)):  # a shard may have done it since
+                    self.store.forget(run.name)
                     self.store.save(run.name, self._train_one(run))
             countdown.step(run.name)

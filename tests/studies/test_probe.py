@@ -104,3 +104,13 @@ def test_a_study_stopped_inside_a_run_resumes_with_its_probes(
 def test_a_model_without_a_hidden_layer_cannot_be_probed(tiny_data, tmp_path):
     with pytest.raises(UserError, match="ngram has none"):
         stylegauge.overlap(tiny_data, tmp_path, probe=True)
+
+
+def test_probe_scores_are_not_reused_for_other_translations(options, probed, tmp_path):
+    source = write_bible(tmp_path / "source", STYLES, books=2)
+    stylegauge.build_bible(tmp_path / "data", source=source, k=2, alpha=[0, 1])
+    assert Dataset(tmp_path / "data").labelled("alpha0.0_k2", "train") == Dataset(
+        options["dataset"]
+    ).labelled("alpha0.0_k2", "train")
+    with pytest.raises(UserError, match="the data has changed"):
+        stylegauge.overlap(out=probed, **options | {"dataset": tmp_path / "data"})

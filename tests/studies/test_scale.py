@@ -118,6 +118,10 @@ def test_an_estimator_gets_each_seed_and_never_anothers_runs(dataset, tmp_path):
     ("options", "message"),
     [
         ({"model": MultinomialNB()}, "put a vectoriser"),
+        (
+            {"model": make_pipeline(CountVectorizer(), MultinomialNB(alpha=-1))},
+            "Check its parameters",
+        ),
         ({"model": MultinomialNB}, "an object with fit"),
         ({"model": MultinomialNB(), "keep_models": True}, "cannot be saved"),
         ({"model": MultinomialNB(), "epochs": 2}, "does not apply"),

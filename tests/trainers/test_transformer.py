@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 
 import numpy as np
@@ -64,7 +65,9 @@ def test_grouping_by_length_keeps_every_row_and_saves_padding():
     assert grouped[0].tolist() != epoch_steps(lengths, 8, True, 0, 1)[0].tolist()
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta", "modernbert", "distilbert", "gpt2", "llama"])
+@pytest.mark.parametrize(
+    "kind", ["bert", "roberta", "modernbert", "distilbert", "gpt2", "llama", "bloom"]
+)
 def test_the_head_reads_the_right_token_alone_padded_and_reloaded(backbones, tmp_path, kind):
     model, tokenizer = Backbone(backbones[kind], False).classifier(
         ["a", "b", "c"], TransformerSettings()
@@ -74,7 +77,7 @@ def test_the_head_reads_the_right_token_alone_padded_and_reloaded(backbones, tmp
     tokenizer = AutoTokenizer.from_pretrained(tmp_path, trust_remote_code=False)
     texts, is_decoder = (
         ["gen1 word7 gen3 word9 gen2", "gen4", "word7 gen1"],
-        kind in ("gpt2", "llama"),
+        kind in ("gpt2", "llama", "bloom"),
     )
     plain = AutoModel.from_pretrained(backbones[kind])
     states = [
@@ -88,7 +91,7 @@ def test_the_head_reads_the_right_token_alone_padded_and_reloaded(backbones, tmp
         for classifier in (model, saved):
             torch.testing.assert_close(classifier(**batch).logits, model.classifier(h))
     model(**batch, labels=torch.arange(3)).loss.backward()
-    assert all(parameter.grad is not None for parameter in model.parameters())
+    assert all(p.grad is not None for p in model.parameters() if p.requires_grad)
 
 
 def test_it_learns_and_the_saved_model_needs_no_stylegauge(train, tiny_data, tmp_path):
@@ -242,3 +245,19 @@ def test_mistakes(cli, tiny_data, backbones, tmp_path, options, message):
         "overlap", tiny_data, "--out", tmp_path / "out", *(folders.get(o, o) for o in options)
     )
     assert status == 2 and message in err
+
+
+def test_a_model_without_its_tokenizer_is_refused(tiny_data, backbones, tmp_path):
+    bare = shutil.copytree(
+        backbones["bert"], tmp_path / "bare", ignore=shutil.ignore_patterns("tok*")
+    )
+    with pytest.raises(UserError, match="no tokenizer files"):
+        train_classifier(str(tiny_data), CONFIG, str(bare), tmp_path / "out", "cpu", 0)
+
+
+def test_a_finished_model_is_neither_trained_again_nor_replaced(train, monkeypatch):
+    first = record(train(max_steps=1))
+    monkeypatch.delattr(Loop, "run")
+    assert record(train(max_steps=1, batch_size=16, accumulation=2)) == first
+    with pytest.raises(UserError, match="max_steps was 1, is 2"):
+        train(max_steps=2)

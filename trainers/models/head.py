@@ -18,6 +18,7 @@ class StyleHeadConfig(PreTrainedConfig):
     def __init__(
         self,
         backbone_config: Any = None,
+        state_size: int = 768,
         head_size: int = 256,
         pooling: str = "first",
         format: int = FORMAT,
@@ -28,6 +29,7 @@ class StyleHeadConfig(PreTrainedConfig):
         if isinstance(backbone_config, dict):
             backbone_config = AutoConfig.for_model(**backbone_config)
         self.backbone_config = backbone_config
+        self.state_size = state_size
         self.head_size = head_size
         self.pooling = pooling
         self.format = format
@@ -46,7 +48,7 @@ class StyleHeadForSequenceClassification(PreTrainedModel):
 
     def __init__(self, config: StyleHeadConfig, pretrained: Any = None) -> None:
         super().__init__(config)
-        self.dense = nn.Linear(config.backbone_config.hidden_size, config.head_size)
+        self.dense = nn.Linear(config.state_size, config.head_size)
         self.classifier = nn.Linear(config.head_size, config.num_labels)
         if pretrained is None:
             self._attach(AutoModel.from_config(config.backbone_config))
@@ -55,10 +57,9 @@ class StyleHeadForSequenceClassification(PreTrainedModel):
             self._attach(pretrained)
 
     def _attach(self, backbone: Any) -> None:
-        # An unused pooler gets no gradient, which distributed training rejects.
-        for name in ("pooler", "pooler_activation"):
-            if getattr(backbone, name, None) is not None:
-                setattr(backbone, name, None)
+        # Distributed training rejects weights that could learn and get no gradient.
+        if isinstance(pooler := getattr(backbone, "pooler", None), nn.Module):
+            pooler.requires_grad_(False)
         self.backbone = backbone
         self._backbone_inputs = set(inspect.signature(backbone.forward).parameters)
 

@@ -16,7 +16,7 @@ def compare_pairs(
     results = []
     for (first, second), tests in zip(pairs, compare(list(pairs.values()), items), strict=True):
         verdict, leader = pareto_verdict(tests, axes)
-        result = {
+        result: dict[str, Any] = {
             "first": first,
             "second": second,
             "metrics": tests,

@@ -1,0 +1,108 @@
+import pytest
+import torch
+
+from stylegauge.trainers.models.rewriter import Rewriter, RewriterConfig, Sentence, to_sentence
+from stylegauge.trainers.rewriting.objective import LOSSES, Networks, loss_weights
+from stylegauge.trainers.rewriting.training import temperature
+from stylegauge.trainers.settings import TransferSettings, resolve
+
+ROWS, STYLES = [[3, 4, 5, 6, 7, 8], [9], [5, 5, 10]], torch.tensor([0, 1, 1])
+SETTINGS = TransferSettings(content_size=12, word_dropout=0.0, gumbel=False)
+
+
+@pytest.fixture(params=[True, False], ids=["tied", "untied"])
+def networks(request):
+    torch.manual_seed(0)
+    config = RewriterConfig(11, 8, 12, 4, 6, dropout=0.0, tie_output=request.param)
+    return Networks(Rewriter(config), SETTINGS).double()
+
+
+def gradients(networks, weights, rows=ROWS, styles=STYLES):
+    networks.zero_grad()
+    values = networks(to_sentence(rows), styles, weights, 0.7)
+    values["loss"].backward()
+    flat = {
+        name: torch.cat(
+            [
+                (torch.zeros_like(p) if p.grad is None else p.grad).flatten()
+                for p in part.parameters()
+            ]
+        )
+        for name, part in networks.parts().items()
+    }
+    return values, flat
+
+
+@pytest.mark.parametrize(
+    ("loss", "reached"),
+    [
+        ("L_ae", {"E", "G"}),
+        ("L_c", {"E", "G"}),
+        ("L_z", {"G"}),
+        ("L_Dz", {"E"}),
+        ("L_cos", {"G"}),
+        ("L_cos_other", {"G"}),
+        ("D", {"D"}),
+        ("D_z", {"D_z"}),
+    ],
+)
+def test_a_loss_reaches_exactly_its_networks_with_its_true_gradient(networks, loss, reached):
+    values, found = gradients(networks, {loss: 1.0})
+    assert {name for name, gradient in found.items() if gradient.any()} == reached
+    for name in reached:
+        parameters = list(networks.parts()[name].parameters())
+        start = torch.nn.utils.parameters_to_vector(parameters).detach()
+        torch.nn.utils.vector_to_parameters(
+            start + 1e-7 * found[name] / found[name].norm(), parameters
+        )
+        rise = gradients(networks, {loss: 1.0})[0][loss] - values[loss]
+        torch.nn.utils.vector_to_parameters(start, parameters)
+        assert rise / 1e-7 == pytest.approx(found[name].norm().item(), rel=1e-3)
+
+
+def test_together_each_loss_still_keeps_to_its_networks(networks):
+    weights = loss_weights("sae_discriminator", SETTINGS)
+    assert set(weights) == set(LOSSES)
+    alone = [gradients(networks, {name: weight})[1] for name, weight in weights.items()]
+    for name, gradient in gradients(networks, weights)[1].items():
+        torch.testing.assert_close(gradient, sum(found[name] for found in alone))
+
+
+@pytest.mark.parametrize(("loss", "direction"), [("L_Dz", 1), ("D_z", -1)])
+def test_the_encoder_raises_what_the_discriminator_lowers(networks, loss, direction):
+    weight = {loss: loss_weights("discriminator", SETTINGS)[loss]}
+    before = gradients(networks, weight)[0][loss]
+    torch.optim.SGD(networks.parameters(), lr=0.01).step()
+    assert direction * (gradients(networks, weight)[0][loss] - before) > 0
+
+
+def test_the_architectures_are_the_papers_table():
+    paper = resolve(TransferSettings, "paper")
+    baseline = {"L_ae": 1, "L_c": 0.1, "L_z": paper.lambda_z, "D": 1, "D_z": 1}
+    adversary, cosines = {"L_Dz": -0.5}, {"L_cos": 3000, "L_cos_other": 3000}
+    assert loss_weights("baseline", paper) == baseline
+    assert loss_weights("discriminator", paper) == baseline | adversary
+    assert loss_weights("sae", paper) == baseline | cosines
+    assert loss_weights("sae_discriminator", paper) == baseline | adversary | cosines
+    assert [temperature(step, 10) for step in range(0, 10, 2)] == [1, 0.5, 0.25, 0.125, 0.0625]
+
+
+def test_the_soft_sentence_becomes_the_greedy_one(networks):
+    model = networks.rewriter
+    content = model.encoder(to_sentence(ROWS))
+    greedy, cold, warm = (model.decode(content, STYLES, tau) for tau in (0, 1e-6, 1))
+    assert torch.equal(cold.mask, greedy.mask)
+    torch.testing.assert_close(cold.words, torch.nn.functional.one_hot(greedy.words, 11).double())
+    assert warm.words.max() < 0.9
+
+
+def test_padding_changes_no_loss(networks):
+    weights, x = dict.fromkeys(LOSSES, 1.0), to_sentence(ROWS)
+    batched = networks(x, STYLES, weights, 0.7)
+    padded = networks(
+        Sentence(*(torch.nn.functional.pad(t, (0, 4)) for t in x)), STYLES, weights, 0.7
+    )
+    alone = [networks(to_sentence([row]), STYLES[[n]], weights, 0.7) for n, row in enumerate(ROWS)]
+    for name in LOSSES:
+        torch.testing.assert_close(padded[name], batched[name])
+        torch.testing.assert_close(sum(values[name] for values in alone) / 3, batched[name])

@@ -1,0 +1,32 @@
+import pytest
+
+from stylegauge.trainers.models.surface import cut_into_pieces, restore_surface
+from stylegauge.trainers.rewriting.training import _tokenizer
+
+TOKENIZER = _tokenizer(["the soup is n't cold , warm . we do like it !"] * 2, 100)
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens", "expected"),
+    [
+        ("The soup at Zoë’s is COLD, (really)!", None, "The soup at Zoë’s is COLD, (really)!"),
+        ("The Borscht is cold.", "the [UNK] is warm !", "The Borscht is warm!"),
+        ("Cold soup.", "warm soup .", "Warm soup."),
+        ("We don’t like it.", "we do like it .", "We do like it."),
+        ("It is warm.", "it is n't warm .", "It isn't warm."),
+        ("it is warm .", "it is n't warm !", "it is n't warm !"),
+        ("We like it.", "we like it [UNK] .", "We like it."),
+    ],
+)
+def test_the_sources_form_is_kept(text, tokens, expected):
+    (piece,) = cut_into_pieces(text, TOKENIZER, 50)
+    ids = TOKENIZER.convert_tokens_to_ids(tokens.split()) if tokens else list(piece.ids)
+    assert restore_surface(piece, ids, TOKENIZER) == expected
+
+
+def test_a_long_text_is_cut_at_sentences_then_clauses_and_loses_nothing():
+    text = "We like it. The soup is cold, the soup is warm, " + "so " * 9 + "warm!"
+    pieces = cut_into_pieces(text, TOKENIZER, 8)
+    parts = [piece.gap + restore_surface(piece, list(piece.ids), TOKENIZER) for piece in pieces]
+    assert parts[:2] == ["We like it.", " The soup is cold,"] and "".join(parts) == text
+    assert max(len(piece.ids) for piece in pieces) == 8
