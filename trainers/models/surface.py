@@ -19,7 +19,7 @@ class Piece(NamedTuple):
 
 
 def cut_into_pieces(text: str, tokenizer: Any, most: int) -> list[Piece]:
-    """A text that is too long is cut after a sentence if it can be, or else after a clause."""
+    """A piece per sentence. One that is too long is cut after a clause, if it can be."""
     encoded = tokenizer(text, return_offsets_mapping=True, add_special_tokens=False)
     ids, offsets = encoded["input_ids"], encoded["offset_mapping"]
     words = [text[start:end] for start, end in offsets]
@@ -27,13 +27,10 @@ def cut_into_pieces(text: str, tokenizer: Any, most: int) -> list[Piece]:
     spaces = [" " * (start > end) for (start, _), end in zip(offsets, ends, strict=False)]
     pieces, start, is_tokenised = [], 0, bool(_SPACED.search(text))
     while start < len(ids):
-        end = len(ids)
-        if end - start > most:
-            ranks = {
-                n: 2 * (words[n - 1] in ".!?") + (words[n - 1] in ",;:")
-                for n in range(start + 1, start + most + 1)
-            }
-            end = max(ranks, key=lambda n: (ranks[n], n))
+        reach = range(start + 1, min(start + most, len(ids)) + 1)
+        sentences = (n for n in reach if n == len(ids) or _starts_sentence(words, spaces, n))
+        clauses = [n for n in reach if words[n - 1] in ",;:"]
+        end = next(sentences, (clauses or reach)[-1])
         own = slice(start, end)
         pieces.append(
             Piece(
@@ -42,6 +39,10 @@ def cut_into_pieces(text: str, tokenizer: Any, most: int) -> list[Piece]:
         )
         start = end
     return pieces
+
+
+def _starts_sentence(words: list[str], spaces: list[str], place: int) -> bool:
+    return words[place - 1] in ".!?" and bool(spaces[place]) and words[place][0].isalpha()
 
 
 def restore_surface(piece: Piece, ids: list[int], tokenizer: Any) -> str:
