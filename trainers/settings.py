@@ -33,7 +33,7 @@ class LoopSettings:
         32, "Rows per pass, over all processes together.", least=1, incidental=True
     )
     accumulation: int = setting(1, "Passes per optimiser step.", least=1, incidental=True)
-    max_grad_norm: float = setting(1.0, "Clip gradients to this norm; 0 for never.", least=0)
+    max_grad_norm: float = setting(0.0, "Clip gradients to this norm; 0 for never.", least=0)
     group_by_length: bool = setting(True, "Batch texts of like length, to save padding.")
     mixed_precision: str = setting("no", "no, bf16 or fp16.", choices=("no", "bf16", "fp16"))
     checkpoint_steps: int = setting(200, "Steps between checkpoints.", least=1, incidental=True)
@@ -55,13 +55,13 @@ def _of_the_loop(name: str, **presets: Any) -> Any:
 @dataclass(frozen=True)
 class TransformerSettings(LoopSettings):
     accumulation: int = _of_the_loop("accumulation", paper=4)
-    max_grad_norm: float = _of_the_loop("max_grad_norm", paper=0.0)
     group_by_length: bool = _of_the_loop("group_by_length", paper=False)
     epochs: int = setting(4, "Passes over the train split.", least=1, paper=50)
     max_steps: int = setting(0, "Train for this many steps instead; 0 for --epochs.", least=0)
     learning_rate: float = setting(3e-4, "AdamW's peak rate.", above=0, paper=2e-5)
     weight_decay: float = setting(0.01, "AdamW's weight decay.", least=0)
     warmup_share: float = setting(0.1, "The share of steps that warm up.", least=0, most=1)
+    rate_decay: bool = setting(False, "Lower the rate linearly to 0 after the warm-up.", paper=True)
     max_tokens: int = setting(512, "Longer texts are truncated.", least=3)
     attention_dropout: bool = setting(
         False, "Keep the model's attention dropout; slow on a CPU.", paper=True
@@ -114,13 +114,15 @@ class TransferSettings(LoopSettings):
         300, "Steps of the second phase; 0 for its epochs.", least=0, paper=0
     )
     transfer_epochs: int = _second_phase(5, "Epochs of the second phase.", least=1)
-    learning_rate: float = _second_phase(5e-4, "Adam's rate in the second phase.", above=0)
+    learning_rate: float = _second_phase(
+        1e-3, "Adam's rate in the second phase.", above=0, paper=5e-4
+    )
     gumbel: bool = _second_phase(True, "Add Gumbel noise to soft words.", paper=False)
-    lambda_c: float = _second_phase(0.1, "The weight of L_c.", least=0)
+    lambda_c: float = _second_phase(0.3, "The weight of L_c.", least=0, paper=0.1)
     lambda_z: float = _second_phase(0.5, "The weight of L_z.", least=0)
     lambda_dz: float = _second_phase(0.1, "The weight of L_Dz.", least=0, paper=0.5)
-    lambda_cos: float = _second_phase(0.1, "The weight of L_cos.", least=0, paper=3000.0)
-    lambda_cos_other: float = _second_phase(0.1, "The weight of L_cos⁻.", least=0, paper=3000.0)
+    lambda_cos: float = _second_phase(1.0, "The weight of L_cos.", least=0, paper=3000.0)
+    lambda_cos_other: float = _second_phase(1.0, "The weight of L_cos⁻.", least=0, paper=3000.0)
 
 
 def result_settings(settings: Any, without: str = "incidental") -> dict[str, Any]:

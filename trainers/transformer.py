@@ -116,8 +116,10 @@ def _job(
     warm_up = math.ceil(settings.warmup_share * steps)
 
     def rate(step: int) -> float:
-        share = (step + 1) / warm_up if step < warm_up else (steps - step) / (steps - warm_up)
-        return settings.learning_rate * share
+        if step < warm_up:
+            return settings.learning_rate * (step + 1) / warm_up
+        left = (steps - step) / (steps - warm_up)
+        return settings.learning_rate * (left if settings.rate_decay else 1)
 
     def losses(prepared: Any, rows: np.ndarray, step: int) -> dict[str, torch.Tensor]:
         inputs = pad([ids[row] for row in rows], classifier.tokenizer.pad_token_id, device)

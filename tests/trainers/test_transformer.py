@@ -95,7 +95,7 @@ def test_the_head_reads_the_right_token_alone_padded_and_reloaded(backbones, tmp
 
 
 def test_it_learns_and_the_saved_model_needs_no_stylegauge(train, tiny_data, tmp_path):
-    out = train(kind="bert", learning_rate=0.01, epochs=12, log_with="tensorboard")
+    out = train(kind="bert", learning_rate=0.01, epochs=12, rate_decay=True, log_with="tensorboard")
     test = Dataset(tiny_data).labelled(CONFIG, "test")
     code = snippet(out / "README.md").replace("PATH_OR_ID", str(out))
     code += f"print(*[row['label'] for row in classify({test.texts!r})])"
