@@ -161,5 +161,5 @@ class Networks(nn.Module):
             carrier += sum(
                 (p * gradient).sum() for p, gradient in zip(parameters, gradients, strict=True)
             )
-        total = sum(by_updates.values()).detach() + (carrier - carrier.detach())
+        total = torch.stack(list(by_updates.values())).sum().detach() + (carrier - carrier.detach())
         return {"loss": total} | {name: value.detach() for name, value in values.items()}
