@@ -72,10 +72,10 @@ def _remove_unmarked_title(translations: dict[str, Translation], ref: Ref) -> No
     untitled = [_word_list(text) for text in verses.values() if not _TITLE_OPENING.match(text)]
     for style, text in verses.items():
         if untitled and _TITLE_OPENING.match(text):
-            cuts = [0] + [match.end() for match in re.finditer(r"[.,:;?] (?=[A-Z])", text)]
+            cuts = [0] + [match.end() for match in re.finditer(r"([.:?]|said,) (?=[A-Z])", text)]
             rest = max(
                 (text[cut:] for cut in cuts),
-                key=lambda rest: sum(
+                key=lambda rest: max(
                     SequenceMatcher(None, _word_list(rest), other).ratio() for other in untitled
                 ),
             )

@@ -89,7 +89,7 @@ def test_builtin_text_holds_nothing_but_prose(builtin):
 
 def test_builtin_repairs(builtin):
     for translation in builtin.values():
-        assert "a man vow" in translation.verses["NUM", 30, 2]
+        assert re.search("a man (shall )?vow", translation.verses["NUM", 30, 2])
         assert "only wise" in translation.verses["ROM", 16, 27]
         assert "kingdom" in translation.verses["MAT", 23, 13].lower()
         assert "love" in translation.verses["PHP", 1, 16]
@@ -110,3 +110,9 @@ def test_a_shift_at_the_end_of_a_chapter_is_found(builtin, shifted):
     translations = {"ASV": builtin["ASV"], "DBY": Translation("", verses=verses)}
     align(translations)
     assert len(wrong) >= 50 and not wrong & set(translations["DBY"].verses)
+
+
+def test_websters_psalms_begin_where_the_kjvs_do(builtin):
+    for psalm in range(1, 151):
+        ours, theirs = (builtin[style].verses["PSA", psalm, 1].split() for style in ("WBT", "KJV"))
+        assert ours[0] in (theirs[0], theirs[0].replace("Unto", "To")), psalm
