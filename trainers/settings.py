@@ -103,6 +103,9 @@ class TransferSettings(LoopSettings):
     word_dropout: float = setting(
         0.1, "The share of source words hidden.", least=0, most=0.9, paper=0.0
     )
+    word_slips: float = setting(
+        0.0, "The share of G's earlier words that are wrong.", least=0, most=0.9, paper=0.0
+    )
     reconstruction_steps: int = setting(
         1500, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
     )

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.nn.functional import cosine_similarity, cross_entropy, mse_loss
 
-from stylegauge.trainers.models.rewriter import UNKNOWN, Content, Rewriter, Sentence
+from stylegauge.trainers.models.rewriter import END, UNKNOWN, Content, Rewriter, Sentence
 from stylegauge.trainers.rewriting.critics import StyleClassifier, latent_discriminator
 from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings
 
@@ -35,6 +35,15 @@ class Pass:
             Sentence(self.x.words.masked_fill(hidden, UNKNOWN), self.x.mask)
         )
 
+    @property
+    def slipped(self) -> Sentence:
+        """x with some words from other rows, as G's own earlier words. Without such slips, G
+        loses its place in the source once it has changed a word."""
+        share = self.networks.settings.word_slips if self.networks.training else 0
+        slips = torch.rand(self.x.words.shape, device=self.c.device) < share
+        others = self.x.words.roll(1, 0)
+        return Sentence(torch.where(slips & (others > END), others, self.x.words), self.x.mask)
+
     def soft(self, styles: torch.Tensor) -> Sentence:
         gumbel = self.networks.settings.gumbel and self.networks.training
         return self.networks.rewriter.decode(self.content, styles, self.temperature, gumbel)
@@ -55,7 +64,7 @@ class Pass:
 
 def reconstruction(p: Pass) -> torch.Tensor:
     """Per token, and then per sentence, so that rows weigh the same however they are batched."""
-    logits = p.networks.rewriter(p.content, p.c, p.x)
+    logits = p.networks.rewriter(p.content, p.c, p.slipped)
     weights = (p.x.mask / p.x.mask.sum(dim=1, keepdim=True))[p.x.mask]
     return (cross_entropy(logits, p.x.words[p.x.mask], reduction="none") * weights).sum() / len(p.c)
 
