@@ -3,7 +3,7 @@ OUT ?= out
 BIN := $(CURDIR)/.venv/bin
 TREE := build/tree
 
-.PHONY: help run test lint acceptance
+.PHONY: help run test lint acceptance publish
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -21,6 +21,10 @@ test: lint ## lint, types, import direction and tests
 
 acceptance: .venv/installed-dev ## the full studies and simulations
 	"$(BIN)/pytest" -q -m acceptance
+
+publish: .venv/installed ## with NAMESPACE=you: put the datasets, metrics and models of out/ on the Hub
+	@test -n "$(NAMESPACE)" || { echo "error: Give NAMESPACE=your-hub-name." >&2; exit 2; }
+	@"$(BIN)/python" examples/publish_all.py "$(OUT)" "$(NAMESPACE)" $(FLAGS)
 
 # mypy and import-linter do not follow the package mapping of pyproject.toml, so they read links.
 lint: .venv/installed-dev ## the checks of `make test` that run no test

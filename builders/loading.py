@@ -16,6 +16,8 @@ from stylegauge.files.storage import fingerprint
 from stylegauge.files.text import read_bytes
 from stylegauge.hub.location import Location, locate
 
+_DESCRIBED = ("corpus", "source", "settings", "note", "license", "language")
+
 
 @dataclass(frozen=True)
 class Split:
@@ -76,7 +78,7 @@ class Dataset:
             "name": self.name,
             "hub_id": None if self.location.is_local else self.location.path,
             "chunks": self.manifest.get("counts", {}).get("chunks"),
-            **{key: self.manifest.get(key) for key in ("corpus", "source", "settings", "note")},
+            **{key: self.manifest.get(key) for key in _DESCRIBED},
         }
 
     def choose_config(self, config: str | None) -> str:

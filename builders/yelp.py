@@ -8,6 +8,7 @@ from typing import Any
 
 from stylegauge.builders.transfer_config import TransferRow, transfer_config
 from stylegauge.builders.writer import dataset_folder, write_dataset
+from stylegauge.cards.terms import YELP_TERMS
 from stylegauge.core.errors import UserError
 from stylegauge.files.download import download
 from stylegauge.files.text import decode, read_bytes, split_lines
@@ -62,6 +63,8 @@ def build_yelp(source: Path | None, out: Path) -> dict[str, Any]:
         record = {
             "corpus": "yelp",
             "source": "folder" if source else "download",
+            "license": YELP_TERMS,
+            "language": ["en"],
             "styles": list(STYLES),
             "note": None
             if given == _LI_TRAIN_ROWS

@@ -4,29 +4,26 @@ from typing import Any
 
 from huggingface_hub import DatasetCardData
 
-from stylegauge.cards.render import render
+from stylegauge.cards.render import TAGS, render
+from stylegauge.cards.terms import licence_metadata
 
-_METADATA: dict[str, dict[str, Any]] = {
-    "bible": {
-        "pretty_name": "Parallel Bibles with controlled content overlap",
-        "license": "other",
-        "license_name": "public-domain",
-        "task_categories": ["text-classification"],
-    },
-    "yelp": {
-        "pretty_name": "Yelp sentiment transfer with human rewrites",
-        "license": "other",
-        "license_name": "yelp-terms",
-        "task_categories": ["text-generation", "text-classification"],
-    },
+_TITLES = {
+    "bible": "Parallel Bibles with controlled content overlap",
+    "yelp": "Yelp sentiment transfer with human rewrites",
 }
+_SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M")
 
 
 def dataset_card(record: dict[str, Any], features: dict[str, list[Any]]) -> str:
+    configs = record["configs"]
+    rows = max(sum(config["rows"].values()) for config in configs.values())
     metadata = DatasetCardData(
-        **_METADATA[record["corpus"]],
-        language=["en"],
-        tags=["stylegauge", "text-style"],
+        pretty_name=_TITLES[record["corpus"]],
+        **licence_metadata(record["license"]),
+        language=record["language"] or None,
+        task_categories=["text-classification", *(["text-generation"] * ("transfer" in configs))],
+        size_categories=[_SIZES[min(max(len(str(rows)) - 3, 0), len(_SIZES) - 1)]],
+        tags=TAGS,
         configs=[
             {
                 "config_name": name,
@@ -34,7 +31,7 @@ def dataset_card(record: dict[str, Any], features: dict[str, list[Any]]) -> str:
                     {"split": split, "path": paths} for split, paths in config["files"].items()
                 ],
             }
-            for name, config in record["configs"].items()
+            for name, config in configs.items()
         ],
         # Older releases of datasets cannot read list columns unless the card declares them.
         dataset_info=[{"config_name": name, "features": spec} for name, spec in features.items()],

@@ -8,6 +8,9 @@ from huggingface_hub import CardData
 
 from stylegauge.core.escaping import markdown
 
+TAGS = ["stylegauge", "text-style"]
+# What a card's example loads. Publishing puts the repository's id there.
+PLACEHOLDER = "PATH_OR_ID"
 _OVERLAP_PAPER = (
     "Liu, Du, Xu and He, *Style or Content? Evaluating Style Classifiers with Controlled "
     "Content Overlap*"
@@ -26,5 +29,6 @@ def render(template: str, metadata: CardData, **values: Any) -> str:
     environment.filters["md"] = markdown
     environment.filters["count"] = "{:,}".format
     environment.filters["percent"] = "{value:.1%} ({low:.1%} to {high:.1%})".format_map
+    environment.filters["interval"] = "{value:.1f} ({low:.1f} to {high:.1f})".format_map
     body = environment.get_template(template).render(overlap_paper=_OVERLAP_PAPER, **values)
-    return f"---\n{metadata.to_yaml()}\n---\n\n{body}\n"
+    return f"---\n{metadata.to_yaml()}\n---\n\n{body.rstrip()}\n"

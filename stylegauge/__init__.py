@@ -1,6 +1,16 @@
 """Is a text style result real? The names in `__all__` are the public interface."""
 
-from stylegauge.api import audit, build_bible, build_yelp, overlap, report, retrain, transfer
+from stylegauge.api import (
+    audit,
+    build_bible,
+    build_yelp,
+    load_metric,
+    overlap,
+    publish,
+    report,
+    retrain,
+    transfer,
+)
 from stylegauge.core.errors import UserError
 from stylegauge.core.version import VERSION as __version__
 
@@ -10,7 +20,9 @@ __all__ = [
     "audit",
     "build_bible",
     "build_yelp",
+    "load_metric",
     "overlap",
+    "publish",
     "report",
     "retrain",
     "transfer",

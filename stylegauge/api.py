@@ -92,7 +92,8 @@ def overlap(
     plan = Plan(seeds, keep_models, shard, dry_run, overwrite)
     study = OverlapStudy(data, learner, probe_every, plan, _folder(out))
     return study.carry_out(
-        results_folder, lambda folder: write_results(folder, *overlap_results(study))
+        results_folder,
+        lambda folder: write_results(folder, *overlap_results(study), study.record()),
     )
 
 
@@ -198,7 +199,9 @@ def retrain(
     # Loaded now, so that a mistake in the audit's options shows before the hours of training.
     loaded = None if dry_run or shard else load_judge(judge, task, labels, trust_remote_code)
     conclude = study.prepare_audit(others, loaded, AuditSettings(baseline, tokenize, lowercase))
-    return study.carry_out(results_folder, lambda folder: write_results(folder, *conclude()))
+    return study.carry_out(
+        results_folder, lambda folder: write_results(folder, *conclude(), study.record())
+    )
 
 
 def transfer(model: PathLike, texts: Lines, *, to: str) -> list[str]:
@@ -221,3 +224,47 @@ def report(folder: PathLike) -> dict[str, Any]:
     from stylegauge.reports.folder import redraw
 
     return redraw(_folder(folder))
+
+
+def publish(
+    what: PathLike,
+    repo_id: str,
+    *,
+    private: bool | None = None,
+    stage: PathLike | None = None,
+    overwrite: bool = False,
+) -> list[dict[str, Any]]:
+    """Publish a dataset, model or study folder, or a metric by name. Returns a dict per repository.
+
+    With `private=None`, text that may not be shared is private, and the rest public. `stage` is
+    a folder to write to in place of the Hub.
+    """
+    from stylegauge.core.errors import UserError
+    from stylegauge.hub import bundle, metrics, staging
+    from stylegauge.hub.upload import upload
+    from stylegauge.reports.publishing import study_bundles
+
+    bundle.check_repo_id(repo_id)
+    if isinstance(what, str) and what in metrics.METRICS:
+        files = metrics.metric_files(what, repo_id)
+        bundles = [bundle.Bundle(repo_id, "metric", {"metric": what}, dict(files))]
+    elif not _folder(what).is_dir():
+        raise UserError(
+            f"{what} is no folder, and none of the metrics: {', '.join(metrics.METRICS)}."
+        )
+    elif bundle.publishable_manifest(_folder(what))["kind"] in ("dataset", "model"):
+        bundles = [bundle.folder_bundle(_folder(what), repo_id)]
+    else:
+        bundles = study_bundles(_folder(what), repo_id)
+    if stage is not None:
+        return staging.stage(bundles, _folder(stage))
+    return [upload(each, private, overwrite) for each in bundles]
+
+
+def load_metric(name: str, **options: Any) -> Any:
+    """One of stylegauge's `evaluate` metrics, with no download. `options` are `evaluate.load`'s."""
+    import evaluate
+
+    from stylegauge.hub.metrics import metric_folder
+
+    return evaluate.load(str(metric_folder(name) / f"{name}.py"), **options)

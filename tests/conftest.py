@@ -2,6 +2,8 @@ import os
 import shutil
 import sys
 import tempfile
+import time
+from types import SimpleNamespace
 
 # Set before any Hugging Face library is imported, and inherited by subprocesses.
 _CACHE = tempfile.mkdtemp(prefix="stylegauge-tests-")
@@ -22,6 +24,8 @@ import pytest  # noqa: E402
 import stylegauge  # noqa: E402
 from stylegauge.builders.loading import Dataset  # noqa: E402
 from stylegauge.cli.main import main  # noqa: E402
+from stylegauge.hub import failures  # noqa: E402
+from tests.fake_hub import WRITE_TOKEN, fake_hub  # noqa: E402
 from tests.support import SHARED, tiny_model, write_bible, write_reviews  # noqa: E402
 
 hypothesis.settings.register_profile(
@@ -103,6 +107,33 @@ def backbones(small_source, tmp_path_factory):
 
 
 @pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A stand-in for the Hub, for this process and its children, with a token that may write."""
+    from huggingface_hub import constants
+    from huggingface_hub.utils import _http
+
+    with fake_hub() as hub:
+        settings = {"HF_HUB_OFFLINE": False, "HF_HUB_DISABLE_XET": True}
+        for name, value in settings.items():
+            monkeypatch.setattr(constants, name, value)
+            monkeypatch.setenv(name, str(int(value)))
+        for name, place in (("HF_HUB_CACHE", "hub-cache"), ("HF_TOKEN_PATH", "no-token")):
+            monkeypatch.setattr(constants, name, str(tmp_path / place))
+            monkeypatch.setenv(name, str(tmp_path / place))
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+        template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setenv("HF_ENDPOINT", hub.url)
+        monkeypatch.setenv("HF_TOKEN", WRITE_TOKEN)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setattr(failures, "PAUSES", (0, 0, 0))
+        monkeypatch.setattr(
+            _http, "time", SimpleNamespace(**vars(time) | {"sleep": lambda _: None})
+        )
+        yield hub
+
+
+@pytest.fixture
 def cli(monkeypatch, capsys):
     """Runs the command in this process, and gives (exit status, stdout, stderr)."""
 
@@ -121,7 +152,7 @@ def open_report():
     """Opens a report.html in Chromium, and checks that it asks the network for nothing."""
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    chromium = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
     if chromium is None:
         assert not os.environ.get("CI"), "CI must have Chromium"
         pytest.skip("needs Chromium")

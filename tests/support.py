@@ -66,13 +66,29 @@ def run_python(*arguments, check=True, cwd=ROOT, **environment):
     return done
 
 
-def run_without_stylegauge(code, cwd):
-    return run_python("-c", f"import sys; sys.modules['stylegauge'] = None\n{code}", cwd=cwd).stdout
+_HIDING = """
+from importlib.machinery import PathFinder
+sys.modules["stylegauge"], find = None, PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in hidden else find(name, *rest)
+"""
+# datasets also asks datasets-server.<host>, which must fail here without a lookup.
+_ONLY_LOOPBACK = """
+def only_loopback(event, arguments):
+    if event == "socket.getaddrinfo" and arguments[0] not in ("127.0.0.1", b"127.0.0.1"):
+        raise ConnectionError(f"{arguments[0]} is not loopback")
+sys.addaudithook(only_loopback)
+"""
+
+
+def run_without_stylegauge(code, cwd, also_without=()):
+    program = f"import sys; hidden = {list(also_without)}\n{_HIDING}{_ONLY_LOOPBACK}{code}"
+    return run_python("-c", program, cwd=cwd).stdout
 
 
 def snippet(card):
     """The first Python example of a card."""
-    return card.read_text().split("```python\n")[1].split("```")[0]
+    text = card.decode() if isinstance(card, bytes) else card.read_text()
+    return text.split("```python\n")[1].split("```")[0]
 
 
 @contextlib.contextmanager

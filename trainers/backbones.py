@@ -70,6 +70,7 @@ class Backbone:
                 backbone.activation_checkpointing_enable({"use_reentrant": False})
         if not reads_forward:
             _skip_unread_tokens(backbone)
+        backbone.config.name_or_path = self.location.name  # or a local path would be saved
         head = StyleHeadConfig(
             # A copy, as the head's config would reset the backbone's kind of attention.
             copy.deepcopy(backbone.config),

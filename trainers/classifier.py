@@ -9,6 +9,7 @@ from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.progress import log
 from stylegauge.trainers import flags, processes
+from stylegauge.trainers.pushing import pushing
 from stylegauge.trainers.settings import NgramSettings, TransformerSettings
 
 app = flags.new_app()
@@ -78,10 +79,13 @@ def main(
     seed: flags.Seed = 0,
     overwrite: flags.Overwrite = False,
     trust_remote_code: flags.TrustRemoteCode = False,
+    push_to_hub: flags.PushToHub = None,
+    private: flags.Private = False,
+    public: flags.Public = False,
     **settings: Any,
 ) -> None:
     """Train a style classifier, and save it as a transformers model with a card."""
-    with exit_on_user_error():
+    with exit_on_user_error(), pushing(Path(out), push_to_hub, flags.visibility(private, public)):
         scores = train_classifier(
             dataset,
             config,

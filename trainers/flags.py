@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from stylegauge.core.errors import UserError
 from stylegauge.trainers.settings import flag
 
 Command = Callable[..., None]
@@ -27,6 +28,20 @@ TransferConfig = Annotated[
 Shard = Annotated[str | None, typer.Option(metavar="I/N", help="Do only this share of the runs.")]
 KeepModels = Annotated[bool, typer.Option("--keep-models", help="Save each model in OUT/models.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="List the runs that are still to do.")]
+PushToHub = Annotated[
+    str | None, typer.Option(metavar="REPO_ID", help="Publish the saved model there.")
+]
+Private = Annotated[bool, typer.Option("--private", help="Make the repository private.")]
+Public = Annotated[
+    bool, typer.Option("--public", help="Make it public, even where its text has restrictions.")
+]
+
+
+def visibility(private: bool, public: bool) -> bool | None:
+    """Whether to be private, or None where neither flag is given."""
+    if private and public:
+        raise UserError("Give either --private or --public.")
+    return private if private or public else None
 
 
 def option(metavar: str, help: str) -> Any:

@@ -83,6 +83,7 @@ def describe_training(
         "settings": learner.settings,
         "seed": training.seed,
         "base_model": learner.base_model,
+        "pretrained": learner.name if learner.has_representation else None,
         "processes": processes.count(),
         "styles": train.styles,
         "dataset": dataset.describe()

@@ -106,6 +106,9 @@ class TransferSettings(LoopSettings):
     word_slips: float = setting(
         0.0, "The share of G's earlier words that are wrong.", least=0, most=0.9, paper=0.0
     )
+    rate_decay: bool = setting(
+        False, "Lower the rate to 0 over each phase's last half.", paper=False
+    )
     reconstruction_steps: int = setting(
         1500, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
     )

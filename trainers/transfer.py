@@ -7,6 +7,7 @@ import typer
 
 from stylegauge.core.errors import check_choice, exit_on_user_error
 from stylegauge.trainers import flags, processes
+from stylegauge.trainers.pushing import pushing
 from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings, launcher_settings, resolve
 
 app = flags.new_app()
@@ -53,10 +54,13 @@ def main(
     preset: flags.Preset = "cpu",
     seed: flags.Seed = 0,
     overwrite: flags.Overwrite = False,
+    push_to_hub: flags.PushToHub = None,
+    private: flags.Private = False,
+    public: flags.Public = False,
     **settings: Any,
 ) -> None:
     """Train a style transfer model, and save it as a transformers model with a card."""
-    with exit_on_user_error():
+    with exit_on_user_error(), pushing(Path(out), push_to_hub, flags.visibility(private, public)):
         train_transfer(
             dataset, config, architecture, Path(out), preset, seed, overwrite, **settings
         )

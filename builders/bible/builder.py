@@ -17,6 +17,7 @@ from stylegauge.builders.bible.translation import Translation
 from stylegauge.builders.overlap_configs import overlap_configs
 from stylegauge.builders.sampler import Chunk, Grid, ParallelCorpus
 from stylegauge.builders.writer import dataset_folder, write_dataset
+from stylegauge.cards.terms import PUBLIC_DOMAIN
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 
@@ -39,6 +40,8 @@ def build_bible(
         record = {
             "corpus": "bible",
             "source": source if source in ("builtin", "ebible") else "folder",
+            "license": PUBLIC_DOMAIN,
+            "language": ["en"],
             "styles": list(corpus.styles),
             "settings": {"order": grid.order, "seed": grid.seed, "normalise": normalise},
             "counts": counts,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from stylegauge import api
-from stylegauge.cli import audit, build, overlap, transfer
+from stylegauge.cli import audit, build, overlap, publish, transfer
 from stylegauge.cli.output import print_results
 from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.version import VERSION
@@ -19,6 +19,7 @@ app.command()(overlap.overlap)
 app.command()(audit.audit)
 app.command()(transfer.retrain)
 app.command()(transfer.transfer)
+app.command()(publish.publish)
 
 
 def _print_version(asked: bool) -> None:

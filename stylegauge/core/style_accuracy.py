@@ -4,6 +4,7 @@ import numbers
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from importlib import metadata
 from typing import Any
 
@@ -36,7 +37,8 @@ def load_pretrained(auto_class: Any, name: str, **options: Any) -> Any:
     """`from_pretrained`, with an error that says what to change."""
     # Where stylegauge is installed, its own kinds of model then load without their saved code.
     for plugin in metadata.entry_points(group="stylegauge.models"):
-        plugin.load()
+        with suppress(ImportError):  # a published metric must not need it
+            plugin.load()
     try:
         return auto_class.from_pretrained(name, **options)
     except Exception as error:  # the loaders of each file format raise their own kinds

@@ -30,16 +30,24 @@ MANIFEST_FORMAT = 1
 WORK = ".stylegauge"
 
 
+def make_manifest(kind: str, record: dict[str, Any], files: dict[str, str]) -> dict[str, Any]:
+    return {"kind": kind, "format": MANIFEST_FORMAT, **record, "files": files}
+
+
+def record_of(manifest: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in manifest.items() if key not in ("kind", "format", "files")}
+
+
 def read_manifest(folder: Path) -> dict[str, Any] | None:
     """The record of what stylegauge wrote in `folder`, or None where it wrote nothing."""
     if (folder / WORK / "journal.json").is_file():
         # A reader that cannot take the lock leaves the swap to the writer that holds it.
         with suppress(UserError, OSError), locked(folder):
             OutputFolder(folder, "").finish_swap()
-    return _load_manifest(folder / MANIFEST)
+    return load_manifest(folder / MANIFEST)
 
 
-def _load_manifest(path: Path) -> dict[str, Any] | None:
+def load_manifest(path: Path) -> dict[str, Any] | None:
     if not path.is_file():
         return None
     manifest = read_json(path)
@@ -96,7 +104,7 @@ class OutputFolder:
 
     @property
     def manifest(self) -> dict[str, Any]:
-        return _load_manifest(self.path / MANIFEST) or {"kind": self.kind, "files": {}}
+        return load_manifest(self.path / MANIFEST) or {"kind": self.kind, "files": {}}
 
     def is_whole(self) -> bool:
         files = self.manifest["files"]
@@ -123,7 +131,7 @@ class OutputFolder:
         staged = sorted(path for path in self.staging.rglob("*") if path.is_file())
         files = {path.relative_to(self.staging).as_posix(): file_hash(path) for path in staged}
         self.check_claims(name for name, digest in files.items() if not self._has(name, digest))
-        manifest = {"kind": self.kind, "format": MANIFEST_FORMAT, **(record or {}), "files": files}
+        manifest = make_manifest(self.kind, record or {}, files)
         # All that needs disk space happens before the journal.
         for path in staged:
             sync(path)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stylegauge.core.errors import UserError
-from stylegauge.files.folder import OutputFolder, read_manifest
+from stylegauge.files.folder import OutputFolder, read_manifest, record_of
 from stylegauge.files.storage import check_format, read_json, to_json
 from stylegauge.reports.audit import audit_document
 from stylegauge.reports.document import Document
@@ -40,11 +40,16 @@ def results_folder(out: Path, kind: str) -> AbstractContextManager[OutputFolder]
     return OutputFolder.open(out, kind, [RESULTS, ROWS, REPORT])
 
 
-def write_results(folder: OutputFolder, results: dict[str, Any], rows: pa.Table) -> dict[str, Any]:
+def write_results(
+    folder: OutputFolder,
+    results: dict[str, Any],
+    rows: pa.Table,
+    record: dict[str, Any] | None = None,
+) -> dict[str, Any]:
     (folder.staging / RESULTS).write_bytes(to_json(results).encode())
     pq.write_table(rows, folder.staging / ROWS, compression="zstd")
     write_report(to_document(results, rows), folder.staging)
-    folder.commit()
+    folder.commit(record)
     return results
 
 
@@ -53,8 +58,8 @@ def redraw(out: Path) -> dict[str, Any]:
     read_manifest(out)  # finishes a swap that was cut short
     if not (out / RESULTS).is_file():
         raise UserError(f"{out} has no {RESULTS}. Give the --out folder of a finished study.")
-    with OutputFolder.open(out, _read_results(out)["kind"], [REPORT]) as folder:
-        results = _read_results(out)  # again, now that no one can change it
+    with OutputFolder.open(out, read_results(out)["kind"], [REPORT]) as folder:
+        results = read_results(out)  # again, now that no one can change it
         for name in (RESULTS, ROWS):
             if (out / name).is_file():
                 shutil.copyfile(out / name, folder.staging / name)
@@ -64,11 +69,11 @@ def redraw(out: Path) -> dict[str, Any]:
             raise UserError(
                 f"{out / RESULTS} is incomplete ({error!r}). Run the study again."
             ) from error
-        folder.commit()
+        folder.commit(record_of(folder.manifest))
     return results
 
 
-def _read_results(out: Path) -> dict[str, Any]:
+def read_results(out: Path) -> dict[str, Any]:
     results = read_json(out / RESULTS)
     check_format(results, _NEWEST_FORMAT, out / RESULTS)
     if results.get("kind") not in _DOCUMENTS:

@@ -72,16 +72,22 @@ class Study(Generic[Run]):
     def model_path(self, run: Run) -> Path:
         return self.out / "models" / run.name
 
+    def record(self) -> dict[str, Any]:
+        """For the folder's manifest: which of the models in it are of these results."""
+        kept = [run.name for run in self.runs() if self._has_model(run)]
+        return {"study": self.store.key, "models": kept}
+
     def finished(self, run: Run) -> dict[str, Any]:
         record = self.store.load(run.name)
         assert record is not None
         return record
 
+    def _has_model(self, run: Run) -> bool:
+        return (read_manifest(self.model_path(run)) or {}).get("study") == self.store.key
+
     def _is_done(self, run: Run) -> bool:
-        if self.plan.keep_models:
-            manifest = read_manifest(self.model_path(run)) or {}
-            if manifest.get("study") != self.store.key:
-                return False
+        if self.plan.keep_models and not self._has_model(run):
+            return False
         return self.store.load(run.name) is not None
 
     def _warn_of_older_models(self) -> None:

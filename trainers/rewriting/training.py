@@ -125,6 +125,7 @@ class TransferTrainer:
             "architecture": architecture,
             "settings": result_settings(self.settings),
             "seed": seed,
+            "pretrained": None,
             "processes": processes.count(),
             "styles": self.styles,
             "dataset": dataset.describe() | used,
@@ -167,7 +168,7 @@ class TransferTrainer:
             optimizer,
             list(map(len, self._ids)),
             steps,
-            lambda step: rate,
+            lambda step: rate * (min(2 - 2 * step / steps, 1) if self.settings.rate_decay else 1),
             losses,
             lambda epoch: {},
         )

@@ -1,0 +1,40 @@
+"""Writing what would be uploaded into a folder."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from stylegauge.core.errors import UserError
+from stylegauge.files.folder import WORK, OutputFolder, read_manifest
+from stylegauge.hub.bundle import Bundle
+
+
+def stage(bundles: Sequence[Bundle], out: Path) -> list[dict[str, Any]]:
+    """One repository fills `out`. Several get a subfolder each."""
+    places = [out] if len(bundles) == 1 else [out / b.repo_id.split("/")[1] for b in bundles]
+    for place in places:
+        in_use = place.is_dir() and any(path.name != WORK for path in place.iterdir())
+        if in_use and "repository" not in (read_manifest(place) or {}):
+            raise UserError(f"{place} holds other files. Give --stage a new or empty folder.")
+    return [_write(bundle, place) for bundle, place in zip(bundles, places, strict=True)]
+
+
+def _write(bundle: Bundle, place: Path) -> dict[str, Any]:
+    with OutputFolder.open(place, bundle.kind) as folder:
+        for name, content in bundle.content.items():
+            (target := folder.staging / name).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, Path):
+                shutil.copyfile(content, target)
+            else:
+                target.write_bytes(content)
+        folder.commit(bundle.record | {"repository": bundle.repo_id})
+    (folder.work / "lock").unlink(missing_ok=True)
+    if not any(folder.work.iterdir()):
+        folder.work.rmdir()
+    return {
+        "repo_id": bundle.repo_id,
+        "repo_type": bundle.repo_type,
+        "folder": str(place),
+        "files": sorted(bundle.files),
+    }
