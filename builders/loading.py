@@ -13,6 +13,8 @@ from stylegauge.core.errors import UserError, first_line
 from stylegauge.core.grid import Cell
 from stylegauge.files.folder import MANIFEST, read_manifest
 from stylegauge.files.storage import fingerprint
+from stylegauge.files.tables.binary import arrow_table
+from stylegauge.files.tables.table import Table
 from stylegauge.files.text import read_bytes
 from stylegauge.hub.location import Location, locate
 
@@ -98,14 +100,21 @@ class Dataset:
         return list(self._foreign(config))
 
     def columns(self, config: str, split: str) -> dict[str, list[Any]]:
+        return self._arrow(config, split).to_pydict()
+
+    def table(self, config: str, split: str) -> Table:
+        """As text, with a ClassLabel's names in place of its numbers."""
+        return arrow_table(self._arrow(config, split), f"{self.name} ({config}, {split})")
+
+    def _arrow(self, config: str, split: str) -> pa.Table:
         if split not in (splits := self.splits(config)):
             raise UserError(
                 f"{self.name} ({config}) has no {split} split, only: {', '.join(splits)}."
             )
         if not self.manifest:
-            return self._foreign(config)[split].to_dict()
+            return self._foreign(config)[split].with_format("arrow")[:]
         files = self.manifest["configs"][config]["files"][split]
-        return pa.concat_tables(map(self._read_parquet, files)).to_pydict()
+        return pa.concat_tables(map(self._read_parquet, files))
 
     def labelled(self, config: str, split: str) -> Split:
         columns = self.columns(config, split)

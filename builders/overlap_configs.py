@@ -1,31 +1,40 @@
 """The configs of a parallel corpus: one per α and k, and `aligned`."""
 
-from collections.abc import Iterator
+from typing import Any
 
 from datasets import ClassLabel, Features, Value
 
-from stylegauge.builders.ordering import ordered
-from stylegauge.builders.sampler import Chunk, Grid, ParallelCorpus, assign_splits, sample
+from stylegauge.builders.ordering import shortcut_strength, weak_shortcut_warning
+from stylegauge.builders.sampler import Chunk, Grid, sample
 from stylegauge.builders.writer import Config
 from stylegauge.core.content_overlap import content_overlap
 from stylegauge.core.errors import UserError
 from stylegauge.core.grid import Cell
+from stylegauge.core.progress import log
 
 
-def overlap_configs(corpus: ParallelCorpus, grid: Grid) -> Iterator[Config]:
-    splits = assign_splits(ordered(corpus.chunks, grid.order, grid.seed), grid.seed)
+def overlap_configs(
+    styles: tuple[str, ...], splits: dict[str, list[Chunk]], grid: Grid
+) -> tuple[list[Config], dict[str, Any]]:
+    """`splits` are ordered. Also returns how strong a shortcut that order makes, per k."""
+    if "chunk_id" in styles:
+        raise UserError("A style cannot be named chunk_id. Rename it with --style NAME=chunk_id.")
     if min(map(len, splits.values())) < (k := max(grid.ks)):
+        sizes = ", ".join(f"{len(chunks)} in {split}" for split, chunks in splits.items())
         raise UserError(
-            f"{len(corpus.chunks)} chunks are too few for k = {k}: each split needs one per "
-            f"style, so at least {10 * k} in all. Give more text or a smaller --k."
+            f"The chunks are too few for k = {k} ({sizes}): each split needs one per style, so "
+            f"at least {10 * k} different ones in all. Give more text or a smaller --k."
         )
-    yield Config(
+    aligned = Config(
         "aligned",
-        Features({name: Value("string") for name in ("chunk_id", *corpus.styles)}),
+        Features({name: Value("string") for name in ("chunk_id", *styles)}),
         {split: [(chunk.id, *chunk.texts) for chunk in chunks] for split, chunks in splits.items()},
     )
-    for cell in grid.cells:
-        yield _config(cell, corpus.styles[: cell.k], splits, grid.seed)
+    strengths = shortcut_strength(splits, grid.ks)
+    if grid.order != "shuffled" and (warning := weak_shortcut_warning(strengths)):
+        log.warning(warning)
+    cells = [_config(cell, styles[: cell.k], splits, grid.seed) for cell in grid.cells]
+    return [aligned, *cells], strengths
 
 
 def _config(

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from stylegauge.core.errors import check_choice, whole_number
+from stylegauge.core.errors import UserError, check_choice, whole_number
 from stylegauge.core.grid import STANDARD_ALPHAS, STANDARD_KS, Cell, parse_alpha
 
+T = TypeVar("T")
+SPLITS = ("train", "validation", "test")
 ORDERS = ("given", "subject", "shuffled")
 
 
@@ -37,11 +39,20 @@ class Grid:
         order: str = "given",
         seed: int = 0,
     ) -> "Grid":
-        """An empty `alphas` or `ks` stands for the paper's."""
+        """An empty `alphas` stands for the paper's. `for_styles` fills an empty `ks`."""
         check_choice("--order", order, ORDERS)
-        chosen_ks = tuple(sorted({whole_number("--k", k, least=2) for k in ks})) or STANDARD_KS
+        chosen_ks = tuple(sorted({whole_number("--k", k, least=2) for k in ks}))
         chosen_alphas = tuple(sorted(set(map(parse_alpha, alphas)))) or STANDARD_ALPHAS
         return cls(chosen_alphas, chosen_ks, order, whole_number("--seed", seed))
+
+    def for_styles(self, styles: Sequence[str]) -> "Grid":
+        ks = self.ks or tuple(k for k in STANDARD_KS if k <= len(styles))
+        if len(styles) < max(ks, default=2):
+            raise UserError(
+                f"k = {max(ks, default=2)} is too large: there are only {len(styles)} styles to "
+                f"classify ({', '.join(styles)}). Give more styles, or a smaller --k."
+            )
+        return replace(self, ks=ks)
 
     @property
     def cells(self) -> list[Cell]:
@@ -57,15 +68,17 @@ def shuffled(chunks: Iterable[Chunk], seed: int, purpose: str) -> list[Chunk]:
     return sorted(chunks, key=lambda chunk: random_key(chunk.id, seed, purpose))
 
 
+def evenly(items: Sequence[T], most: int) -> Sequence[T]:
+    """Up to `most` items from all along the list, for figures that need no more."""
+    return items if len(items) <= most else [items[n * len(items) // most] for n in range(most)]
+
+
 def assign_splits(chunks: Sequence[Chunk], seed: int) -> dict[str, list[Chunk]]:
     """80/10/10 by chunk. Each split keeps the order of `chunks`."""
     tenth = len(chunks) // 10
     names = ["test"] * tenth + ["validation"] * tenth + ["train"] * (len(chunks) - 2 * tenth)
     split_of = {c.id: name for c, name in zip(shuffled(chunks, seed, "split"), names, strict=True)}
-    return {
-        name: [chunk for chunk in chunks if split_of[chunk.id] == name]
-        for name in ("train", "validation", "test")
-    }
+    return {name: [chunk for chunk in chunks if split_of[chunk.id] == name] for name in SPLITS}
 
 
 def sample(chunks: Sequence[Chunk], cell: Cell, seed: int) -> list[tuple[Chunk, int]]:

@@ -1,7 +1,7 @@
 """The `transfer` config: sentences to rewrite, with references where there are any."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from datasets import ClassLabel, Features, List, Value
 
@@ -16,14 +16,17 @@ class TransferRow(NamedTuple):
     chunk_id: str
 
 
-def transfer_config(styles: Sequence[str], splits: Mapping[str, Sequence[TransferRow]]) -> Config:
+def transfer_config(
+    styles: Sequence[str], splits: Mapping[str, Sequence[tuple[Any, ...]]], kept: Sequence[str] = ()
+) -> Config:
+    """A row is a TransferRow's values, and then those of the `kept` columns."""
     features = Features(
         {
             "text": Value("string"),
             "label": ClassLabel(names=list(styles)),
             "target_label": ClassLabel(names=list(styles)),
             "references": List(Value("string")),
-            "chunk_id": Value("string"),
+            **dict.fromkeys(["chunk_id", *kept], Value("string")),
         }
     )
     return Config("transfer", features, splits)

@@ -34,6 +34,8 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
     def __init__(self, content: Config, cache_dir: Path) -> None:
         self.content = content
         super().__init__(str(cache_dir), dataset_name="corpus", config_name=content.name)
+        # The rows are already as the features store them, and encoding each takes most of the time.
+        self.info.features.encode_example = lambda row: row
 
     def _info(self) -> datasets.DatasetInfo:
         return datasets.DatasetInfo(features=self.content.features)

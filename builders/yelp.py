@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from stylegauge.builders.screening import screen_labelled
 from stylegauge.builders.transfer_config import TransferRow, transfer_config
 from stylegauge.builders.writer import dataset_folder, write_dataset
 from stylegauge.cards.terms import YELP_TERMS
@@ -76,6 +77,9 @@ def build_yelp(source: Path | None, out: Path) -> dict[str, Any]:
                 "tokenised_references": files.has("reference0.0"),
             },
             "sources": files.hashes,
+            "screening": screen_labelled(
+                {s: [r.text for r in splits["train"] if r.label == n] for n, s in enumerate(STYLES)}
+            ),
         }
         return write_dataset(folder, [transfer_config(STYLES, splits)], record)
 

@@ -9,7 +9,10 @@ from stylegauge.cards.terms import licence_metadata
 
 _TITLES = {
     "bible": "Parallel Bibles with controlled content overlap",
+    "other_bibles": "Parallel Bibles with controlled content overlap",
     "yelp": "Yelp sentiment transfer with human rewrites",
+    "parallel": "Parallel text with controlled content overlap",
+    "labelled": "Text labelled by style",
 }
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M")
 
@@ -36,4 +39,4 @@ def dataset_card(record: dict[str, Any], features: dict[str, list[Any]]) -> str:
         # Older releases of datasets cannot read list columns unless the card declares them.
         dataset_info=[{"config_name": name, "features": spec} for name, spec in features.items()],
     )
-    return render(f"{record['corpus']}.md", metadata, **record)
+    return render(f"{record['corpus'].removeprefix('other_')}.md", metadata, **record)

@@ -29,6 +29,7 @@ def render(template: str, metadata: CardData, **values: Any) -> str:
     environment.filters["md"] = markdown
     environment.filters["count"] = "{:,}".format
     environment.filters["percent"] = "{value:.1%} ({low:.1%} to {high:.1%})".format_map
+    environment.filters["share"] = "{:.0%}".format
     environment.filters["interval"] = "{value:.1f} ({low:.1f} to {high:.1f})".format_map
     body = environment.get_template(template).render(overlap_paper=_OVERLAP_PAPER, **values)
     return f"---\n{metadata.to_yaml()}\n---\n\n{body.rstrip()}\n"

@@ -3,12 +3,15 @@
 from stylegauge.api import (
     audit,
     build_bible,
+    build_labelled,
+    build_parallel,
     build_yelp,
     load_metric,
     overlap,
     publish,
     report,
     retrain,
+    shortcut,
     transfer,
 )
 from stylegauge.core.errors import UserError
@@ -19,11 +22,14 @@ __all__ = [
     "__version__",
     "audit",
     "build_bible",
+    "build_labelled",
+    "build_parallel",
     "build_yelp",
     "load_metric",
     "overlap",
     "publish",
     "report",
     "retrain",
+    "shortcut",
     "transfer",
 ]

@@ -6,9 +6,14 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from stylegauge.core.errors import UserError, check_choice, whole_number
+
 PathLike = str | os.PathLike[str]
 Lines = PathLike | Iterable[str]
 Systems = Mapping[str, Lines | Iterable[Lines]] | PathLike | Iterable[PathLike]
+Names = str | Iterable[str] | None
+Alphas = float | str | Iterable[float | str] | None
+Pairs = Mapping[str, str] | Iterable[str] | None
 Classify = Callable[[list[str]], Iterable[Any]]
 
 
@@ -18,29 +23,119 @@ def _listed(values: Any) -> list[Any]:
     return [] if values is None else [values]
 
 
+def _pairs(flag: str, form: str, given: Pairs) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    pairs = [pair for argument in _listed(given) for pair in argument.split(",")]
+    if bad := [pair for pair in pairs if "=" not in pair]:
+        raise UserError(f"{flag} takes {form}, not {bad[0]!r}.")
+    return dict(map(str.strip, pair.split("=", 1)) for pair in pairs)  # type: ignore[misc]
+
+
 def _folder(path: PathLike) -> Path:
     return Path(path).expanduser()
+
+
+def _options(
+    grid: tuple[Any, Any, str, int], language: Any, licence: str | None, model: PathLike | None
+) -> Any:
+    from stylegauge.builders.options import Options
+    from stylegauge.builders.sampler import Grid
+
+    chosen = Grid.of(_listed(grid[0]), _listed(grid[1]), *grid[2:])
+    if model is None:
+        return Options(chosen, _listed(language), licence)
+    from stylegauge.studies.audit.model_metrics import Similarity
+
+    encoder = Similarity(model, trust_remote_code=False)
+    return Options(chosen, _listed(language), licence, encoder.embed, encoder.name)
 
 
 def build_bible(
     out: PathLike,
     *,
     source: PathLike = "builtin",
-    alpha: float | str | Iterable[float | str] | None = None,
+    style: Names = None,
+    alpha: Alphas = None,
     k: int | Iterable[int] | None = None,
     order: str = "given",
     seed: int = 0,
     normalise: bool = True,
+    embedding_model: PathLike | None = None,
+    language: Names = None,
+    license: str | None = None,
 ) -> dict[str, Any]:
     """Build the parallel Bible datasets into `out`, and return the folder's manifest.
 
     `source` is "builtin", "ebible" or a folder. `alpha` and `k` default to the paper's grid.
     """
     from stylegauge.builders.bible import builder
-    from stylegauge.builders.sampler import Grid
 
-    grid = Grid.of(_listed(alpha), _listed(k), order, seed)
-    return builder.build_bible(source, grid, normalise, _folder(out))
+    options = _options((alpha, k, order, seed), language, license, embedding_model)
+    return builder.build_bible(source, _listed(style), options, normalise, _folder(out))
+
+
+def build_parallel(
+    path: Any,
+    out: PathLike,
+    *,
+    config: str | None = None,
+    style: Names = None,
+    id: str | None = None,
+    text: str | None = None,
+    label: str | None = None,
+    topic: str | None = None,
+    keep: Names = None,
+    to: str | None = None,
+    alpha: Alphas = None,
+    k: int | Iterable[int] | None = None,
+    order: str = "subject",
+    seed: int = 0,
+    embedding_model: PathLike | None = None,
+    language: Names = None,
+    license: str | None = None,
+) -> dict[str, Any]:
+    """Build the overlap and transfer datasets of your own parallel text. Returns the manifest.
+
+    `path` is a table, a folder, a Hub id, or the rows themselves: a list of dicts, a dict of
+    lists, a DataFrame, a Dataset or a DatasetDict.
+    """
+    from stylegauge.builders.bible import builder
+    from stylegauge.builders.bible.sources import holds_bibles
+    from stylegauge.builders.own import corpus, parallel
+
+    options = _options((alpha, k, order, seed), language, license, embedding_model)
+    is_plain = isinstance(path, str | os.PathLike) and not any(
+        (config, id, text, label, topic, keep, to)
+    )
+    if is_plain and _folder(path).is_dir() and holds_bibles(_folder(path)):
+        return builder.build_bible(
+            _folder(path), _listed(style), options, True, _folder(out), False
+        )
+    columns = corpus.Columns(_listed(style), id, text, label, topic, _listed(keep))
+    return parallel.build_parallel(path, config, columns, to, options, _folder(out))
+
+
+def build_labelled(
+    path: Any,
+    out: PathLike,
+    *,
+    config: str | None = None,
+    text: str | None = None,
+    label: str | None = None,
+    style: Names = None,
+    id: str | None = None,
+    keep: Names = None,
+    seed: int = 0,
+    language: Names = None,
+    license: str | None = None,
+) -> dict[str, Any]:
+    """Build a dataset of text and label, from what `build_parallel` reads. Returns the manifest."""
+    from stylegauge.builders.own import corpus, labelled
+
+    options = _options((None, None, "given", seed), language, license, None)
+    columns = corpus.Columns(_listed(style), id, text, label, None, _listed(keep))
+    return labelled.build_labelled(path, config, columns, options, _folder(out))
 
 
 def build_yelp(out: PathLike, *, source: PathLike | None = None) -> dict[str, Any]:
@@ -74,7 +169,6 @@ def overlap(
     results, and returns {"kind": "progress", "runs": how many, "to_do": the names of those left}.
     """
     from stylegauge.builders.loading import Dataset
-    from stylegauge.core.errors import whole_number
     from stylegauge.reports.folder import results_folder, write_results
     from stylegauge.studies.overlap import OverlapStudy
     from stylegauge.studies.overlap_data import OverlapData
@@ -97,6 +191,35 @@ def overlap(
     )
 
 
+def shortcut(
+    table: Any,
+    *,
+    text: str | None = None,
+    label: str | None = None,
+    prediction: str | None = None,
+    topic: str | None = None,
+    topics: int | None = None,
+    id: str | None = None,
+    label_map: Pairs = None,
+    seed: int = 0,
+    out: PathLike | None = None,
+) -> dict[str, Any]:
+    """Test whether held-out predictions follow the topic, and return what `results.json` holds.
+
+    `table` is a file, a list of dicts, a dict of lists, a DataFrame or a Dataset.
+    """
+    from stylegauge.reports.folder import results_folder, write_results
+    from stylegauge.studies.shortcut import Columns, run_shortcut
+
+    columns = Columns(text, label, prediction, topic, id)
+    renamed = _pairs("--label-map", "OLD=LABEL", label_map)
+    with nullcontext() if out is None else results_folder(_folder(out), "shortcut") as folder:
+        results, rows = run_shortcut(table, columns, renamed, topics, seed)
+        if folder is not None:
+            write_results(folder, results, rows)
+    return results
+
+
 def audit(
     systems: Systems,
     *,
@@ -107,7 +230,7 @@ def audit(
     to: str | None = None,
     to_file: Lines | None = None,
     judge: PathLike | Classify | None = None,
-    label_map: Mapping[str, str] | Iterable[str] | None = None,
+    label_map: Pairs = None,
     baseline: str | None = None,
     tokenize: str = "13a",
     lowercase: bool = False,
@@ -140,7 +263,7 @@ def audit(
     task = inputs.read_task(dataset, split, sources, _listed(reference), to, to_file)
     outputs = inputs.read_outputs(systems, len(task.sources))
     own_scores = inputs.read_scores(score, outputs)
-    labels = inputs.read_label_map(label_map)
+    labels = _pairs("--label-map", "LABEL=STYLE", label_map) or None
     with nullcontext() if out is None else results_folder(_folder(out), "audit") as folder:
         chosen, attacker = load_judge(judge, task, labels, trust_remote_code), None
         if attack or attack_model or attack_batch:
@@ -165,7 +288,7 @@ def retrain(
     split: str = "test",
     compare: Systems | None = None,
     judge: PathLike | Classify | None = None,
-    label_map: Mapping[str, str] | Iterable[str] | None = None,
+    label_map: Pairs = None,
     baseline: str | None = None,
     tokenize: str = "13a",
     lowercase: bool = False,
@@ -195,7 +318,7 @@ def retrain(
     plan = Plan(seeds, keep_models, shard, dry_run, overwrite)
     study = RetrainStudy(task, _listed(architecture), chosen, plan, _folder(out))
     others = inputs.read_outputs(compare, len(task.sources)) if compare else {}
-    labels = inputs.read_label_map(label_map)
+    labels = _pairs("--label-map", "LABEL=STYLE", label_map) or None
     # Loaded now, so that a mistake in the audit's options shows before the hours of training.
     loaded = None if dry_run or shard else load_judge(judge, task, labels, trust_remote_code)
     conclude = study.prepare_audit(others, loaded, AuditSettings(baseline, tokenize, lowercase))
@@ -206,7 +329,6 @@ def retrain(
 
 def transfer(model: PathLike, texts: Lines, *, to: str) -> list[str]:
     """Each text, or each line of a file, rewritten in the style `to`."""
-    from stylegauge.core.errors import UserError, check_choice
     from stylegauge.files.runs import read_run
     from stylegauge.studies.audit.task import texts_of
     from stylegauge.trainers.rewriting.loading import load_rewriter
@@ -239,7 +361,6 @@ def publish(
     With `private=None`, text that may not be shared is private, and the rest public. `stage` is
     a folder to write to in place of the Hub.
     """
-    from stylegauge.core.errors import UserError
     from stylegauge.hub import bundle, metrics, staging
     from stylegauge.hub.upload import upload
     from stylegauge.reports.publishing import study_bundles

@@ -101,13 +101,13 @@ class TransferSettings(LoopSettings):
     classifier_filters: int = setting(32, "D's filters of each width.", least=1, paper=128)
     dropout: float = setting(0.0, "The share of units dropped.", least=0, most=0.9, paper=0.5)
     word_dropout: float = setting(
-        0.1, "The share of source words hidden.", least=0, most=0.9, paper=0.0
+        0.05, "The share of source words hidden.", least=0, most=0.9, paper=0.0
     )
     word_slips: float = setting(
-        0.0, "The share of G's earlier words that are wrong.", least=0, most=0.9, paper=0.0
+        0.15, "The share of G's earlier words that are wrong.", least=0, most=0.9, paper=0.0
     )
     rate_decay: bool = setting(
-        False, "Lower the rate to 0 over each phase's last half.", paper=False
+        True, "Lower the rate to 0 over each phase's last half.", paper=False
     )
     reconstruction_steps: int = setting(
         1500, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
@@ -125,10 +125,10 @@ class TransferSettings(LoopSettings):
     )
     gumbel: bool = _second_phase(True, "Add Gumbel noise to soft words.", paper=False)
     lambda_c: float = _second_phase(0.3, "The weight of L_c.", least=0, paper=0.1)
-    lambda_z: float = _second_phase(0.5, "The weight of L_z.", least=0)
+    lambda_z: float = _second_phase(0.1, "The weight of L_z.", least=0, paper=0.5)
     lambda_dz: float = _second_phase(0.1, "The weight of L_Dz.", least=0, paper=0.5)
-    lambda_cos: float = _second_phase(1.0, "The weight of L_cos.", least=0, paper=3000.0)
-    lambda_cos_other: float = _second_phase(1.0, "The weight of L_cos⁻.", least=0, paper=3000.0)
+    lambda_cos: float = _second_phase(0.1, "The weight of L_cos.", least=0, paper=3000.0)
+    lambda_cos_other: float = _second_phase(0.1, "The weight of L_cos⁻.", least=0, paper=3000.0)
 
 
 def result_settings(settings: Any, without: str = "incidental") -> dict[str, Any]:

@@ -11,8 +11,27 @@ _CODES = """
 BOOKS = tuple(_CODES.split())
 BOOK_ORDER = {book: position for position, book in enumerate(BOOKS)}
 
-# eBible's verse-per-line files have their own codes.
+_OSIS = """
+    Gen Exod Lev Num Deut Josh Judg Ruth 1Sam 2Sam 1Kgs 2Kgs 1Chr 2Chr Ezra Neh Esth Job Ps Prov
+    Eccl Song Isa Jer Lam Ezek Dan Hos Joel Amos Obad Jonah Mic Nah Hab Zeph Hag Zech Mal
+    Matt Mark Luke John Acts Rom 1Cor 2Cor Gal Eph Phil Col 1Thess 2Thess 1Tim 2Tim Titus Phlm Heb
+    Jas 1Pet 2Pet 1John 2John 3John Jude Rev
+"""
+_ENGLISH = """
+    Genesis Exodus Leviticus Numbers Deuteronomy Joshua Judges Ruth 1Samuel 2Samuel 1Kings 2Kings
+    1Chronicles 2Chronicles Ezra Nehemiah Esther Job Psalms Proverbs Ecclesiastes SongOfSolomon
+    Isaiah Jeremiah Lamentations Ezekiel Daniel Hosea Joel Amos Obadiah Jonah Micah Nahum Habakkuk
+    Zephaniah Haggai Zechariah Malachi Matthew Mark Luke John Acts Romans 1Corinthians 2Corinthians
+    Galatians Ephesians Philippians Colossians 1Thessalonians 2Thessalonians 1Timothy 2Timothy Titus
+    Philemon Hebrews James 1Peter 2Peter 1John 2John 3John Jude Revelation
+"""
 _ALIASES = {
+    **dict(zip(_OSIS.upper().split(), BOOKS, strict=True)),
+    **dict(zip(_ENGLISH.upper().split(), BOOKS, strict=True)),
+    "PSALM": "PSA",
+    "SONGOFSONGS": "SNG",
+    # eBible's verse-per-line files and CES have their own codes.
+    "SON": "SNG",
     "SOL": "SNG",
     "EZE": "EZK",
     "JOE": "JOL",
@@ -28,7 +47,8 @@ _ALIASES = {
 
 
 def book_code(code: str) -> str:
-    return _ALIASES.get(code.upper(), code.upper())
+    name = code.upper().replace(" ", "")
+    return _ALIASES.get(name, name)
 
 
 class Ref(NamedTuple):

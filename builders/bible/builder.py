@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from itertools import combinations
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,15 @@ from stylegauge.builders.bible.books import BOOK_ORDER, Ref
 from stylegauge.builders.bible.chunks import CHUNK_VERSES, chunk_id, common_verses, cut
 from stylegauge.builders.bible.cleaning import clean
 from stylegauge.builders.bible.editions import CLASSIFIED, EDITIONS
+from stylegauge.builders.bible.numbering import drop_other_numbering
 from stylegauge.builders.bible.sources import read_translations
-from stylegauge.builders.bible.transfer import transfer_configs
+from stylegauge.builders.bible.transfer import PAPERS_PAIR, transfer_configs
 from stylegauge.builders.bible.translation import Translation
+from stylegauge.builders.options import Options
+from stylegauge.builders.ordering import ordered
 from stylegauge.builders.overlap_configs import overlap_configs
-from stylegauge.builders.sampler import Chunk, Grid, ParallelCorpus
+from stylegauge.builders.sampler import Chunk, Grid, ParallelCorpus, assign_splits
+from stylegauge.builders.screening import screen_parallel
 from stylegauge.builders.writer import dataset_folder, write_dataset
 from stylegauge.cards.terms import PUBLIC_DOMAIN
 from stylegauge.core.errors import UserError
@@ -23,37 +27,62 @@ from stylegauge.core.progress import log
 
 
 def build_bible(
-    source: str | os.PathLike[str], grid: Grid, normalise: bool, out: Path
+    source: str | os.PathLike[str],
+    picked: Sequence[str],
+    options: Options,
+    normalise: bool,
+    out: Path,
+    as_paper: bool = True,
 ) -> dict[str, Any]:
-    largest = max(grid.ks)
-    if largest > len(CLASSIFIED):
-        raise UserError(
-            f"k = {largest} is too large: the Bible corpus has {len(CLASSIFIED)} styles to "
-            f"classify ({', '.join(CLASSIFIED)}). Give --k from 2 to {len(CLASSIFIED)}."
-        )
+    """With `as_paper`, a source of the paper's translations alone gets its styles and grid."""
     with dataset_folder(out) as folder:
         log.info(f"Reading the translations from {source}")
-        translations = read_translations(source, CLASSIFIED[:largest])
-        clean(translations, normalise)
+        translations = read_translations(source, picked)
+        is_known = set(translations) <= set(EDITIONS)
+        is_papers = (
+            as_paper and is_known and not picked and set(CLASSIFIED[:2]) <= set(translations)
+        )
+        if is_papers:
+            _check_papers_styles(source, list(translations), options.grid)
+        grid = options.grid.for_styles(CLASSIFIED if is_papers else list(translations))
+        clean(translations, normalise, is_english=is_known)
+        if not is_known:
+            drop_other_numbering(translations)
         align(translations)
         corpus, counts = to_corpus(translations)
+        _warn_of_losses(translations)
+        chunks = ordered(corpus.chunks, grid.order, grid.seed, embed=options.embed)
+        configs, shortcut = overlap_configs(corpus.styles, assign_splits(chunks, grid.seed), grid)
+        pair = PAPERS_PAIR if is_papers else corpus.styles[:2]
         record = {
-            "corpus": "bible",
+            "corpus": "bible" if is_papers else "other_bibles",
             "source": source if source in ("builtin", "ebible") else "folder",
-            "license": PUBLIC_DOMAIN,
-            "language": ["en"],
+            **options.record(normalise=normalise),
+            **({"license": PUBLIC_DOMAIN, "language": ["en"]} if is_known else {}),
             "styles": list(corpus.styles),
-            "settings": {"order": grid.order, "seed": grid.seed, "normalise": normalise},
             "counts": counts,
             "sources": _describe(translations),
+            "shortcut": shortcut,
+            "screening": screen_parallel(corpus.styles, corpus.chunks, _coverage(translations)),
         }
-        _warn_of_losses(translations)
-        _warn_of_copies(corpus, largest)
-        configs = [
-            *overlap_configs(corpus, grid),
-            *transfer_configs(translations, corpus, grid.seed),
-        ]
+        configs += transfer_configs(translations, pair, corpus, grid.seed)
         return write_dataset(folder, configs, record)
+
+
+def _check_papers_styles(source: object, found: list[str], grid: Grid) -> None:
+    required = CLASSIFIED[: max(grid.for_styles(CLASSIFIED).ks)]
+    for position, style in enumerate(required):
+        if style not in found:
+            raise UserError(
+                f"{source} has no {style} (found: {', '.join(found)}), and k = {len(required)} "
+                f"needs it. Add {style}.txt or {EDITIONS[style].ebible_id}_usfx.zip, stop at "
+                f"--k {position}, or pick the translations with --style."
+            )
+
+
+def _coverage(translations: dict[str, Translation]) -> dict[str, float]:
+    anywhere = len(set().union(*(t.verses for t in translations.values())))
+    return {style: len(t.verses) / anywhere for style, t in translations.items()}
 
 
 def to_corpus(translations: dict[str, Translation]) -> tuple[ParallelCorpus, dict[str, int]]:
@@ -88,8 +117,8 @@ def _describe(translations: dict[str, Translation]) -> dict[str, dict[str, Any]]
         absent = anywhere - set(translation.verses)
         reasons = dict.fromkeys(absent, "not in this source") | translation.dropped
         described[style] = {
-            "title": EDITIONS[style].title,
-            "licence": EDITIONS[style].licence,
+            "title": EDITIONS[style].title if style in EDITIONS else style,
+            "licence": EDITIONS[style].licence if style in EDITIONS else "not stated",
             "origin": translation.origin,
             "sha256": translation.sha256,
             "verses": len(translation.verses),
@@ -109,16 +138,6 @@ def _by_reason(reasons: dict[Ref, str]) -> list[dict[str, Any]]:
         }
         for reason, count in sorted(Counter(reasons.values()).items())
     ]
-
-
-def _warn_of_copies(corpus: ParallelCorpus, k: int) -> None:
-    for first, second in combinations(range(k), 2):
-        same = sum(chunk.texts[first] == chunk.texts[second] for chunk in corpus.chunks)
-        if same > len(corpus.chunks) / 2:
-            log.warning(
-                f"{corpus.styles[first]} and {corpus.styles[second]} read the same in {same} of "
-                f"{len(corpus.chunks)} chunks. Check that they are different translations."
-            )
 
 
 def _warn_of_losses(translations: dict[str, Translation]) -> None:

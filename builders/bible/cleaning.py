@@ -12,12 +12,14 @@ _MARKS = re.compile(r"[\[\]{}*¶†‡§⌊⌋\u00ad\u200b\u2060]")
 _STRONGS_NUMBER = re.compile(r"[<{]\(?[HG]\d+\)?[>}]")
 _GLOSS = re.compile(r" ?\[yeshu[^\]]*\]", re.IGNORECASE)  # WMB's note on "salvation"
 _GLYPHS = {
-    **dict.fromkeys("‘’‚‛`´ʼ", "'"),
+    **dict.fromkeys("‘’‚‛`´", "'"),
     **dict.fromkeys("“”„‟«»", '"'),
     **dict.fromkeys("‐‑", "-"),
-    **{"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "…": "...", "ë": "e", "ï": "i", "ü": "u"},
+    "…": "...",
 }
-_GLYPH = re.compile(f"[{''.join(_GLYPHS)}]")
+# In other languages these are letters of their own.
+_ENGLISH = {"ʼ": "'", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ë": "e", "ï": "i", "ü": "u"}
+_GLYPH = re.compile(f"[{''.join(_GLYPHS | _ENGLISH)}]")
 _DASH = re.compile(r"[—–―]|--+")
 
 _LETTER = r"(?:[א-ת] )?(?!LORD|GOD)[A-Z]{2,7}(?: AND SHIN)?\.?"
@@ -29,12 +31,12 @@ _TITLE_OPENING = re.compile(
 )
 
 
-def clean(translations: dict[str, Translation], normalise: bool) -> None:
+def clean(translations: dict[str, Translation], normalise: bool, is_english: bool = True) -> None:
     for translation in translations.values():
         for ref, text in list(translation.verses.items()):
             if ref.book in ("PSA", "SNG"):
                 translation.repair(ref, _without_headings(ref, text), _HEADING_REMOVED)
-            text = clean_text(translation.verses[ref], normalise)
+            text = clean_text(translation.verses[ref], normalise, is_english)
             if any(map(str.isalpha, text)):
                 translation.verses[ref] = text
             else:
@@ -43,11 +45,12 @@ def clean(translations: dict[str, Translation], normalise: bool) -> None:
         _remove_unmarked_title(translations, Ref("PSA", chapter, 1))
 
 
-def clean_text(text: str, normalise: bool) -> str:
+def clean_text(text: str, normalise: bool, is_english: bool = True) -> str:
     text = _MARKS.sub("", _GLOSS.sub("", _STRONGS_NUMBER.sub("", text)))
     text = unicodedata.normalize("NFC", text)
     if normalise:
-        text = _DASH.sub(" - ", _GLYPH.sub(lambda match: _GLYPHS[match[0]], text))
+        plain = _GLYPHS | _ENGLISH if is_english else _GLYPHS
+        text = _DASH.sub(" - ", _GLYPH.sub(lambda match: plain.get(match[0], match[0]), text))
     text = " ".join(text.split())
     if normalise:  # markup around a word leaves a space before the stop that follows it
         text = re.sub(r" (?=[.,;:?!)])|(?<=\() ", "", text)

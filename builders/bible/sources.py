@@ -3,59 +3,169 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from stylegauge.builders.bible.builtin import read_builtin
 from stylegauge.builders.bible.editions import CLASSIFIED, EDITIONS
+from stylegauge.builders.bible.formats.recognition import NAMES, RANKED, recognise
+from stylegauge.builders.bible.formats.verse_lines import read_verse_lines
+from stylegauge.builders.bible.formats.vref import read_with_references
 from stylegauge.builders.bible.translation import Translation
-from stylegauge.builders.bible.usfx import read_usfx
-from stylegauge.builders.bible.verse_lines import read_verse_lines
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.files.archives import unpack
 from stylegauge.files.download import download
-from stylegauge.files.text import decode, read_bytes
+from stylegauge.files.listing import File, list_files
+from stylegauge.files.text import decode, to_lines
 
-_SUFFIXES = {".xml", ".usfx", ".txt", ".vpl", ".tsv", ".zip", ".gz"}
-# Unpacked archives have these beside the text, under the same id.
-_SIDE_FILE = re.compile(r"metadata|vernacular|booknames|about|readme", re.IGNORECASE)
+_REFERENCES = "vref.txt"
+_BOOK_SUFFIXES = (".usfm", ".sfm")
+# Archives have these beside the text, some under the same id.
+_SIDE_FILE = re.compile(
+    r"metadata|vernacular|booknames|about|readme|\.(html?|css|asc|ttf|png|jpg|pdf|sql|json|ldml|sty)$",
+    re.IGNORECASE,
+)
+_FORMAT_IN_NAME = re.compile(r"([._-](usfx|usfm|sfm|osis|ces|vpl|xml|txt|tsv|zip|gz))+$", re.I)
+
+
+class NoBible(UserError):
+    """A file is in none of the formats."""
 
 
 def read_translations(
-    source: str | os.PathLike[str], required: Sequence[str]
+    source: str | os.PathLike[str], styles: Sequence[str] = ()
 ) -> dict[str, Translation]:
-    """Every translation that the source has, in the order of EDITIONS."""
-    if source == "builtin":
-        return {style: read_builtin(style) for style in CLASSIFIED}
-    if source == "ebible":
-        return {style: _download(style) for style in EDITIONS}
-    files = _find_files(Path(source).expanduser(), required)
-    return {
-        style: read_file(read_bytes(files[style]), str(files[style]))
-        for style in EDITIONS
-        if style in files
-    }
+    """Those that `styles` pick, in their order; or else all, the paper's seven first."""
+    if source in ("builtin", "ebible"):
+        read, known = (read_builtin, CLASSIFIED) if source == "builtin" else (_download, EDITIONS)
+        return {name: read(style) for name, style in _picked(styles, list(known), source).items()}
+    folder = Path(source).expanduser()
+    if not folder.is_dir():
+        raise UserError(f"--source {folder} is not a folder. Give builtin, ebible or a folder.")
+    files = [file for file in list_files(folder) if not _SIDE_FILE.search(file.path.name)]
+    listed = next((f for f in files if f.path.name.lower().startswith(_REFERENCES)), None)
+    references = listed and to_lines(listed.read().rstrip(), listed.origin)
+    groups = _by_translation([file for file in files if file is not listed], folder)
+    translations = {}
+    for name, style in _picked(styles, list(groups), folder).items():
+        try:
+            translations[name] = _read_group(groups[style], references or None)
+        except NoBible as error:
+            if styles or style in EDITIONS:
+                raise
+            log.warning(f"{str(error).split(' Give ')[0]} It is ignored.")
+    return translations
 
 
-def read_file(data: bytes, name: str) -> Translation:
-    """USFX or verse lines; plain, gzipped or zipped."""
+def _picked(styles: Sequence[str], available: list[str], source: object) -> dict[str, str]:
+    """`NAME` or `NAME=FOUND` arguments → {name: the translation as it was found}."""
+    picked, by_case = {}, {style.casefold(): style for style in available}
+    for argument in styles:
+        name, _, found = argument.partition("=")
+        found = found or name
+        style = by_case.get(found.casefold()) or by_case.get(_style_of(found).casefold())
+        if style is None:
+            raise UserError(
+                f"{source} has no {found}. Choose --style from: {', '.join(available)}."
+            )
+        if name in picked or style in picked.values():
+            raise UserError(f"--style names {name} twice. Give each translation once.")
+        picked[name] = style
+    return picked or {style: style for style in available}
+
+
+def _by_translation(files: list[File], folder: Path) -> dict[str, list[File]]:
+    """A file is a translation. So is a folder of USFM books, or one with a single file."""
+    groups: dict[str, list[File]] = {}
+    for file in files:
+        is_book = file.path.suffix.lower() in _BOOK_SUFFIXES and _holds_one_book(file)
+        style, parent = _style_of(file.path.name), file.path.parent
+        is_alone = parent.name and sum(other.path.parent == parent for other in files) == 1
+        if is_book or (is_alone and style not in EDITIONS):
+            style = _style_of(parent.name or folder.resolve().name)
+        if style in groups and not (is_book and groups[style][0].path.parent == parent):
+            raise UserError(
+                f"{groups[style][0].origin} and {file.origin} are both {style}. Keep one of them, "
+                "or rename it."
+            )
+        groups.setdefault(style, []).append(file)
+    return {style: groups[style] for style in [*EDITIONS, *groups] if style in groups}
+
+
+def _holds_one_book(file: File) -> bool:
+    """In a subfolder, or numbered as Paratext does. Else it may be a whole translation."""
+    return bool(file.path.parent.name) or file.path.name[:2].isdecimal()
+
+
+def _style_of(file_name: str) -> str:
+    """The paper's name for one of its seven, or else the file's own."""
+    stem = _FORMAT_IN_NAME.sub("", file_name) or file_name
+    for style, edition in EDITIONS.items():
+        if re.fullmatch(
+            rf"((eng?|bible)[ _-]?)?({style}|{edition.ebible_id})([ _-](bible|verses))?", stem, re.I
+        ):
+            return style
+    return stem
+
+
+def _read_group(files: list[File], references: list[str] | None) -> Translation:
+    if len(files) == 1:
+        return read_file(files[0].read(), files[0].origin, references)
+    members = {file.origin: file.read() for file in files}
+    name = str(Path(files[0].origin).parent)
+    return _read_members(members, name, b"".join(members.values()), references)
+
+
+def read_file(data: bytes, name: str, references: list[str] | None = None) -> Translation:
+    """In any of the formats; plain, gzipped or zipped."""
+    members = unpack(data, name, lambda member: not _SIDE_FILE.search(PurePosixPath(member).name))
+    for member in [m for m in members if PurePosixPath(m).name.lower() == _REFERENCES]:
+        references = to_lines(members.pop(member).rstrip(), f"{name}:{member}")
+    named = {f"{name}:{member}" if member else name: held for member, held in members.items()}
+    return _read_members(named, name, data, references)
+
+
+def _read_members(
+    members: Mapping[str, bytes], name: str, data: bytes, references: list[str] | None
+) -> Translation:
     translation = Translation(Path(name).name, hashlib.sha256(data).hexdigest())
-    members = unpack(data, name, _holds_verses)
-    # An archive may hold the same text in two forms.
-    usfx = {member: content for member, content in members.items() if b"<usfx" in content[:2000]}
-    for member, content in (usfx or members).items():
-        text = decode(content, member)
-        reader = read_usfx if text.lstrip().startswith("<") else read_verse_lines
-        reader(text, member, translation)
+    texts = {member: decode(content, member) for member, content in members.items()}
+    readers = {member: recognise(text) for member, text in texts.items()}
+    best = next((reader for reader in RANKED if reader in readers.values()), None)
+    if best is None and references and len(texts) == 1:
+        for member, text in texts.items():
+            read_with_references(text, member, translation, references)
+    elif best is None:
+        raise NoBible(f"{name} holds no verse in a known format. Give {NAMES}.")
+    for member, text in texts.items():
+        # A book of another kind in the same archive must not go missing unseen.
+        if best is not None and readers[member] is best:
+            best(text, member, translation)
+        elif (
+            best not in (None, read_verse_lines)
+            and member.lower().endswith(_BOOK_SUFFIXES)
+            and not readers[member]
+        ):
+            raise UserError(
+                f"{member} does not begin with an \\id line. Add one, such as \\id GEN."
+            )
     if not translation.verses:
-        raise UserError(f"{name} holds no verse of the 66 books. Give USFX or verse-per-line text.")
+        raise UserError(f"{name} holds no verse of the 66 books. Check its books' codes.")
     return translation
 
 
-def _holds_verses(name: str) -> bool:
-    return Path(name).suffix.lower() in _SUFFIXES and not _SIDE_FILE.search(Path(name).name)
+def holds_bibles(folder: Path) -> bool:
+    """Whether its first files are in a Bible format, rather than plain lines or tables."""
+    files = [file for file in list_files(folder) if not _SIDE_FILE.search(file.path.name)]
+    if any(file.path.name.lower().startswith(_REFERENCES) for file in files):
+        return True
+    for file in files[:2]:
+        for content in list(unpack(file.read(), file.origin).values())[:9]:
+            if recognise(content[:20_000].replace(b"\0", b"").decode("ascii", "ignore")):
+                return True
+    return False
 
 
 def _download(style: str) -> Translation:
@@ -67,36 +177,3 @@ def _download(style: str) -> Translation:
         partial(read_file, name=name),
         "Try again later, or use --source builtin, which needs no download.",
     )
-
-
-def _find_files(folder: Path, required: Sequence[str]) -> dict[str, Path]:
-    if not folder.is_dir():
-        raise UserError(f"--source {folder} is not a folder. Give builtin, ebible or a folder.")
-    files: dict[str, Path] = {}
-    for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
-        hidden = any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-        if hidden or not path.is_file() or not _holds_verses(path.name):
-            continue
-        style = _style_of(path.name)
-        if style is None:
-            log.warning(f"{path} is not named after one of the seven translations, and is ignored.")
-        elif style in files:
-            raise UserError(f"{files[style]} and {path} are both {style}. Keep one of them.")
-        else:
-            files[style] = path
-    for position, style in enumerate(required):
-        if style not in files:
-            fewer = f", or stop at --k {position}" if position >= 2 else ""
-            raise UserError(
-                f"{folder} has no {style} (found: {', '.join(files) or 'none'}), and k = "
-                f"{len(required)} needs it. Add {style}.txt or "
-                f"{EDITIONS[style].ebible_id}_usfx.zip{fewer}."
-            )
-    return files
-
-
-def _style_of(file_name: str) -> str | None:
-    for style, edition in EDITIONS.items():
-        if re.search(f"(?<![a-z])({style}|{edition.ebible_id})(?![a-z])", file_name, re.I):
-            return style
-    return None

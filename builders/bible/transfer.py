@@ -1,6 +1,6 @@
-"""KJV and WEB verses as a style transfer task without parallel training data."""
+"""Two translations' verses as a style transfer task without parallel training data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from stylegauge.builders.bible.books import Ref
 from stylegauge.builders.bible.chunks import chunk_id, common_verses, cut
@@ -10,15 +10,15 @@ from stylegauge.builders.transfer_config import TransferRow, transfer_config
 from stylegauge.builders.writer import Config
 from stylegauge.core.tokens import words
 
-STYLES = ("KJV", "WEB")
+PAPERS_PAIR = ("KJV", "WEB")
 MOST_WORDS = 20
 
 
 def transfer_configs(
-    translations: dict[str, Translation], corpus: ParallelCorpus, seed: int
+    translations: dict[str, Translation], styles: Sequence[str], corpus: ParallelCorpus, seed: int
 ) -> Iterator[Config]:
     """One config, or none where the source lacks the verses for it."""
-    if not set(STYLES) <= set(translations):
+    if not set(styles) <= set(translations):
         return
     common = common_verses(translations.values())
     # A verse follows its chunk, so that no passage is trained on here and tested in another config.
@@ -26,7 +26,7 @@ def transfer_configs(
         c.id: name for name, chunks in assign_splits(corpus.chunks, seed).items() for c in chunks
     }
     split_of = {ref: by_chunk.get(chunk_id(run), "train") for run in cut(common) for ref in run}
-    pairs = dict(_distinct_short_pairs(translations, common))
+    pairs = dict(_distinct_short_pairs(translations, styles, common))
     splits = {}
     for name in ("train", "validation", "test"):
         refs = [ref for ref in pairs if split_of.get(ref, "train") == name]
@@ -44,16 +44,16 @@ def transfer_configs(
             for label in (0, 1)
             for ref in refs[label::2][: len(refs) // 2]
         ]
-    yield transfer_config(STYLES, splits)
+    yield transfer_config(styles, splits)
 
 
 def _distinct_short_pairs(
-    translations: dict[str, Translation], refs: list[Ref]
+    translations: dict[str, Translation], styles: Sequence[str], refs: list[Ref]
 ) -> Iterator[tuple[Ref, list[str]]]:
     """Formulas recur word for word; kept, they would be in both styles and in two splits."""
     seen: set[tuple[str, ...]] = set()
     for ref in refs:
-        texts = [translations[style].verses[ref] for style in STYLES]
+        texts = [translations[style].verses[ref] for style in styles]
         if all(len(text.split()) <= MOST_WORDS for text in texts):
             wordings = {tuple(words(text)) for text in texts}
             if len(wordings) == 2 and not wordings & seen:

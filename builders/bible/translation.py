@@ -8,6 +8,17 @@ from stylegauge.builders.bible.books import BOOK_ORDER, Ref
 from stylegauge.core.errors import UserError
 
 VERSE_NUMBER = r"(\d{1,4})([a-z]?)(?:[-–,](\d{1,4})[a-z]?)?"
+_LONGEST_CHAPTER = 176
+# Paragraph styles that are not scripture: titles, introductions, speakers, acrostic letters.
+HEADING_STYLE = re.compile(r"(mte?|ms|mr|s|sr|r|d|sp|sd|qa|qd|cl|cd|lit|rem|i[a-z]+)\d?")
+NOTES = ("f", "fe", "ef", "x", "ex", "fig", "fm", "rq", "va", "vp", "ca", "ndx")
+
+
+def chapter_number(text: str | None, where: str) -> int:
+    number = (text or "").strip()
+    if not re.fullmatch(r"\d{1,4}", number):
+        raise UserError(f"{where}: {number[:20]!r} is not a chapter number. Mend it.")
+    return int(number)
 
 
 @dataclass
@@ -21,9 +32,9 @@ class Translation:
 
     def add(self, book: str, chapter: int, number: str, text: str, where: str) -> None:
         """Add what a file numbers `3`, `3a` or `3-4`. `where` is the place, for messages."""
-        match = re.fullmatch(VERSE_NUMBER, number)
+        match = re.fullmatch(VERSE_NUMBER, number.replace("\u200f", ""))  # a right-to-left mark
         if match is None:
-            raise UserError(f"{where}: {number!r} is not a verse number such as 3, 3a or 3-4.")
+            raise UserError(f"{where}: {number[:20]!r} is not a verse number such as 3, 3a or 3-4.")
         ref, part = Ref(book, chapter, int(match[1])), match[2]
         last = int(match[3] or ref.verse)
         if book not in BOOK_ORDER:
@@ -31,7 +42,7 @@ class Translation:
         elif ref.verse == 0:
             self.repairs["Psalm title or heading removed"] += 1
         elif last > ref.verse:
-            for offset in range(last - ref.verse + 1):
+            for offset in range(min(last - ref.verse + 1, _LONGEST_CHAPTER)):
                 self.drop(ref.moved(offset), "merged with another verse")
         elif (ref, part) in self._seen:
             raise UserError(f"{where}: {ref}{part} occurs twice. Keep one of them.")

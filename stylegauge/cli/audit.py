@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from stylegauge import api
-from stylegauge.cli.output import Json, print_results
+from stylegauge.cli.output import Json, OptionalOut, print_results
 from stylegauge.trainers import flags
 from stylegauge.trainers.flags import option, switch
 
@@ -64,7 +64,7 @@ def audit(
     ] = None,
     seed: Annotated[int, option("N", "For the resamples and the attack's order.")] = 0,
     trust_remote_code: flags.TrustRemoteCode = False,
-    out: Annotated[str | None, option("DIR", "Write the results and the report there.")] = None,
+    out: OptionalOut = None,
     as_json: Json = False,
 ) -> None:
     """Is a style transfer system better, or is it noise or gaming?"""

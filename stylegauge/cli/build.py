@@ -5,8 +5,10 @@ from typing import Annotated, Any
 import typer
 
 from stylegauge import api
+from stylegauge.core.escaping import printable
 from stylegauge.reports.numbers import counted
 from stylegauge.trainers import flags
+from stylegauge.trainers.flags import option
 
 app = flags.new_app(help="Build a dataset.", no_args_is_help=True)
 
@@ -15,18 +17,33 @@ Alphas = Annotated[
     typer.Option(metavar="A", help="An overlap from 0 to 1; repeat it. [default: 0, 0.2, … 1]"),
 ]
 Ks = Annotated[
-    list[int] | None, typer.Option(help="A number of styles; repeat it. [default: 2 to 5]")
+    list[int] | None, typer.Option(help="A number of styles; repeat it. [default: 2 to at most 5]")
 ]
 Order = Annotated[
     str,
     typer.Option(metavar="given|subject|shuffled", help="Which chunks go together in one style."),
 ]
 Seed = Annotated[int, typer.Option(help="For the split and the shared chunks.")]
+Source = Annotated[
+    str, typer.Argument(help="A table, a folder of tables or line files, or a Hub id.")
+]
+Styles = Annotated[
+    list[str] | None,
+    option("NAME[=COLUMN,...]", "A style, with its columns, labels or files; repeat it, in order."),
+]
+Id = Annotated[str | None, option("COLUMN", "Rows with one value here have the same content.")]
+Text = Annotated[str | None, option("COLUMN", "The text, in a table with a row per text.")]
+Label = Annotated[str | None, option("COLUMN", "The style, in a table with a row per text.")]
+Keep = Annotated[list[str] | None, option("COLUMN", "Keep it, as for `audit --by`; repeat it.")]
+Config = Annotated[str | None, option("NAME", "The config of a dataset on the Hub.")]
+EmbeddingModel = Annotated[str | None, option("MODEL", "An encoder that finds the subjects.")]
+Languages = Annotated[list[str] | None, option("CODE", "For the card, such as en; repeat it.")]
+Licence = Annotated[str | None, option("ID", "For the card, such as cc-by-4.0.")]
 
 
 def _print_summary(manifest: dict[str, Any], out: str) -> None:
     configs = counted(len(manifest["configs"]), "config")
-    print(f"Dataset: {out} ({configs} of {', '.join(manifest['styles'])})")
+    print(printable(f"Dataset: {out} ({configs} of {', '.join(manifest['styles'])})"))
     if note := manifest.get("note"):
         print(note)
 
@@ -42,12 +59,57 @@ def bible(
     order: Order = "given",
     seed: Seed = 0,
     normalise: Annotated[bool, typer.Option(help="Unify quotes, dashes and ligatures.")] = True,
+    style: Annotated[
+        list[str] | None, option("NAME[=FILE]", "A translation to use; repeat it, in order.")
+    ] = None,
+    embedding_model: EmbeddingModel = None,
+    language: Languages = None,
+    license: Licence = None,
 ) -> None:
     """Parallel Bibles, with a config for each overlap α and number of styles k."""
-    manifest = api.build_bible(
-        out, source=source, alpha=alpha, k=k, order=order, seed=seed, normalise=normalise
-    )
-    _print_summary(manifest, out)
+    _print_summary(api.build_bible(**locals()), out)
+
+
+@app.command()
+def parallel(
+    path: Source,
+    out: flags.Out,
+    style: Styles = None,
+    id: Id = None,
+    text: Text = None,
+    label: Label = None,
+    topic: Annotated[str | None, option("COLUMN", "The subject of each row, to order by.")] = None,
+    keep: Keep = None,
+    to: Annotated[str | None, option("STYLE", "Test transfer into this style only.")] = None,
+    config: Config = None,
+    alpha: Alphas = None,
+    k: Ks = None,
+    order: Order = "subject",
+    seed: Seed = 0,
+    embedding_model: EmbeddingModel = None,
+    language: Languages = None,
+    license: Licence = None,
+) -> None:
+    """Your own parallel text, for the overlap study and for transfer."""
+    _print_summary(api.build_parallel(**locals()), out)
+
+
+@app.command()
+def labelled(
+    path: Source,
+    out: flags.Out,
+    text: Text = None,
+    label: Label = None,
+    style: Styles = None,
+    id: Id = None,
+    keep: Keep = None,
+    config: Config = None,
+    seed: Annotated[int, typer.Option(help="For the split.")] = 0,
+    language: Languages = None,
+    license: Licence = None,
+) -> None:
+    """Your own text and labels, with no alignment: for judges and transfer training."""
+    _print_summary(api.build_labelled(**locals()), out)
 
 
 @app.command()

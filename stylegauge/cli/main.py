@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from stylegauge import api
-from stylegauge.cli import audit, build, overlap, publish, transfer
+from stylegauge.cli import audit, build, overlap, publish, shortcut, transfer
 from stylegauge.cli.output import print_results
 from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.version import VERSION
@@ -16,6 +16,7 @@ from stylegauge.trainers import flags
 app = flags.new_app(no_args_is_help=True)
 app.add_typer(build.app, name="build")
 app.command()(overlap.overlap)
+app.command()(shortcut.shortcut)
 app.command()(audit.audit)
 app.command()(transfer.retrain)
 app.command()(transfer.transfer)

@@ -7,8 +7,10 @@ import typer
 
 from stylegauge.core.progress import log
 from stylegauge.trainers import processes
+from stylegauge.trainers.flags import option
 
 Json = Annotated[bool, typer.Option("--json", help="Print results.json in place of the tables.")]
+OptionalOut = Annotated[str | None, option("DIR", "Write the results and the report there.")]
 
 
 def print_results(results: dict[str, Any], out: str | None, as_json: bool = False) -> None:

@@ -18,6 +18,9 @@ def exit_on_user_error() -> Iterator[None]:
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         raise SystemExit(2) from None
+    except MemoryError:
+        print("error: Out of memory. Give less data, or allow more memory.", file=sys.stderr)
+        raise SystemExit(2) from None
 
 
 @contextmanager

@@ -83,7 +83,7 @@ def interval(
     }
 
 
-def clustered_share(hits: np.ndarray, groups: list) -> Estimate:
+def clustered_share(hits: np.ndarray, groups: list | np.ndarray) -> Estimate:
     """A share with Wilson's interval, widened for rows that come in groups."""
     _, index = np.unique(groups, return_inverse=True)
     share, rows = float(hits.mean()), float(len(hits))

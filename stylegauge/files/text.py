@@ -1,10 +1,13 @@
 """Text as people save it: any common encoding, any line ending."""
 
 import codecs
+from collections.abc import Sequence
 from pathlib import Path
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
+from stylegauge.files import limits
+from stylegauge.files.archives import unwrapped
 
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -26,8 +29,19 @@ codecs.register_error("stylegauge_stray", _as_windows_1252)
 
 
 def read_bytes(path: Path) -> bytes:
+    too_large = UserError(f"{path} is over {limits.MAX_BYTES >> 30} GiB. Give a part of it.")
     try:
-        return path.read_bytes()
+        if path.stat().st_size > limits.MAX_BYTES:
+            raise too_large
+        if path.is_file():
+            return path.read_bytes()
+        data = bytearray()
+        with path.open("rb") as pipe:  # whose size shows only as it is read
+            while block := pipe.read(1 << 20):
+                data += block
+                if len(data) > limits.MAX_BYTES:
+                    raise too_large
+        return bytes(data)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
@@ -44,8 +58,8 @@ def decode(data: bytes, name: str) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise UserError(f"{name}, line {line}: a NUL byte, so this is not text. Save it as UTF-8.")
-    # Files joined with `cat` have a byte order mark in the middle too.
-    return text.replace("\ufeff", "")
+    # Files joined with `cat` have a byte order mark in the middle too. DOS ends one with ^Z.
+    return text.replace("\ufeff", "").removesuffix("\x1a")
 
 
 def _wide_encoding(data: bytes) -> str | None:
@@ -84,5 +98,21 @@ def split_lines(text: str) -> list[str]:
     return [line.strip("\r\n") for line in lines]
 
 
+def check_line_length(lines: Sequence[str], name: str) -> None:
+    if max(map(len, lines), default=0) > limits.MAX_LINE:
+        number = next(n for n, line in enumerate(lines, 1) if len(line) > limits.MAX_LINE)
+        raise UserError(
+            f"{name}, line {number} is over {limits.MAX_LINE:,} characters long. "
+            "Check that it is the right file, or split the line."
+        )
+
+
+def to_lines(data: bytes, name: str) -> list[str]:
+    """Of a text file that may be gzipped or zipped."""
+    lines = split_lines(decode(unwrapped(data, name), name))
+    check_line_length(lines, name)
+    return lines
+
+
 def read_lines(path: Path) -> list[str]:
-    return split_lines(decode(read_bytes(path), str(path)))
+    return to_lines(read_bytes(path), str(path))

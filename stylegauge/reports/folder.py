@@ -14,11 +14,17 @@ from stylegauge.files.storage import check_format, read_json, to_json
 from stylegauge.reports.audit import audit_document
 from stylegauge.reports.document import Document
 from stylegauge.reports.overlap import overlap_document
+from stylegauge.reports.shortcut import shortcut_document
 from stylegauge.reports.writing import write_report
 
 RESULTS, ROWS, REPORT = "results.json", "rows.parquet", "report.html"
 _NEWEST_FORMAT = 1
-_DOCUMENTS = {"overlap": overlap_document, "audit": audit_document, "retrain": audit_document}
+_DOCUMENTS = {
+    "overlap": overlap_document,
+    "audit": audit_document,
+    "retrain": audit_document,
+    "shortcut": shortcut_document,
+}
 
 
 def to_document(results: dict[str, Any], rows: pa.Table | None) -> Document:

@@ -57,4 +57,11 @@ def verdict(k: str, result: dict[str, Any]) -> Paragraph:
             f"below {RULED_OUT_DROP * 100:.0f} points. Use more text{or_seeds}.",
         ),
     }[code]
+    held = result.get("data_shortcut")
+    if held and held["is_weak"] and code != "shortcut":
+        tone = "unsure"
+        detail += (
+            " But the data holds too weak a shortcut to test anything: the subject alone gives "
+            f"only {held['accuracy']['value']:.0%} at α = 0. Build it with --order subject."
+        )
     return Paragraph(f"{scores} {detail}", f"k = {k}: {lead}", tone)

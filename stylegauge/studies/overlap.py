@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stylegauge.builders.ordering import weak_shortcut_warning
 from stylegauge.core.errors import UserError
 from stylegauge.core.geometry import geometry
 from stylegauge.core.grid import Cell, alpha_text
@@ -33,6 +34,8 @@ class OverlapStudy(Study[Run]):
         self.data, self.learner, self._probe_every = data, learner, probe_every
         if plan.keep_models:
             learner.check_can_save()
+        if warning := weak_shortcut_warning(data.shortcuts()):
+            log.warning(warning)
         self.probe = None
         if probe_every is not None:
             if not learner.has_representation:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import Any
 
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.core.errors import UserError, whole_number
@@ -19,7 +20,7 @@ class OverlapData:
         if not available:
             raise UserError(
                 f"{dataset.name} has no config such as alpha0.4_k3, so it is no overlap dataset. "
-                "Make one with `stylegauge build bible`."
+                "Make one with `stylegauge build bible` or `build parallel`."
             )
         ks = [whole_number("--k", k) for k in ks]
         self.cells = {
@@ -40,6 +41,11 @@ class OverlapData:
 
     def _split(self, cell: Cell, name: str) -> Split:
         return self.dataset.labelled(cell.name, name)
+
+    def shortcuts(self) -> dict[str, Any]:
+        """Per k, what the builder measured of the shortcut. Empty for a dataset of others."""
+        measured = self.dataset.manifest.get("shortcut") or {}
+        return {str(k): measured[str(k)] for k in self.cells if str(k) in measured}
 
     def chunk_ids(self, cell: Cell, name: str) -> list[str]:
         columns = self.split(cell, name).columns

@@ -33,6 +33,7 @@ def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
         chunks = [data.chunk_ids(cell, "test") for cell in cells]
         result = analyse(correct, chunks, [float(cell.alpha) for cell in cells], k)
         result["published"] = compare_with_paper(dataset, cells, np.array(result["accuracy"]))
+        result["data_shortcut"] = data.shortcuts().get(str(k))
         if study.probe:
             result["probe"] = study.probe.summarise(records, tests[0].styles)
             result["geometry"] = [[record["geometry"] for record in row] for row in records]

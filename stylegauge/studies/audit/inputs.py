@@ -102,19 +102,6 @@ def _numbers(run: Run) -> list[float]:
     return numbers
 
 
-def read_label_map(given: Mapping[str, str] | Iterable[str] | None) -> dict[str, str] | None:
-    if given is None or isinstance(given, Mapping):
-        return dict(given) if given else None
-    pairs = [
-        pair
-        for argument in ([given] if isinstance(given, str) else given)
-        for pair in argument.split(",")
-    ]
-    if bad := [pair for pair in pairs if "=" not in pair]:
-        raise UserError(f"--label-map takes LABEL=STYLE, not {bad[0]!r}.")
-    return dict(map(str.strip, pair.split("=", 1)) for pair in pairs)  # type: ignore[misc]
-
-
 def load_attacker(
     model: Any, task: Task, judge: Judge | None, label_map: Any, trust_remote_code: bool
 ) -> Judge:

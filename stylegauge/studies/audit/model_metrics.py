@@ -14,7 +14,7 @@ from stylegauge.hub.location import locate
 
 
 class _Pretrained:
-    def __init__(self, auto_class: Any, argument: str, trust_remote_code: bool) -> None:
+    def __init__(self, auto_class: Any, argument: Any, trust_remote_code: bool) -> None:
         location = locate(argument, "model")
         options = {"revision": location.revision, "trust_remote_code": trust_remote_code}
         with as_user_error():
@@ -31,7 +31,7 @@ class _Pretrained:
 class Fluency(_Pretrained):
     """Perplexity per token of the whole output, so that no one short sentence decides it."""
 
-    def __init__(self, argument: str, trust_remote_code: bool) -> None:
+    def __init__(self, argument: Any, trust_remote_code: bool) -> None:
         super().__init__(AutoModelForCausalLM, argument, trust_remote_code)
         self._start = self.tokenizer.bos_token_id
         if self._start is None:
@@ -67,11 +67,11 @@ def _perplexity(sums: np.ndarray) -> np.ndarray:
 class Similarity(_Pretrained):
     """The cosine of an output and its source, each the mean of its token states."""
 
-    def __init__(self, argument: str, trust_remote_code: bool) -> None:
+    def __init__(self, argument: Any, trust_remote_code: bool) -> None:
         super().__init__(AutoModel, argument, trust_remote_code)
 
     @torch.inference_mode()
-    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
         vectors: dict[int, np.ndarray] = {}
         for rows, inputs in self.batches(self.tokenizer(list(texts))["input_ids"]):
             states = self.model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
@@ -80,5 +80,5 @@ class Similarity(_Pretrained):
         return np.array([vectors[row] for row in range(len(texts))], float)
 
     def __call__(self, runs: Sequence[Sequence[str]], sources: Sequence[str]) -> RowScores:
-        given = self._embed(sources)
-        return RowScores.mean_of(np.array([(self._embed(run) * given).sum(axis=1) for run in runs]))
+        given = self.embed(sources)
+        return RowScores.mean_of(np.array([(self.embed(run) * given).sum(axis=1) for run in runs]))

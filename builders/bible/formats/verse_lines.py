@@ -7,7 +7,9 @@ from stylegauge.builders.bible.translation import Translation
 from stylegauge.core.errors import UserError
 from stylegauge.files.text import split_lines
 
-_LINE = re.compile(r"([1-4A-Za-z][A-Za-z0-9]{2})\s+(\d{1,4}):(\S+)\s*(.*)", re.DOTALL)
+VERSE_LINE = re.compile(
+    r"((?:[1-4] ?)?[A-Za-z][A-Za-z0-9]{1,15}(?: of \w+)?)\s+(\d{1,4}):(\S+)\s*(.*)", re.DOTALL
+)
 
 
 def read_verse_lines(text: str, name: str, into: Translation) -> None:
@@ -16,7 +18,7 @@ def read_verse_lines(text: str, name: str, into: Translation) -> None:
         if not line or line.startswith("#"):
             continue
         where = f"{name}, line {number}"
-        match = _LINE.fullmatch(line)
+        match = VERSE_LINE.fullmatch(line)
         if match is None:
             raise UserError(
                 f"{where}: expected a verse such as 'GEN 1:1 text', and found {line[:40]!r}. "

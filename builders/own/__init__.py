@@ -1,0 +1,1 @@
+"""Users' own corpora: parallel ones, and labelled ones."""

@@ -1,0 +1,150 @@
+"""The three screens of Liu, Du, Xu and He, as figures. The thresholds are stylegauge's."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from stylegauge.builders.sampler import Chunk, evenly
+from stylegauge.core.escaping import printable
+from stylegauge.core.progress import log
+from stylegauge.core.tokens import words
+
+LEAST_COVERAGE = 0.9
+GIVES_AWAY = {"typography": 0.75, "tokens": 0.9}
+NEAR_COPY, MOST_NEAR_COPIES = 0.9, 0.5
+_MOST_CUES, _LEAST_TEXTS = 5, 20
+_TEXTS_PER_STYLE, _TEXTS_IN_ALL = 1000, 20_000
+_PAIRS_SHOWN = 10
+_HABITS = {
+    "a capital at the start": lambda text: text[:1].isupper(),
+    "no capitals": str.islower,
+    "no mark at the end": lambda text: text[-1:].isalnum(),
+    "a space before a stop": re.compile(r" [.,;:!?]").search,
+    "double spaces": re.compile("  ").search,
+    "line breaks": re.compile("\n").search,
+}
+
+
+def screen_parallel(
+    styles: Sequence[str], chunks: Sequence[Chunk], coverage: Mapping[str, float]
+) -> dict[str, Any]:
+    """`coverage` is the share of all contents that each style has."""
+    sample = evenly(chunks, _sample_size(len(styles)))
+    texts = {style: [chunk.texts[n] for chunk in sample] for n, style in enumerate(styles)}
+    return _warned(
+        {"coverage": coverage, "give_away": _give_away(texts), "near_copies": _near_copies(texts)}
+    )
+
+
+def screen_labelled(texts: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """With no alignment there is no coverage, and a copy is one text under two labels."""
+    sample = {style: evenly(own, _sample_size(len(texts))) for style, own in texts.items()}
+    distinct = {style: set(own) for style, own in texts.items()}
+    pairs = [
+        {
+            "styles": [a, b],
+            "share": len(distinct[a] & distinct[b])
+            / max(min(len(distinct[a]), len(distinct[b])), 1),
+        }
+        for a, b in combinations(texts, 2)
+    ]
+    return _warned({"coverage": None, "give_away": _give_away(sample), "near_copies": _top(pairs)})
+
+
+def _sample_size(styles: int) -> int:
+    return max(min(_TEXTS_PER_STYLE, _TEXTS_IN_ALL // styles), _LEAST_TEXTS)
+
+
+def _typography(text: str) -> list[str]:
+    marks = [mark for mark in set(text) if not (words(mark) or mark in " \n")]
+    shown = [mark if mark.isprintable() else f"U+{ord(mark):04X}" for mark in marks]
+    return shown + [habit for habit, has in _HABITS.items() if has(text)]  # type: ignore[operator]
+
+
+def _presence(texts: Iterable[str], features: Callable[[str], list[str]]) -> tuple[Any, np.ndarray]:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    # The blank feature keeps the vocabulary from being empty.
+    vectorizer = CountVectorizer(
+        analyzer=lambda text: features(text) or [""], binary=True, dtype=np.float32
+    )
+    return vectorizer.fit_transform(texts), vectorizer.get_feature_names_out()
+
+
+def _give_away(texts: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """Per style: how well a few marks, or a few words, tell it from the rest on other texts."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    found: dict[str, Any] = {s: {} for s, own in texts.items() if len(own) >= _LEAST_TEXTS}
+    style_of = np.repeat(np.arange(len(texts)), list(map(len, texts.values())))
+    # By place in the list, so that the styles of one content fall on one side.
+    is_fitted = np.concatenate([np.arange(len(own)) % 2 == 0 for own in texts.values()])
+    for kind, features in (("typography", _typography), ("tokens", words)):
+        matrix, names = _presence((text for own in texts.values() for text in own), features)
+        fitted, tested = matrix[is_fitted].tocsc(), matrix[~is_fitted]
+        for number, style in enumerate(texts):
+            is_own = style_of == number
+            if style not in found or (~is_own).sum() < _LEAST_TEXTS or is_fitted[~is_own].all():
+                found.pop(style, None)
+                continue
+            tree = DecisionTreeClassifier(
+                max_leaf_nodes=_MOST_CUES + 1,
+                class_weight="balanced",
+                min_impurity_decrease=0.005,
+                random_state=0,
+            ).fit(fitted, is_own[is_fitted])
+            said, truth = tree.predict(tested), is_own[~is_fitted]
+            used = dict.fromkeys(names[n] for n in tree.tree_.feature if n >= 0)
+            accuracy = float(said[truth].mean() + (~said[~truth]).mean()) / 2
+            found[style][kind] = {"accuracy": accuracy, "cues": [cue[:40] for cue in used if cue]}
+    return found
+
+
+def _near_copies(texts: Mapping[str, Sequence[str]]) -> list[dict[str, Any]]:
+    """The share of contents in which two styles have nearly the same words."""
+    matrix, _ = _presence((text for own in texts.values() for text in own), words)
+    size = matrix.shape[0] // len(texts)
+    blocks = {style: matrix[n * size : (n + 1) * size] for n, style in enumerate(texts)}
+    pairs = []
+    for first, second in combinations(texts, 2):
+        both = blocks[first].multiply(blocks[second]).getnnz(axis=1)
+        either = blocks[first].getnnz(axis=1) + blocks[second].getnnz(axis=1) - both
+        pairs.append(
+            {"styles": [first, second], "share": float(np.mean(both >= NEAR_COPY * either))}
+        )
+    return _top(pairs)
+
+
+def _top(pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return sorted(pairs, key=lambda pair: -pair["share"])[:_PAIRS_SHOWN]
+
+
+def _warned(screens: dict[str, Any]) -> dict[str, Any]:
+    warnings = [
+        f"{style} has only {share:.0%} of the contents, and the rest are dropped from every style."
+        for style, share in (screens["coverage"] or {}).items()
+        if share < LEAST_COVERAGE
+    ]
+    judged = list(screens["give_away"].items())
+    for style, kinds in judged[
+        : 1 if len(judged) == 2 else None
+    ]:  # of two, each is the other's rest
+        warnings += [
+            f"{style} can be told from the rest {found['accuracy']:.0%} of the time by "
+            f"{'typography' if kind == 'typography' else 'a few words'} alone: "
+            f"{', '.join(f'“{cue}”' for cue in found['cues'])}. A classifier may learn just that."
+            for kind, found in kinds.items()
+            if found["accuracy"] >= GIVES_AWAY[kind]
+        ]
+    warnings += [
+        "{} and {} read the same, or nearly, in {share:.0%} of their texts. Check that they are "
+        "different styles.".format(*pair["styles"], **pair)
+        for pair in screens["near_copies"]
+        if pair["share"] > MOST_NEAR_COPIES
+    ]
+    for warning in warnings:
+        log.warning(printable(warning))
+    return screens | {"warnings": warnings}

@@ -1,0 +1,127 @@
+"""Parquet and xlsx."""
+
+import io
+import json
+import re
+import warnings
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import Any
+
+from stylegauge.core.errors import UserError, first_line
+from stylegauge.core.progress import log
+from stylegauge.files import limits
+from stylegauge.files.archives import too_expanded
+from stylegauge.files.tables.cells import Cell, to_cell
+from stylegauge.files.tables.grid import Row, filled, grid_table
+from stylegauge.files.tables.table import Table
+
+_SHEET_ROWS = 1 << 20  # Excel's own limit
+
+
+def read_parquet(data: bytes, origin: str) -> Table:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        about = pq.read_metadata(pa.BufferReader(data))
+        limit = limits.expansion_limit(len(data))
+        parts = [
+            about.row_group(g).column(c)
+            for g in range(about.num_row_groups)
+            for c in range(about.num_columns)
+        ]
+        # A run of equal values takes no room until it is read.
+        if sum(part.total_uncompressed_size + 4 * part.num_values for part in parts) > limit:
+            raise too_expanded(origin, limit)
+        paths = sorted({part.path_in_schema for part in parts})
+        table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=paths).read()
+        return arrow_table(table, origin, limit)
+    except UserError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise UserError(
+            f"{origin} is a damaged Parquet file ({first_line(error)}). Copy it again."
+        ) from None
+
+
+def arrow_table(table: Any, origin: str, limit: int = limits.MAX_BYTES) -> Table:
+    import pyarrow as pa
+
+    label_names = _label_names(table.schema.metadata or {})
+    for _ in range(limits.MAX_NESTING):
+        if not any(pa.types.is_struct(column.type) for column in table.columns):
+            break
+        table = table.flatten()
+    if sum(_bytes_as_text(chunk) for column in table.columns for chunk in column.chunks) > limit:
+        raise too_expanded(origin, limit)
+    columns: dict[str, list[Cell]] = {}
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        values = column.to_pylist()
+        if names := label_names.get(name):  # -1 is datasets' mark for no label
+            values = [names[v] if v in range(len(names)) else None for v in values]
+        if not name.startswith("__index_level_"):
+            columns[name] = list(map(to_cell, values))
+    return Table(origin, columns, range(1, len(table) + 1))
+
+
+def _bytes_as_text(array: Any) -> int:
+    """What its strings will take once each row has its own copy."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    while pa.types.is_list(array.type) or pa.types.is_large_list(array.type):
+        array = array.flatten()
+    if pa.types.is_dictionary(array.type):
+        with suppress(pa.ArrowNotImplementedError):  # of numbers
+            return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    return array.nbytes
+
+
+def _label_names(metadata: dict[bytes, bytes]) -> dict[str, list[str]]:
+    """Those of each ClassLabel, which datasets stores as numbers."""
+    with suppress(LookupError, ValueError, TypeError, AttributeError):
+        features = json.loads(metadata[b"huggingface"])["info"]["features"].items()
+        return {
+            n: f["names"]
+            for n, f in features
+            if isinstance(f, dict) and f.get("_type") == "ClassLabel"
+        }
+    return {}
+
+
+def read_xlsx(data: bytes, origin: str, expected: Collection[str]) -> Table:
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of styles that it does not know
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            used = [sheet for sheet in visible if next(_sheet_rows(sheet, origin), None)]
+            rows = list(_sheet_rows(used[0], origin)) if used else []
+    except UserError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its parsers raise
+        raise UserError(
+            f"{origin} is a damaged workbook ({first_line(error)}). Save it again."
+        ) from None
+    if len(used) > 1:
+        log.warning(f"{origin} has {len(used)} sheets, and only {used[0].title!r} is read.")
+    return grid_table(rows, origin, "row", expected)
+
+
+def _sheet_rows(sheet: Any, origin: str) -> Iterator[Row]:
+    sheet.reset_dimensions()  # some programs record wrong ones
+    size = 0
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        size += 8 * len(values)
+        if number > _SHEET_ROWS or size > limits.MAX_CELLS:
+            raise UserError(f"{origin} has too many rows or cells for a sheet. Save it as CSV.")
+        if filled(cells := list(map(_sheet_cell, values))):
+            yield number, cells
+
+
+def _sheet_cell(value: Any) -> Cell:
+    if isinstance(value, str):  # Excel's escapes of control characters
+        return re.sub(r"_x00([01][0-9A-F])_", lambda match: chr(int(match[1], 16)), value)
+    return to_cell(value)

@@ -1,0 +1,14 @@
+"""The columns that are found without being named. Of two that a table has, the earlier wins."""
+
+CONTENT_ID = ("content_id", "chunk_id", "pair_id", "prompt_id", "question_id", "id")
+TEXT = ("text", "sentence", "comment", "review")
+LABEL = ("label", "style", "class", "gold", "true_label")
+PREDICTION = ("prediction", "predicted", "pred", "predicted_label")
+TOPIC = ("topic",)
+SPLIT = ("split",)
+ROW_ID = ("id", "chunk_id")
+SOURCE = ("source", "src", "input", "original", "text")
+OUTPUT = ("output", "prediction", "hypothesis", "hyp", "rewrite", "generation", "generated", "text")
+REFERENCE = ("reference", "references", "ref", "refs")
+TARGET_STYLE = ("target_style", "target_label")
+SCORE = ("score",)

@@ -1,0 +1,83 @@
+"""Any table: a file, or rows and columns in Python."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+from stylegauge.core.errors import UserError
+from stylegauge.files.archives import gunzipped, is_zip, open_zip, unwrapped
+from stylegauge.files.tables import binary
+from stylegauge.files.tables.delimited import read_delimited
+from stylegauge.files.tables.json_rows import LOOKS_LIKE_JSON, read_json_rows, records_table
+from stylegauge.files.tables.table import Table, column_key
+from stylegauge.files.text import decode, read_bytes
+
+SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods"}
+
+
+def has_table_suffix(path: PurePath) -> bool:
+    """Where plain lines could be meant too, only the name can tell."""
+    return PurePath(path.name.lower().removesuffix(".gz").removesuffix(".zip")).suffix in SUFFIXES
+
+
+def is_workbook(data: bytes, origin: str) -> bool:
+    return is_zip(data) and bool(
+        {"xl/workbook.xml", "content.xml"} & set(open_zip(data, origin).namelist())
+    )
+
+
+def parse_table(data: bytes, origin: str, expected: Iterable[str | None] = ()) -> Table:
+    """`expected` are names that its header may have, which help to find it."""
+    names = {column_key(name) for name in expected if name}
+    data = gunzipped(data, origin)
+    if not is_workbook(data, origin):
+        data = unwrapped(data, origin)
+    if data.startswith(b"\xd0\xcf\x11\xe0") or data[30:38] == b"mimetype":
+        raise UserError(
+            f"{origin} is an xls or ods workbook, or has a password. Save it as xlsx or CSV."
+        )
+    if data.startswith(b"PAR1"):
+        table = binary.read_parquet(data, origin)
+    elif is_workbook(data, origin):
+        table = binary.read_xlsx(data, origin, names)
+    elif LOOKS_LIKE_JSON.match(text := decode(data, origin)):
+        table = read_json_rows(text, origin)
+    else:
+        table = read_delimited(text, origin, names)
+    return _with_rows(table)
+
+
+def is_python_table(source: Any) -> bool:
+    is_list_of_dicts = (
+        isinstance(source, list | tuple) and bool(source) and isinstance(source[0], Mapping)
+    )
+    return (
+        is_list_of_dicts
+        or isinstance(source, Mapping)
+        or hasattr(source, "columns")
+        or hasattr(source, "column_names")
+    )
+
+
+def read_table(source: Any, expected: Iterable[str | None] = (), what: str = "the table") -> Table:
+    """A path, a list of dicts, a dict of lists, a DataFrame or a datasets.Dataset."""
+    if isinstance(source, str | os.PathLike):
+        path = Path(source).expanduser()
+        return parse_table(read_bytes(path), str(path), expected)
+    if hasattr(source, "with_format"):
+        return _with_rows(binary.arrow_table(source.with_format("arrow")[:], what))
+    if hasattr(source, "to_dict"):
+        source = source.to_dict("records")
+    if isinstance(source, Mapping):
+        if len({len(column) for column in source.values()}) > 1:
+            raise UserError(f"The columns of {what} differ in length. Give each a value per row.")
+        source = [dict(zip(source, row, strict=True)) for row in zip(*source.values(), strict=True)]
+    records = list(source)
+    return _with_rows(records_table(records, what, range(1, len(records) + 1), "row"))
+
+
+def _with_rows(table: Table) -> Table:
+    if not len(table):
+        raise UserError(f"{table.origin} has no rows. Give a header, and a row per text below it.")
+    return table

@@ -1,0 +1,92 @@
+"""A table of text. Nothing is taken for a number or a missing value: NA, null and 007 are text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from stylegauge.core.errors import UserError
+from stylegauge.core.progress import log
+from stylegauge.files.tables.cells import Cell, as_list, lists_in_text
+
+
+def column_key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def shown(values: Iterable[Any], most: int = 12) -> str:
+    names = [repr(str(value)[:40]) for value in values]
+    return ", ".join(names[:most]) + ", …" * (len(names) > most)
+
+
+@dataclass(frozen=True)
+class Table:
+    origin: str  # for messages only: it may hold a local path
+    columns: dict[str, list[Cell]]
+    numbers: Sequence[int]  # where each row is in its file
+    unit: str = "row"
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def place(self, row: int) -> str:
+        return f"{self.origin}, {self.unit} {self.numbers[row]}"
+
+    def find(self, *names: str) -> str | None:
+        """The first of these columns that it has, in any case."""
+        by_key = {column_key(name): name for name in self.columns}
+        found = (name if name in self.columns else by_key.get(column_key(name)) for name in names)
+        return next(filter(None, found), None)
+
+    def optional(self, flag: str, given: str | None, usual: Sequence[str]) -> str | None:
+        return self.find(*usual) if given is None else self.required(flag, given, usual)
+
+    def required(self, flag: str | None, given: str | None, usual: Sequence[str] = ()) -> str:
+        """`flag` is the option that names the column."""
+        wanted = usual if given is None else [given]
+        if (name := self.find(*wanted)) is None:
+            cure = f"Name the right one with {flag}" if flag else "Rename the right one"
+            raise UserError(
+                f"{self.origin} has no column {wanted[0]!r}, only: {shown(self.columns)}. "
+                f"{cure}, or check that the table has a header."
+            )
+        return name
+
+    def texts(self, column: str) -> list[str]:
+        """A blank cell is ""."""
+        cells = self.columns[column]
+        for row, cell in enumerate(cells):
+            if cell is not None and not isinstance(cell, str):
+                raise UserError(f"{self.place(row)}: {column} holds a list. Give one value.")
+        return [cell or "" for cell in cells]  # type: ignore[misc]
+
+    def lists(self, column: str) -> list[Sequence[str]]:
+        """The texts of each cell, which may be none, one or several."""
+        cells = self.columns[column]
+        return lists_in_text(cells) or list(map(as_list, cells))
+
+    def names(self, column: str, may_be_blank: bool = False) -> list[str]:
+        """Ids, labels or topics, without the spaces around them."""
+        names = [" ".join(text.split()) for text in self.texts(column)]
+        if not may_be_blank and "" in names:
+            raise UserError(
+                f"{self.place(names.index(''))}: {column} is blank. Fill it in, or remove the row."
+            )
+        return names
+
+
+def unified(names: Sequence[str], what: str) -> list[str]:
+    """Labels that differ only in case, or as 1 and 1.0 do, take their commonest spelling."""
+    counts, spellings = Counter(names), dict[str, list[str]]()
+    for name in sorted(counts, key=lambda name: (-counts[name], name.swapcase())):
+        spellings.setdefault(label_key(name), []).append(name)
+    if mixed := [group for group in spellings.values() if len(group) > 1]:
+        more = f", and so are {len(mixed) - 1} more" * (len(mixed) > 1)
+        log.warning(f"The {what} {shown(mixed[0])} are read as one{more}.")
+    usual = {name: group[0] for group in spellings.values() for name in group}
+    return [usual[name] for name in names]
+
+
+def label_key(name: str) -> str:
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(name.split()).casefold())
