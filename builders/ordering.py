@@ -16,7 +16,7 @@ Embed = Callable[[Sequence[str]], np.ndarray]
 # The share of the way from chance to 100% that the subject alone must go.
 WEAK_SHORTCUT = 0.2
 _FITTED_CHUNKS, _BLOCK = 20_000, 20_000
-_STRENGTH_CHUNKS = 3000
+_STRENGTH_CHUNKS, _SHARPENINGS = 3000, 10
 
 
 def ordered(
@@ -34,7 +34,7 @@ def ordered(
         return mixed
     if topics is not None:
         return sorted(mixed, key=lambda chunk: random_key(topics[chunk.id], seed, "topic"))
-    position = _first_component(mixed, embed)
+    position = _subject_axis(mixed, embed)
     return [mixed[index] for index in np.argsort(position.round(9), kind="stable")]
 
 
@@ -55,7 +55,8 @@ def _word_weights(chunks: Sequence[Chunk]) -> tuple[Any, Any]:
     return vectorizer.fit_transform(chunks), vectorizer.transform
 
 
-def _first_component(chunks: list[Chunk], embed: Embed | None) -> np.ndarray:
+def _subject_axis(chunks: list[Chunk], embed: Embed | None) -> np.ndarray:
+    from scipy.sparse.linalg import ArpackError
     from sklearn.decomposition import PCA
 
     def embedded(block: Sequence[Chunk]) -> np.ndarray:
@@ -69,13 +70,30 @@ def _first_component(chunks: list[Chunk], embed: Embed | None) -> np.ndarray:
         axis = PCA(1, svd_solver="arpack", random_state=0).fit(vectors)
     except UserError:
         raise
-    except ValueError:
+    except (ValueError, ArpackError):
         raise UserError(
-            "The styles share too few words to order the rows by subject. Give --topic or "
-            "--embedding-model, or --order given if they are already grouped by subject."
+            "The texts are too much alike, or their styles share too few words, to order "
+            "them by subject. Give --topic or --embedding-model, or --order given if they are "
+            "already grouped by subject."
         ) from None
     rest = (transform(chunks[n : n + _BLOCK]) for n in range(len(first), len(chunks), _BLOCK))
-    return np.concatenate([axis.transform(block)[:, 0] for block in chain([vectors], rest)])
+    place = _sharpened(vectors, axis.transform(vectors)[:, 0]) if embed is None else axis.transform
+    return np.concatenate([np.ravel(place(block)) for block in chain([vectors], rest)])
+
+
+def _sharpened(weights: Any, position: np.ndarray) -> Callable[[Any], np.ndarray]:
+    """Common words rule the component. Naive Bayes on its halves brings in names and rare words."""
+    from sklearn.naive_bayes import MultinomialNB
+
+    def place(block: Any) -> np.ndarray:
+        return block @ leaning / np.maximum(np.ravel(block.sum(axis=1)), 1e-9)
+
+    for _ in range(_SHARPENINGS):
+        is_upper = position.round(9).argsort(kind="stable").argsort() >= len(position) / 2
+        lower, upper = MultinomialNB(alpha=0.3).fit(weights, is_upper).feature_log_prob_
+        leaning = upper - lower
+        position = place(weights)
+    return place
 
 
 def shortcut_strength(splits: Mapping[str, list[Chunk]], ks: Sequence[int]) -> dict[str, Any]:

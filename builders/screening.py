@@ -14,7 +14,7 @@ from stylegauge.core.tokens import words
 
 LEAST_COVERAGE = 0.9
 GIVES_AWAY = {"typography": 0.75, "tokens": 0.9}
-NEAR_COPY, MOST_NEAR_COPIES = 0.9, 0.5
+NEAR_COPY, MOST_NEAR_COPIES = 0.95, 0.5
 _MOST_CUES, _LEAST_TEXTS = 5, 20
 _TEXTS_PER_STYLE, _TEXTS_IN_ALL = 1000, 20_000
 _PAIRS_SHOWN = 10

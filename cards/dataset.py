@@ -9,7 +9,7 @@ from stylegauge.cards.terms import licence_metadata
 
 _TITLES = {
     "bible": "Parallel Bibles with controlled content overlap",
-    "other_bibles": "Parallel Bibles with controlled content overlap",
+    "other_bible": "Parallel Bibles with controlled content overlap",
     "yelp": "Yelp sentiment transfer with human rewrites",
     "parallel": "Parallel text with controlled content overlap",
     "labelled": "Text labelled by style",

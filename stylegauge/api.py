@@ -229,10 +229,12 @@ def audit(
     reference: PathLike | Iterable[Lines] | None = None,
     to: str | None = None,
     to_file: Lines | None = None,
+    column: Pairs = None,
+    by: str | None = None,
     judge: PathLike | Classify | None = None,
     label_map: Pairs = None,
     baseline: str | None = None,
-    tokenize: str = "13a",
+    tokenize: str = "auto",
     lowercase: bool = False,
     sentence_bleu: bool = False,
     attack: bool = False,
@@ -254,15 +256,18 @@ def audit(
     may be a function from texts to styles. `score` maps a metric's name to numbers in the shape
     of `systems`.
     """
+    from stylegauge.files.tables.reading import is_python_table
     from stylegauge.reports.folder import results_folder, write_results
     from stylegauge.studies.audit import inputs
     from stylegauge.studies.audit.judges import load_judge
     from stylegauge.studies.audit.study import Audit, AuditSettings
 
     settings = AuditSettings(baseline, tokenize, lowercase, sentence_bleu, attack_batch, seed)
-    task = inputs.read_task(dataset, split, sources, _listed(reference), to, to_file)
-    outputs = inputs.read_outputs(systems, len(task.sources))
-    own_scores = inputs.read_scores(score, outputs)
+    columns = inputs.checked_columns(_pairs("--column", "ROLE=NAME", column))
+    streams = [reference] if is_python_table(reference) else _listed(reference)
+    task = inputs.read_task(dataset, split, sources, streams, to, to_file, columns, by)
+    outputs = inputs.read_outputs(systems, task, columns)
+    own_scores = inputs.read_scores(score, outputs, task, columns)
     labels = _pairs("--label-map", "LABEL=STYLE", label_map) or None
     with nullcontext() if out is None else results_folder(_folder(out), "audit") as folder:
         chosen, attacker = load_judge(judge, task, labels, trust_remote_code), None
@@ -290,7 +295,7 @@ def retrain(
     judge: PathLike | Classify | None = None,
     label_map: Pairs = None,
     baseline: str | None = None,
-    tokenize: str = "13a",
+    tokenize: str = "auto",
     lowercase: bool = False,
     shard: str | None = None,
     keep_models: bool = False,
@@ -317,7 +322,7 @@ def retrain(
     task = from_dataset(dataset, split, config)
     plan = Plan(seeds, keep_models, shard, dry_run, overwrite)
     study = RetrainStudy(task, _listed(architecture), chosen, plan, _folder(out))
-    others = inputs.read_outputs(compare, len(task.sources)) if compare else {}
+    others = inputs.read_outputs(compare, task, {}) if compare else {}
     labels = _pairs("--label-map", "LABEL=STYLE", label_map) or None
     # Loaded now, so that a mistake in the audit's options shows before the hours of training.
     loaded = None if dry_run or shard else load_judge(judge, task, labels, trust_remote_code)
@@ -327,13 +332,13 @@ def retrain(
     )
 
 
-def transfer(model: PathLike, texts: Lines, *, to: str) -> list[str]:
-    """Each text, or each line of a file, rewritten in the style `to`."""
-    from stylegauge.files.runs import read_run
-    from stylegauge.studies.audit.task import texts_of
+def transfer(model: PathLike, texts: Lines, *, to: str, text: str | None = None) -> list[str]:
+    """Each text, or each line or row of a file, rewritten in the style `to`."""
+    from stylegauge.files.values import read_values
     from stylegauge.trainers.rewriting.loading import load_rewriter
 
-    lines = texts_of(read_run(texts, "the list of texts"))
+    columns = {} if text is None else {"source": text}
+    lines = read_values(texts, "the list of texts", "source", columns).texts()
     if not lines:
         raise UserError("The input is empty. Give a text per line.")
     rewriter = load_rewriter(model)

@@ -2,15 +2,20 @@
 
 import contextlib
 import http.server
+import io
 import os
 import random
 import socket
 import subprocess
 import sys
 import threading
+import zipfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import strategies as st
 
 from stylegauge.builders.bible.books import BOOKS
 
@@ -41,6 +46,24 @@ def write_bible(folder, styles=STYLES[:3], **size):
         lines = [f"{b} {c}:{v} {t}\n" for (b, c, v), t in made_up_verses(style, **size).items()]
         (folder / f"{style}.txt").write_text("".join(lines))
     return folder
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+@st.composite
+def damaged(draw, data):
+    """With a few stretches cut out, and replaced by noise or by another stretch."""
+    for _ in range(draw(st.integers(1, 3))):
+        start, other = (draw(st.integers(0, len(data))) for _ in range(2))
+        put = draw(st.binary(max_size=3) | st.just(data[other : other + 12]))
+        data = data[:start] + put + data[start + draw(st.integers(0, 8)) :]
+    return data
 
 
 def contents(folder):
@@ -215,4 +238,18 @@ def launch_two(*arguments):
         *arguments,
         GLOO_SOCKET_IFNAME="lo",
         ACCELERATE_USE_CPU="true",
+    )
+
+
+def held_out(by_topic=0.0, confounding=0.5, rows=2000, seed=0, skill=0.85):
+    """Even topics lean to a. The classifier goes by that for a share `by_topic` of the rows."""
+    luck = np.random.default_rng(seed)
+    topics = luck.integers(6, size=rows)
+    labels = np.where(luck.random(rows) < confounding, topics % 2, luck.integers(2, size=rows))
+    by_style = np.where(luck.random(rows) < skill, labels, 1 - labels)
+    predictions = np.where(luck.random(rows) < by_topic, topics % 2, by_style)
+    texts = [" ".join(f"t{t}w{w}" for w in luck.integers(60, size=12)) for t in topics]
+    names = np.array(["a", "b"])
+    return pd.DataFrame(
+        {"text": texts, "topic": topics, "label": names[labels], "prediction": names[predictions]}
     )

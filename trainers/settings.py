@@ -124,7 +124,7 @@ class TransferSettings(LoopSettings):
         1e-3, "Adam's rate in the second phase.", above=0, paper=5e-4
     )
     gumbel: bool = _second_phase(True, "Add Gumbel noise to soft words.", paper=False)
-    lambda_c: float = _second_phase(0.3, "The weight of L_c.", least=0, paper=0.1)
+    lambda_c: float = _second_phase(0.4, "The weight of L_c.", least=0, paper=0.1)
     lambda_z: float = _second_phase(0.1, "The weight of L_z.", least=0, paper=0.5)
     lambda_dz: float = _second_phase(0.1, "The weight of L_Dz.", least=0, paper=0.5)
     lambda_cos: float = _second_phase(0.1, "The weight of L_cos.", least=0, paper=3000.0)

@@ -55,7 +55,7 @@ def build_bible(
         configs, shortcut = overlap_configs(corpus.styles, assign_splits(chunks, grid.seed), grid)
         pair = PAPERS_PAIR if is_papers else corpus.styles[:2]
         record = {
-            "corpus": "bible" if is_papers else "other_bibles",
+            "corpus": "bible" if is_papers else "other_bible",
             "source": source if source in ("builtin", "ebible") else "folder",
             **options.record(normalise=normalise),
             **({"license": PUBLIC_DOMAIN, "language": ["en"]} if is_known else {}),

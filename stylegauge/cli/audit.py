@@ -15,7 +15,9 @@ Judge = Annotated[
 ]
 LabelMap = Annotated[list[str] | None, option("LABEL=STYLE", "Rename a judge's label; repeat it.")]
 Baseline = Annotated[str | None, option("NAME", "Mark differences from this system.")]
-Tokenize = Annotated[str, option("NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh…")]
+Tokenize = Annotated[
+    str, option("NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh… auto fits the script.")
+]
 Lowercase = Annotated[bool, switch("--lowercase", "BLEU and chrF ignore case.")]
 
 
@@ -24,22 +26,29 @@ def audit(
         list[str],
         typer.Argument(
             metavar="[NAME=]PATH...",
-            help="A run is a file, or a folder whose files are joined in name order. A name given "
-            "several times, or a quoted glob, is several runs of one system.",
+            help="A run is a file of lines, a table, or a folder whose files are joined in name "
+            "order. A name given several times, or a quoted glob, is several runs of one system.",
         ),
     ],
     dataset: Annotated[str | None, option("DATASET", flags.DatasetHelp)] = None,
     split: Annotated[str, option("NAME", "The dataset's split that was rewritten.")] = "test",
     sources: Annotated[
-        str | None, option("FILE", "In place of a dataset: a source per line.")
+        str | None, option("FILE", "In place of a dataset: a source per line, or a table.")
     ] = None,
     reference: Annotated[list[str] | None, option("FILE", "A rewrite per line; repeat it.")] = None,
     to: Annotated[str | None, option("STYLE", "The target style of every source.")] = None,
     to_file: Annotated[str | None, option("FILE", "A target style per line.")] = None,
+    column: Annotated[
+        list[str] | None,
+        option("ROLE=NAME", "A table's id, source, output, reference, target_style or score."),
+    ] = None,
+    by: Annotated[
+        str | None, option("COLUMN", "Also give results per value of this column, and their mean.")
+    ] = None,
     judge: Judge = None,
     label_map: LabelMap = None,
     baseline: Baseline = None,
-    tokenize: Tokenize = "13a",
+    tokenize: Tokenize = "auto",
     lowercase: Lowercase = False,
     sentence_bleu: Annotated[
         bool, switch("--sentence-bleu", "Average sentence BLEU, not corpus BLEU.")

@@ -8,7 +8,7 @@ import typer
 from stylegauge import api
 from stylegauge.cli import audit
 from stylegauge.cli.output import Json, print_results
-from stylegauge.files.text import decode, split_lines
+from stylegauge.files.text import to_lines
 from stylegauge.trainers import flags
 from stylegauge.trainers.flags import option
 from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings
@@ -31,7 +31,7 @@ def retrain(
     judge: audit.Judge = None,
     label_map: audit.LabelMap = None,
     baseline: audit.Baseline = None,
-    tokenize: audit.Tokenize = "13a",
+    tokenize: audit.Tokenize = "auto",
     lowercase: audit.Lowercase = False,
     shard: flags.Shard = None,
     keep_models: flags.KeepModels = False,
@@ -52,14 +52,11 @@ def transfer(
     model: Annotated[str, typer.Argument(help="A transfer model's folder or Hub id.")],
     to: Annotated[str, option("STYLE", "The style to rewrite into.")],
     file: Annotated[
-        str | None, typer.Argument(help="A text per line. [default: standard input]")
+        str | None, typer.Argument(help="A text per line, or a table. [default: standard input]")
     ] = None,
+    text: Annotated[str | None, option("COLUMN", "A table's text. [default: source]")] = None,
 ) -> None:
     """Rewrite each line in another style."""
-    texts = (
-        file
-        if file not in (None, "-")
-        else split_lines(decode(sys.stdin.buffer.read(), "standard input"))
-    )
-    for line in api.transfer(model, texts, to=to):
-        print(line)
+    texts = file if file not in (None, "-") else to_lines(sys.stdin.buffer.read(), "standard input")
+    for line in api.transfer(model, texts, to=to, text=text):
+        print(" ".join(line.split("\n")))  # a cell may hold several lines

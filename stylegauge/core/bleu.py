@@ -4,6 +4,8 @@ Statistics are kept per sentence and add up over a corpus, which makes resamplin
 [output length, reference length, matches of each order…, n-grams of each order…].
 """
 
+import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
@@ -24,6 +26,40 @@ OPTIONS = (
 )
 BLOCK_ROWS = 2000
 _BLOCK_PAIRS = 250_000
+# Thai, Lao, Myanmar, Khmer, kana and Han have no spaces, so each character stands for a word.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_NOTABLE_SHARE, _SAMPLED_TEXTS = 0.02, 2000
+
+
+def _unspaced(texts: Sequence[str]) -> tuple[float, str]:
+    """The share of texts that spaces do not cut into words, and a tokenizer for those."""
+    sample = [text for text in texts[:: len(texts) // _SAMPLED_TEXTS + 1] if text]
+    found = [
+        letters
+        for text in sample
+        if not text.isascii() and text.count(" ") <= len(text) / 10
+        if len(letters := "".join(re.findall(f"[{UNSPACED}]", text))) > len(text) / 3
+    ]
+    letters = "".join(found)
+    is_han = sum(letter >= "\u3400" for letter in letters) >= 0.95 * len(letters)
+    return len(found) / max(len(sample), 1), "zh" if is_han else "char"
+
+
+def fitting_tokenizer(texts: Sequence[str]) -> str:
+    share, tokenizer = _unspaced(texts)
+    return tokenizer if share > 0.5 else "13a"
+
+
+def script_problem(texts: Sequence[str], tokenize: str) -> str | None:
+    share, fitting = _unspaced(texts)
+    if share < _NOTABLE_SHARE or tokenize not in ("13a", "none", "intl", "zh"):
+        return None
+    if tokenize == fitting:
+        return None
+    return (
+        f"{share:.0%} of the texts have no spaces, and the tokeniser {tokenize} does not cut them "
+        f"into words, so their BLEU is near 0. They need {fitting}."
+    )
 
 
 def as_texts(name: str, values: Any) -> list[str]:
@@ -126,6 +162,7 @@ class Bleu:
                 f"This tokenizer cannot be used: {' '.join(str(error).split())}"
             ) from None
         self.orders: int = self._settings.max_ngram_order
+        self.tokenize: str = self._settings.tokenizer_signature
 
     def tokens(self, text: str) -> list[str]:
         cased = text.lower() if self._settings.lowercase else text
@@ -219,6 +256,8 @@ def compute(
     if average not in ("corpus", "sentence"):
         raise ValueError(f"Unknown average {average!r}. Choose from: corpus, sentence.")
     bleu = Bleu(**{"effective_order": average == "sentence"} | options)
+    if problem := script_problem(outputs, bleu.tokenize):
+        warnings.warn(f"{problem} Give tokenize=.", stacklevel=2)
     statistics = bleu.statistics(outputs, references)
     if average == "corpus":
         return {

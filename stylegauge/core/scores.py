@@ -26,9 +26,6 @@ class RowScores:
         weights = np.broadcast_to(counted, np.shape(values)).astype(float)
         return cls(np.stack([values * weights, weights], axis=-1), _ratio)
 
-    def only(self, rows: np.ndarray) -> "RowScores":
-        return RowScores(self.statistics[:, rows], self.score)
-
 
 def _ratio(sums: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore"):  # a resample may miss every counted row
@@ -45,15 +42,23 @@ def geometric_mean(share: RowScores, bleu: RowScores) -> RowScores:
 
 
 def measure(
-    scores: Mapping[Key, RowScores], groups: np.ndarray, resamples: int = RESAMPLES, seed: int = 0
+    scores: Mapping[Key, RowScores],
+    groups: np.ndarray,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    rows: np.ndarray | slice = slice(None),
 ) -> dict[Key, Measurement]:
-    """`groups` numbers the rows from 0; rows with one number are drawn together."""
+    """`groups` numbers the rows from 0; rows with one number are drawn together.
+
+    Only `rows` are scored, but all are drawn, so that parts of a test set can be averaged.
+    """
+    chosen = {key: each.statistics[:, rows] for key, each in scores.items()}
     blocks: dict[Key, list[np.ndarray]] = {key: [] for key in scores}
     for weights in resample_weights(int(groups.max()) + 1, seed, resamples):
-        per_row = weights[:, groups]
-        for key, rows in scores.items():
-            blocks[key].append(rows.score(per_row @ rows.statistics).mean(axis=0))
+        per_row = weights[:, groups[rows]]
+        for key, each in scores.items():
+            blocks[key].append(each.score(per_row @ chosen[key]).mean(axis=0))
     return {
-        key: Measurement(rows.score(rows.statistics.sum(axis=1)), np.concatenate(blocks[key]))
-        for key, rows in scores.items()
+        key: Measurement(each.score(chosen[key].sum(axis=1)), np.concatenate(blocks[key]))
+        for key, each in scores.items()
     }

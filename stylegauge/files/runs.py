@@ -5,65 +5,21 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from stylegauge.core.errors import UserError
-from stylegauge.files.text import read_lines
-
-_CLUTTER = {"thumbs.db", "desktop.ini"}
-
-
-@dataclass(frozen=True)
-class Run:
-    lines: list[Any]
-    origin: str  # for the terminal only: it may hold a local path
-    files: tuple[tuple[Path, int], ...] = ()  # each with its number of lines
-
-    def place(self, row: int) -> str:
-        for path, count in self.files:
-            if row < count:
-                return f"{path}, line {row + 1}"
-            row -= count
-        return f"{self.origin}, row {row + 1}"
-
-
-def read_run(source: Any, what: str) -> Run:
-    """A file, a folder whose files are joined in name order, or the lines themselves."""
-    if not isinstance(source, str | os.PathLike):
-        return Run(list(source), what)
-    path = Path(source).expanduser()
-    files = _files_in(path) if path.is_dir() else [path]
-    parts = [read_lines(file) for file in files]
-    sizes = tuple((file, len(lines)) for file, lines in zip(files, parts, strict=True))
-    origin = str(path)
-    if path.is_dir():
-        origin += f" ({' + '.join(f'{file.name}: {count}' for file, count in sizes)})"
-    return Run([line for lines in parts for line in lines], origin, sizes)
-
-
-def _files_in(folder: Path) -> list[Path]:
-    files = [
-        path
-        for path in folder.iterdir()
-        if path.is_file() and not path.name.startswith(".") and path.name.lower() not in _CLUTTER
-    ]
-    if not files:
-        raise UserError(f"{folder} holds no file. For a run per subfolder, give 'NAME={folder}/*'.")
-    return sorted(files, key=_name_order)
-
-
-def _name_order(path: Path) -> list[Any]:
-    """part2 comes before part10."""
-    return [int(p) if n % 2 else p for n, p in enumerate(re.split(r"([0-9]+)", str(path)))]
+from stylegauge.files.joining import RowKeys
+from stylegauge.files.listing import name_order
+from stylegauge.files.tables.reading import is_python_table
+from stylegauge.files.values import Columns, Values, read_values
 
 
 def _expand(pattern: str | os.PathLike[str]) -> list[Path]:
     text = os.path.expanduser(pattern)  # noqa: PTH111
     if os.path.exists(text):  # noqa: PTH110  (Path.exists raises on a name that is too long)
         return [Path(text)]
-    return sorted(map(Path, glob.glob(text)), key=_name_order)  # noqa: PTH207
+    return sorted(map(Path, glob.glob(text)), key=name_order)  # noqa: PTH207
 
 
 def _split_argument(argument: str) -> tuple[str | None, str]:
@@ -110,13 +66,9 @@ def named_sources(systems: Any) -> dict[str, list[Any]]:
 
 
 def _as_sources(given: Any) -> list[Any]:
-    if isinstance(given, str | os.PathLike):
+    if isinstance(given, str | os.PathLike) or is_python_table(given):
         return [given]
     items = list(given)
-    if any(isinstance(part, Mapping) for part in (given, *items)):
-        raise UserError(
-            "Give a run as a list with a value per row, not as dicts. Pick out the text."
-        )
     several = items and all(
         isinstance(item, os.PathLike) or (isinstance(item, Iterable) and not isinstance(item, str))
         for item in items
@@ -124,29 +76,35 @@ def _as_sources(given: Any) -> list[Any]:
     return items if several else [items]
 
 
-def read_runs(name: str, sources: Iterable[Any], rows: int, numbers: bool = False) -> list[Run]:
-    runs = []
+def read_runs(
+    name: str, sources: Iterable[Any], test: RowKeys, role: str, columns: Columns
+) -> list[Values]:
+    """Each with a value per test row, in the test set's order."""
+    runs, rows = [], len(test.keys["source"])
     for source in sources:
         found = _expand(source) if isinstance(source, str | os.PathLike) else [source]
         if not found:
             raise UserError(f"No file or folder matches {source}. Check the path.")
-        runs += [read_run(item, f"the list given for {name}") for item in found]
+        what = f"the list given for {name}"
+        runs += [test.arrange(read_values(item, what, role, columns)) for item in found]
     for run in runs:
-        while numbers and len(run.lines) > rows and not str(run.lines[-1]).strip():
+        while role == "score" and len(run.lines) > rows and not str(run.lines[-1]).strip():
             run.lines.pop()  # a blank line is an empty text, but no number
         if len(run.lines) != rows:
             raise UserError(
-                f"{run.origin} has {len(run.lines)} lines, and the test set has {rows}. "
-                + _length_cure(run, runs, rows)
+                f"{run.origin} has {len(run.lines)} {'rows' if run.table else 'lines'}, and the "
+                f"test set has {rows}. {_length_cure(run, runs, rows)}"
             )
     return runs
 
 
-def _length_cure(run: Run, runs: list[Run], rows: int) -> str:
-    if not run.files and all(isinstance(x, str) and os.path.exists(x) for x in run.lines[:1]):  # noqa: PTH110
+def _length_cure(run: Values, runs: list[Values], rows: int) -> str:
+    if not run.is_file and all(isinstance(x, str) and os.path.exists(x) for x in run.lines[:1]):  # noqa: PTH110
         return "A list of strings is taken for the texts themselves: give files as Path objects."
-    if run.files and sum(len(other.lines) for other in runs) == rows:
+    if run.is_file and sum(len(other.lines) for other in runs) == rows:
         return "If these files are parts of one run, give their folder instead."
+    if run.table:
+        return "Give a row per source, with its id or source so that a blank one is not lost."
     if len(run.lines) > rows and not any(str(line).strip() for line in run.lines[rows:]):
         return "A blank line counts as a row: remove those at the end."
     return "Give one line per source, and a blank one where the system gave nothing."

@@ -32,6 +32,8 @@ def audit_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
     scores: list[Block] = [Paragraph(_TERMS), tables.scores_table("results", results, main)]
     if more := [metric for metric in results["metrics"] if metric not in main]:
         scores.append(tables.scores_table("more_metrics", results, more))
+    if results.get("by"):
+        scores.append(tables.by_table(results))
     if results["judge"]:
         scores.append(_judge(results["judge"]))
         scores += [figures.trade_off_figure(results, metric) for metric in bleus]

@@ -85,19 +85,41 @@ def scores_table(name: str, results: dict[str, Any], metrics: list[str]) -> Tabl
     return Table(name, _method(results, metrics), header, rows, records, in_terminal=True)
 
 
-def directions_table(results: dict[str, Any]) -> Table:
-    metrics = [metric for metric in MAIN if metric in results["metrics"]]
-    rows, records = [], []
-    for name, system in results["systems"].items():
-        for direction, scores in system["directions"].items():
-            rows.append([name, direction, *(shown_with_interval(m, scores[m]) for m in metrics)])
-            records.append({"system": name, "direction": direction})
-            for metric in results["metrics"]:
+def _parts_table(
+    name: str, caption: str, column: str, parts: dict[str, list[tuple[str, Any]]], every: list[str]
+) -> Table:
+    """`parts` are each system's scores on each part of the test set."""
+    metrics, rows, records = [metric for metric in MAIN if metric in every], [], []
+    for system, own in parts.items():
+        for part, scores in own:
+            rows.append([system, part, *(shown_with_interval(m, scores[m]) for m in metrics)])
+            records.append({"system": system, "direction" if name == "directions" else "by": part})
+            for metric in every:
                 records[-1] |= spread(metric, scores.get(metric))
-    header = ["system", "direction", *map(heading, metrics)]
-    return Table(
-        "directions", "Results per direction, with 95% intervals.", header, rows, records, 2
+    header = ["system", column, *map(heading, metrics)]
+    return Table(name, caption, header, rows, records, 2, in_terminal=name == "by")
+
+
+def directions_table(results: dict[str, Any]) -> Table:
+    parts = {name: list(s["directions"].items()) for name, s in results["systems"].items()}
+    caption = "Results per direction, with 95% intervals."
+    return _parts_table("directions", caption, "direction", parts, results["metrics"])
+
+
+def by_table(results: dict[str, Any]) -> Table:
+    column, values = results["by"]["column"], results["by"]["values"]
+    parts = {
+        name: [*system["by"].items(), ("(mean)", system["mean_over_by"])]
+        for name, system in results["systems"].items()
+    }
+    described = "; ".join(
+        f"{name}, {v['rows']:,} and {v['tokenize']}" for name, v in values.items()
     )
+    caption = (
+        f"Results per {column}, with 95% intervals. In the mean each counts the same; the other "
+        f"tables and the verdict pool all rows. Rows and tokeniser: {described}."
+    )
+    return _parts_table("by", caption, column, parts, results["metrics"])
 
 
 def comparisons_table(results: dict[str, Any]) -> Table:

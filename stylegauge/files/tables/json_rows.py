@@ -79,6 +79,8 @@ def records_table(records: Sequence[Any], origin: str, numbers: Sequence[int], u
     columns: dict[str, list[Cell]] = {}
     for row, record in enumerate(records):
         where = f"{origin}, {unit} {numbers[row]}"
+        if isinstance(record, str):
+            record = {"text": record}
         if not isinstance(record, Mapping):
             raise UserError(f'{where} is not an object. Give rows such as {{"text": "…"}}.')
         for name, value in _flattened(record, "", where):

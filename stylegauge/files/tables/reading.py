@@ -27,6 +27,10 @@ def is_workbook(data: bytes, origin: str) -> bool:
     )
 
 
+def is_binary_table(data: bytes, origin: str) -> bool:
+    return data[:4] == data[-4:] == b"PAR1" or is_workbook(data, origin)
+
+
 def parse_table(data: bytes, origin: str, expected: Iterable[str | None] = ()) -> Table:
     """`expected` are names that its header may have, which help to find it."""
     names = {column_key(name) for name in expected if name}

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from stylegauge.core.bleu import script_problem
 from stylegauge.core.mismatch import AlignmentCheck, form_problem, wrapper_problem
-from stylegauge.core.tokens import is_unspaced
 from stylegauge.studies.audit.scoring import Runs
 from stylegauge.studies.audit.task import Task
 
@@ -38,7 +38,7 @@ def run_warnings(systems: dict[str, Runs], task: Task, lowercase: bool) -> Itera
 
 
 def setup_warnings(
-    task: Task, judge: dict[str, Any] | None, floors: list[str], tokenize: str
+    task: Task, judge: dict[str, Any] | None, floors: list[str], tokenizers: dict[str, list[int]]
 ) -> Iterator[dict[str, Any]]:
     if judge is None:
         message = "There is no judge, so no accuracy. Give --dataset, or --judge with --to."
@@ -62,14 +62,10 @@ def setup_warnings(
     if len(task.sources) < _FEW_ROWS:
         message = f"With only {len(task.sources)} rows, the intervals and p-values are rough."
         yield _warning("few_rows", message)
-    if tokenize in ("13a", "none", "intl") and is_unspaced("".join(task.sources[:1000])):
-        spaced = sum(text.count(" ") for text in task.sources) > sum(map(len, task.sources)) / 10
-        if not spaced:
-            message = (
-                "The text has no spaces, so BLEU sees a sentence as one word. Give "
-                "--tokenize zh or char."
-            )
-            yield _warning("tokenisation", message)
+    for tokenizer, rows in tokenizers.items():
+        if problem := script_problem([task.sources[row] for row in rows], tokenizer):
+            cure = "Give --tokenize, or --by with a column of languages."
+            yield _warning("tokenisation", f"{problem} {cure}")
 
 
 def _judge_warnings(judge: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -9,12 +9,14 @@ import numpy as np
 from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
-from stylegauge.files.runs import Run, named_sources, read_runs
-from stylegauge.studies.audit import task as tasks
+from stylegauge.files.runs import named_sources, read_runs
+from stylegauge.files.tables.table import shown
+from stylegauge.files.values import ROLES, Columns, Values
 from stylegauge.studies.audit.judges import Judge, internal_classifier, load_judge
 from stylegauge.studies.audit.scoring import BUILT_IN, Runs
 from stylegauge.studies.audit.study import SYMPTOMS
-from stylegauge.studies.audit.task import Task, texts_of
+from stylegauge.studies.audit.task import Task, from_dataset
+from stylegauge.studies.audit.task_files import from_files
 
 _DEFAULT_MODELS = {
     "perplexity": "distilbert/distilgpt2",
@@ -27,39 +29,68 @@ _TAKEN = {
     *_DEFAULT_MODELS,
     *("floor", "run_variance_known", "runs", "symptoms", "directions", "attack", "hash"),
     *("system", "run", "row", "source", "output", "target_style", "judged_style", "direction"),
+    *("by", "mean_over_by"),
 }
 
 
+def checked_columns(columns: Columns) -> Columns:
+    for role in columns:
+        check_choice("--column role", role, ROLES)
+    return columns
+
+
 def read_task(
-    dataset: Any, split: str, sources: Any, references: list[Any], to: str | None, to_file: Any
+    dataset: Any,
+    split: str,
+    sources: Any,
+    references: list[Any],
+    to: str | None,
+    to_file: Any,
+    columns: Columns,
+    by: str | None,
 ) -> Task:
     if (dataset is None) == (sources is None):
         raise UserError("Give the test set as either --dataset DATASET or --sources FILE.")
     if to is not None and to_file is not None:
         raise UserError("Give either --to or --to-file.")
     if dataset is None:
-        return tasks.from_files(sources, references, to, to_file)
+        return from_files(sources, references, to, to_file, columns, by)
     if references or to is not None or to_file is not None:
         raise UserError("--reference, --to and --to-file go with --sources. A dataset has its own.")
-    return tasks.from_dataset(dataset, split)
+    return from_dataset(dataset, split, by=by)
 
 
-def read_outputs(systems: Any, rows: int) -> dict[str, Runs]:
+def read_outputs(systems: Any, task: Task, columns: Columns) -> dict[str, Runs]:
     outputs: dict[str, Runs] = {}
+    rows = len(task.sources)
     for name, sources in named_sources(systems).items():
-        runs = read_runs(name, sources, rows)
+        runs = read_runs(name, sources, task.row_keys, "output", columns)
         for number, run in enumerate(runs, 1):
+            if "output" not in columns:
+                _check_not_the_sources(run, task)
             log.info(
                 printable(f"{name}, run {number} of {len(runs)}: {rows} lines from {run.origin}")
             )
-        outputs[name] = [texts_of(run) for run in runs]
+        outputs[name] = [run.texts() for run in runs]
     if not outputs:
         raise UserError("There is nothing to audit. Give at least one system's outputs.")
     return outputs
 
 
+def _check_not_the_sources(run: Values, task: Task) -> None:
+    """A column `text` may be either."""
+    if run.table and "source" not in run.keys and sorted(run.lines) == sorted(task.sources):
+        raise UserError(
+            f"What was taken for the outputs in {run.origin} is the sources. Name the right column "
+            f"with --column output=NAME, from: {shown(run.table.columns)}."
+        )
+
+
 def read_scores(
-    given: Mapping[str, Any] | Iterable[str] | None, outputs: dict[str, Runs]
+    given: Mapping[str, Any] | Iterable[str] | None,
+    outputs: dict[str, Runs],
+    task: Task,
+    columns: Columns,
 ) -> dict[str, dict[str, np.ndarray]]:
     """{metric: systems}, or METRIC:NAME=PATH arguments → {metric: {system: [run, row]}}."""
     scores: dict[str, dict[str, np.ndarray]] = {}
@@ -70,7 +101,7 @@ def read_scores(
             )
         for name, sources in named_sources(systems).items():
             check_choice(f"system for the score {metric}:", name, outputs)
-            runs = read_runs(name, sources, len(outputs[name][0]), numbers=True)
+            runs = read_runs(name, sources, task.row_keys, "score", columns)
             if len(runs) != len(outputs[name]):
                 raise UserError(
                     f"{name} has {len(outputs[name])} runs, and {metric} scores for {len(runs)}. "
@@ -90,7 +121,7 @@ def _by_metric(arguments: Iterable[str] | None) -> dict[str, list[str]]:
     return grouped
 
 
-def _numbers(run: Run) -> list[float]:
+def _numbers(run: Values) -> list[float]:
     numbers = []
     for row, line in enumerate(run.lines):
         try:

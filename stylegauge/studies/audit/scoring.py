@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from stylegauge.core import chrf
-from stylegauge.core.bleu import Bleu
+from stylegauge.core.bleu import Bleu, fitting_tokenizer
 from stylegauge.core.errors import as_user_error
 from stylegauge.core.gaming import borrowed
 from stylegauge.core.scores import RowScores, geometric_mean
@@ -15,7 +15,8 @@ from stylegauge.studies.audit.judges import Judge
 from stylegauge.studies.audit.task import Task
 
 Runs = Sequence[Sequence[str]]
-BUILT_IN = ("accuracy", "honest_accuracy", "input_bleu", "reference_bleu", "g_score", "chrf")
+ON_REFERENCES = ("reference_bleu", "g_score", "chrf")
+BUILT_IN = ("accuracy", "honest_accuracy", "input_bleu", *ON_REFERENCES)
 
 
 @dataclass
@@ -42,16 +43,34 @@ class Scorer:
     ) -> None:
         self.task, self.judge, self.extras = task, judge, extras
         self.lowercase, self._sentence_average = lowercase, sentence_average
+        parts = task.parts or {"": np.arange(len(task.sources))}
+        self.tokenizer_of = {
+            name: fitting_tokenizer([task.sources[row] for row in rows])
+            if tokenize == "auto"
+            else tokenize
+            for name, rows in parts.items()
+        }
+        self.tokenizers: dict[str, list[int]] = {}
+        for name, rows in parts.items():
+            self.tokenizers.setdefault(self.tokenizer_of[name], []).extend(rows.tolist())
         with as_user_error():
-            self.sentence_bleu = Bleu(tokenize=tokenize, lowercase=lowercase, effective_order=True)
-        corpus_bleu = Bleu(tokenize=tokenize, lowercase=lowercase)
-        self._bleu = self.sentence_bleu if sentence_average else corpus_bleu
+            self._bleus = {
+                name: Bleu(tokenize=name, lowercase=lowercase, effective_order=sentence_average)
+                for name in sorted(self.tokenizers)
+            }
+        self._bleu = next(iter(self._bleus.values()))
+        # Borrowing compares rows of any two parts, and only characters fit every script.
+        shared = "char" if len(self._bleus) > 1 else next(iter(self._bleus))
+        self.sentence_bleu = Bleu(tokenize=shared, lowercase=lowercase, effective_order=True)
 
     def signatures(self) -> dict[str, Any]:
-        suffix = "|average:sentence" * self._sentence_average
-        signatures = {"input_bleu": self._bleu.signature([[""]]) + suffix}
+        def of_bleu(references: Sequence[Sequence[str]]) -> str:
+            each = " and ".join(bleu.signature(references) for bleu in self._bleus.values())
+            return each + "|average:sentence" * self._sentence_average
+
+        signatures = {"input_bleu": of_bleu([[""]])}
         if references := list(filter(None, self.task.references)):
-            signatures["reference_bleu"] = self._bleu.signature(references) + suffix
+            signatures["reference_bleu"] = of_bleu(references)
             signatures["chrf"] = chrf.signature(references, self.lowercase)
         return signatures
 
@@ -76,7 +95,7 @@ class Scorer:
     ) -> Scored:
         """A copy of `scored`, with the metrics that rest on references taken against these."""
         result = Scored(dict(scored.scores), dict(scored.per_row))
-        for name in ("reference_bleu", "g_score", "chrf"):
+        for name in ON_REFERENCES:
             result.scores.pop(name, None)
         if not any(references):
             return result
@@ -98,11 +117,14 @@ class Scorer:
     def _add_bleu(
         self, scored: Scored, name: str, runs: Runs, references: Sequence[Sequence[str]]
     ) -> None:
-        statistics = np.array([self._bleu.statistics(run, references) for run in runs])
-        per_row, counted = (
-            self.sentence_bleu.score(statistics),
-            np.array(list(map(bool, references))),
-        )
+        statistics = np.zeros((len(runs), len(references), 2 + 2 * self._bleu.orders))
+        for tokenizer, rows in self.tokenizers.items():
+            theirs = [references[row] for row in rows]
+            for number, run in enumerate(runs):
+                own = [run[row] for row in rows]
+                statistics[number, rows] = self._bleus[tokenizer].statistics(own, theirs)
+        per_row = self.sentence_bleu.score(statistics)
+        counted = np.array(list(map(bool, references)))
         scores = RowScores(statistics, self._bleu.score)
         if self._sentence_average:
             scores = RowScores.mean_of(per_row, counted)

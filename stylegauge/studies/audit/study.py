@@ -1,6 +1,5 @@
 """The audit: scores with intervals, comparisons, warnings and per-sentence rows."""
 
-import math
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
@@ -10,35 +9,29 @@ import pyarrow as pa
 
 from stylegauge.core.comparison import pareto_front
 from stylegauge.core.errors import check_choice, whole_number
-from stylegauge.core.intervals import RESAMPLES, Estimate, Measurement, wilson_interval
+from stylegauge.core.intervals import RESAMPLES, Measurement
 from stylegauge.core.progress import Countdown
-from stylegauge.core.scores import RowScores, measure
+from stylegauge.core.scores import RowScores
 from stylegauge.core.symptoms import find_symptoms
 from stylegauge.core.version import versions
 from stylegauge.files.storage import fingerprint
 from stylegauge.studies.audit.attack import attack_curves
 from stylegauge.studies.audit.checks import run_warnings, setup_warnings
+from stylegauge.studies.audit.estimates import Scores, estimates, mean_of_parts, measure_systems
 from stylegauge.studies.audit.floors import floor_outputs
 from stylegauge.studies.audit.judges import Judge, judge_quality
 from stylegauge.studies.audit.pairs import compare_pairs
-from stylegauge.studies.audit.scoring import BUILT_IN, Runs, Scored, Scorer
+from stylegauge.studies.audit.scoring import Runs, Scored, Scorer
 from stylegauge.studies.audit.task import Task
 
 RESULTS_FORMAT = 1
 SYMPTOMS = ("copy", "empty", "repeated_words", "shared_opening", "borrowed")
-_SHARES = ("accuracy", "honest_accuracy")
-_BOUNDS = {
-    **dict.fromkeys(BUILT_IN, (0.0, 100.0)),
-    **dict.fromkeys(_SHARES, (0.0, 1.0)),
-    "perplexity": (1.0, math.inf),
-    "similarity": (-1.0, 1.0),
-}
 
 
 @dataclass
 class AuditSettings:
     baseline: str | None = None
-    tokenize: str = "13a"
+    tokenize: str = "auto"
     lowercase: bool = False
     sentence_bleu: bool = False
     attack_batch: int | None = None
@@ -76,10 +69,11 @@ class Audit:
     ) -> tuple[dict[str, Any], pa.Table]:
         """`own_scores` is the user's {metric: {system: [run, row]}}. `internal` runs the attack."""
         systems = self._score(outputs, own_scores)
-        measured = self._measure({name: system.scored.scores for name, system in systems.items()})
-        metrics = list(dict.fromkeys(metric for scores in measured.values() for metric in scores))
+        scores = {name: system.scored.scores for name, system in systems.items()}
+        measured = measure_systems(scores, self.task, self.settings.seed)
+        metrics = list(dict.fromkeys(metric for own in measured.values() for metric in own))
         summaries = {name: self._summary(systems[name], measured[name]) for name in systems}
-        self._add_directions(summaries, systems)
+        self._add_parts(summaries, scores)
         if internal is not None:
             countdown = Countdown(len(outputs))
             for name, runs in outputs.items():
@@ -101,6 +95,7 @@ class Audit:
             "versions": versions(),
             "settings": asdict(self.settings) | {"resamples": RESAMPLES} | models,
             "test": self.task.describe(),
+            "by": self._describe_parts(),
             "judge": judge,
             "attacker": internal and internal.description,
             "signatures": self.scorer.signatures(),
@@ -114,7 +109,7 @@ class Audit:
             "floor_comparisons": compare_pairs(with_floors, summaries, axes, self._items),
             "warnings": [
                 *run_warnings(outputs, self.task, self.settings.lowercase),
-                *setup_warnings(self.task, judge, floors, self.settings.tokenize),
+                *setup_warnings(self.task, judge, floors, self.scorer.tokenizers),
             ],
         }
         tables = [self._rows(name, system) for name, system in systems.items()]
@@ -144,38 +139,6 @@ class Audit:
                 countdown.step(f"scored {name}")
         return systems
 
-    def _measure(
-        self, scores: dict[str, dict[str, RowScores]], rows: np.ndarray | None = None
-    ) -> dict[str, dict[str, Measurement]]:
-        """Metrics that have no value, such as the perplexity of nothing, are left out."""
-        groups = self.task.groups
-        if rows is not None:
-            groups = np.unique(groups[rows], return_inverse=True)[1]
-        flat = {
-            (name, metric): values if rows is None else values.only(rows)
-            for name, metrics in scores.items()
-            for metric, values in metrics.items()
-        }
-        measured: dict[str, dict[str, Measurement]] = {name: {} for name in scores}
-        for (name, metric), found in measure(flat, groups, seed=self.settings.seed).items():
-            if np.isfinite(found.runs).all():
-                measured[name][metric] = found
-        return measured
-
-    def _estimates(
-        self, measured: dict[str, Measurement], groups: np.ndarray
-    ) -> dict[str, Estimate | None]:
-        items = len(set(groups))
-        estimates: dict[str, Estimate | None] = dict.fromkeys(BUILT_IN)
-        for metric, found in measured.items():
-            estimate = found.estimate(items, _BOUNDS.get(metric, (-math.inf, math.inf)))
-            if metric in _SHARES:  # at 0% or 100%, every resample is the same
-                wilson = wilson_interval(found.value, items)
-                estimate["low"] = min(estimate["low"], wilson["low"])
-                estimate["high"] = max(estimate["high"], wilson["high"])
-            estimates[metric] = estimate
-        return estimates
-
     def _summary(self, system: _System, measured: dict[str, Measurement]) -> dict[str, Any]:
         return {
             "floor": system.floor,
@@ -185,25 +148,33 @@ class Audit:
                 | {"hash": fingerprint(list(run))}
                 for number, run in enumerate(system.runs)
             ],
-            **self._estimates(measured, self.task.groups),
+            **estimates(measured, self.task.groups),
             "symptoms": {
                 key: float(system.scored.per_row[key].sum(axis=1).mean()) for key in SYMPTOMS
             },
-            "directions": {},
         }
 
-    def _add_directions(self, summaries: dict[str, Any], systems: dict[str, _System]) -> None:
-        for direction, rows in self.task.directions().items():
-            # With no reference among its rows, a direction's BLEU would read as 0.
-            lacking = () if any(self.task.references[r] for r in rows) else BUILT_IN[3:]
-            scores = {
-                name: {m: s for m, s in system.scored.scores.items() if m not in lacking}
-                for name, system in systems.items()
+    def _add_parts(self, summaries: dict[str, Any], scores: Scores) -> None:
+        """Per direction, and per value of --by."""
+        task = self.task
+        for key, parts in (("directions", task.directions()), ("by", task.parts)):
+            measured = {
+                part: measure_systems(scores, task, self.settings.seed, rows)
+                for part, rows in parts.items()
             }
-            for name, measured in self._measure(scores, rows).items():
-                summaries[name]["directions"][direction] = self._estimates(
-                    measured, self.task.groups[rows]
-                )
+            for name, summary in summaries.items():
+                own = {part: found[name] for part, found in measured.items()}
+                summary[key] = {p: estimates(own[p], task.groups[parts[p]]) for p in parts}
+                if key == "by" and parts:
+                    mean = mean_of_parts(list(own.values()))
+                    summary["mean_over_by"] = estimates(mean, task.groups)
+
+    def _describe_parts(self) -> dict[str, Any] | None:
+        parts = {
+            name: {"rows": len(rows), "tokenize": self.scorer.tokenizer_of[name]}
+            for name, rows in self.task.parts.items()
+        }
+        return {"column": self.task.by[0], "values": parts} if self.task.by else None
 
     def _floor_pairs(
         self, systems: dict[str, _System], measured: dict[str, dict[str, Measurement]]
@@ -213,12 +184,11 @@ class Audit:
         for floor in (name for name in systems if name not in real):
             theirs = measured
             if systems[floor].floor == "human":  # on equal terms: without the human's own rewrite
-                theirs = self._measure(
-                    {
-                        name: self.scorer.with_references(s.scored, s.runs, self._others).scores
-                        for name, s in real.items()
-                    }
-                )
+                scores = {
+                    name: self.scorer.with_references(s.scored, s.runs, self._others).scores
+                    for name, s in real.items()
+                }
+                theirs = measure_systems(scores, self.task, self.settings.seed)
             pairs |= {(name, floor): (theirs[name], measured[floor]) for name in real}
         return pairs
 

@@ -1,17 +1,23 @@
-"""The test set of an audit, from a dataset or from files."""
+"""The test set of an audit."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from stylegauge.builders.loading import Dataset, Split
 from stylegauge.core.errors import UserError
-from stylegauge.files.runs import Run, read_run
+from stylegauge.files.joining import RowKeys
 from stylegauge.files.storage import fingerprint
+from stylegauge.files.tables.table import Table, unified
+
+if TYPE_CHECKING:
+    from stylegauge.builders.loading import Dataset, Split
+
+_MOST_PARTS = 200
 
 
 @dataclass
@@ -21,9 +27,15 @@ class Task:
     source_styles: list[str] | None = None
     targets: list[str] | None = None
     chunk_ids: list[str] | None = None
-    dataset: Dataset | None = None
+    dataset: "Dataset | None" = None
     config: str = ""
     split: str | None = None
+    by: tuple[str, list[str]] | None = None  # a column's name and values
+
+    @cached_property
+    def row_keys(self) -> RowKeys:
+        keys = {"source": self.sources, "id": self.chunk_ids, "target_style": self.targets}
+        return RowKeys({role: values for role, values in keys.items() if values})
 
     @cached_property
     def groups(self) -> np.ndarray:
@@ -35,7 +47,7 @@ class Task:
         return any(self.references)
 
     @cached_property
-    def train(self) -> Split | None:
+    def train(self) -> "Split | None":
         """Text to learn the styles from, less any sentence of this test set."""
         if self.dataset is None or "train" not in self.dataset.splits(self.config):
             return None
@@ -47,8 +59,12 @@ class Task:
         if self.targets is None:
             return {}
         starts = self.source_styles or [""] * len(self.targets)
-        names = np.array([f"{a} → {b}".strip() for a, b in zip(starts, self.targets, strict=True)])
-        return {str(name): np.flatnonzero(names == name) for name in dict.fromkeys(names)}
+        return _rows_of([f"{a} → {b}".strip() for a, b in zip(starts, self.targets, strict=True)])
+
+    @cached_property
+    def parts(self) -> dict[str, np.ndarray]:
+        """The rows of each value of --by."""
+        return _rows_of(self.by[1]) if self.by else {}
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -60,7 +76,29 @@ class Task:
         }
 
 
-def from_dataset(argument: str | os.PathLike[str], split: str, config: str | None = None) -> Task:
+def _rows_of(names: Sequence[str]) -> dict[str, np.ndarray]:
+    rows = defaultdict(list)
+    for row, name in enumerate(names):
+        rows[name].append(row)
+    return {name: np.array(own) for name, own in rows.items()}
+
+
+def by_column(table: Table, given: str) -> tuple[str, list[str]]:
+    column = table.required("--by", given)
+    values = unified(table.names(column), f"values of {column}")
+    if (count := len(set(values))) > min(_MOST_PARTS, len(values) / 2):
+        raise UserError(
+            f"{column} has {count:,} different values in {len(values):,} rows. Give --by a column "
+            "with a few, such as the language."
+        )
+    return column, values
+
+
+def from_dataset(
+    argument: str | os.PathLike[str], split: str, config: str | None = None, by: str | None = None
+) -> Task:
+    from stylegauge.builders.loading import Dataset
+
     dataset = Dataset(argument)
     config = dataset.transfer_config(config)
     test = dataset.labelled(config, split)
@@ -75,62 +113,16 @@ def from_dataset(argument: str | os.PathLike[str], split: str, config: str | Non
     chunk_ids = test.columns.get("chunk_id")
     return Task(
         test.texts,
-        [_present([row] if isinstance(row, str) else row or []) for row in references],
+        [present([row] if isinstance(row, str) else row or []) for row in references],
         [test.styles[label] for label in test.labels],
         targets,
         list(map(str, chunk_ids)) if chunk_ids else None,
         dataset,
         config,
         split,
+        None if by is None else by_column(dataset.table(config, split), by),
     )
 
 
-def from_files(sources: Any, references: Sequence[Any], to: str | None, to_file: Any) -> Task:
-    """`references` are streams, as in sacrebleu: each has a line per source."""
-    given = read_run(sources, "the list of sources")
-    rows = len(texts_of(given))
-    if not rows:
-        raise UserError(f"{given.origin} is empty. Give one source sentence per line.")
-
-    if len(references) == rows > 1 and not any(map(_is_stream, references)):
-        references = [references]  # not a file per row, but one rewrite
-
-    def column(source: Any, what: str) -> Run:
-        run = read_run(source, what)
-        if len(run.lines) != rows:
-            raise UserError(
-                f"{run.origin} has {len(run.lines)} lines, and {given.origin} has {rows}. "
-                "Give one line per source."
-            )
-        return run
-
-    streams = [
-        texts_of(column(stream, "a list of references"), blank=None) for stream in references
-    ]
-    targets = None if to is None else [to] * rows
-    if to_file is not None:
-        styles = column(to_file, "the list of target styles")
-        targets = [str(style).strip() for style in styles.lines]
-        if "" in targets:
-            raise UserError(
-                f"{styles.place(targets.index(''))} is blank. Name a target style there."
-            )
-    per_row = [_present([stream[row] for stream in streams]) for row in range(rows)]
-    return Task(given.lines, per_row, targets=targets)
-
-
-def texts_of(run: Run, blank: Any = "") -> list[str]:
-    """`blank` is what may stand for a missing text."""
-    for row, line in enumerate(run.lines):
-        if not isinstance(line, str) and line is not blank:
-            raise UserError(f"{run.place(row)} is {line!r}. Give a string, or '' for no text.")
-    return run.lines
-
-
-def _present(references: Sequence[str | None]) -> list[str]:
+def present(references: Sequence[str | None]) -> list[str]:
     return [text for text in references if text and text.strip()]
-
-
-def _is_stream(reference: Any) -> bool:
-    # Path.exists would raise on a sentence that is too long for a file name.
-    return not isinstance(reference, str) or os.path.exists(reference)  # noqa: PTH110

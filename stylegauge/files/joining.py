@@ -1,0 +1,174 @@
+"""Putting a file's values in the test set's order, by id or by source where it has them."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from stylegauge.core.errors import UserError
+from stylegauge.core.escaping import printable
+from stylegauge.core.progress import log
+from stylegauge.files.values import Values
+
+# The most exact comes first. A Bible chunk has one id in both directions.
+_JOINS = (
+    ("id", "source"),
+    ("source", "target_style"),
+    ("source",),
+    ("id", "target_style"),
+    ("id",),
+)
+# With fewer matches than this, a column is about something else: a prompt, say.
+_MEANT = 0.1
+
+
+def _loosely(text: str) -> str:
+    """Systems write the source back tokenised, or in lower case."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+@dataclass(frozen=True)
+class RowKeys:
+    """What is known of each test row, by role: always its `source`."""
+
+    keys: dict[str, list[str]]
+
+    @cached_property
+    def _known(self) -> dict[str, set[str]]:
+        return {role: set(map(_loosely, values)) for role, values in self.keys.items()}
+
+    def _share_known(self, role: str, values: Sequence[str]) -> float:
+        known = self._known.get(role, ())
+        return sum(_loosely(value) in known for value in values) / max(len(values), 1)
+
+    def arrange(self, given: Values) -> Values:
+        """Values with no keys stay as they are. The caller checks their number."""
+        given = self._split_at_tabs(given)
+        if not {"id", "source"} & set(given.keys):
+            return given
+        order = self._by_keys(given) or self._by_number(given)
+        if order is None:
+            self._check_as_is(given)
+            return given
+        sources = given.keys.get("source")
+        if sources and self._share_known("source", sources) >= _MEANT:
+            self._check_as_is(_taken(given, order))
+        return _taken(given, order)
+
+    def _split_at_tabs(self, given: Values) -> Values:
+        """SOURCE⇥VALUE or ID⇥VALUE lines. Li et al.'s have the style as a third field."""
+        if given.keys or not given.is_file or given.table:
+            return given
+        kept = [row for row, line in enumerate(given.lines) if line.strip()]
+        fields = [given.lines[row].split("\t") for row in kept]
+        if sum(len(own) > 1 for own in fields) <= len(fields) / 2:
+            return given
+        firsts = [own[0] for own in fields]
+        role = max(("source", "id"), key=lambda role: self._share_known(role, firsts))
+        if self._share_known(role, firsts) < 0.5:
+            return given
+        # An editor may have removed the tab before an empty output.
+        if wide := [n for n, own in enumerate(fields) if len(own) > max(2, min(map(len, fields)))]:
+            raise UserError(
+                f"{given.place(kept[wide[0]])} has more tabs than other lines. Remove those "
+                "within a text, or give a table with a header."
+            )
+        if role == "id" and any(len(own) > 2 for own in fields):
+            raise UserError(f"{given.origin} has several columns. Add a header that names them.")
+        lines = [own[1] if len(own) > 1 else "" for own in fields]
+        return replace(_taken(given, kept), lines=lines, keys={role: firsts})
+
+    def _by_keys(self, given: Values) -> list[int] | None:
+        forms: tuple[Callable[[str], str], ...] = (str, _loosely)
+        for roles in (own for own in _JOINS if set(own) <= set(given.keys) & set(self.keys)):
+            for form in forms:
+                ours, theirs = (
+                    list(zip(*(map(form, keys[role]) for role in roles), strict=True))
+                    for keys in (self.keys, given.keys)
+                )
+                if ours == theirs:
+                    return list(range(len(ours)))
+                if Counter(ours) == Counter(theirs) and self._tells_apart(ours):
+                    rows = defaultdict(list)
+                    for row in reversed(range(len(theirs))):
+                        rows[theirs[row]].append(row)
+                    return [rows[key].pop() for key in ours]
+        return None
+
+    def _tells_apart(self, keys: Sequence[tuple[str, ...]]) -> bool:
+        """Rows may share a key only if they ask for the same rewrite."""
+        asked = zip(
+            map(_loosely, self.keys["source"]), self.keys.get("target_style", keys), strict=True
+        )
+        return len(set(keys)) == len(set(zip(keys, asked, strict=True)))
+
+    def _by_number(self, given: Values) -> list[int] | None:
+        """Ids that count the rows, from 0 or 1, unless the test set has such ids itself."""
+        ids, rows = given.keys.get("id", []), len(self.keys["source"])
+        if self._share_known("id", ids) >= _MEANT:
+            return None
+        place = {name.lstrip("0") or "0": row for row, name in enumerate(ids)}
+        for start in (0, 1):
+            numbers = list(map(str, range(start, start + rows)))
+            if len(ids) == rows and set(place) == set(numbers):
+                return [place[number] for number in numbers]
+        return None
+
+    def _check_as_is(self, given: Values) -> None:
+        """Keys that make no join must at least not speak against the order."""
+        meant = [
+            role
+            for role in ("source", "id")
+            if self._share_known(role, given.keys.get(role, [])) >= _MEANT
+        ]
+        if not meant:
+            names = " and ".join(f"{role}s" for role in ("id", "source") if role in given.keys)
+            log.warning(
+                printable(
+                    f"The {names} in {given.origin} are not those of the test set, so its rows "
+                    "are taken in their order."
+                )
+            )
+            return
+        role = meant[0]
+        ours, theirs = (list(map(_loosely, keys[role])) for keys in (self.keys, given.keys))
+        moved = (a != b and b in self._known[role] for a, b in zip(ours, theirs, strict=True))
+        if len(ours) != len(theirs) or any(moved):
+            raise UserError(printable(self._mismatch(given, role, ours, theirs)))
+        if changed := sum(map(str.__ne__, ours, theirs)):
+            log.warning(
+                printable(f"{changed:,} {role}s in {given.origin} differ from the test set's.")
+            )
+
+    def _mismatch(self, given: Values, role: str, ours: list[str], theirs: list[str]) -> str:
+        if extra := Counter(theirs) - Counter(ours):
+            row = max(row for row, key in enumerate(theirs) if key == next(iter(extra)))
+            fault = (
+                "is there too often"
+                if theirs[row] in self._known[role]
+                else "is not in the test set"
+            )
+            return (
+                f"{given.place(row)}: the {role} {given.keys[role][row][:60]!r} {fault}. Give one "
+                "row per test row, and a file per run."
+            )
+        if missing := Counter(ours) - Counter(theirs):
+            example = self.keys[role][ours.index(next(iter(missing)))][:60]
+            return (
+                f"{given.origin} lacks {missing.total():,} of the {len(ours):,} test rows, such as "
+                f"the {role} {example!r}. Add them, with a blank where there is no text."
+            )
+        return (
+            f"The {role}s in {given.origin} do not say which test row each is of: some repeat, or "
+            "go against the ids. Give both source and target_style, or keep the test set's order."
+        )
+
+
+def _taken(given: Values, rows: Sequence[int]) -> Values:
+    return replace(
+        given,
+        lines=[given.lines[row] for row in rows],
+        place=lambda row: given.place(rows[row]),
+        keys={role: [values[row] for row in rows] for role, values in given.keys.items()},
+    )

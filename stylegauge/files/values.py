@@ -1,0 +1,143 @@
+"""A value per test row, from lines, a table or a list, with whatever says which row it is of."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from stylegauge.core.errors import UserError
+from stylegauge.files.archives import is_clutter
+from stylegauge.files.listing import name_order
+from stylegauge.files.tables import names
+from stylegauge.files.tables.reading import (
+    has_table_suffix,
+    is_binary_table,
+    is_python_table,
+    parse_table,
+    read_table,
+)
+from stylegauge.files.tables.table import Table, column_key
+from stylegauge.files.text import read_bytes, to_lines
+
+ROLES = {
+    "source": names.SOURCE,
+    "output": names.OUTPUT,
+    "reference": names.REFERENCE,
+    "target_style": names.TARGET_STYLE,
+    "score": names.SCORE,
+    "id": names.ROW_ID,
+}
+_KEYS = ("id", "source", "target_style")
+Columns = Mapping[str, str]  # a role → the column that the user named for it
+
+
+@dataclass(frozen=True)
+class Values:
+    lines: list[Any]
+    origin: str  # for the terminal only: it may hold a local path
+    place: Callable[[int], str]
+    keys: dict[str, list[str]] = field(default_factory=dict)  # by role
+    table: Table | None = None
+    is_file: bool = True
+
+    def texts(self, blank: Any = "") -> list[str]:
+        """`blank` is what may stand for a missing text."""
+        for row, line in enumerate(self.lines):
+            if not isinstance(line, str) and line is not blank:
+                raise UserError(f"{self.place(row)} is {line!r}. Give a string, or '' for no text.")
+        return self.lines
+
+
+def read_values(source: Any, what: str, role: str, columns: Columns) -> Values:
+    """A file, a folder whose files are joined in name order, a table, or the values themselves."""
+    if is_python_table(source):
+        return _of_table(read_table(source, what=what), role, columns)
+    if not isinstance(source, str | os.PathLike):
+        return Values(list(source), what, lambda row: f"{what}, row {row + 1}", is_file=False)
+    path = Path(source).expanduser()
+    if not path.is_dir():
+        return parse_values(read_bytes(path), str(path), role, columns)
+    files = [p for p in path.iterdir() if p.is_file() and not is_clutter(PurePosixPath(p.name))]
+    if not files:
+        raise UserError(f"{path} holds no file. For a run per subfolder, give 'NAME={path}/*'.")
+    return _joined(
+        path, [read_values(f, what, role, columns) for f in sorted(files, key=name_order)]
+    )
+
+
+def parse_values(data: bytes, origin: str, role: str, columns: Columns) -> Values:
+    expected = {column_key(name) for own in (*ROLES.values(), columns.values()) for name in own}
+    path = PurePosixPath(origin)
+    # Many a .tsv is plain lines, and many a .txt has a header.
+    if not is_binary_table(data, origin) and (
+        not has_table_suffix(path) or ".tsv" in map(str.lower, path.suffixes)
+    ):
+        lines = to_lines(data, origin)
+        if not (role in columns and has_table_suffix(path)) and not _has_header(
+            lines, expected, has_table_suffix(path)
+        ):
+            return Values(lines, origin, lambda row: f"{origin}, line {row + 1}")
+    return _of_table(parse_table(data, origin, expected), role, columns)
+
+
+def _has_header(lines: Sequence[str], expected: set[str], is_named_so: bool) -> bool:
+    def known(line: str) -> int:
+        return len({column_key(cell.strip('"')) for cell in line.split("\t")} & expected)
+
+    first = lines[0] if lines else ""
+    if is_named_so:
+        return known(first) > 0 or any(known(line) > 1 for line in lines[:10])
+    keys = re.findall(r'"([^"]*)"\s*:', first) if first.startswith('{"') else []
+    return known(first) > 1 or known("\t".join(keys)) > 0
+
+
+def _of_table(table: Table, role: str, columns: Columns) -> Values:
+    flag = f"--column {role}=NAME"
+    lines: list[Any]
+    if role == "reference":
+        own = reference_columns(table, columns) or [table.required(flag, None, ROLES[role])]
+        lines = references_of(table, own)
+    else:
+        own = [table.required(flag, columns.get(role), ROLES[role])]
+        lines = table.texts(own[0])
+    keys = {}
+    for key in _KEYS:
+        column = table.find(columns[key]) if key in columns else table.find(*ROLES[key])
+        if column is not None and column not in own:
+            keys[key] = table.texts(column) if key == "source" else table.names(column, True)
+    return Values(lines, table.origin, table.place, keys, table)
+
+
+def reference_columns(table: Table, columns: Columns) -> list[str]:
+    """`reference`, and those that add a number to it."""
+    wanted = [columns["reference"]] if "reference" in columns else names.REFERENCE
+    pattern = re.compile(rf"({'|'.join(re.escape(column_key(name)) for name in wanted)})[_.]?\d*")
+    found = [name for name in table.columns if pattern.fullmatch(column_key(name))]
+    if not found and "reference" in columns:
+        table.required("--column reference=NAME", columns["reference"])
+    return found
+
+
+def references_of(table: Table, own: Sequence[str]) -> list[list[str]]:
+    rows = zip(*map(table.lists, own), strict=True)
+    return [[text for cell in row for text in cell] for row in rows]
+
+
+def _joined(folder: Path, parts: Sequence[Values]) -> Values:
+    def place(row: int) -> str:
+        for part in parts:
+            if row < len(part.lines):
+                break
+            row -= len(part.lines)
+        return part.place(row)
+
+    sizes = " + ".join(f"{Path(part.origin).name}: {len(part.lines)}" for part in parts)
+    keys = {
+        key: [value for part in parts for value in part.keys[key]]
+        for key in _KEYS
+        if all(key in part.keys for part in parts)
+    }
+    lines = [line for part in parts for line in part.lines]
+    return Values(lines, f"{folder} ({sizes})", place, keys)

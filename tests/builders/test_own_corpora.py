@@ -1,0 +1,210 @@
+import json
+import random
+
+import pandas as pd
+import pytest
+from datasets import load_dataset
+
+import stylegauge
+from stylegauge import UserError
+from stylegauge.builders.loading import Dataset
+from tests.support import contents, tiny_model
+
+SPLITS = ("train", "validation", "test")
+
+
+def said(number, style, subjects=2):
+    content = random.Random(number)
+    words = [f"s{number % subjects}w{content.randrange(15)}" for _ in range(5)]
+    own = random.Random(f"{number} {style}")
+    return f"{' '.join(words)} n{number} {style if own.random() < 0.2 else own.random()}"
+
+
+def wide(count=200, styles=("plain", "fancy")):
+    return pd.DataFrame({style: [said(n, style) for n in range(count)] for style in styles})
+
+
+def rows(out, config="transfer", split="test"):
+    return pd.DataFrame(Dataset(out).table(config, split).columns)
+
+
+def build(source, out, **options):
+    return stylegauge.build_parallel(source, out, **{"alpha": [0, 1]} | options)
+
+
+def data_files(folder):
+    return {name: data for name, data in contents(folder).items() if name.endswith(".parquet")}
+
+
+def test_wide_long_and_line_files_give_one_dataset(tmp_path):
+    table = wide()
+    (tmp_path / "lines").mkdir()
+    for style in table:
+        (tmp_path / f"lines/{style}.txt").write_text("\n".join(table[style]))
+    long = table.assign(id=table.index + 1).melt("id", var_name="style", value_name="text")
+    long.loc[5, "style"] = " Plain"
+    long.to_csv(tmp_path / "long.csv", index=False, sep=";")
+    build(table, tmp_path / "a")
+    for source in ("lines", "long.csv"):
+        build(tmp_path / source, tmp_path / "b", style=["plain", "fancy"])
+        assert data_files(tmp_path / "b") == data_files(tmp_path / "a")
+    loaded = load_dataset(str(tmp_path / "a"), "alpha1.0_k2")
+    assert [len(loaded[split]) for split in SPLITS] == [160, 20, 20]
+    assert loaded["test"].features["label"].names == ["plain", "fancy"]
+
+
+def test_each_direction_of_gyafc_keeps_its_own_rows(tmp_path):
+    def write(path, numbers, style):
+        (tmp_path / "in" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "in" / path).write_text(
+            "".join(said(n, style) + f" {style}\n" for n in numbers)
+        )
+
+    for style, other, start in (("formal", "informal", 1000), ("informal", "formal", 2000)):
+        write(f"train/{style}", range(100), style)
+        for split, first in (("tune", start), ("test", start + 500)):
+            write(f"{split}/{style}", range(first, first + 10), style)
+            for number in range(4):
+                write(f"{split}/{other}.ref{number}", range(first, first + 10), f"{other}{number}")
+    build(tmp_path / "in", tmp_path / "out", style=["informal", "formal"])
+    test = rows(tmp_path / "out")
+    assert list(test.label) == ["informal"] * 10 + ["formal"] * 10
+    assert test.text[0] == said(2500, "informal") + " informal"
+    assert test.references[10] == [said(1500, f"informal{n}") + f" informal{n}" for n in range(4)]
+    assert len(rows(tmp_path / "out", split="train")) == 200
+
+
+def test_blank_columns_lists_and_one_way_transfer(tmp_path):
+    table = wide(styles=("toxic", "neutral1", "neutral2"))
+    table.loc[::2, "neutral2"] = None
+    manifest = build(table, tmp_path / "a", to="neutral")
+    test = rows(tmp_path / "a")
+    assert manifest["styles"] == ["toxic", "neutral"]
+    assert set(test.target_label) == {"neutral"}
+    assert all(len(row.references) == 2 - int(row.chunk_id) % 2 for row in test.itertuples())
+    listed = [
+        {"toxic": [t], "neutral": [x for x in n if isinstance(x, str)]}
+        for t, *n in table.to_numpy()
+    ]
+    (tmp_path / "lists.jsonl").write_text("\n".join(map(json.dumps, listed)))
+    build(tmp_path / "lists.jsonl", tmp_path / "b", to="neutral")
+    assert data_files(tmp_path / "b") == data_files(tmp_path / "a")
+
+
+def test_no_content_falls_in_two_splits(tmp_path):
+    table = wide()
+    again = table.assign(plain=table.plain.str.upper() + "!", fancy=table.fancy + " again")
+    build(pd.concat([table, again]), tmp_path)
+    numbers = [
+        set(rows(tmp_path, split=s).text.str.lower().str.extract(r" (n\d+) ")[0]) for s in SPLITS
+    ]
+    assert sum(map(len, numbers)) == len(set.union(*numbers)) == 200
+
+
+def test_given_splits_are_kept(tmp_path):
+    table = wide().assign(split=["train"] * 150 + ["Test"] * 50)
+    manifest = build(table, tmp_path, to="fancy")
+    assert list(rows(tmp_path).text) == list(table.plain[150:])
+    assert manifest["splits"] == {"given": ["train", "test"], "leaked": 0}
+
+
+def test_the_order_makes_the_shortcut(tmp_path, caplog):
+    table = wide(1500).assign(subject=["a", "b"] * 750)
+    drops = {}
+    for name, options in {
+        "given": {"order": "given"},
+        "found": {},
+        "told": {"topic": "subject"},
+    }.items():
+        caplog.clear()
+        manifest = build(table, tmp_path / name, **options)
+        results = stylegauge.overlap(tmp_path / name, tmp_path / f"{name}-study")
+        drops[name] = results["k"]["2"]["drop"]["value"]
+        assert manifest["shortcut"]["2"]["is_weak"] == (name == "given")
+        assert ("too weak a shortcut" in (tmp_path / f"{name}-study/report.html").read_text()) == (
+            name == "given"
+        )
+    assert drops["given"] < 0.1 and min(drops["found"], drops["told"]) > 0.3
+
+
+def test_an_embedding_model_can_order(tmp_path):
+    model = tiny_model(tmp_path / "bert", texts=wide().plain, initializer_range=0.2)
+    manifest = build(wide(), tmp_path / "out", embedding_model=model)
+    assert manifest["settings"]["embedding_model"] == "bert"
+    subjects = rows(tmp_path / "out", "alpha0.0_k2", "train")
+    assert not pd.crosstab(subjects.label, subjects.text.str[:2]).stack().between(35, 45).any()
+    with pytest.raises(UserError, match="too much alike"):
+        build(wide(), tmp_path / "out", embedding_model=tiny_model(tmp_path / "blind"))
+
+
+def test_fifty_styles_and_the_default_grid(tmp_path):
+    table = wide(500, [f"style {a}{b}" for a in "abcde" for b in "abcdefghij"])
+    assert {name[-2:] for name in build(table, tmp_path)["configs"] if "_k" in name} == {
+        "k2",
+        "k3",
+        "k4",
+        "k5",
+    }
+    build(table, tmp_path, k=50)
+    assert rows(tmp_path, "alpha0.0_k50").label.nunique() == 50
+
+
+def test_screening_names_what_gives_a_style_away(tmp_path):
+    table = wide(styles=("plain", "marked", "worded"))
+    table = table.assign(
+        marked="¶ " + table.marked, worded=table.worded + " verily", twin=table.plain + "."
+    )
+    table.loc[:49, "plain"] = ""
+    warnings = "\n".join(build(table, tmp_path, k=2)["screening"]["warnings"])
+    card = (tmp_path / "README.md").read_text()
+    for expected in (
+        "plain has only 75%",
+        "by typography alone: “¶”",
+        "“verily”",
+        "plain and twin read the same",
+    ):
+        assert expected in warnings and expected in card
+
+
+def test_labelled_text_trains_a_judge_in_a_script_without_spaces(tmp_path):
+    luck, letters = random.Random(0), [chr(0x4E00 + n) for n in range(300)]
+    table = [
+        {
+            "text": "".join(luck.sample(letters, 6)) + mark + "".join(luck.sample(letters, 6)),
+            "label": label,
+        }
+        for label, mark in (("polite", "请"), ("curt", "快")) * 150
+    ]
+    manifest = stylegauge.build_labelled(table, tmp_path)
+    assert manifest["counts"]["labels"] == {"curt": 150, "polite": 150}
+    swapped = [
+        text.translate(str.maketrans("请快", "快请")) for text in rows(tmp_path, "labelled").text
+    ]
+    scores = stylegauge.audit({"swap": swapped}, dataset=tmp_path)["systems"]["swap"]
+    assert scores["accuracy"]["value"] == 1 and 70 < scores["input_bleu"]["value"] < 85
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (wide(), {"style": ["plain", "odd"]}, "no column 'odd', only: 'plain', 'fancy'"),
+        (wide(), {"to": "odd"}, "Unknown --to 'odd'"),
+        (wide(), {"k": 3}, "k"),
+        (wide(8), {}, "too few for k = 2"),
+        (wide()[["plain"]], {}, "no two columns of text"),
+        (wide().assign(fancy=wide().plain), {}, "reads the same in all styles"),
+        (wide().assign(split="fold1"), {}, "row 1: the split 'fold1'"),
+        (wide().melt(var_name="label", value_name="text"), {}, "Name it with --id"),
+    ],
+)
+def test_a_refusal_names_its_cause(tmp_path, table, options, message):
+    with pytest.raises(UserError, match=message):
+        build(table, tmp_path / "out", **options)
+    assert not contents(tmp_path)
+
+
+def test_line_files_of_different_lengths_are_refused(tmp_path):
+    (tmp_path / "a.txt").write_text("one\ntwo\nthree\n")
+    (tmp_path / "b.txt").write_text("uno\ntres\n")
+    with pytest.raises(UserError, match=r"b.txt has 2 lines, and .*a.txt has 3"):
+        build(tmp_path, tmp_path / "out")

@@ -1,0 +1,156 @@
+import csv
+import gzip
+import io
+import json
+
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stylegauge import UserError
+from stylegauge.files.tables.reading import parse_table, read_table
+from stylegauge.files.tables.table import unified
+from tests.support import damaged, zipped
+
+HEADER = ["id", "text", "label"]
+ROWS = [
+    ["007", "NA", "a"],
+    ["8", "null", "b"],
+    ["9", '"Well," she said; no', "a"],
+    ["10", "café – naïve", "b"],
+    ["11", "two\nlines", "a"],
+]
+
+
+def as_csv(rows, **options):
+    text = io.StringIO()
+    csv.writer(text, **options).writerows(rows)
+    return text.getvalue()
+
+
+def as_xlsx(rows):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(data)
+    return data.getvalue()
+
+
+def cells(data):
+    table = parse_table(data, "t", HEADER)
+    return [list(row) for row in zip(*(table.texts(table.find(n)) for n in HEADER), strict=True)]
+
+
+CSV, FRAME = as_csv([HEADER, *ROWS]), pd.DataFrame(ROWS, columns=HEADER)
+FORMS = {
+    "csv": CSV.encode(),
+    "semicolons": as_csv([HEADER, *ROWS], delimiter=";").encode(),
+    "tabs": as_csv([HEADER, *ROWS], delimiter="\t").encode(),
+    "all quoted": as_csv([HEADER, *ROWS], quoting=csv.QUOTE_ALL).encode(),
+    "declared separator": ("sep=;\n" + as_csv([HEADER, *ROWS], delimiter=";")).encode(),
+    "title": as_csv([["My corpus", "", ""], [], HEADER, *ROWS]).encode(),
+    "empty rows": as_csv([HEADER, ["", "", ""], *ROWS[:2], [], *ROWS[2:], []]).encode(),
+    "joined files": as_csv([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]).encode(),
+    "other header": as_csv([[" ID", "Text ", "LABEL"], *ROWS]).encode(),
+    "index": FRAME.to_csv().encode(),
+    "utf-16": CSV.encode("utf-16"),
+    "bom": CSV.encode("utf-8-sig"),
+    "windows": CSV.encode("cp1252"),
+    "gzip": gzip.compress(CSV.encode()),
+    "zip": zipped({"t.csv": CSV, "__MACOSX/._t.csv": "\0"}),
+    "json lines": FRAME.to_json(orient="records", lines=True).encode(),
+    **{
+        f"json {o}": FRAME.to_json(orient=o).encode()
+        for o in ("records", "columns", "split", "table")
+    },
+    "parquet": FRAME.to_parquet(),
+    "xlsx": as_xlsx([["A title"], [], HEADER, *ROWS]),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_table_reads_the_same_however_it_was_saved(form):
+    assert cells(FORMS[form]) == ROWS
+
+
+def test_python_tables():
+    from datasets import ClassLabel, Dataset
+
+    labelled = Dataset.from_pandas(FRAME).cast_column("label", ClassLabel(names=["a", "b"]))
+    for source in (FRAME, FRAME.to_dict("list"), FRAME.to_dict("records"), labelled):
+        assert read_table(source).columns == FRAME.to_dict("list")
+
+
+def test_quotation_marks_in_a_file_joined_with_tabs_are_text():
+    rows = [["1", '"Never', "a"], ["2", 'again"', "b"], ["3", '"Whole"', "a"]]
+    assert cells("\n".join(map("\t".join, [HEADER, *rows])).encode()) == rows
+
+
+@pytest.mark.parametrize("cell", ['["a b", "it\'s"]', "['a b', \"it's\"]", "['a b'\n \"it's\"]"])
+def test_lists_that_were_saved_as_text(cell):
+    table = parse_table(as_csv([["id", "text"], [1, cell], [2, "[]"]]).encode(), "t", HEADER)
+    assert [list(row) for row in table.lists("text")] == [["a b", "it's"], []]
+
+
+def test_labels_that_differ_in_case_or_as_numbers_are_one():
+    assert (
+        unified(["formal", "Formal", "formal", "1", "1.0", "1"], "x") == ["formal"] * 3 + ["1"] * 3
+    )
+
+
+def repetitive_parquet():
+    data = io.BytesIO()
+    column = pa.DictionaryArray.from_arrays(pa.array([0] * 100_000), ["x" * 100_000])
+    pq.write_table(pa.table({"text": column}), data)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "is empty"),
+        (b"id,text,label\n", "has no rows"),
+        (b"id,text,label\n1,a,b\n2,one, two,b\n3,a,b\n", "line 3 has more cells"),
+        (b'id,text,label\n1,"open, and,a\n2,x,b\n', "line 2: a quotation mark"),
+        (b"id,text,text\n1,a,b\n", "two columns are named 'text'"),
+        (b'{"text": "a"}\n{"text": "b', "line 2: the JSON is cut"),
+        (b"[1, 2]\n", "has no rows"),
+        (b"[" * 100_000, "nested over 100"),
+        (b'{"a":' * 200 + b"1" + b"}" * 200, "nested over 100"),
+        (b"text\n" + b"x" * 10_000_001, "line 2 is over 10,000,000"),
+        (gzip.compress(b"\n" * (65 << 20), 6), "expands to more than"),
+        (zipped({"t.csv": b"\n" * (65 << 20)}), "expands to more than"),
+        (repetitive_parquet(), "expands to more than"),
+        (FORMS["parquet"][:-20], "damaged Parquet"),
+        (b"\xd0\xcf\x11\xe0", "Save it as xlsx"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_names_its_cause(data, message):
+    with pytest.raises(UserError, match=message):
+        parse_table(data, "t", HEADER)
+
+
+TEXTS = st.text("ab é\"',;|\t\n\\[]{}", min_size=1).filter(str.strip)
+
+
+@given(st.lists(TEXTS, min_size=1, max_size=6), st.sampled_from([",", ";", "json"]))
+def test_any_text_comes_back_as_it_was_written(texts, form):
+    rows = [[str(n), text, "a"] for n, text in enumerate(texts)]
+    records = "\n".join(json.dumps(dict(zip(HEADER, row, strict=True))) for row in rows)
+    written = records if form == "json" else as_csv([HEADER, *rows], delimiter=form)
+    assert cells(written.encode()) == rows
+
+
+@pytest.mark.parametrize("form", ["csv", "json lines", "json split", "parquet", "xlsx", "zip"])
+@given(data=st.data())
+def test_a_damaged_table_is_read_or_refused(form, data):
+    try:
+        table = parse_table(data.draw(damaged(FORMS[form])), "t", HEADER)
+    except UserError:
+        return
+    assert all(len(column) == len(table) for column in table.columns.values())
