@@ -61,7 +61,8 @@ def read_translations(
 
 def _picked(styles: Sequence[str], available: list[str], source: object) -> dict[str, str]:
     """`NAME` or `NAME=FOUND` arguments → {name: the translation as it was found}."""
-    picked, by_case = {}, {style.casefold(): style for style in available}
+    picked: dict[str, str] = {}
+    by_case = {style.casefold(): style for style in available}
     for argument in styles:
         name, _, found = argument.partition("=")
         found = found or name

@@ -58,9 +58,9 @@ def build_parallel(
         }
         if len(chunks) < len(contents):
             log.warning(
-                "Of {contents:,} contents, {incomplete:,} lack a style and {identical_chunks:,} "
-                "read "
-                "the same in all. The overlap configs leave them out.".format(**record["counts"])  # type: ignore[arg-type]
+                f"Of {len(contents):,} contents, {len(contents) - len(complete):,} lack a style "
+                f"and {len(complete) - len(chunks):,} read the same in all. The overlap configs "
+                "leave them out."
             )
         transfer = {
             name: list(_transfer_rows(own, name, styles, to)) for name, own in splits.items()

@@ -89,7 +89,8 @@ def _parts_table(
     name: str, caption: str, column: str, parts: dict[str, list[tuple[str, Any]]], every: list[str]
 ) -> Table:
     """`parts` are each system's scores on each part of the test set."""
-    metrics, rows, records = [metric for metric in MAIN if metric in every], [], []
+    metrics, rows = [metric for metric in MAIN if metric in every], []
+    records: list[dict[str, Any]] = []
     for system, own in parts.items():
         for part, scores in own:
             rows.append([system, part, *(shown_with_interval(m, scores[m]) for m in metrics)])

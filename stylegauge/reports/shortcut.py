@@ -97,7 +97,7 @@ def _topics_table(rows: pa.Table) -> Table:
     topics: dict[str, list[dict[str, Any]]] = {}
     for row in rows.select(["topic", "label", "prediction", "correct"]).to_pylist():
         topics.setdefault(row["topic"], []).append(row)
-    records = []
+    records: list[dict[str, Any]] = []
     for topic, own in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
         label, count = Counter(sorted(row["label"] for row in own)).most_common(1)[0]
         records.append(

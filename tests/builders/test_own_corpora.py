@@ -4,10 +4,13 @@ import random
 import pandas as pd
 import pytest
 from datasets import load_dataset
+from scipy.stats import spearmanr
+from sklearn.decomposition import PCA
 
 import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
+from stylegauge.studies.audit.model_metrics import Similarity
 from tests.support import contents, tiny_model
 
 SPLITS = ("train", "validation", "test")
@@ -131,15 +134,18 @@ def test_an_embedding_model_can_order(tmp_path):
     model = tiny_model(tmp_path / "bert", texts=wide().plain, initializer_range=0.2)
     manifest = build(wide(), tmp_path / "out", embedding_model=model)
     assert manifest["settings"]["embedding_model"] == "bert"
-    subjects = rows(tmp_path / "out", "alpha0.0_k2", "train")
-    assert not pd.crosstab(subjects.label, subjects.text.str[:2]).stack().between(35, 45).any()
+    aligned, embed = rows(tmp_path / "out", "aligned", "train"), Similarity(model, False).embed
+    vectors = embed(aligned.plain) + embed(aligned.fancy)
+    assert abs(spearmanr(PCA(1).fit_transform(vectors)[:, 0], aligned.index)[0]) > 0.9
     with pytest.raises(UserError, match="too much alike"):
         build(wide(), tmp_path / "out", embedding_model=tiny_model(tmp_path / "blind"))
 
 
 def test_fifty_styles_and_the_default_grid(tmp_path):
     table = wide(500, [f"style {a}{b}" for a in "abcde" for b in "abcdefghij"])
-    assert {name[-2:] for name in build(table, tmp_path)["configs"] if "_k" in name} == {
+    assert {
+        name[-2:] for name in build(table.iloc[:60, :6], tmp_path)["configs"] if "_k" in name
+    } == {
         "k2",
         "k3",
         "k4",

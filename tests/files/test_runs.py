@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from stylegauge import UserError
+from stylegauge.files.joining import RowKeys
 from stylegauge.files.runs import named_sources, read_runs
 
 
@@ -22,9 +23,10 @@ def files(tmp_path, monkeypatch):
 
 
 def read(arguments, rows=1):
-    named = named_sources(arguments)
+    named, test = named_sources(arguments), RowKeys({"source": ["a source"] * rows})
     return {
-        name: [run.lines for run in read_runs(name, given, rows)] for name, given in named.items()
+        name: [run.lines for run in read_runs(name, given, test, "output", {})]
+        for name, given in named.items()
     }
 
 

@@ -141,7 +141,7 @@ def test_the_paper_preset_takes_steps_in_both_phases(reviews, tmp_path, capsys):
 
 def test_two_processes_train_in_step(reviews, tmp_path):
     # The rewriter's gradients pass through both adversaries, so it stays equal only if they do.
-    steady = BRIEF | {"word_dropout": 0.0, "lambda_c": 5.0, "lambda_dz": 5.0}
+    steady = BRIEF | {"word_dropout": 0.0, "word_slips": 0.0, "lambda_c": 5.0, "lambda_dz": 5.0}
     train_transfer(
         str(reviews), None, "sae_discriminator", tmp_path / "one", "cpu", 0, gumbel=False, **steady
     )

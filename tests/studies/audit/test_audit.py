@@ -229,7 +229,7 @@ def test_one_rewrite_per_row_and_a_score_file_with_blank_lines_at_its_end(source
     [
         ([["a", "b"]], "a name"),
         ({"x": [__file__]}, "Path objects"),
-        ({"x": [{"text": "a"}]}, "not as dicts"),
+        ({"x": [{"mine": "a"}]}, "--column output=NAME"),
     ],
 )
 def test_outputs_in_another_shape(systems, message):

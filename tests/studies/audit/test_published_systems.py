@@ -7,7 +7,7 @@ import pytest
 import stylegauge
 from stylegauge.core.gaming import attack_steps, choose_donors
 from stylegauge.core.mismatch import AlignmentCheck
-from stylegauge.files.runs import read_run
+from stylegauge.files.values import read_values
 from stylegauge.studies.audit.judges import internal_classifier, load_judge
 from stylegauge.studies.audit.scoring import Scorer
 from stylegauge.studies.audit.task import from_dataset
@@ -46,7 +46,7 @@ def test_only_tampered_outputs_are_misaligned(results, yelp):
     assert "misaligned" not in {warning["code"] for warning in results["warnings"]}
     task, lines = (
         from_dataset(yelp, "test"),
-        read_run(SHARED / "data/yelp/systems/DualRL", "").lines,
+        read_values(SHARED / "data/yelp/systems/DualRL", "", "output", {}).lines,
     )
     check = AlignmentCheck(task.sources, task.targets)
     assert "swapped" in check.problem(lines[500:] + lines[:500])
@@ -83,7 +83,11 @@ def attacker(yelp):
     ids=lambda path: path.name,
 )
 def test_the_attack_raises_accuracy_but_not_honest_accuracy(attacker, system):
-    (scorer, internal), outputs, luck = attacker, read_run(system, "").lines, random.Random(0)
+    (scorer, internal), outputs, luck = (
+        attacker,
+        read_values(system, "", "output", {}).lines,
+        random.Random(0),
+    )
     task = scorer.task
     failed = internal(outputs) != task.targets
     donors = choose_donors(outputs, task.sources, task.targets, failed, scorer.sentence_bleu)

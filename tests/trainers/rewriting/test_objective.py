@@ -7,7 +7,7 @@ from stylegauge.trainers.rewriting.training import temperature
 from stylegauge.trainers.settings import TransferSettings, resolve
 
 ROWS, STYLES = [[3, 4, 5, 6, 7, 8], [9], [5, 5, 10]], torch.tensor([0, 1, 1])
-SETTINGS = TransferSettings(content_size=12, word_dropout=0.0, gumbel=False)
+SETTINGS = TransferSettings(content_size=12, word_dropout=0.0, word_slips=0.0, gumbel=False)
 
 
 @pytest.fixture(params=[True, False], ids=["tied", "untied"])
