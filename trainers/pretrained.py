@@ -7,7 +7,7 @@ from typing import Any
 import transformers
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 
-from stylegauge.trainers.models import head, ngram, rewriter
+from stylegauge.trainers.models import editor, head, ngram, rewriter
 
 transformers.utils.logging.disable_progress_bar()
 
@@ -24,6 +24,7 @@ def _register(model: Any, auto_class: Any) -> None:
 _register(ngram.NgramForSequenceClassification, AutoModelForSequenceClassification)
 _register(head.StyleHeadForSequenceClassification, AutoModelForSequenceClassification)
 _register(rewriter.Rewriter, AutoModel)
+_register(editor.Editor, AutoModel)
 
 
 def label_maps(styles: Sequence[str]) -> dict[str, Any]:

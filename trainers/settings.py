@@ -78,6 +78,14 @@ ARCHITECTURES = {
 }
 
 
+EDITOR = "editor"  # stylegauge's own, which shares only the loop with the paper's four
+TRANSFER_MODELS = (*ARCHITECTURES, EDITOR)
+
+
+def _of_the_editor(default: Any, help: str, **rules: Any) -> Any:
+    return setting(default, f"editor: {help}", editor=True, **rules)
+
+
 def _second_phase(default: Any, help: str, **rules: Any) -> Any:
     return setting(default, help, second_phase=True, **rules)
 
@@ -129,12 +137,36 @@ class TransferSettings(LoopSettings):
     lambda_dz: float = _second_phase(0.1, "The weight of L_Dz.", least=0, paper=0.5)
     lambda_cos: float = _second_phase(0.1, "The weight of L_cos.", least=0, paper=3000.0)
     lambda_cos_other: float = _second_phase(0.1, "The weight of L_cos⁻.", least=0, paper=3000.0)
+    editor_steps: int = _of_the_editor(3600, "the most steps.", least=1)
+    editor_epochs: int = _of_the_editor(15, "the most epochs.", least=1)
+    editor_size: int = _of_the_editor(192, "the width of each GRU.", least=1)
+    editor_phrases: int = _of_the_editor(4800, "the most phrases that it can write.", least=1)
+    max_edits: int = _of_the_editor(4, "the most edits of a sentence.", least=1, second_phase=True)
+    edit_cost: float = _of_the_editor(
+        2.5, "higher keeps more of the source.", least=0, second_phase=True
+    )
 
 
-def result_settings(settings: Any, without: str = "incidental") -> dict[str, Any]:
+def result_settings(settings: Any, *without: str) -> dict[str, Any]:
     """Those that can change a result. The others may change between a run and its resumption."""
-    kept = (f.name for f in fields(settings) if not {"incidental", without} & set(f.metadata))
+    kept = (f.name for f in fields(settings) if not {"incidental", *without} & set(f.metadata))
     return {name: getattr(settings, name) for name in ("rows_per_step", *kept)}
+
+
+def settings_of(architecture: str, settings: TransferSettings, *without: str) -> dict[str, Any]:
+    """Those of `result_settings` that this architecture reads."""
+    of_the_gru = result_settings(settings, "editor", *without)
+    if architecture != EDITOR:
+        return of_the_gru
+    shared = {
+        *result_settings(LoopSettings()),
+        "vocabulary",
+        "max_tokens",
+        "reconstruction_rate",
+        "rate_decay",
+    }
+    every = result_settings(settings, *without)
+    return {name: v for name, v in every.items() if name in shared or name not in of_the_gru}
 
 
 def launcher_settings() -> dict[str, Any]:

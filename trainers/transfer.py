@@ -8,7 +8,12 @@ import typer
 from stylegauge.core.errors import check_choice, exit_on_user_error
 from stylegauge.trainers import flags, processes
 from stylegauge.trainers.pushing import pushing
-from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings, launcher_settings, resolve
+from stylegauge.trainers.settings import (
+    TRANSFER_MODELS,
+    TransferSettings,
+    launcher_settings,
+    resolve,
+)
 
 app = flags.new_app()
 
@@ -24,7 +29,7 @@ def train_transfer(
     **overrides: Any,
 ) -> None:
     """Under `accelerate launch`, every process calls this."""
-    check_choice("--architecture", architecture, ARCHITECTURES)
+    check_choice("--architecture", architecture, TRANSFER_MODELS)
     settings = resolve(TransferSettings, preset, overrides, launcher_settings())
 
     from stylegauge.builders.loading import Dataset
@@ -50,7 +55,9 @@ def main(
     dataset: Annotated[str, typer.Option(help=flags.DatasetHelp)],
     out: flags.Out,
     config: flags.TransferConfig = None,
-    architecture: Annotated[str, flags.option("NAME", f"{', '.join(ARCHITECTURES)}.")] = "baseline",
+    architecture: Annotated[
+        str, flags.option("NAME", f"{', '.join(TRANSFER_MODELS)}.")
+    ] = "baseline",
     preset: flags.Preset = "cpu",
     seed: flags.Seed = 0,
     overwrite: flags.Overwrite = False,

@@ -11,7 +11,7 @@ from stylegauge.cli.output import Json, print_results
 from stylegauge.files.text import to_lines
 from stylegauge.trainers import flags
 from stylegauge.trainers.flags import option
-from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings
+from stylegauge.trainers.settings import TRANSFER_MODELS, TransferSettings
 
 
 @flags.with_settings(TransferSettings)
@@ -20,7 +20,8 @@ def retrain(
     out: flags.Out,
     config: flags.TransferConfig = None,
     architecture: Annotated[
-        list[str] | None, option("NAME", f"{', '.join(ARCHITECTURES)}; repeat it. [default: all]")
+        list[str] | None,
+        option("NAME", f"{', '.join(TRANSFER_MODELS)}; repeat it. [default: the first four]"),
     ] = None,
     seeds: Annotated[int, option("N", "Trainings per architecture.")] = 5,
     preset: flags.Preset = "cpu",

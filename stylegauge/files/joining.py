@@ -1,5 +1,6 @@
 """Putting a file's values in the test set's order, by id or by source where it has them."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -26,6 +27,10 @@ _MEANT = 0.1
 def _loosely(text: str) -> str:
     """Systems write the source back tokenised, or in lower case."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
 @dataclass(frozen=True)
@@ -63,10 +68,20 @@ class RowKeys:
         kept = [row for row, line in enumerate(given.lines) if line.strip()]
         fields = [given.lines[row].split("\t") for row in kept]
         if sum(len(own) > 1 for own in fields) <= len(fields) / 2:
+            self._warn_of_other_separators(given)
             return given
-        firsts = [own[0] for own in fields]
-        role = max(("source", "id"), key=lambda role: self._share_known(role, firsts))
-        if self._share_known(role, firsts) < 0.5:
+        readings = [fields, [list(map(_unquoted, own)) for own in fields]]
+        if all(len(own) == 2 for own in fields):
+            readings += [[own[::-1] for own in reading] for reading in readings]
+        share, role, fields = max(
+            (
+                (self._share_known(role, [own[0] for own in reading]), role, reading)
+                for reading in readings
+                for role in ("source", "id")
+            ),
+            key=lambda found: found[0],
+        )
+        if share < 0.5:
             return given
         # An editor may have removed the tab before an empty output.
         if wide := [n for n, own in enumerate(fields) if len(own) > max(2, min(map(len, fields)))]:
@@ -77,7 +92,17 @@ class RowKeys:
         if role == "id" and any(len(own) > 2 for own in fields):
             raise UserError(f"{given.origin} has several columns. Add a header that names them.")
         lines = [own[1] if len(own) > 1 else "" for own in fields]
-        return replace(_taken(given, kept), lines=lines, keys={role: firsts})
+        return replace(_taken(given, kept), lines=lines, keys={role: [own[0] for own in fields]})
+
+    def _warn_of_other_separators(self, given: Values) -> None:
+        cells = [re.split(r"[,;|](?=\S)", line, maxsplit=1) for line in given.lines]
+        if self._share_known("source", [own[0] if own[1:] else "\0" for own in cells]) > 0.5:
+            log.warning(
+                printable(
+                    f"The lines of {given.origin} begin with their sources, and are taken whole. "
+                    "If it is a table, give it a header and the suffix .csv."
+                )
+            )
 
     def _by_keys(self, given: Values) -> list[int] | None:
         forms: tuple[Callable[[str], str], ...] = (str, _loosely)

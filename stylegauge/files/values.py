@@ -101,7 +101,7 @@ def _of_table(table: Table, role: str, columns: Columns) -> Values:
         lines = references_of(table, own)
     else:
         own = [table.required(flag, columns.get(role), ROLES[role])]
-        lines = table.texts(own[0])
+        lines = [text.strip() for text in table.texts(own[0])]
     keys = {}
     for key in _KEYS:
         column = table.find(columns[key]) if key in columns else table.find(*ROLES[key])
@@ -122,7 +122,7 @@ def reference_columns(table: Table, columns: Columns) -> list[str]:
 
 def references_of(table: Table, own: Sequence[str]) -> list[list[str]]:
     rows = zip(*map(table.lists, own), strict=True)
-    return [[text for cell in row for text in cell] for row in rows]
+    return [[text.strip() for cell in row for text in cell] for row in rows]
 
 
 def _joined(folder: Path, parts: Sequence[Values]) -> Values:

@@ -15,7 +15,12 @@ from stylegauge.studies.audit.study import Audit, AuditSettings
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.study import Plan, Study
 from stylegauge.trainers import processes, saving
-from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings, result_settings
+from stylegauge.trainers.settings import (
+    ARCHITECTURES,
+    TRANSFER_MODELS,
+    TransferSettings,
+    result_settings,
+)
 
 
 class Run(NamedTuple):
@@ -38,7 +43,7 @@ class RetrainStudy(Study[Run]):
     ) -> None:
         self.architectures = list(dict.fromkeys(architectures)) or list(ARCHITECTURES)
         for name in self.architectures:
-            check_choice("--architecture", name, ARCHITECTURES)
+            check_choice("--architecture", name, TRANSFER_MODELS)
         if task.train is None:
             raise UserError("Transfer needs a train split with rows of two styles.")
         task.train.check_two_styles()

@@ -34,8 +34,10 @@ def as_csv(rows, **options):
 
 def as_xlsx(rows):
     book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Notes come first"])
+    sheet = book.create_sheet()
     for row in rows:
-        book.active.append(row)
+        sheet.append(row)
     book.save(data)
     return data.getvalue()
 
@@ -56,6 +58,7 @@ FORMS = {
     "empty rows": as_csv([HEADER, ["", "", ""], *ROWS[:2], [], *ROWS[2:], []]).encode(),
     "joined files": as_csv([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]).encode(),
     "other header": as_csv([[" ID", "Text ", "LABEL"], *ROWS]).encode(),
+    "fenced": f"```csv\n{CSV}```\n".encode(),
     "index": FRAME.to_csv().encode(),
     "utf-16": CSV.encode("utf-16"),
     "bom": CSV.encode("utf-8-sig"),
@@ -98,7 +101,8 @@ def test_lists_that_were_saved_as_text(cell):
 
 def test_labels_that_differ_in_case_or_as_numbers_are_one():
     assert (
-        unified(["formal", "Formal", "formal", "1", "1.0", "1"], "x") == ["formal"] * 3 + ["1"] * 3
+        unified(["formal", "Ｆormal.", "formal", "1", "1.0", "1"], "x")
+        == ["formal"] * 3 + ["1"] * 3
     )
 
 

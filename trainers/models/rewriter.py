@@ -10,7 +10,7 @@ import torch
 from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
-from .surface import Piece, cut_into_pieces, restore_surface
+from .surface import rewrite_texts
 
 FORMAT = 1
 PAD, UNKNOWN, END = 0, 1, 2  # END also starts a sentence
@@ -187,25 +187,17 @@ class Rewriter(PreTrainedModel):
         self, texts: Sequence[str], to: str, tokenizer: Any, batch_size: int = 256
     ) -> list[str]:
         """Each text in the style `to`, with its own capitals, spacing and unknown words kept."""
-        if to not in self.config.label2id:
-            raise ValueError(
-                f"Unknown style {to!r}. Choose from: {', '.join(self.config.label2id)}."
-            )
-        if isinstance(texts, str):
-            raise ValueError("Give a list of texts, not one string.")
-        pieces = [cut_into_pieces(text, tokenizer, self.config.max_tokens) for text in texts]
-        queue = sorted((piece for own in pieces for piece in own), key=lambda piece: len(piece.ids))
-        outputs: dict[Piece, str] = {}
-        for start in range(0, len(queue), batch_size):
-            batch = queue[start : start + batch_size]
-            styles = torch.full((len(batch),), self.config.label2id[to], device=self.device)
-            found = self.decode(
-                self.encoder(to_sentence([p.ids for p in batch], self.device)), styles
-            )
-            for piece, ids, mask in zip(batch, *found, strict=True):
-                kept = [token for token in ids[mask].tolist() if token not in (PAD, END)]
-                outputs[piece] = restore_surface(piece, kept, tokenizer)
-        return ["".join(piece.gap + outputs[piece] for piece in own).strip() for own in pieces]
+
+        def greedily(rows: list[tuple[int, ...]], style: int) -> list[list[int]]:
+            outputs = []
+            for start in range(0, len(rows), batch_size):
+                batch = to_sentence(rows[start : start + batch_size], self.device)
+                styles = torch.full((len(batch.words),), style, device=self.device)
+                for ids, mask in zip(*self.decode(self.encoder(batch), styles), strict=True):
+                    outputs.append([t for t in ids[mask].tolist() if t not in (PAD, END)])
+            return outputs
+
+        return rewrite_texts(texts, to, tokenizer, self.config, greedily)
 
 
 def to_sentence(rows: Sequence[Sequence[int]], device: Any = None) -> Sentence:

@@ -1,6 +1,7 @@
 """Between ordinary text and the short token sequences that a rewriter works on."""
 
 import re
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
@@ -16,6 +17,27 @@ class Piece(NamedTuple):
     words: tuple[str, ...]  # as written
     spaces: tuple[str, ...]  # before each word
     is_tokenised: bool
+
+
+def rewrite_texts(
+    texts: Sequence[str],
+    to: str,
+    tokenizer: Any,
+    config: Any,
+    rewrite: Callable[[list[tuple[int, ...]], int], list[list[int]]],
+) -> list[str]:
+    """`rewrite` takes rows of token ids, shortest first, and the number of the style."""
+    if to not in config.label2id:
+        raise ValueError(f"Unknown style {to!r}. Choose from: {', '.join(config.label2id)}.")
+    if isinstance(texts, str):
+        raise ValueError("Give a list of texts, not one string.")
+    pieces = [cut_into_pieces(text, tokenizer, config.max_tokens) for text in texts]
+    rows = sorted(dict.fromkeys(piece.ids for own in pieces for piece in own), key=len)
+    outputs = dict(zip(rows, rewrite(rows, config.label2id[to]), strict=True))
+    return [
+        "".join(p.gap + restore_surface(p, outputs[p.ids], tokenizer) for p in own).strip()
+        for own in pieces
+    ]
 
 
 def cut_into_pieces(text: str, tokenizer: Any, most: int) -> list[Piece]:

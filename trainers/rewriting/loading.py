@@ -8,6 +8,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from stylegauge.core.errors import UserError, as_user_error
 from stylegauge.core.style_accuracy import load_pretrained
 from stylegauge.hub.location import locate
+from stylegauge.trainers.models.editor import EditorConfig
 from stylegauge.trainers.models.rewriter import RewriterConfig
 from stylegauge.trainers.rewriting.training import TrainedRewriter
 
@@ -18,7 +19,7 @@ def load_rewriter(argument: Any) -> TrainedRewriter:
     options = {"revision": location.revision, "trust_remote_code": False}
     with as_user_error():
         config = load_pretrained(AutoConfig, location.path, **options)
-        if not isinstance(config, RewriterConfig):
+        if not isinstance(config, RewriterConfig | EditorConfig):
             raise UserError(
                 f"{location.path} is a {config.model_type} model. Give one that "
                 "trainers/transfer.py or `stylegauge retrain --keep-models` saved."

@@ -1,4 +1,4 @@
-"""Training a rewriter: reconstruction first, then every loss of its architecture."""
+"""Training a transfer model. The paper's four reconstruct first, and then take every loss."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -16,10 +16,13 @@ from stylegauge.core.progress import log
 from stylegauge.trainers import processes
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.loop import Job, Loop, Workplace, new_accelerator
+from stylegauge.trainers.models.edit_search import Weights
+from stylegauge.trainers.models.editor import Editor
 from stylegauge.trainers.models.rewriter import Rewriter, RewriterConfig, to_sentence
 from stylegauge.trainers.pretrained import label_maps, save_pretrained
+from stylegauge.trainers.rewriting.editing import Editing
 from stylegauge.trainers.rewriting.objective import RECONSTRUCTION, Networks, loss_weights
-from stylegauge.trainers.settings import TransferSettings, result_settings
+from stylegauge.trainers.settings import EDITOR, TransferSettings, settings_of
 from stylegauge.trainers.words import (
     CLITIC_TOKEN,
     PAD,
@@ -35,7 +38,7 @@ _TEMPERATURE_STAGES, _LOWEST_TEMPERATURE = 5, 0.001
 
 @dataclass(frozen=True)
 class TrainedRewriter:
-    model: Rewriter
+    model: Rewriter | Editor
     tokenizer: Any
 
     def rewrite(self, texts: Sequence[str], targets: Sequence[str]) -> list[str]:
@@ -66,7 +69,7 @@ class TransferTrainer:
             )
         kept = train.take(fitting)
         kept.check_trainable()
-        self._ids, self._labels = [encoded[row] for row in fitting], torch.tensor(kept.labels)
+        self._ids, self._labels = [tuple(encoded[r]) for r in fitting], torch.tensor(kept.labels)
 
     def fit(
         self,
@@ -80,14 +83,17 @@ class TransferTrainer:
         and is kept at its last step; `sharing` is held while it is in use."""
         settings = self.settings
         common = {"seed": seed, "data": self.data_hash}
+        if architecture == EDITOR:
+            conditions = settings_of(EDITOR, settings, "second_phase") | common
+            return self._fit_editor(seed, Checkpoint(checkpoints[1], conditions), logs)
         torch.set_flush_denormal(True)  # soft words are full of them: 2.7 times faster
         try:
             networks = self._networks(seed)
             first = Checkpoint(
-                checkpoints[0], result_settings(settings, without="second_phase") | common
+                checkpoints[0], settings_of(architecture, settings, "second_phase") | common
             )
             steps = self._steps(settings.reconstruction_steps, settings.reconstruction_epochs)
-            job = self._job(
+            job = self._gru_job(
                 networks, RECONSTRUCTION, steps, settings.reconstruction_rate, lambda step: 1.0
             )
             with sharing or nullcontext():
@@ -98,11 +104,12 @@ class TransferTrainer:
             reconstructing, networks = networks, self._networks(seed)
             networks.load_state_dict(reconstructing.state_dict())
             second = Checkpoint(
-                checkpoints[1], result_settings(settings) | common | {"architecture": architecture}
+                checkpoints[1],
+                settings_of(architecture, settings) | common | {"architecture": architecture},
             )
             steps = self._steps(settings.transfer_steps, settings.transfer_epochs)
             weights = loss_weights(architecture, settings)
-            job = self._job(
+            job = self._gru_job(
                 networks,
                 weights,
                 steps,
@@ -116,6 +123,27 @@ class TransferTrainer:
             torch.set_flush_denormal(False)
         return TrainedRewriter(networks.rewriter, self.tokenizer)
 
+    def _fit_editor(self, seed: int, checkpoint: Checkpoint, logs: Path) -> TrainedRewriter:
+        settings = self.settings
+        words = self.tokenizer.convert_ids_to_tokens(range(len(self.tokenizer)))
+        editing = Editing(self._ids, self._labels, words, settings.editor_phrases)
+        torch.manual_seed(seed)
+        model = editing.new_model(
+            hidden_size=settings.editor_size,
+            max_tokens=settings.max_tokens,
+            search=Weights(max_edits=settings.max_edits, edit=settings.edit_cost)._asdict(),
+            **label_maps(self.styles),
+        )
+        job = self._job(
+            model,
+            min(settings.editor_steps, self._steps(0, settings.editor_epochs)),
+            settings.reconstruction_rate,
+            lambda prepared, rows, step: editing.losses(prepared, rows, model.device),
+        )
+        place = Workplace(checkpoint, logs, f"{EDITOR}_seed{seed}")
+        Loop(new_accelerator(settings, logs), job, settings, seed, place).run()
+        return TrainedRewriter(model, self.tokenizer)
+
     def describe(
         self, architecture: str, seed: int, dataset: Dataset, config: str
     ) -> dict[str, Any]:
@@ -123,7 +151,7 @@ class TransferTrainer:
         return {
             "task": "transfer",
             "architecture": architecture,
-            "settings": result_settings(self.settings),
+            "settings": settings_of(architecture, self.settings),
             "seed": seed,
             "pretrained": None,
             "processes": processes.count(),
@@ -149,7 +177,7 @@ class TransferTrainer:
         config = RewriterConfig(len(self.tokenizer), **options, **label_maps(self.styles))
         return Networks(Rewriter(config), self.settings)
 
-    def _job(
+    def _gru_job(
         self,
         networks: Networks,
         weights: Mapping[str, float],
@@ -162,10 +190,12 @@ class TransferTrainer:
             x = to_sentence([self._ids[row] for row in rows], device)
             return prepared(x, self._labels[rows].to(device), weights, temperature_at(step))
 
-        optimizer = torch.optim.Adam(networks.parameters(), fused=True)
+        return self._job(networks, steps, rate, losses)
+
+    def _job(self, model: torch.nn.Module, steps: int, rate: float, losses: Any) -> Job:
         return Job(
-            networks,
-            optimizer,
+            model,
+            torch.optim.Adam(model.parameters(), fused=True),
             list(map(len, self._ids)),
             steps,
             lambda step: rate * (min(2 - 2 * step / steps, 1) if self.settings.rate_decay else 1),

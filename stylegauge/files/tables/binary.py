@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from stylegauge.core.errors import UserError, first_line
@@ -98,6 +99,7 @@ def read_xlsx(data: bytes, origin: str, expected: Collection[str]) -> Table:
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             used = [sheet for sheet in visible if next(_sheet_rows(sheet, origin), None)]
+            used.sort(key=lambda sheet: _is_notes(sheet, origin))
             rows = list(_sheet_rows(used[0], origin)) if used else []
     except UserError:
         raise
@@ -108,6 +110,10 @@ def read_xlsx(data: bytes, origin: str, expected: Collection[str]) -> Table:
     if len(used) > 1:
         log.warning(f"{origin} has {len(used)} sheets, and only {used[0].title!r} is read.")
     return grid_table(rows, origin, "row", expected)
+
+
+def _is_notes(sheet: Any, origin: str) -> bool:
+    return sum(filled(cells) > 1 for _, cells in islice(_sheet_rows(sheet, origin), 20)) < 2
 
 
 def _sheet_rows(sheet: Any, origin: str) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """Any table: a file, or rows and columns in Python."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePath
 from typing import Any
@@ -45,11 +46,17 @@ def parse_table(data: bytes, origin: str, expected: Iterable[str | None] = ()) -
         table = binary.read_parquet(data, origin)
     elif is_workbook(data, origin):
         table = binary.read_xlsx(data, origin, names)
-    elif LOOKS_LIKE_JSON.match(text := decode(data, origin)):
+    elif LOOKS_LIKE_JSON.match(text := _unfenced(decode(data, origin))):
         table = read_json_rows(text, origin)
     else:
         table = read_delimited(text, origin, names)
     return _with_rows(table)
+
+
+def _unfenced(text: str) -> str:
+    """A table that was copied from a chat model's answer. Its lines keep their numbers."""
+    opening = re.match(r"\s*```\w*[ \t\r]*(?=\n)", text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def is_python_table(source: Any) -> bool:

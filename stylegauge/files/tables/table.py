@@ -1,6 +1,7 @@
 """A table of text. Nothing is taken for a number or a missing value: NA, null and 007 are text."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -77,7 +78,7 @@ class Table:
 
 
 def unified(names: Sequence[str], what: str) -> list[str]:
-    """Labels that differ only in case, or as 1 and 1.0 do, take their commonest spelling."""
+    """Labels that differ in case or a final stop, or as 1 and 1.0 do, take the commonest form."""
     counts, spellings = Counter(names), dict[str, list[str]]()
     for name in sorted(counts, key=lambda name: (-counts[name], name.swapcase())):
         spellings.setdefault(label_key(name), []).append(name)
@@ -89,4 +90,5 @@ def unified(names: Sequence[str], what: str) -> list[str]:
 
 
 def label_key(name: str) -> str:
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(name.split()).casefold())
+    plain = " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
+    return re.sub(r"^(-?\d+)[.,]0+$|(?<=\w)\.$", r"\1", plain)

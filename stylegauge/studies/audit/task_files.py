@@ -57,8 +57,10 @@ def from_files(
 def read_sources(sources: Any, columns: Columns) -> Values:
     given = read_values(sources, "the list of sources", "source", columns)
     lines = given.texts()
-    if not lines:
-        raise UserError(f"{given.origin} is empty. Give one source sentence per line.")
+    if not any(map(str.strip, lines)):
+        raise UserError(
+            f"{given.origin} is empty, or its sources are. Give one source sentence per line."
+        )
     if given.is_file and not given.table and all("\t" in line.strip() for line in lines):
         raise UserError(
             f"Every line of {given.origin} holds a tab. Keep only the sources, or add a header "

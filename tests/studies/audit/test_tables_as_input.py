@@ -38,6 +38,10 @@ FORMS = {
     "source_tab_output.txt": lambda t: lines(t, "source", "output"),
     "headerless.tsv": lambda t: lines(t, "id", "output"),
     "with_style.out": lambda t: lines(t.assign(style="1"), "source", "output", "style"),
+    "quoted.tsv": lambda t: t[["output", "source"]].to_csv(
+        sep="\t", header=False, index=False, quoting=1
+    ),
+    "padded.csv": lambda t: "id, output\n" + lines(t, "id", "output").replace("\t", ", "),
     "header.txt": lambda t: "src\thyp\n" + lines(t, "source", "output"),
 }
 
@@ -71,6 +75,12 @@ def test_rows_without_usable_keys_keep_their_order(task, table, caplog, tmp_path
 def test_a_join_that_fails_is_refused(change, message, task, table):
     with pytest.raises(UserError, match=message):
         read_outputs({"a": change(table)}, task, {})
+
+
+def test_a_table_with_no_header_is_not_taken_for_lines_in_silence(task, table, tmp_path, caplog):
+    table[["source", "output"]].to_csv(tmp_path / "out.txt", header=False, index=False)
+    read_outputs({"a": tmp_path / "out.txt"}, task, {})
+    assert "begin with their sources" in caplog.text
 
 
 def test_one_source_with_two_targets_needs_the_target():
