@@ -1,8 +1,8 @@
 """The public functions, one per command. Each loads its heavy libraries only when called."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,18 @@ def _pairs(flag: str, form: str, given: Pairs) -> dict[str, str]:
 
 def _folder(path: PathLike) -> Path:
     return Path(path).expanduser()
+
+
+@contextmanager
+def _writer(out: PathLike | None, kind: str) -> Iterator[Callable[[Any, Callable[[], Any]], Any]]:
+    """Claims `out`, if there is one, and gives the function that writes results and rows there."""
+    if out is None:
+        yield lambda results, rows: None
+        return
+    from stylegauge.reports.folder import results_folder, write_results
+
+    with results_folder(_folder(out), kind) as folder:
+        yield lambda results, rows: write_results(folder, results, rows())
 
 
 def _options(
@@ -208,15 +220,13 @@ def shortcut(
 
     `table` is a file, a list of dicts, a dict of lists, a DataFrame or a Dataset.
     """
-    from stylegauge.reports.folder import results_folder, write_results
     from stylegauge.studies.shortcut import Columns, run_shortcut
 
     columns = Columns(text, label, prediction, topic, id)
     renamed = _pairs("--label-map", "OLD=LABEL", label_map)
-    with nullcontext() if out is None else results_folder(_folder(out), "shortcut") as folder:
+    with _writer(out, "shortcut") as write:
         results, rows = run_shortcut(table, columns, renamed, topics, seed)
-        if folder is not None:
-            write_results(folder, results, rows)
+        write(results, lambda: rows)
     return results
 
 
@@ -257,7 +267,6 @@ def audit(
     of `systems`.
     """
     from stylegauge.files.tables.reading import is_python_table
-    from stylegauge.reports.folder import results_folder, write_results
     from stylegauge.studies.audit import inputs
     from stylegauge.studies.audit.judges import load_judge
     from stylegauge.studies.audit.study import Audit, AuditSettings
@@ -269,7 +278,7 @@ def audit(
     outputs = inputs.read_outputs(systems, task, columns)
     own_scores = inputs.read_scores(score, outputs, task, columns)
     labels = _pairs("--label-map", "LABEL=STYLE", label_map) or None
-    with nullcontext() if out is None else results_folder(_folder(out), "audit") as folder:
+    with _writer(out, "audit") as write:
         chosen, attacker = load_judge(judge, task, labels, trust_remote_code), None
         if attack or attack_model or attack_batch:
             attacker = inputs.load_attacker(attack_model, task, chosen, labels, trust_remote_code)
@@ -277,8 +286,7 @@ def audit(
             fluency_model or fluency, similarity_model or similarity, trust_remote_code
         )
         results, rows = Audit(task, chosen, settings, extras).run(outputs, own_scores, attacker)
-        if folder is not None:
-            write_results(folder, results, rows)
+        write(results, rows)
     return results
 
 

@@ -15,7 +15,7 @@ OptionalOut = Annotated[str | None, option("DIR", "Write the results and the rep
 
 def print_results(results: dict[str, Any], out: str | None, as_json: bool = False) -> None:
     from stylegauge.files.storage import to_json
-    from stylegauge.reports.folder import REPORT, to_document
+    from stylegauge.reports.documents import REPORT, to_document
     from stylegauge.reports.terminal import show
 
     if not processes.is_main():

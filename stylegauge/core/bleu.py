@@ -6,8 +6,9 @@ Statistics are kept per sentence and add up over a corpus, which makes resamplin
 
 import re
 import warnings
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, count
 from typing import Any
 
@@ -24,7 +25,8 @@ OPTIONS = (
     "trg_lang",
     "force",
 )
-BLOCK_ROWS = 2000
+BLOCK_ROWS = 500  # whose arrays stay in the processor's cache
+_BETWEEN_TEXTS = "\0"
 _BLOCK_PAIRS = 250_000
 # Thai, Lao, Myanmar, Khmer, kana and Han have no spaces, so each character stands for a word.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -95,50 +97,76 @@ def check_pairing(predictions: Sequence[Any], name: str, others: Sequence[Any]) 
         raise ValueError("Got no rows.")
 
 
-def _token_ids(texts: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
-    """The tokens of all texts as numbers, and the text that each is in."""
-    vocabulary: dict[str, int] = defaultdict(count().__next__)
-    ids = np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(texts)), np.int64)
-    return ids, np.repeat(np.arange(len(texts)), list(map(len, texts)))
+def numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """np.unique's values and inverse. Sorting keys with their place attached beats an argsort."""
+    bits = len(keys).bit_length()
+    if not len(keys) or int(keys.max()).bit_length() + bits > 62:
+        return np.unique(keys, return_inverse=True)
+    packed = keys << bits | np.arange(len(keys))
+    packed.sort()
+    values, inverse = packed >> bits, np.empty_like(keys)
+    is_new = np.concatenate([[True], values[1:] != values[:-1]])
+    inverse[packed & ((1 << bits) - 1)] = is_new.cumsum() - 1
+    return values[is_new], inverse
 
 
-def _ngram_ids(
-    tokens: np.ndarray, text: np.ndarray, scope: np.ndarray, orders: int
-) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
-    """Per order: where n-grams start, an id that equal ones in a scope share, how many ids."""
-    starts, ids = np.arange(len(tokens)), scope
-    for extra in range(orders):
-        fits = text[np.minimum(starts + extra, len(text) - 1)] == text[starts]
-        fits &= starts + extra < len(text)
-        starts = starts[fits]
-        distinct, ids = np.unique(
-            ids[fits] * len(tokens) + tokens[starts + extra], return_inverse=True
-        )
-        yield starts, ids, len(distinct)
+def _longer(
+    starts: np.ndarray, ids: np.ndarray, total: int, text: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Two n-grams that start side by side in one text make an (n + 1)-gram: its start and key."""
+    first = np.flatnonzero(np.diff(starts + text[starts]) == 1)
+    return starts[first], ids[first] * total + ids[first + 1]
 
 
 def count_by_row(
-    rows: Sequence[Sequence[Sequence[str]]], orders: int
+    tokens: np.ndarray, lengths: np.ndarray, sizes: np.ndarray, orders: int
 ) -> tuple[np.ndarray, Iterator[tuple[np.ndarray, np.ndarray]]]:
-    """`rows` hold an output's tokens, then each reference's. Returns the lengths [row, slot], −1
-    where there is no text, and per order the row of each n-gram and its counts [slot, n-gram]."""
-    sizes = np.array([len(row) for row in rows])
+    """`tokens` are those of texts of these `lengths`. A row has `sizes` texts: an output, then its
+    references. Returns the lengths [row, slot], −1 where there is no text, and per order the row
+    and the counts [slot, n-gram] of the n-grams, among which are all that match."""
     present = np.arange(sizes.max()) < sizes[:, None]
-    row_of, slot_of = np.nonzero(present)
-    texts = list(chain.from_iterable(rows))
-    lengths = np.full(present.shape, -1)
-    lengths[present] = list(map(len, texts))
-    tokens, text = _token_ids(texts)
+    by_slot, slots = np.full(present.shape, -1), present.shape[1]
+    by_slot[present] = lengths
+    row, slot, text = (np.repeat(of, lengths) for of in (*present.nonzero(), range(len(lengths))))
 
     def per_order() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        for starts, ids, total in _ngram_ids(tokens, text, row_of[text], orders):
+        starts, keys = np.arange(len(tokens)), row * (tokens.max(initial=0) + 1) + tokens
+        for _ in range(orders):
+            distinct, ids = numbered(keys)
+            total = len(distinct)
             owner = np.zeros(total, np.int64)
-            owner[ids] = row_of[text[starts]]
-            cells = slot_of[text[starts]] * total + ids
-            slots = present.shape[1]
-            yield owner, np.bincount(cells, minlength=slots * total).reshape(slots, total)
+            owner[ids] = row[starts]
+            counts = np.bincount(slot[starts] * total + ids, minlength=slots * total)
+            counts = counts.reshape(slots, total)
+            yield owner, counts
+            # An n-gram that does not match is in no longer one that does.
+            kept = np.flatnonzero(((counts[0] > 0) & counts[1:].any(axis=0))[ids])
+            starts, keys = _longer(starts[kept], ids[kept], total, text)
 
-    return lengths, per_order()
+    return by_slot, per_order()
+
+
+class _Words(dict[str, int]):
+    """Numbers words as they come, and cuts each into tokens once."""
+
+    def __init__(self, cut: Callable[[str], list[str]]) -> None:
+        self._cut, self._numbers = cut, defaultdict[str, int](count().__next__)
+        self._tokens, self._ends = array("q"), array("q", [0, 0])
+        self[_BETWEEN_TEXTS] = 0
+
+    def __missing__(self, word: str) -> int:
+        self._tokens.extend(map(self._numbers.__getitem__, self._cut(word)))
+        self._ends.append(len(self._tokens))
+        return self.setdefault(word, len(self))
+
+    def encode(self, joined: str) -> tuple[np.ndarray, np.ndarray]:
+        words = joined.split()
+        ids = np.fromiter(map(self.__getitem__, words), np.int64, len(words))
+        ends = np.frombuffer(self._ends, np.int64)
+        sizes = ends[ids + 1] - ends[ids]
+        so_far = sizes.cumsum()
+        places = np.repeat(ends[ids + 1] - so_far, sizes) + np.arange(so_far[-1])
+        return np.frombuffer(self._tokens, np.int64)[places], np.diff(so_far[ids == 0], prepend=0)
 
 
 class Bleu:
@@ -163,10 +191,22 @@ class Bleu:
             ) from None
         self.orders: int = self._settings.max_ngram_order
         self.tokenize: str = self._settings.tokenizer_signature
+        self._words = _Words(lambda word: [word] if word.isalnum() else self.tokens(word))
 
     def tokens(self, text: str) -> list[str]:
         cased = text.lower() if self._settings.lowercase else text
         return self._settings.tokenizer(cased.rstrip()).split()
+
+    def _encode(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The tokens of all texts as numbers, and how many each text has."""
+        joined = f" {_BETWEEN_TEXTS} ".join([*texts, ""])
+        # These two cut a word the same wherever it stands, unless a line break joins two words.
+        is_plain = "\n" not in joined and joined.count(_BETWEEN_TEXTS) == len(texts)
+        if is_plain and self.tokenize in ("13a", "none"):
+            return self._words.encode(joined.lower() if self._settings.lowercase else joined)
+        rows, numbers = list(map(self.tokens, texts)), defaultdict[str, int](count().__next__)
+        ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.int64)
+        return ids, np.array(list(map(len, rows)))
 
     def signature(self, references: Sequence[Sequence[str]]) -> str:
         counts = {len(row) for row in references}
@@ -179,8 +219,9 @@ class Bleu:
         scored = [row for row, texts in enumerate(references) if texts]
         for start in range(0, len(scored), BLOCK_ROWS):
             rows = scored[start : start + BLOCK_ROWS]
-            block = [[self.tokens(text) for text in (outputs[r], *references[r])] for r in rows]
-            lengths, per_order = count_by_row(block, self.orders)
+            encoded = self._encode([text for r in rows for text in (outputs[r], *references[r])])
+            sizes = np.array([1 + len(references[r]) for r in rows])
+            lengths, per_order = count_by_row(*encoded, sizes, self.orders)
             own, theirs = lengths[:, :1], lengths[:, 1:]
             # The closest reference length; of two that are as close, the shorter.
             distance = np.where(theirs < 0, np.inf, 2 * abs(theirs - own) + (theirs > own))
@@ -219,20 +260,23 @@ class Bleu:
         """Every output scored against every source, as blocks of [source, output]."""
         from scipy import sparse
 
-        texts = [self.tokens(text) for text in (*outputs, *sources)]
-        lengths, first_source = np.array(list(map(len, texts))), len(outputs)
-        tokens, text = _token_ids(texts)
+        texts, first_source = [*outputs, *sources], len(outputs)
+        keys, lengths = self._encode(texts)
+        starts, text = np.arange(len(keys)), np.repeat(np.arange(len(texts)), lengths)
         features = []
-        for starts, ids, total in _ngram_ids(tokens, text, np.zeros_like(tokens), self.orders):
+        for _ in range(self.orders):
+            distinct, ids = numbered(keys)
+            total = len(distinct)
             # With the second "the" as a feature of its own, a product gives clipped matches.
             cells = np.sort(text[starts] * total + ids)
             repeat = np.arange(len(cells)) - np.searchsorted(cells, cells)
             rows, ngrams = np.divmod(cells, max(total, 1))
-            distinct, columns = np.unique(repeat * total + ngrams, return_inverse=True)
+            distinct, columns = numbered(repeat * total + ngrams)
             matrix = sparse.csr_array(
                 (np.ones(len(rows)), (rows, columns)), (len(texts), len(distinct))
             )
             features.append((matrix, matrix[:first_source].T.tocsr()))
+            starts, keys = _longer(starts, ids, total, text)
         own = lengths[:first_source]
         step = max(1, _BLOCK_PAIRS // len(outputs))
         for start in range(first_source, len(texts), step):

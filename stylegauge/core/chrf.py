@@ -18,19 +18,21 @@ def statistics(
     scored = [row for row, texts in enumerate(references) if texts]
     for start in range(0, len(scored), BLOCK_ROWS):
         rows = scored[start : start + BLOCK_ROWS]
-        block = [
-            ["".join((t.lower() if lowercase else t).split()) for t in (outputs[r], *references[r])]
-            for r in rows
+        texts = [
+            "".join((text.lower() if lowercase else text).split())
+            for row in rows
+            for text in (outputs[row], *references[row])
         ]
-        lengths, per_order = count_by_row(block, _ORDERS)
+        letters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<i4")
+        sizes = np.array([1 + len(references[row]) for row in rows])
+        lengths, per_order = count_by_row(letters, np.array(list(map(len, texts))), sizes, _ORDERS)
         matches = [
             [np.bincount(owner, np.minimum(counts[0], theirs), len(rows)) for theirs in counts[1:]]
             for owner, counts in per_order
         ]
         totals = np.maximum(lengths[..., None] - np.arange(_ORDERS), 0)  # [row, slot, order]
-        own = totals[:, :1] * (
-            totals[:, 1:] > 0
-        )  # an order that the reference lacks is not counted
+        # An order that the reference lacks is not counted.
+        own = totals[:, :1] * (totals[:, 1:] > 0)
         candidates = np.concatenate([own, totals[:, 1:], np.transpose(matches)], axis=-1)
         best = np.where(lengths[:, 1:] < 0, -1, score(candidates)).argmax(axis=1)
         result[rows] = candidates[np.arange(len(rows)), best]

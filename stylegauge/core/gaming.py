@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 from stylegauge.core import tokens
 from stylegauge.core.bleu import Bleu
@@ -13,6 +12,7 @@ from stylegauge.core.bleu import Bleu
 ATTACK_STEPS = 10
 # A near copy is borrowed where it fits the other row's source this many times better than its own.
 CLEARLY_BETTER = 1.05
+_SMALL_GROUP = 20
 
 
 def choose_donors(
@@ -53,17 +53,30 @@ def borrowed(outputs: Sequence[str], sources: Sequence[str], bleu: Bleu) -> np.n
     """Which rows hold an output, or a disguised one, that belongs to another source."""
     texts = [" ".join(output.split()) for output in outputs]
     result = np.zeros(len(outputs), bool)
-    for rows in _near_copies(texts):
-        own_texts, own_sources = [texts[r] for r in rows], [sources[r] for r in rows]
-        fits = bleu.score(bleu.statistics(own_texts, [[s] for s in own_sources])).round(9)
-        distinct = list(dict.fromkeys(own_texts))
-        blocks = bleu.all_pairs(distinct, list(set(own_sources)))
-        best = dict(zip(distinct, np.max([b.max(axis=0) for b in blocks], axis=0), strict=True))
+    groups = _near_copies(texts)
+    # Small groups are scored in one go, as a call costs more than their few pairs do.
+    pairs = list(
+        {
+            (texts[row], sources[other])
+            for rows in groups
+            for row in rows
+            for other in (rows if len(rows) <= _SMALL_GROUP else [row])
+        }
+    )
+    statistics = bleu.statistics([text for text, _ in pairs], [[source] for _, source in pairs])
+    fit = dict(zip(pairs, bleu.score(statistics).round(9).tolist(), strict=True))
+    for rows in groups:
+        distinct, theirs = list({texts[r] for r in rows}), list({sources[r] for r in rows})
+        if len(rows) <= _SMALL_GROUP:
+            best = {text: max(fit[text, source] for source in theirs) for text in distinct}
+        else:
+            maxima = [block.max(axis=0) for block in bleu.all_pairs(distinct, theirs)]
+            best = dict(zip(distinct, np.max(maxima, axis=0), strict=True))
         owners: dict[str, str] = {}
-        for place in np.argsort(-fits, kind="stable"):  # of equal fits, the earliest row
-            text, source = own_texts[place], own_sources[place]
+        for row in sorted(rows, key=lambda row: -fit[texts[row], sources[row]]):  # ties: earliest
+            text, source = texts[row], sources[row]
             copied = owners.setdefault(text, source) != source
-            result[rows[place]] = copied or best[text] > fits[place] * CLEARLY_BETTER
+            result[row] = copied or best[text] > fit[text, source] * CLEARLY_BETTER
     return result
 
 
@@ -72,11 +85,16 @@ def _near_copies(texts: Sequence[str]) -> list[list[int]]:
 
     Links are followed through, as two disguises of one output may differ by more than that.
     """
-    linked = DisjointSet(row for row, text in enumerate(texts) if text)
+    # scipy's DisjointSet takes longer to import than a whole audit takes to score.
+    group_of = {row: [row] for row, text in enumerate(texts) if text}
     first_with: dict[int, int] = {}
-    for row in linked:
+    for row in group_of:
         words = tuple(tokens.words(texts[row])) or (texts[row],)
         shorter = (words[:n] + words[n + 1 :] for n in range(len(words)) if len(words) > 1)
         for key in map(hash, chain([words], shorter)):
-            linked.merge(row, first_with.setdefault(key, row))
-    return [sorted(rows) for rows in linked.subsets() if len(rows) > 1]
+            earlier = group_of[first_with.setdefault(key, row)]
+            if earlier is not group_of[row]:
+                small, large = sorted((earlier, group_of[row]), key=len)
+                large += small
+                group_of.update(dict.fromkeys(small, large))
+    return [sorted(rows) for row, rows in group_of.items() if len(rows) > 1 and rows[0] == row]

@@ -19,7 +19,7 @@ def find_symptoms(outputs: Sequence[str], sources: Sequence[str]) -> dict[str, n
         "copy": np.array([_squeezed(output) == _squeezed(source) for output, source in pairs]),
         "empty": np.array([not output.strip() for output in outputs]),
         "repeated_words": np.array(
-            [bool(_repeats(out) - _repeats(source)) for out, source in pairs]
+            [bool((own := _repeats(out)) and own - _repeats(source)) for out, source in pairs]
         ),
         "shared_opening": _shared_openings(pairs),
     }
@@ -32,6 +32,8 @@ def _squeezed(text: str) -> str:
 def _repeats(text: str) -> set[tuple[str, ...]]:
     """Phrases of up to three words that are said twice in a row."""
     found = words(text)
+    if len(set(found)) == len(found):
+        return set()
     return {
         tuple(found[start : start + size])
         for size in range(2 if is_unspaced(text) else 1, 4)  # doubled characters are ordinary

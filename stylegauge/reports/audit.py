@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import pyarrow as pa
-
 from stylegauge.reports import audit_figures as figures
 from stylegauge.reports import audit_tables as tables
 from stylegauge.reports.audit_verdict import verdict
@@ -25,7 +23,7 @@ _CREDIT = (
 )
 
 
-def audit_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
+def audit_document(results: dict[str, Any], rows: Any) -> Document:
     systems, test = results["systems"].values(), results["test"]
     main = [metric for metric in tables.MAIN if metric in results["metrics"]]
     bleus = [metric for metric in ("reference_bleu", "input_bleu") if metric in main]

@@ -2,9 +2,6 @@
 
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from stylegauge.core.comparison import lead
 from stylegauge.reports.audit_metrics import heading, label, shown, shown_with_interval
 from stylegauge.reports.audit_verdict import VERDICTS
@@ -173,7 +170,9 @@ def symptoms_table(results: dict[str, Any]) -> Table:
     )
 
 
-def examples_table(results: dict[str, Any], rows: pa.Table) -> Table:
+def examples_table(results: dict[str, Any], rows: Any) -> Table:
+    import pyarrow.compute as pc
+
     records = []
     for name in (name for name, system in results["systems"].items() if not system["floor"]):
         own = rows.filter(pc.equal(rows["system"], name))

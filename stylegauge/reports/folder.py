@@ -11,25 +11,11 @@ import pyarrow.parquet as pq
 from stylegauge.core.errors import UserError
 from stylegauge.files.folder import OutputFolder, read_manifest, record_of
 from stylegauge.files.storage import check_format, read_json, to_json
-from stylegauge.reports.audit import audit_document
-from stylegauge.reports.document import Document
-from stylegauge.reports.overlap import overlap_document
-from stylegauge.reports.shortcut import shortcut_document
+from stylegauge.reports.documents import KINDS, REPORT, to_document
 from stylegauge.reports.writing import write_report
 
-RESULTS, ROWS, REPORT = "results.json", "rows.parquet", "report.html"
+RESULTS, ROWS = "results.json", "rows.parquet"
 _NEWEST_FORMAT = 1
-_DOCUMENTS = {
-    "overlap": overlap_document,
-    "audit": audit_document,
-    "retrain": audit_document,
-    "shortcut": shortcut_document,
-}
-
-
-def to_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
-    """`rows` give the examples, which results.json must not hold."""
-    return _DOCUMENTS[results["kind"]](results, rows)
 
 
 def _read_rows(folder: Path, kind: str) -> pa.Table | None:
@@ -82,6 +68,6 @@ def redraw(out: Path) -> dict[str, Any]:
 def read_results(out: Path) -> dict[str, Any]:
     results = read_json(out / RESULTS)
     check_format(results, _NEWEST_FORMAT, out / RESULTS)
-    if results.get("kind") not in _DOCUMENTS:
+    if results.get("kind") not in KINDS:
         raise UserError(f"{out / RESULTS} is of a kind that this release cannot draw. Upgrade it.")
     return results

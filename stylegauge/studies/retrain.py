@@ -96,6 +96,6 @@ class RetrainStudy(Study[Run]):
                 "hash": self._train_split.content_hash(),
                 **self.settings,
             }
-            return results | {"kind": "retrain", "training": training}, rows
+            return results | {"kind": "retrain", "training": training}, rows()
 
         return conclude

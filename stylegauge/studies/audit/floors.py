@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from stylegauge.builders.loading import Split
 from stylegauge.studies.audit.task import Task
+
+if TYPE_CHECKING:
+    from stylegauge.builders.loading import Split
 
 _KEYWORDS = 3
 
@@ -23,7 +26,7 @@ def floor_outputs(task: Task) -> dict[str, list[str]]:
     return floors
 
 
-def telling_words(train: Split) -> dict[str, list[str]]:
+def telling_words(train: "Split") -> dict[str, list[str]]:
     """Per style, the words whose rate in it most exceeds that outside it. No judge is asked."""
     counts: list[Counter[str]] = [Counter() for _ in train.styles]
     for text, label in zip(train.texts, train.labels, strict=True):

@@ -5,11 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from stylegauge.builders.loading import Split
 from stylegauge.core.errors import UserError, as_user_error
 from stylegauge.core.intervals import clustered_share
 from stylegauge.core.progress import log
@@ -20,7 +19,9 @@ from stylegauge.files.storage import cache_folder, fingerprint, write_atomically
 from stylegauge.hub.location import locate
 from stylegauge.studies.audit.task import Task
 from stylegauge.trainers.settings import NgramSettings
-from stylegauge.trainers.words import is_cased
+
+if TYPE_CHECKING:
+    from stylegauge.builders.loading import Split
 
 
 @dataclass
@@ -90,8 +91,11 @@ def _weights_hash(model: Any) -> str:
     return digest.hexdigest()
 
 
-def _ngram_judge(train: Split, size: int, task: Task, label_map: Mapping[str, str] | None) -> Judge:
+def _ngram_judge(
+    train: "Split", size: int, task: Task, label_map: Mapping[str, str] | None
+) -> Judge:
     from stylegauge.trainers.ngram import NgramClassifier, NgramCounts
+    from stylegauge.trainers.words import is_cased
 
     settings = NgramSettings(ngram_size=size, lowercase=not is_cased(train.texts))
     key = fingerprint([VERSION, asdict(settings), train.content_hash()])

@@ -1,11 +1,11 @@
 """The audit: scores with intervals, comparisons, warnings and per-sentence rows."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from stylegauge.core.comparison import pareto_front
 from stylegauge.core.errors import check_choice, whole_number
@@ -66,8 +66,11 @@ class Audit:
         outputs: dict[str, Runs],
         own_scores: dict[str, dict[str, np.ndarray]],
         internal: Judge | None,
-    ) -> tuple[dict[str, Any], pa.Table]:
-        """`own_scores` is the user's {metric: {system: [run, row]}}. `internal` runs the attack."""
+    ) -> tuple[dict[str, Any], Callable[[], Any]]:
+        """`own_scores` is the user's {metric: {system: [run, row]}}. `internal` runs the attack.
+
+        Returns the results, and a function for the Arrow table of rows, which is slow to import.
+        """
         systems = self._score(outputs, own_scores)
         scores = {name: system.scored.scores for name, system in systems.items()}
         measured = measure_systems(scores, self.task, self.settings.seed)
@@ -112,8 +115,7 @@ class Audit:
                 *setup_warnings(self.task, judge, floors, self.scorer.tokenizers),
             ],
         }
-        tables = [self._rows(name, system) for name, system in systems.items()]
-        return results, pa.concat_tables(tables, promote_options="default")
+        return results, lambda: self._all_rows(systems)
 
     def _score(
         self, outputs: dict[str, Runs], own_scores: dict[str, dict[str, np.ndarray]]
@@ -192,7 +194,15 @@ class Audit:
             pairs |= {(name, floor): (theirs[name], measured[floor]) for name in real}
         return pairs
 
-    def _rows(self, name: str, system: _System) -> pa.Table:
+    def _all_rows(self, systems: dict[str, _System]) -> Any:
+        import pyarrow as pa
+
+        tables = [self._rows(name, system) for name, system in systems.items()]
+        return pa.concat_tables(tables, promote_options="default")
+
+    def _rows(self, name: str, system: _System) -> Any:
+        import pyarrow as pa
+
         count, rows = len(system.runs), len(self.task.sources)
         per_row = {
             key: pa.array(v.ravel(), from_pandas=True) for key, v in system.scored.per_row.items()
