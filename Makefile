@@ -3,7 +3,7 @@ OUT ?= out
 BIN := $(CURDIR)/.venv/bin
 TREE := build/tree
 
-.PHONY: help run test lint acceptance publish
+.PHONY: help run test lint acceptance bench publish
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -21,6 +21,9 @@ test: lint ## lint, types, import direction and tests
 
 acceptance: .venv/installed-dev ## the full studies and simulations
 	"$(BIN)/pytest" -q -m acceptance
+
+bench: .venv/installed-dev ## time stylegauge beside its peers; ONLY="bleu audit" picks some
+	@"$(BIN)/python" benchmarks/speed.py $(ONLY)
 
 publish: .venv/installed ## with NAMESPACE=you: put the datasets, metrics and models of out/ on the Hub
 	@test -n "$(NAMESPACE)" || { echo "error: Give NAMESPACE=your-hub-name." >&2; exit 2; }

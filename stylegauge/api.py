@@ -176,9 +176,9 @@ def overlap(
 ) -> dict[str, Any]:
     """Run the content overlap study into `out`, and return what `results.json` holds.
 
-    `model` is "ngram", a pretrained model, or a scikit-learn style estimator of texts. `settings`
-    override the preset's. Finished runs in `out` are reused. A shard or a dry run writes no
-    results, and returns {"kind": "progress", "runs": how many, "to_do": the names of those left}.
+    `model` is "ngram", "robust", a pretrained model, or a scikit-learn style estimator of texts.
+    `settings` override the preset's. Finished runs in `out` are reused. A shard or a dry run writes
+    no results, and returns {"kind": "progress", "runs": how many, "to_do": the names left}.
     """
     from stylegauge.builders.loading import Dataset
     from stylegauge.reports.folder import results_folder, write_results
@@ -305,6 +305,8 @@ def retrain(
     baseline: str | None = None,
     tokenize: str = "auto",
     lowercase: bool = False,
+    fluency: bool = False,
+    fluency_model: PathLike | None = None,
     shard: str | None = None,
     keep_models: bool = False,
     dry_run: bool = False,
@@ -333,8 +335,12 @@ def retrain(
     others = inputs.read_outputs(compare, task, {}) if compare else {}
     labels = _pairs("--label-map", "LABEL=STYLE", label_map) or None
     # Loaded now, so that a mistake in the audit's options shows before the hours of training.
-    loaded = None if dry_run or shard else load_judge(judge, task, labels, trust_remote_code)
-    conclude = study.prepare_audit(others, loaded, AuditSettings(baseline, tokenize, lowercase))
+    loaded, extras = None, {}
+    if not (dry_run or shard):
+        loaded = load_judge(judge, task, labels, trust_remote_code)
+        extras = inputs.load_extras(fluency_model or fluency, False, trust_remote_code)
+    of_audit = AuditSettings(baseline, tokenize, lowercase)
+    conclude = study.prepare_audit(others, loaded, of_audit, extras)
     return study.carry_out(
         results_folder, lambda folder: write_results(folder, *conclude(), study.record())
     )

@@ -7,6 +7,8 @@ from typing import Any
 from stylegauge.core.errors import UserError
 from stylegauge.trainers.learners import Learner
 from stylegauge.trainers.settings import (
+    NGRAM_MODELS,
+    ROBUST_DEFAULTS,
     NgramSettings,
     TransformerSettings,
     flag,
@@ -20,13 +22,16 @@ def choose_learner(
 ) -> Learner:
     """Each kind is imported when it is chosen: the n-gram study needs no torch."""
     given = {name: value for name, value in overrides.items() if value is not None}
-    if isinstance(model, str) and model == "ngram":
+    if isinstance(model, str) and model in NGRAM_MODELS:
         from stylegauge.trainers.ngram import NgramLearner
+        from stylegauge.trainers.robust import RobustLearner
 
         if preset == "paper":
             raise UserError(
                 "--preset paper is for a pretrained model. Add --model FacebookAI/roberta-large."
             )
+        if model == "robust":
+            return RobustLearner(resolve(NgramSettings, preset, given, ROBUST_DEFAULTS))
         return NgramLearner(resolve(NgramSettings, preset, given))
     if isinstance(model, str | os.PathLike):
         settings = resolve(TransformerSettings, preset, given, launcher_settings())

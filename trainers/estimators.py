@@ -39,8 +39,8 @@ class EstimatorLearner(Learner):
             hasattr(estimator, m) for m in ("fit", "predict")
         ):
             raise UserError(
-                "model must be ngram, a model's folder or Hub id, or an object with fit() "
-                "and predict()."
+                "model must be ngram, robust, a model's folder or Hub id, or an object with "
+                "fit() and predict()."
             )
         self._estimator = clone(estimator, safe=False)
         steps = [step for _, step in getattr(estimator, "steps", [(None, estimator)])]

@@ -13,7 +13,7 @@ from stylegauge.trainers.settings import flag
 Command = Callable[..., None]
 DatasetHelp = "A dataset's folder, or its Hub id with an optional @REVISION."
 Out = Annotated[str, typer.Option(metavar="DIR", help="The folder to write.")]
-Model = Annotated[str, typer.Option(metavar="ngram|MODEL", help="The classifier to train.")]
+Model = Annotated[str, typer.Option(metavar="ngram|robust|MODEL", help="The classifier to train.")]
 Preset = Annotated[str, typer.Option(metavar="cpu|paper", help="The settings to start from.")]
 TrustRemoteCode = Annotated[
     bool, typer.Option("--trust-remote-code", help="Let a model run the code that it comes with.")

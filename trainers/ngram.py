@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -13,6 +14,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from stylegauge.builders.loading import Split
+from stylegauge.core.bleu import numbered
 from stylegauge.core.errors import UserError
 from stylegauge.trainers.learners import Learner, Training
 from stylegauge.trainers.settings import NgramSettings
@@ -35,7 +37,7 @@ def count_ngrams(ids: Sequence[Sequence[int]], size: int) -> tuple[np.ndarray, s
         within_one_text = rows[:-offset] == rows[offset:]
         all_keys.append(keys[within_one_text])
         all_rows.append(rows[offset:][within_one_text])
-    distinct, columns = np.unique(np.concatenate(all_keys), return_inverse=True)
+    distinct, columns = numbered(np.concatenate(all_keys))
     cells = (np.concatenate(all_rows), columns.astype(np.int32))
     return distinct, sparse.csr_array((np.ones(len(columns)), cells), (len(ids), len(distinct)))
 
@@ -76,6 +78,25 @@ class NgramCounts:
         cells = (old.astype(np.int32), new.astype(np.int32))
         return counts @ sparse.csr_array((np.ones(len(old)), cells), (len(found), len(keys)))
 
+    def common(self, texts: Sequence[str], least_for_words: int) -> tuple[np.ndarray, np.ndarray]:
+        """The keys of the n-grams that enough of these texts hold, and how many hold each."""
+        texts_with = np.bincount(self.of(texts).indices, minlength=len(self.keys))
+        least = self.settings.min_texts
+        if not (texts_with >= least).any():
+            raise UserError(
+                f"No word occurs in {least} training texts. Give more text, or lower --min-texts."
+            )
+        kept = texts_with >= np.where(self.keys < KEY_BASE, least_for_words, least)
+        return self.keys[kept], texts_with[kept]
+
+
+def per_style(fitted: Any) -> tuple[np.ndarray, np.ndarray]:
+    """A linear model's weights and biases. For two styles, scikit-learn has only the second's."""
+    weight, bias = fitted.coef_, np.atleast_1d(fitted.intercept_)
+    if len(weight) > 1:
+        return weight, bias
+    return np.vstack([-weight, weight]), np.concatenate([-bias, bias])
+
 
 @dataclass
 class NgramClassifier:
@@ -83,39 +104,34 @@ class NgramClassifier:
     styles: list[str]
     keys: np.ndarray  # [n-gram]
     idf: np.ndarray  # [n-gram]
-    weight: np.ndarray  # [style, n-gram]
-    bias: np.ndarray  # [style]
+    weight: np.ndarray  # [expert × style, n-gram]
+    bias: np.ndarray  # [expert × style]
+    router: np.ndarray | None = None  # [expert, n-gram]: the highest answers; without it, the one
 
     @classmethod
     def fit(cls, counts: NgramCounts, train: Split, validation: Split | None) -> "NgramClassifier":
         train.check_trainable()
         settings = counts.settings
-        texts_with = np.bincount(counts.of(train.texts).indices, minlength=len(counts.keys))
-        kept = texts_with >= settings.min_texts
-        if not kept.any():
-            raise UserError(
-                f"No word occurs in {settings.min_texts} training texts. "
-                "Give more text, or lower --min-texts."
-            )
-        keys, idf = counts.keys[kept], np.log((1 + len(train.texts)) / (1 + texts_with[kept])) + 1
+        keys, texts_with = counts.common(train.texts, settings.min_texts)
+        idf = np.log((1 + len(train.texts)) / (1 + texts_with)) + 1
         # The problem is convex, so the solver's own seed only fixes the last decimal places.
         svm = LinearSVC(C=settings.svm_c, dual=True, max_iter=10_000, random_state=0)
-        svm.fit(_tf_idf(counts.of(train.texts, keys), idf), train.labels)
-        weight, bias = svm.coef_, svm.intercept_
-        if len(train.styles) == 2:
-            weight, bias = np.vstack([-weight, weight]), np.concatenate([-bias, bias])
-        model = cls(counts, train.styles, keys, idf, weight, bias)
+        svm.fit(tf_idf(counts.of(train.texts, keys), idf), train.labels)
+        model = cls(counts, train.styles, keys, idf, *per_style(svm))
         if validation is not None:
-            model._calibrate(validation)
+            model.calibrate(validation)
         return model
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
-        return _tf_idf(self.counts.of(texts, self.keys), self.idf) @ self.weight.T + self.bias
+        features = tf_idf(self.counts.of(texts, self.keys), self.idf)
+        logits = (features @ self.weight.T + self.bias).reshape(len(texts), -1, len(self.styles))
+        experts = 0 if self.router is None else (features @ self.router.T).argmax(axis=1)
+        return logits[np.arange(len(texts)), experts]
 
     def predict(self, texts: Sequence[str]) -> np.ndarray:
         return self.logits(texts).argmax(axis=1)
 
-    def _calibrate(self, validation: Split) -> None:
+    def calibrate(self, validation: Split) -> None:
         """Scale the margins so that their softmax is a fair probability. No label changes."""
         logits, rows = self.logits(validation.texts), np.arange(len(validation.labels))
 
@@ -146,13 +162,15 @@ class NgramClassifier:
 
         settings = self.counts.settings
         words, keys = self._own_vocabulary()
+        router = np.zeros((1, len(keys))) if self.router is None else self.router
         config = ngram.NgramConfig(
-            settings.ngram_size, len(keys), pad_token_id=0, **label_maps(self.styles)
+            settings.ngram_size, len(keys), len(router), pad_token_id=0, **label_maps(self.styles)
         )
         model = ngram.NgramForSequenceClassification(config)
         state = {
             "keys": keys,
             "idf": self.idf,
+            "router": router,
             "linear.weight": self.weight,
             "linear.bias": self.bias,
         }
@@ -176,7 +194,7 @@ class NgramClassifier:
         return [self.counts.words[index - 2] for index in ids], keys
 
 
-def _tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     weights = counts.sorted_indices()
     weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
     return normalize(weights, copy=False)

@@ -17,6 +17,7 @@ from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import describe_changes
 from stylegauge.trainers import processes
 from stylegauge.trainers.learners import Classifier, Learner, Training
+from stylegauge.trainers.settings import NGRAM_MODELS
 
 _FILES = (
     "README.md",
@@ -48,9 +49,9 @@ def training_into(
 
 
 def _finished(folder: OutputFolder, training: dict[str, Any]) -> dict[str, Any] | None:
-    """An `ngram` takes seconds, and is simply replaced."""
+    """An n-gram model takes seconds, and is simply replaced."""
     stored = folder.manifest
-    if not folder.is_whole() or stored.get("model") == "ngram":
+    if not folder.is_whole() or stored.get("model") in NGRAM_MODELS:
         return None
     old, new = (
         {key: record.get(key) for key in ("model", "architecture", "seed")}

@@ -21,10 +21,15 @@ def setting(default: Any, help: str, **rules: Any) -> Any:
 
 @dataclass(frozen=True)
 class NgramSettings:
-    ngram_size: int = setting(2, "ngram: the longest n-gram, in words.", least=1, most=3)
+    ngram_size: int = setting(
+        2, "ngram: the longest n-gram, in words; 3 for robust.", least=1, most=3
+    )
     min_texts: int = setting(2, "ngram: an n-gram must be in this many training texts.", least=1)
     svm_c: float = setting(1.0, "ngram: the SVM's C; smaller is smoother.", above=0)
     lowercase: bool = setting(False, "ngram: ignore case.")
+
+
+NGRAM_MODELS, ROBUST_DEFAULTS = ("ngram", "robust"), {"ngram_size": 3}
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ Tokenize = Annotated[
     str, option("NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh… auto fits the script.")
 ]
 Lowercase = Annotated[bool, switch("--lowercase", "BLEU and chrF ignore case.")]
+Fluency = Annotated[bool, switch("--fluency", "Add perplexity, by default distilgpt2's.")]
+FluencyModel = Annotated[str | None, option("MODEL", "A causal language model for it.")]
 
 
 def audit(
@@ -58,10 +60,8 @@ def audit(
         int | None, option("N", "Rows that may borrow from each other. [default: all]")
     ] = None,
     attack_model: Annotated[str | None, option("MODEL", "The attacker's own classifier.")] = None,
-    fluency: Annotated[
-        bool, switch("--fluency", "Add perplexity, by default distilgpt2's.")
-    ] = False,
-    fluency_model: Annotated[str | None, option("MODEL", "A causal language model for it.")] = None,
+    fluency: Fluency = False,
+    fluency_model: FluencyModel = None,
     similarity: Annotated[
         bool, switch("--similarity", "Add embedding similarity to the source.")
     ] = False,

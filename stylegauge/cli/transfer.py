@@ -34,6 +34,8 @@ def retrain(
     baseline: audit.Baseline = None,
     tokenize: audit.Tokenize = "auto",
     lowercase: audit.Lowercase = False,
+    fluency: audit.Fluency = False,
+    fluency_model: audit.FluencyModel = None,
     shard: flags.Shard = None,
     keep_models: flags.KeepModels = False,
     dry_run: flags.DryRun = False,

@@ -57,6 +57,11 @@ def verdict(k: str, result: dict[str, Any]) -> Paragraph:
             f"below {RULED_OUT_DROP * 100:.0f} points. Use more text{or_seeds}.",
         ),
     }[code]
+    if (robust := result.get("robust")) and robust["gain"]["low"] > 0:
+        detail += (
+            " Without such data, use --model robust: trained on the same confounded rows, it "
+            f"scores {robust['accuracy']['value']:.0%} there."
+        )
     held = result.get("data_shortcut")
     if held and held["is_weak"] and code != "shortcut":
         tone = "unsure"

@@ -10,7 +10,8 @@ from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.files.folder import read_manifest
 from stylegauge.hub.bundle import Bundle, folder_bundle, publishable_manifest
-from stylegauge.reports.folder import read_results, to_document
+from stylegauge.reports.documents import to_document
+from stylegauge.reports.folder import read_results
 
 
 def study_bundles(folder: Path, repo_id: str) -> list[Bundle]:

@@ -7,11 +7,15 @@ import pyarrow as pa
 
 from stylegauge.core.cross_overlap import analyse
 from stylegauge.core.grid import Cell, alpha_text
-from stylegauge.core.intervals import RESAMPLES
+from stylegauge.core.intervals import RESAMPLES, clustered_share
+from stylegauge.core.scores import RowScores, measure
 from stylegauge.core.version import versions
 from stylegauge.studies.overlap import OverlapStudy
 from stylegauge.studies.overlap_data import OverlapData
 from stylegauge.studies.published import compare_with_paper
+from stylegauge.trainers.ngram import NgramCounts
+from stylegauge.trainers.robust import fit_robust
+from stylegauge.trainers.settings import ROBUST_DEFAULTS, NgramSettings, resolve
 
 RESULTS_FORMAT = 1
 
@@ -19,7 +23,8 @@ RESULTS_FORMAT = 1
 def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
     data = study.data
     dataset = data.dataset.describe() | {"hash": data.content_hash()}
-    per_k, rows = {}, []
+    per_k: dict[str, Any] = {}
+    rows = []
     for k, cells in data.cells.items():
         records = [
             [study.finished(study.run_for(cell, seed)) for cell in cells] for seed in study.seeds
@@ -34,6 +39,10 @@ def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
         result = analyse(correct, chunks, [float(cell.alpha) for cell in cells], k)
         result["published"] = compare_with_paper(dataset, cells, np.array(result["accuracy"]))
         result["data_shortcut"] = data.shortcuts().get(str(k))
+        is_first = not any(earlier["robust"] for earlier in per_k.values())
+        is_fooled = result["verdict"] == "shortcut" and study.learner.name != "robust"
+        own = correct[-1][:, 0].mean(axis=0)
+        result["robust"] = _try_robust(data, cells, own) if is_fooled and is_first else None
         if study.probe:
             result["probe"] = study.probe.summarise(records, tests[0].styles)
             result["geometry"] = [[record["geometry"] for record in row] for row in records]
@@ -50,6 +59,16 @@ def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
         "k": per_k,
     }
     return results, pa.concat_tables(rows)
+
+
+def _try_robust(data: OverlapData, cells: list[Cell], own: np.ndarray) -> dict[str, Any]:
+    """`robust`, trained at the lowest α and tested at the highest, beside the `own` hits there."""
+    train, test = data.split(cells[0], "train"), data.split(cells[-1], "test")
+    counts = NgramCounts(train.texts, resolve(NgramSettings, "cpu", ROBUST_DEFAULTS))
+    hits = fit_robust(counts, train, None).predict(test.texts) == test.labels
+    groups = np.unique(data.chunk_ids(cells[-1], "test"), return_inverse=True)[1]
+    gain = measure({"gain": RowScores.mean_of([hits - own])}, groups)["gain"]
+    return {"accuracy": clustered_share(hits, groups), "gain": gain.estimate(int(groups.max()) + 1)}
 
 
 def _rows(data: OverlapData, tested: Cell, predictions: np.ndarray) -> pa.Table:

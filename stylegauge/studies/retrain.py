@@ -74,7 +74,11 @@ class RetrainStudy(Study[Run]):
         return {"outputs": rewriter.rewrite(self.task.sources, self.task.targets)}
 
     def prepare_audit(
-        self, others: dict[str, Runs], judge: Judge | None, settings: AuditSettings
+        self,
+        others: dict[str, Runs],
+        judge: Judge | None,
+        settings: AuditSettings,
+        extras: dict[str, Any],
     ) -> Callable[[], tuple[dict[str, Any], pa.Table]]:
         """Check the audit's options, and return the function that runs it on the finished runs."""
         if taken := set(others) & set(self.architectures):
@@ -82,7 +86,7 @@ class RetrainStudy(Study[Run]):
         if settings.baseline is not None:
             names = [*self.architectures, *others, *floor_outputs(self.task)]
             check_choice("--baseline", settings.baseline, names)
-        audit = Audit(self.task, judge, settings, {})
+        audit = Audit(self.task, judge, settings, extras)
 
         def conclude() -> tuple[dict[str, Any], pa.Table]:
             outputs: dict[str, Runs] = {

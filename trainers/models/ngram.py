@@ -17,12 +17,18 @@ class NgramConfig(PreTrainedConfig):
     model_type = "stylegauge-ngram"
 
     def __init__(
-        self, ngram_size: int = 2, num_ngrams: int = 1, format: int = FORMAT, **kwargs: Any
+        self,
+        ngram_size: int = 2,
+        num_ngrams: int = 1,
+        num_experts: int = 1,
+        format: int = FORMAT,
+        **kwargs: Any,
     ) -> None:
         if format > FORMAT:
             raise ValueError(f"This model has format {format}. Upgrade stylegauge to load it.")
         self.ngram_size = ngram_size
         self.num_ngrams = num_ngrams
+        self.num_experts = num_experts
         self.format = format
         super().__init__(**kwargs)
 
@@ -36,7 +42,9 @@ class NgramForSequenceClassification(PreTrainedModel):
         super().__init__(config)
         self.register_buffer("keys", torch.zeros(config.num_ngrams, dtype=torch.int64))  # sorted
         self.register_buffer("idf", torch.ones(config.num_ngrams))
-        self.linear = nn.Linear(config.num_ngrams, config.num_labels)
+        # Each expert has its own weights, and the one that the router ranks first answers.
+        self.register_buffer("router", torch.zeros(config.num_experts, config.num_ngrams))
+        self.linear = nn.Linear(config.num_ngrams, config.num_experts * config.num_labels)
         self.post_init()
 
     def forward(
@@ -51,8 +59,16 @@ class NgramForSequenceClassification(PreTrainedModel):
         rows, ngrams, counts = self._count_ngrams(ids)
         weights = (1 + counts.to(self.idf.dtype).log()) * self.idf[ngrams]
         lengths = weights.new_zeros(len(ids)).index_add(0, rows, weights**2).sqrt()
-        votes = (weights / lengths[rows])[:, None] * self.linear.weight.T[ngrams]
-        logits = self.linear.bias.repeat(len(ids), 1).index_add(0, rows, votes)  # [batch, style]
+        features = (weights / lengths[rows])[:, None]
+
+        def applied(matrix: torch.Tensor) -> torch.Tensor:
+            totals = features.new_zeros(len(ids), len(matrix))
+            return totals.index_add(0, rows, features * matrix.T[ngrams])
+
+        logits = (applied(self.linear.weight) + self.linear.bias).unflatten(
+            1, (len(self.router), -1)
+        )
+        logits = logits[torch.arange(len(ids)), applied(self.router).argmax(1)]  # [batch, style]
         loss = None if labels is None else nn.functional.cross_entropy(logits, labels)
         return SequenceClassifierOutput(loss=loss, logits=logits)
 

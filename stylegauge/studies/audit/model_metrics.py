@@ -33,6 +33,7 @@ class Fluency(_Pretrained):
 
     def __init__(self, argument: Any, trust_remote_code: bool) -> None:
         super().__init__(AutoModelForCausalLM, argument, trust_remote_code)
+        self._known: dict[str, np.ndarray] = {}  # runs share many of their texts
         self._start = self.tokenizer.bos_token_id
         if self._start is None:
             self._start = self.tokenizer.eos_token_id
@@ -56,7 +57,9 @@ class Fluency(_Pretrained):
         return result
 
     def __call__(self, runs: Sequence[Sequence[str]], sources: Sequence[str]) -> RowScores:
-        return RowScores(np.array([self._losses(texts) for texts in runs]), _perplexity)
+        if new := list(dict.fromkeys(t for run in runs for t in run if t not in self._known)):
+            self._known.update(zip(new, self._losses(new), strict=True))
+        return RowScores(np.array([[self._known[t] for t in run] for run in runs]), _perplexity)
 
 
 def _perplexity(sums: np.ndarray) -> np.ndarray:
