@@ -17,7 +17,7 @@ run: .venv/installed ## build the built-in Bible data and run both studies on it
 	@echo "Report: $(OUT)/overlap/report.html"
 
 test: lint ## lint, types, import direction and tests
-	"$(BIN)/pytest" -q
+	"$(BIN)/pytest" -q --numprocesses 2 --dist loadfile
 
 acceptance: .venv/installed-dev ## the full studies and simulations
 	"$(BIN)/pytest" -q -m acceptance

@@ -14,6 +14,15 @@ def test_help_and_import_load_nothing_heavy():
     assert not loaded & {"torch", "datasets", "numpy", "transformers"}
 
 
+def test_an_audit_of_lines_loads_only_what_it_needs(tmp_path):
+    (tmp_path / "a").write_text("one two\nthree four\n")
+    arguments = ("-m", "stylegauge", "audit", tmp_path / "a", "--sources", tmp_path / "a")
+    done = run_python("-X", "importtime", *arguments)
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "sacrebleu" in loaded
+    assert not loaded & {"pyarrow", "pandas", "scipy.stats", "scipy.linalg", "matplotlib", "torch"}
+
+
 def test_results_go_to_stdout_and_progress_to_stderr(cli, dataset, tmp_path):
     status, out, err = cli("overlap", dataset, "--k", 2, "--out", tmp_path)
     assert status == 0

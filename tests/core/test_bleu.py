@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sacrebleu import BLEU, CHRF, sentence_bleu
 
 from stylegauge.core import chrf
-from stylegauge.core.bleu import Bleu, compute
+from stylegauge.core.bleu import Bleu, compute, numbered
 
 WORDS = [
     "the",
@@ -42,6 +42,7 @@ options = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.filterwarnings("ignore:.*no spaces")
 @given(rows, options)
 def test_corpus_bleu_and_its_signature_are_sacrebleus(pairs, settings):
     outputs, references = zip(*pairs, strict=True)
@@ -76,3 +77,25 @@ def test_chrf_is_sacrebleus(pairs, lowercase):
         expected
     )
     assert chrf.signature(references, lowercase) == str(theirs.get_signature())
+
+
+PIECES = [*"a1.,- Σ'\u00a0\t", " ", "&lt;", "<skipped>"]
+
+
+@pytest.mark.parametrize("rare", [[], ["\n", "\0"]])
+@given(data=st.data(), lowercase=st.booleans())
+def test_cutting_word_by_word_gives_sacrebleus_statistics(rare, data, lowercase):
+    awkward = st.lists(st.sampled_from(PIECES + rare), max_size=25).map("".join)
+    outputs = data.draw(st.lists(awkward, min_size=1, max_size=8))
+    theirs, ours = BLEU(lowercase=lowercase), Bleu(lowercase=lowercase)
+    # Against its own tokens, an output matches in full only if it was cut the same way.
+    references = [" ".join(ours.tokens(text)) + " z" for text in outputs]
+    expected = theirs._extract_corpus_statistics(outputs, [references])
+    assert ours.statistics(outputs, [[text] for text in references]).tolist() == expected
+
+
+@given(st.lists(st.integers(0, 9) | st.integers(0, 2**63 - 1), max_size=20))
+def test_numbering_is_numpys(keys):
+    keys = np.array(keys, np.int64)
+    for ours, theirs in zip(numbered(keys), np.unique(keys, return_inverse=True), strict=True):
+        assert ours.tolist() == theirs.tolist()

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 from sacrebleu import sentence_bleu
@@ -64,3 +66,13 @@ def test_symptoms():
         for name, rows in find_symptoms(outputs, sources).items()
     }
     assert found == {"copy": [0], "empty": [1], "repeated_words": [2], "shared_opening": [3, 4, 5]}
+
+
+def test_small_and_large_groups_are_judged_alike(monkeypatch):
+    luck = random.Random(0)
+    sources, outputs = ([" ".join(luck.choices("abcdefg", k=6)) for _ in range(300)] for _ in "so")
+    found = borrowed(outputs, sources, Bleu(effective_order=True))
+    assert 0 < found.sum() < 300
+    for size in (0, 300):
+        monkeypatch.setattr("stylegauge.core.gaming._SMALL_GROUP", size)
+        assert (borrowed(outputs, sources, Bleu(effective_order=True)) == found).all()

@@ -35,7 +35,13 @@ LEARNS = SMALL | {
     "learning_rate": 0.002,
     "lambda_c": 0.5,
 }
-BRIEF = SMALL | {"reconstruction_steps": 4, "transfer_steps": 6}
+BRIEF = SMALL | {
+    "reconstruction_steps": 4,
+    "transfer_steps": 6,
+    "editor_steps": 6,
+    "editor_size": 9,
+    "max_edits": 1,
+}
 
 
 def flags(settings):
@@ -44,7 +50,7 @@ def flags(settings):
 
 def distance(first, second):
     first, second = (load_file(folder / "model.safetensors") for folder in (first, second))
-    return max(abs(first[name] - second[name]).max() for name in first)
+    return max(abs(1.0 * first[name] - second[name]).max() for name in first)
 
 
 @pytest.fixture(scope="module")
@@ -118,12 +124,13 @@ def test_shards_share_a_reconstruction_and_give_the_trainers_weights(
     assert distance(tmp_path / "alone", tmp_path / "study/models/baseline_seed1") > 0
 
 
-def test_neither_the_judge_nor_the_test_set_changes_a_model(reviews, tmp_path):
+@pytest.mark.parametrize("name", ["baseline", "editor"])
+def test_neither_the_judge_nor_the_test_set_changes_a_model(reviews, tmp_path, name):
     stylegauge.build_yelp(tmp_path / "other", source=write_reviews(tmp_path / "files", test=7))
-    options = {"architecture": "baseline", "seeds": 1, "keep_models": True, **BRIEF}
+    options = {"architecture": name, "seeds": 1, "keep_models": True, **BRIEF}
     stylegauge.retrain(reviews, tmp_path / "a", **options)
     stylegauge.retrain(tmp_path / "other", tmp_path / "b", judge="none", **options)
-    assert distance(*(tmp_path / name / "models/baseline_seed0" for name in "ab")) == 0
+    assert distance(*(tmp_path / study / f"models/{name}_seed0" for study in "ab")) == 0
 
 
 def test_the_paper_preset_takes_steps_in_both_phases(reviews, tmp_path, capsys):
