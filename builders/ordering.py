@@ -130,5 +130,6 @@ def weak_shortcut_warning(strengths: dict[str, Any]) -> str | None:
         return None
     return (
         f"The data holds too weak a shortcut to test anything: at α = 0 the subject alone gives "
-        f"{', '.join(weak)}. Build it with --order subject, or with a --topic column."
+        f"{', '.join(weak)}. It takes --order subject, and rows whose subjects differ: a --topic "
+        "column or an --embedding-model may find them."
     )

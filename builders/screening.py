@@ -135,7 +135,8 @@ def _warned(screens: dict[str, Any]) -> dict[str, Any]:
         warnings += [
             f"{style} can be told from the rest {found['accuracy']:.0%} of the time by "
             f"{'typography' if kind == 'typography' else 'a few words'} alone: "
-            f"{', '.join(f'“{cue}”' for cue in found['cues'])}. A classifier may learn just that."
+            f"{', '.join(f'“{cue}”' for cue in found['cues'])}, there or not. "
+            "A classifier may learn just that."
             for kind, found in kinds.items()
             if found["accuracy"] >= GIVES_AWAY[kind]
         ]

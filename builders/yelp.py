@@ -69,7 +69,8 @@ def build_yelp(source: Path | None, out: Path) -> dict[str, Any]:
             "styles": list(STYLES),
             "note": None
             if given == _LI_TRAIN_ROWS
-            else f"The training split is a stand-in of {given:,} sentences, not Li et al.'s "
+            else f"The training split is a stand-in of {given:,} sentences "
+            f"({len(splits['train']):,} without those of validation and test), not Li et al.'s "
             f"{_LI_TRAIN_ROWS:,}.",
             "counts": {
                 "removed_from_train": given - len(splits["train"]),

@@ -22,6 +22,7 @@ class Content(NamedTuple):
     split: str | None = None
     source: int | None = None  # the only style to rewrite it from, where the files say so
     kept: tuple[str, ...] = ()
+    shared_id: str | None = None  # the id that it had in common with other contents
 
 
 @dataclass

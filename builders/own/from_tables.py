@@ -98,8 +98,9 @@ def _family(column: str) -> str:
 
 def _wide_styles(table: Table, columns: Columns) -> dict[str, list[str]]:
     if picked := columns.picked():
+        claimed = {table.find(name) for own in picked.values() for name in own}
         return {
-            style: [c for name in own for c in _named(table, name, own == [style])]
+            style: [c for name in own for c in _named(table, name, own == [style], claimed)]
             for style, own in picked.items()
         }
     others = (
@@ -141,8 +142,9 @@ def _wide_styles(table: Table, columns: Columns) -> dict[str, list[str]]:
     return styles
 
 
-def _named(table: Table, name: str, with_family: bool) -> list[str]:
-    family = [column for column in table.columns if column_key(_family(column)) == column_key(name)]
+def _named(table: Table, name: str, with_family: bool, claimed: set[str | None]) -> list[str]:
+    free = [column for column in table.columns if column not in claimed - {table.find(name)}]
+    family = [column for column in free if column_key(_family(column)) == column_key(name)]
     return family if family and with_family else [table.required("--style", name)]
 
 

@@ -1,5 +1,6 @@
 """A user's parallel corpus → the configs of the overlap study, and `transfer`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from stylegauge.builders.transfer_config import transfer_config
 from stylegauge.builders.writer import Config, dataset_folder, write_dataset
 from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.progress import log
+from stylegauge.files.tables.table import label_key
 
 
 def build_parallel(
@@ -27,6 +29,7 @@ def build_parallel(
         corpus = read_corpus(source, config, columns, is_parallel=True)
         grid, styles = options.grid.for_styles(corpus.styles), corpus.styles
         if to is not None:
+            to = {label_key(style): style for style in styles}.get(label_key(to), to)
             check_choice("--to", to, styles[:2])
         rows = len(corpus.contents)
         corpus.contents = contents = _merged(with_distinct_ids(corpus.contents))
@@ -89,10 +92,31 @@ def _merged(contents: list[Content]) -> list[Content]:
                 )
         return list(merged.values())
 
-    by_id = merge([content for content in contents if any(content.texts)], lambda row: row.id)
+    def identity(row: Content) -> Any:
+        """A row that has several styles is whole, and another with its id is another content."""
+        return (row.id, row.texts[0]) if row.texts[0] and any(row.texts[1:]) else row.id
+
+    written = [content for content in contents if any(content.texts)]
+    by_id = _told_apart(merge(written, identity))
+    if (
+        len(by_id) < len(written)
+        and sum(min(map(len, c.texts)) > 1 for c in by_id) > len(by_id) / 2
+    ):
+        log.warning(
+            "Most ids have several texts in every style. Check that an id names one content."
+        )
     return merge(
         by_id, lambda row: (row.texts[0], row.kept) if row.texts[0] and not row.split else row.id
     )
+
+
+def _told_apart(contents: list[Content]) -> list[Content]:
+    uses: Counter[str] = Counter()
+    for place, content in enumerate(contents):
+        uses[content.id] += 1
+        if (use := uses[content.id]) > 1:
+            contents[place] = content._replace(id=f"{content.id} #{use}", shared_id=content.id)
+    return contents
 
 
 def _nothing_parallel(are_identical: bool, coverage: dict[str, float]) -> UserError:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections import Counter, defaultdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -21,7 +22,10 @@ from stylegauge.files.folder import MANIFEST
 from stylegauge.files.listing import File, list_files
 from stylegauge.files.storage import fingerprint
 from stylegauge.files.tables.reading import has_table_suffix, is_workbook, parse_table, read_table
-from stylegauge.files.text import read_bytes
+from stylegauge.files.tables.table import shown
+from stylegauge.files.text import decode, read_bytes
+
+_LEAST_FILES_PER_LABEL = 10
 
 
 def read_corpus(source: Any, config: str | None, columns: Columns, is_parallel: bool) -> Corpus:
@@ -46,6 +50,8 @@ def read_corpus(source: Any, config: str | None, columns: Columns, is_parallel: 
     files = _files(path)
     if not files:
         raise UserError(f"{path} holds no file. Give a table, or a folder of tables or text files.")
+    if not is_parallel and (by_folder := _file_per_text(files, str(path))):
+        return to_corpus(by_folder, columns)
     is_alone = len(files) == 1
     if not (tables := [file for file in files if is_alone or has_table_suffix(file.path)]):
         line_files = LineFiles(files, columns)
@@ -62,6 +68,22 @@ def read_corpus(source: Any, config: str | None, columns: Columns, is_parallel: 
         digest = hashlib.sha256(data).hexdigest()
         parts.append(Part(parse_table(data, file.origin, expected), split, str(file.path), digest))
     return to_corpus(parts, columns)
+
+
+def _file_per_text(files: list[File], origin: str) -> list[Part]:
+    """As in the IMDB reviews: a folder per label, with many files of one text each."""
+    inside = [f for f in files if f.path.parent.name and not split_name(f.path.parent.name)]
+    inside = [file for file in inside if not has_table_suffix(file.path)]
+    sizes = Counter(file.path.parent.name for file in inside)
+    if len(sizes) < 2 or min(sizes.values()) < _LEAST_FILES_PER_LABEL:
+        return []
+    log.info(f"Each file is taken for one text, and its folder for its label: {shown(sizes)}")
+    splits = defaultdict(list)
+    for file in inside:
+        split = next(filter(None, map(split_name, file.path.parent.parts)), "train")
+        text = decode(file.read(), file.origin)
+        splits[split].append({"id": str(file.path), "text": text, "label": file.path.parent.name})
+    return _named_parts({name: read_table(rows, what=origin) for name, rows in splits.items()})
 
 
 def _has_splits(source: Any) -> bool:

@@ -36,7 +36,7 @@ def _groups(contents: Sequence[Content]) -> np.ndarray:
     def links() -> Iterator[tuple[int, int]]:
         for row, content in enumerate(contents):
             keys = [hash(wording(text)) for own in content.texts for text in own]
-            for key in (hash((content.id,)), *keys):
+            for key in (hash((content.shared_id or content.id,)), *keys):
                 if (earlier := first.setdefault(key, row)) != row:
                     yield earlier, row
 

@@ -13,10 +13,13 @@ Scores = Mapping[str, Measurement]
 
 
 def difference(first: Measurement, second: Measurement, items: int) -> dict[str, Any]:
-    """first − second. Their runs are independent; their test items were resampled together."""
+    """first − second. Their test items were resampled together."""
     value = first.value - second.value
     paired = item_variance(first.resampled - second.resampled, items)
-    error, freedom = combine([first.run_variance(), second.run_variance()], paired)
+    of_runs = [first.run_variance(), second.run_variance()]
+    if first.shares_starts and second.shares_starts:
+        of_runs = [Measurement(first.runs - second.runs, first.resampled).run_variance()]
+    error, freedom = combine(of_runs, paired)
     p = (
         2 * float(special.stdtr(freedom, -abs(value) / error))
         if error

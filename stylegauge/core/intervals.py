@@ -33,6 +33,7 @@ class Measurement:
 
     runs: np.ndarray
     resampled: np.ndarray
+    shares_starts: bool = False  # run n of all such systems went on from one checkpoint
 
     @property
     def value(self) -> float:

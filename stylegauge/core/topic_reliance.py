@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ class Rows:
         cells = self.topics * width + labels
         return np.bincount(cells, weights, width * height).reshape(height, width)
 
-    @property
+    @cached_property
     def correct(self) -> np.ndarray:
         return self.predictions == self.labels
 
@@ -91,32 +92,47 @@ def _contrast(
     return float(value), float(sizes.sum(axis=1).min())
 
 
-def _pull_sides(counts: np.ndarray, mistaken: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where other labels' rows are taken for a label more often than usual, and where not."""
-    others = counts.sum(axis=1, keepdims=True) - counts
-    often = mistaken * others.sum(axis=0) > mistaken.sum(axis=0) * others
-    return often, ~often & (others > 0)
+def _leaning(rows: Rows, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[topic, label]: how much more often than usual the label is given there, were all true labels
+    equally common, and the rows that this rests on. Errors that go both ways cancel."""
+    counts, said = rows.count(rows.labels, weights), rows.predictions
+    others, labels = counts.sum(axis=1, keepdims=True) - counts, counts.shape[1]
+    right = rows.count(rows.labels, weights * rows.correct)
+    wrong = rows.count(np.maximum(said, 0), weights * (~rows.correct & (said >= 0)))
+    rate = (right / np.maximum(counts, 1) + (labels - 1) * wrong / np.maximum(others, 1)) / labels
+    sizes = 4 * counts * others / np.maximum(counts + others, 1)
+    return rate - (rate * sizes).sum(axis=0) / np.maximum(sizes.sum(axis=0), 1e-9), sizes
 
 
-def _measures(rows: Rows) -> Callable[[np.ndarray], list[tuple[float, float]]]:
+def _pull(rows: Rows, weights: np.ndarray, halves: np.ndarray) -> tuple[float, float]:
+    """Each half of the rows says which topics draw a label, and the other half by how much."""
+    first, second = (_leaning(rows, weights * (halves == half)) for half in (0, 1))
+    sums, sizes = np.zeros(2), np.zeros(2)
+    for (chooser, _), (leaning, size) in ((first, second), (second, first)):
+        for side, chosen in enumerate((chooser > 0, chooser <= 0)):
+            sums[side] += (leaning * size)[chosen].sum()
+            sizes[side] += size[chosen].sum()
+    if not sizes.all():
+        return np.nan, 0
+    return float(np.subtract(*(sums / sizes))), float(sizes.min() / first[0].shape[1])
+
+
+def _measures(rows: Rows, seed: int) -> Callable[[np.ndarray], list[tuple[float, float]]]:
     """Weights of the rows → α, the gap and the pull, each with its number of rows."""
-    correct, said = rows.correct, np.maximum(rows.predictions, 0)
-    wrong, whole = ~correct & (rows.predictions >= 0), rows.count(rows.labels)
+    whole = rows.count(rows.labels)
     is_majority = whole == whole.max(axis=1, keepdims=True)
+    halves = (np.random.default_rng(seed).permutation(rows.groups.max() + 1) % 2)[rows.groups]
 
     def measure(weights: np.ndarray) -> list[tuple[float, float]]:
-        counts, right = rows.count(rows.labels, weights), rows.count(rows.labels, weights * correct)
-        return [
-            (_overlap(counts), np.inf),
-            _contrast(counts, right, is_majority, ~is_majority),
-            _contrast(counts, right, *_pull_sides(counts, rows.count(said, weights * wrong))),
-        ]
+        counts, right = (rows.count(rows.labels, w) for w in (weights, weights * rows.correct))
+        gap = _contrast(counts, right, is_majority, ~is_majority)
+        return [(_overlap(counts), np.inf), gap, _pull(rows, weights, halves)]
 
     return measure
 
 
 def _resampled(rows: Rows, seed: int) -> list[Estimate | None]:
-    measure, items = _measures(rows), int(rows.groups.max()) + 1
+    measure, items = _measures(rows, seed), int(rows.groups.max()) + 1
     draws = np.array(
         [
             measure(weights[rows.groups])

@@ -71,6 +71,9 @@ class RowKeys:
             self._warn_of_other_separators(given)
             return given
         readings = [fields, [list(map(_unquoted, own)) for own in fields]]
+        marked = [cell for own in fields for cell in own if '"' in cell]
+        if any('""' in cell for cell in marked) and all(_unquoted(cell) != cell for cell in marked):
+            readings.reverse()  # as a CSV writer quotes, so this reading wins a tie
         if all(len(own) == 2 for own in fields):
             readings += [[own[::-1] for own in reading] for reading in readings]
         share, role, fields = max(
@@ -131,7 +134,7 @@ class RowKeys:
     def _by_number(self, given: Values) -> list[int] | None:
         """Ids that count the rows, from 0 or 1, unless the test set has such ids itself."""
         ids, rows = given.keys.get("id", []), len(self.keys["source"])
-        if self._share_known("id", ids) >= _MEANT:
+        if self._share_known("id", ids) > 0.5:
             return None
         place = {name.lstrip("0") or "0": row for row, name in enumerate(ids)}
         for start in (0, 1):

@@ -11,7 +11,9 @@ from stylegauge.files.text import read_bytes
 
 _DEPTH = 3
 _ABOUT_THE_DATA = re.compile(
-    r"(readme|licen[cs]e|copying|notice|citation)\b.*|.*\.(md|pdf|py)", re.I
+    r"(readme|licen[cs]e|copying|notice|citation)\b.*|.*\.(md|pdf|py)"
+    r"|((dataset_)?infos?|meta(data)?|config)\.json",
+    re.I,
 )
 
 

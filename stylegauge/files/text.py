@@ -1,6 +1,7 @@
 """Text as people save it: any common encoding, any line ending."""
 
 import codecs
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-# In Western text few letters are outside ASCII; in other scripts nearly all are.
+# In Western text few letters are outside ASCII; in other scripts whole words are.
 _STRAY_SHARE = 0.2
 
 
@@ -77,9 +78,12 @@ def _decode_narrow(data: bytes, name: str) -> str:
         return data.decode("utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-    stray = len(data) - len(data.decode("utf-8", "ignore").encode())
-    if stray <= max(_STRAY_SHARE * len(data), 4):
-        log.warning(f"{name}, line {line}: bytes that are not UTF-8 were read as Windows-1252.")
+    strays = list(map(len, re.findall("[\udc80-\udcff]+", data.decode("utf-8", "surrogateescape"))))
+    in_words = sum(length for length in strays if length > 3)
+    if sum(strays) <= 4 or (sum(strays) <= _STRAY_SHARE * len(data) and in_words < sum(strays) / 2):
+        log.warning(
+            f"{name}, from line {line}: bytes that are not UTF-8 were read as Windows-1252."
+        )
         return data.decode("utf-8", "stylegauge_stray")
     from charset_normalizer import from_bytes
 

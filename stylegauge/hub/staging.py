@@ -13,9 +13,9 @@ from stylegauge.hub.bundle import Bundle
 def stage(bundles: Sequence[Bundle], out: Path) -> list[dict[str, Any]]:
     """One repository fills `out`. Several get a subfolder each."""
     places = [out] if len(bundles) == 1 else [out / b.repo_id.split("/")[1] for b in bundles]
-    for place in places:
-        in_use = place.is_dir() and any(path.name != WORK for path in place.iterdir())
-        if in_use and "repository" not in (read_manifest(place) or {}):
+    for place in dict.fromkeys([out, *places]):
+        held = set(place.iterdir() if place.is_dir() else ()) - {place / WORK, *places}
+        if held and (place not in places or "repository" not in (read_manifest(place) or {})):
             raise UserError(f"{place} holds other files. Give --stage a new or empty folder.")
     return [_write(bundle, place) for bundle, place in zip(bundles, places, strict=True)]
 
@@ -37,4 +37,5 @@ def _write(bundle: Bundle, place: Path) -> dict[str, Any]:
         "repo_type": bundle.repo_type,
         "folder": str(place),
         "files": sorted(bundle.files),
+        "restriction": bundle.restriction,
     }

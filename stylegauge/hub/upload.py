@@ -28,7 +28,8 @@ def upload(bundle: Bundle, private: bool | None = None, overwrite: bool = False)
 def describe(published: dict[str, Any]) -> str:
     """One line on what `upload` or `stage` returned."""
     if "folder" in published:
-        return f"{published['repo_id']}: {len(published['files'])} files in {published['folder']}"
+        staged = f"{published['repo_id']}: {len(published['files'])} files in {published['folder']}"
+        return staged + " (private unless --public is given)" * bool(published["restriction"])
     done = f"{len(published['uploaded'])} uploaded, {len(published['deleted'])} deleted"
     state = done if published["uploaded"] or published["deleted"] else "up to date"
     return f"{published['url']} ({'private' if published['private'] else 'public'}): {state}"

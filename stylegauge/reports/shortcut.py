@@ -23,8 +23,8 @@ _TERMS = (
     "α is 1 where the topic says nothing about the label, and 0 where it gives the label away. "
     "Small topics lower it by chance, so read it beside α with shuffled labels. The gap is a "
     "label's accuracy in topics where it is the majority, less that where it is not. The pull is "
-    "a label's accuracy in topics where the classifier often gives that label to other rows, less "
-    "that in the other topics. Both are near 0 for a classifier that ignores the topic."
+    "how much more often a label is given in the topics that draw it than in the others, with the "
+    "true labels balanced. Both are near 0 for a classifier that ignores the topic."
 )
 _CREDIT = (
     "α is that of Liu, Du, Xu and He, “Style or Content? Evaluating Style Classifiers with "
@@ -128,10 +128,13 @@ def _verdict(results: dict[str, Any]) -> list[Paragraph]:
     scores = (
         f"It scores {overall}; the topic alone gives {topic_only}, and the commonest label {usual}."
     )
-    places = {"gap": "where it is the majority", "pull": "that the classifier links with it"}
+    meanings = {
+        "gap": "A label's accuracy is {} points higher in topics where it is the majority.",
+        "pull": "A label is given {} points more often in some topics, whatever the true one.",
+    }
     signs = [
-        f"A label's accuracy is {with_interval(results[key], 100)} points higher in topics {where}."
-        for key, where in places.items()
+        meaning.format(with_interval(results[key], 100))
+        for key, meaning in meanings.items()
         if shows_reliance(results[key])
     ]
     limit = f"{RULED_OUT_DROP * 100:.0f} points"
@@ -140,7 +143,8 @@ def _verdict(results: dict[str, Any]) -> list[Paragraph]:
         "no_shortcut": (
             "No topic shortcut was found.",
             "good",
-            f"These topics sway its accuracy by less than {limit}. Others still might.",
+            f"On average, these topics sway it by less than {limit}. One small topic, or "
+            "others, still might.",
         ),
         "confounded": (
             "These rows cannot tell style from topic.",

@@ -94,7 +94,9 @@ class RetrainStudy(Study[Run]):
                 for name in self.architectures
             }
             attacker = internal_classifier(self.task) if judge else None
-            results, rows = audit.run(outputs | others, {}, attacker)
+            results, rows = audit.run(
+                outputs | others, {}, attacker, outputs.keys() & ARCHITECTURES
+            )
             training = {
                 "seeds": self.seeds,
                 "hash": self._train_split.content_hash(),

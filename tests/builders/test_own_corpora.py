@@ -1,5 +1,6 @@
 import json
 import random
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -186,7 +187,9 @@ def test_labelled_text_trains_a_judge_in_a_script_without_spaces(tmp_path):
     swapped = [
         text.translate(str.maketrans("请快", "快请")) for text in rows(tmp_path, "labelled").text
     ]
-    scores = stylegauge.audit({"swap": swapped}, dataset=tmp_path)["systems"]["swap"]
+    systems = stylegauge.audit({"swap": swapped}, dataset=tmp_path)["systems"]
+    scores = systems["swap"]
+    assert systems["keywords"]["input_bleu"]["value"] > 75
     assert scores["accuracy"]["value"] == 1 and 70 < scores["input_bleu"]["value"] < 85
 
 
@@ -214,3 +217,34 @@ def test_line_files_of_different_lengths_are_refused(tmp_path):
     (tmp_path / "b.txt").write_text("uno\ntres\n")
     with pytest.raises(UserError, match=r"b.txt has 2 lines, and .*a.txt has 3"):
         build(tmp_path, tmp_path / "out")
+
+
+def test_wide_rows_with_one_id_stay_apart_but_in_one_split(tmp_path):
+    build(wide().assign(id=list(range(100)) * 2), tmp_path, to="Fancy")
+    test = rows(tmp_path)
+    assert all(
+        row.references == [said(int(row.text.split()[5][1:]), "fancy")] for row in test.itertuples()
+    )
+    assert set(test.chunk_id.str.removesuffix(" #2").value_counts()) == {2}
+
+
+def test_a_style_does_not_take_anothers_column(tmp_path):
+    build(wide(styles=("llama", "llama2")), tmp_path, style=["llama2", "llama"])
+    assert set(map(len, rows(tmp_path).references)) == {1}
+
+
+def test_a_folder_per_label_or_a_file_per_label(tmp_path):
+    for label in ("pos", "neg"):
+        (tmp_path / f"in/{label}").mkdir(parents=True)
+        (tmp_path / f"in/{label}.txt").write_text("\n".join(said(n, label) for n in range(20)))
+    (tmp_path / "in/info.json").write_text('{"name": "mine"}')
+    assert stylegauge.build_labelled(tmp_path / "in", tmp_path / "a")["counts"]["labels"] == {
+        "neg": 20,
+        "pos": 20,
+    }
+    for label, number in product(("pos", "neg"), range(15)):
+        (tmp_path / f"in/{label}/{number}_7.txt").write_text(f"{said(number, label)}\nand more")
+    assert stylegauge.build_labelled(tmp_path / "in", tmp_path / "a")["counts"]["labels"] == {
+        "neg": 15,
+        "pos": 15,
+    }

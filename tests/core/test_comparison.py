@@ -53,3 +53,10 @@ def test_verdicts(leads, expected):
 
 def test_the_pareto_front():
     assert pareto_front({"a": (1, 3), "b": (2, 2), "c": (1, 2), "d": (2, 2)}) == ["a", "b", "d"]
+
+
+def test_runs_that_share_their_starts_are_paired():
+    first, second = np.array([1.0, 5.0, 9.0, 3.0]), np.array([1.4, 5.5, 9.3, 3.6])
+    pair = (Measurement(runs, np.zeros(10), shares_starts=True) for runs in (first, second))
+    found = difference(*pair, items=1000)["p_unadjusted"]
+    assert found == pytest.approx(stats.ttest_rel(first, second).pvalue)

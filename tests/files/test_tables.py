@@ -158,3 +158,15 @@ def test_a_damaged_table_is_read_or_refused(form, data):
     except UserError:
         return
     assert all(len(column) == len(table) for column in table.columns.values())
+
+
+def test_a_quotation_mark_swallows_no_row_in_silence(caplog):
+    assert len(parse_table(b'a\tb\tc\n"d\te\nf\tg\th\ni\tj"\nk\tl\tm\n', "t")) == 4
+    parse_table(b'label\ttext\na\t"b\nc\td"\n', "t", HEADER)
+    assert "line 2: a quotation mark is read as text" in caplog.text
+
+
+def test_cyrillic_among_ascii_columns():
+    texts = ["Привет мир, как дела у тебя", "Это очень хорошая погода", "Я не люблю холодный суп"]
+    rows = [[f"{n:060}", text, "a" * 60] for n, text in enumerate(texts * 9)]
+    assert cells(as_csv([HEADER, *rows]).encode("cp1251")) == rows

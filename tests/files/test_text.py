@@ -23,7 +23,7 @@ def test_only_a_line_ending_ends_a_line(inside):
 
 def test_a_stray_byte_leaves_the_rest_of_the_file_as_utf8(capsys):
     assert decode("naïve words\ncaf".encode() + b"\xe9 here", "f.txt") == "naïve words\ncafé here"
-    assert "f.txt, line 2" in capsys.readouterr().err
+    assert "f.txt, from line 2" in capsys.readouterr().err
 
 
 def test_another_script_in_a_legacy_encoding():

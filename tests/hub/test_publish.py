@@ -6,6 +6,8 @@ import pytest
 
 import stylegauge
 from stylegauge import UserError
+from stylegauge.hub.bundle import Bundle
+from stylegauge.hub.staging import stage
 from stylegauge.trainers import classifier, transfer
 from tests.fake_hub import READ_TOKEN, WRITE_TOKEN
 from tests.support import ROOT, contents
@@ -190,3 +192,11 @@ def test_make_publish_lists_what_is_not_there(hub, tiny_data, tmp_path):
     assert f"Not there: {tmp_path}/out/yelp" in done.stdout
     assert sorted(kind for kind, _ in hub.repos) == ["dataset", "model", *["space"] * 5]
     assert hub.repos["model", "ns/stylegauge-judge"].commits
+
+
+def test_several_repositories_are_not_staged_among_other_files(tmp_path):
+    first, second, third = (Bundle(f"ns/{name}", "metric", {}, {"a": b"a"}) for name in "abc")
+    for _ in range(2):
+        stage([first, second], tmp_path)
+    with pytest.raises(UserError, match="holds other files"):
+        stage([first, third], tmp_path)

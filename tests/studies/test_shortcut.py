@@ -65,3 +65,12 @@ def test_found_topics_and_the_report(tmp_path, cli):
 def test_a_refusal_names_its_cause(change, message):
     with pytest.raises(UserError, match=message):
         stylegauge.shortcut(held_out(rows=50).assign(**change))
+
+
+@pytest.mark.parametrize(("flagged", "verdict"), [(0, "shortcut"), (None, "no_shortcut")])
+def test_harder_topics_neither_hide_a_shortcut_nor_make_one(flagged, verdict):
+    luck = np.random.default_rng(0)
+    topics, labels = luck.integers(10, size=4000), luck.integers(2, size=4000)
+    said = np.where(luck.random(4000) < np.where(topics < 5, 0.7, 0.97), labels, 1 - labels)
+    table = {"topic": topics, "label": labels, "prediction": np.where(topics == flagged, 1, said)}
+    assert stylegauge.shortcut(table)["verdict"] == verdict

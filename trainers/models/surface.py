@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 _ATTACHES_LEFT = re.compile(r"[.,;:!?)%]+|n['’]t|['’](s|m|d|re|ve|ll)")
+_STEMS = {"ca": "can", "wo": "will"}  # what "can't" and "won't" leave
 _SPACED = re.compile(r"\w [.,;:!?]|\w n't|\w '(s|m|d|re|ve|ll)\b")
 
 
@@ -64,7 +65,11 @@ def cut_into_pieces(text: str, tokenizer: Any, most: int) -> list[Piece]:
 
 
 def _starts_sentence(words: list[str], spaces: list[str], place: int) -> bool:
-    return words[place - 1] in ".!?" and bool(spaces[place]) and words[place][0].isalpha()
+    """After a stop, and any marks that close with it."""
+    before = "".join(words[max(place - 3, 0) : place]).rstrip("\"”'’)")
+    is_opening = words[place][0].isalnum() or not "".join(spaces[place + 1 : place + 2] or " ")
+    is_stop = before.endswith((".", "!", "?")) and not before.endswith("..")
+    return is_stop and bool(spaces[place]) and is_opening
 
 
 def restore_surface(piece: Piece, ids: list[int], tokenizer: Any) -> str:
@@ -85,6 +90,13 @@ def restore_surface(piece: Piece, ids: list[int], tokenizer: Any) -> str:
                 piece.spaces[place] if after_its_own_neighbour else _space_before(word, text, piece)
             ) + word
     text = text.strip()
+    if not piece.is_tokenised:
+        for stem, word in _STEMS.items():
+            if re.search(rf"(?i)\b{stem} n['’]t", " ".join(piece.words)):
+                text = re.sub(
+                    rf"\b([{stem[0]}{stem[0].upper()}]){stem[1:]}\b", rf"\1{word[1:]}", text
+                )
+            text = re.sub(rf"\b{word}(?=n't)", stem, text)
     return text[:1].upper() + text[1:] if piece.words[0][:1].isupper() else text
 
 

@@ -38,7 +38,9 @@ def read_usfm(text: str, name: str, into: Translation) -> None:
         elif marker != "it" and (
             HEADING_STYLE.fullmatch(marker) or _BOOK_HEADING.fullmatch(marker)
         ):
-            in_heading = "d" if marker == "d" and not words.strip() else True
+            # A heading with nothing on its line, such as \s5, only marks a section.
+            is_bare = marker != "d" and words.lstrip(" \t\r").startswith("\n")
+            in_heading = "d" if marker == "d" and not words.strip() else not is_bare
             pieces.append(" ")
         elif _PARAGRAPH.fullmatch(marker):
             in_heading = False
@@ -59,9 +61,9 @@ def _scripture(text: str, name: str) -> Iterator[tuple[str, str, int]]:
     line, note = 1 + parts[0].count("\n"), None
     for place in range(1, len(parts), 3):
         marker, closes, words = parts[place : place + 3]
-        if note is None and marker in NOTES and not closes:
+        if note is None and marker in (*NOTES, "esb") and not closes:
             note = marker, line
-        elif note is not None and closes and marker == note[0]:
+        elif note is not None and (marker == "esbe" or (closes and marker == note[0])):
             note = None
         elif note is not None and marker in ("v", "c"):
             break

@@ -14,7 +14,7 @@ _BLOCKS = {"p", "q", "b", "qs", "tr", "tc", "tcr", "th", "thr", "optionalLineBre
 
 def read_usfx(text: str, name: str, into: Translation) -> None:
     root = parse_xml(text, name)
-    etree.strip_elements(root, *NOTES, "rem", "cp", with_tail=False)
+    etree.strip_elements(root, *NOTES, "rem", "cp", "esb", with_tail=False)
     etree.strip_tags(root, "w")  # Strong's numbers; nine elements in ten
     for book in root.iter("book"):
         code = book_code(book.get("id", ""))

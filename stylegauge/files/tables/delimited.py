@@ -94,7 +94,13 @@ def _rows(lines: list[str], separator: str, origin: str, expected: Collection[st
     literal = list(_literal(lines, separator))
     if not literal or (quoted and _was_quoted_on_writing(literal, quoted, separator, expected)):
         return quoted
-    if _is_even(literal, expected) or (separator == "\t" and not quoted):
+    if _is_even(literal, expected) or separator == "\t":  # a writer's rows would be even
+        if quoted and len(quoted) < len(literal) and _is_even(quoted, expected):
+            line = next(n for n, cells in quoted if "\n" in "".join(cells))
+            log.warning(
+                f"{origin}, line {line}: a quotation mark is read as text, but may open a cell of "
+                "several lines. If it does, save the table with every cell quoted, or as JSON."
+            )
         return literal
     if quoted:
         return quoted

@@ -63,7 +63,8 @@ def setup_warnings(
         message = f"With only {len(task.sources)} rows, the intervals and p-values are rough."
         yield _warning("few_rows", message)
     for tokenizer, rows in tokenizers.items():
-        if problem := script_problem([task.sources[row] for row in rows], tokenizer):
+        problems = (script_problem(texts, tokenizer) for texts in task.sides(rows))
+        if problem := next(filter(None, problems), None):
             cure = "Give --tokenize, or --by with a column of languages."
             yield _warning("tokenisation", f"{problem} {cure}")
 

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from stylegauge.core.bleu import UNSPACED
 from stylegauge.studies.audit.task import Task
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Split
 
 _KEYWORDS = 3
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]{{2,}}")
 
 
 def floor_outputs(task: Task) -> dict[str, list[str]]:
@@ -30,7 +32,7 @@ def telling_words(train: "Split") -> dict[str, list[str]]:
     """Per style, the words whose rate in it most exceeds that outside it. No judge is asked."""
     counts: list[Counter[str]] = [Counter() for _ in train.styles]
     for text, label in zip(train.texts, train.labels, strict=True):
-        counts[label].update(set(re.findall(r"[^\W\d_]{2,}", text)))
+        counts[label].update(set(_WORD.findall(text)))
     everywhere, rows = sum(counts, Counter()), Counter(train.labels)
     # Added to both rates, so that a word must be common as well as one-sided.
     smoothing = 0.002

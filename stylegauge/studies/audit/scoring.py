@@ -31,6 +31,11 @@ class Scored:
         self.per_row[name] = scores.score(scores.statistics) if per_row is None else per_row
 
 
+def _fitting(task: Task, rows: np.ndarray) -> str:
+    found = (fitting_tokenizer(texts) for texts in task.sides(rows.tolist()))
+    return next((name for name in found if name != "13a"), "13a")
+
+
 class Scorer:
     def __init__(
         self,
@@ -45,9 +50,7 @@ class Scorer:
         self.lowercase, self._sentence_average = lowercase, sentence_average
         parts = task.parts or {"": np.arange(len(task.sources))}
         self.tokenizer_of = {
-            name: fitting_tokenizer([task.sources[row] for row in rows])
-            if tokenize == "auto"
-            else tokenize
+            name: _fitting(task, rows) if tokenize == "auto" else tokenize
             for name, rows in parts.items()
         }
         self.tokenizers: dict[str, list[int]] = {}

@@ -1,7 +1,7 @@
 """The audit: scores with intervals, comparisons, warnings and per-sentence rows."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -66,6 +66,7 @@ class Audit:
         outputs: dict[str, Runs],
         own_scores: dict[str, dict[str, np.ndarray]],
         internal: Judge | None,
+        sharing_starts: Collection[str] = (),
     ) -> tuple[dict[str, Any], Callable[[], Any]]:
         """`own_scores` is the user's {metric: {system: [run, row]}}. `internal` runs the attack.
 
@@ -74,6 +75,10 @@ class Audit:
         systems = self._score(outputs, own_scores)
         scores = {name: system.scored.scores for name, system in systems.items()}
         measured = measure_systems(scores, self.task, self.settings.seed)
+        for name in sharing_starts:
+            measured[name] = {
+                m: replace(own, shares_starts=True) for m, own in measured[name].items()
+            }
         metrics = list(dict.fromkeys(metric for own in measured.values() for metric in own))
         summaries = {name: self._summary(systems[name], measured[name]) for name in systems}
         self._add_parts(summaries, scores)

@@ -55,6 +55,10 @@ class Task:
         unseen = train.take([row for row, text in enumerate(train.texts) if text not in tested])
         return unseen if len(set(unseen.labels)) == len(unseen.styles) > 1 else None
 
+    def sides(self, rows: Sequence[int]) -> tuple[list[str], list[str]]:
+        """These rows' references and sources, which may differ in script."""
+        return [t for row in rows for t in self.references[row]], [self.sources[r] for r in rows]
+
     def directions(self) -> dict[str, np.ndarray]:
         if self.targets is None:
             return {}

@@ -60,7 +60,9 @@ USFM = rb"""\id PSA x
 \s1 A heading
 \q1 \v 2 Rain falls.\x - \xt Song 2\x*
 \sp Chorus
-\q1 It stops.
+\q1 It
+\s5
+stops. \esb \ms Aside \p A sidebar. \esbe
 \v 3-4 Two in one. \v 5a Half, \v 5b and half.
 \c 2
 \p \v 1 No end mark"""

@@ -165,3 +165,19 @@ def test_the_metric_warns_of_it_too():
         stylegauge.load_metric("input_bleu").compute(
             predictions=list(chinese.output), sources=list(chinese.source)
         )
+
+
+def test_the_references_script_counts_too():
+    chinese = list(MIXED.output[60:80])
+    results = stylegauge.audit(
+        {"a": [f"{t}呀" for t in chinese]}, sources=MIXED[:20], reference=[chinese]
+    )
+    assert results["systems"]["a"]["reference_bleu"]["value"] > 80
+
+
+def test_quoting_by_a_writer_is_undone_and_row_numbers_may_look_like_ids(tmp_path):
+    task, outputs = Task(list("abc"), [[]] * 3, chunk_ids=["1", "7", "9"]), ['say "no"', "x", "y"]
+    table = pd.DataFrame({"source": task.sources, "output": outputs})
+    table.to_csv(tmp_path / "out.tsv", sep="\t", header=False, index=False)
+    runs = [tmp_path / "out.tsv", {"id": [2, 1, 0], "output": outputs[::-1]}]
+    assert read_outputs({"s": runs}, task, {}) == {"s": [outputs] * 2}

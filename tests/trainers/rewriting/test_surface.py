@@ -13,6 +13,9 @@ TOKENIZER = _tokenizer(["the soup is n't cold , warm . we do like it !"] * 2, 10
         ("The Borscht is cold.", "the [UNK] is warm !", "The Borscht is warm!"),
         ("Cold soup.", "warm soup .", "Warm soup."),
         ("We don’t like it.", "we do like it .", "We do like it."),
+        ("We can't like it.", "we [UNK] like it .", "We can like it."),
+        ("Won’t do.", "[UNK] do .", "Will do."),
+        ("We won't do.", "we [UNK] n't like it .", "We won't like it."),
         ("It is warm.", "it is n't warm .", "It isn't warm."),
         ("it is warm .", "it is n't warm !", "it is n't warm !"),
         ("We like it.", "we like it [UNK] .", "We like it."),
@@ -30,3 +33,17 @@ def test_a_long_text_is_cut_at_sentences_then_clauses_and_loses_nothing():
     parts = [piece.gap + restore_surface(piece, list(piece.ids), TOKENIZER) for piece in pieces]
     assert parts[:2] == ["We like it.", " The soup is cold,"] and "".join(parts) == text
     assert max(len(piece.ids) for piece in pieces) == 8
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["It is cold.", "5 of us left."],
+        ["It is cold!", '"Never," we said.'],
+        ['We said "it is cold."', "We left.", "(It rained.)", "So what?"],
+        ["it is 3.5 ... or so . ''"],
+    ],
+)
+def test_each_sentence_is_a_piece(sentences):
+    pieces = cut_into_pieces(" ".join(sentences), TOKENIZER, 50)
+    assert [restore_surface(piece, list(piece.ids), TOKENIZER) for piece in pieces] == sentences
