@@ -11,7 +11,7 @@ from pathlib import Path
 import bleuscore
 import numpy as np
 from sacrebleu.metrics import BLEU
-from sacrebleu.significance import PairedTest
+from sacrebleu.significance import PairedTest, Result
 from speed_tools import Workbench, garbled, row, timed
 
 import stylegauge
@@ -24,35 +24,49 @@ def corpus_bleu(bench: Workbench) -> Iterator[str]:
     # Garbled, so that no text recurs for a cache to find.
     outputs, *streams = (garbled([r[n] for r in rows], 0.1, n) for n in range(5))
     references = list(map(list, zip(*streams, strict=True)))
-    theirs, _ = timed(lambda: bleuscore.compute(references, outputs, 4, False, "closest"), 3)
+    theirs, peers = timed(lambda: bleuscore.compute(references, outputs, 4, False, "closest"), 3)
     ours, found = timed(lambda: compute("bleu", outputs, references, {})["bleu"], 3)
     agrees = abs(found - BLEU().corpus_score(outputs, streams).score) < 1e-9
+    agrees &= abs(found - 100 * peers["bleu"]) < 1e-6
     work = "corpus BLEU, 100,000 verses, 4 references"
-    yield row(work, "`bleuscore`", theirs, ours, agrees, "sacrebleu's score")
+    yield row(work, "`bleuscore`", theirs, ours, agrees, "its score, and sacrebleu's")
 
 
 def audit(bench: Workbench) -> Iterator[str]:
     sources, *references = map(list, zip(*bench.sentences(1000), strict=True))
     systems = {f"s{n}": garbled(references[n % 4], 0.1 + n / 50, n) for n in range(11)}
 
-    def bootstraps() -> dict[str, list[float]]:
+    def bootstraps() -> dict[str, list[Result]]:
         named, scores = list(systems.items()), {}
         for metric, streams in (("input_bleu", [sources]), ("reference_bleu", references)):
             tests = [
                 PairedTest([named[n], *named[:n], *named[n + 1 :]], {"B": BLEU()}, streams, "bs")()
                 for n in range(len(named))
             ]
-            scores[metric] = [result.score for result in tests[0][1]["BLEU"]]
+            scores[metric] = tests[0][1]["BLEU"]
         return scores
 
     theirs, scores = timed(bootstraps)
-    ours, found = timed(lambda: stylegauge.audit(systems, sources=sources, reference=references), 2)
-    agrees = all(
-        np.allclose(own, [found["systems"][name][metric]["value"] for name in systems])
-        for metric, own in scores.items()
-    )
+    ours, found = timed(lambda: stylegauge.audit(systems, sources=sources, reference=references))
+    agrees = True
+    for metric, results in scores.items():
+        for name, result in zip(systems, results, strict=True):
+            own = found["systems"][name][metric]
+            agrees &= np.isclose(own["value"], result.score)
+            agrees &= np.isclose(own["high"] - own["value"], result.ci, rtol=0.15)
+        # Our first ten comparisons are those with the first system.
+        for pair, result in zip(found["comparisons"], results[1:], strict=False):
+            agrees &= result.p_value > 0.005 or pair["metrics"][metric]["p_unadjusted"] < 0.05
+            agrees &= result.p_value < 0.2 or pair["metrics"][metric]["p_unadjusted"] > 0.05
     peer = "sacrebleu's paired bootstrap, for each baseline"
-    yield row("whole audit of 11 systems, 1,000 rows", peer, theirs, ours, agrees, "both BLEUs")
+    yield row(
+        "whole audit of 11 systems, 1,000 rows",
+        peer,
+        theirs,
+        ours,
+        agrees,
+        "scores, margins, tests",
+    )
 
 
 def attack(bench: Workbench) -> Iterator[str]:
@@ -72,7 +86,7 @@ def attack(bench: Workbench) -> Iterator[str]:
         return donors
 
     theirs, expected = timed(loop)
-    ours, found = timed(lambda: choose_donors(outputs, sources, targets, failed, _bleu()), 3)
+    ours, found = timed(lambda: choose_donors(outputs, sources, targets, failed, _bleu()))
     peer, agrees = "a loop of sacrebleu's sentence scores", found.tolist() == expected
     yield row("duplicate attack, 1,000 rows", peer, theirs, ours, agrees, "the same choices")
     large = partial(choose_donors, *task(20_000), _bleu())
@@ -81,7 +95,7 @@ def attack(bench: Workbench) -> Iterator[str]:
     large()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    yield f"| the same, 20,000 rows | | | {seconds:.2f} | | {peak / 1e6:.0f} MB at most |"
+    yield f"| the same, 20,000 rows | | | {seconds:.2f} | | {peak / 1e6:.0f} MB allocated at most |"
 
 
 def _bleu() -> Bleu:

@@ -21,6 +21,11 @@ from stylegauge.trainers.models.head import StyleHeadConfig, StyleHeadForSequenc
 from stylegauge.trainers.settings import TransformerSettings
 
 _SEEDS, _MODEL, _CONFIG = 3, "google/bert_uncased_L-2_H-128_A-2", "alpha0.0_k2"
+_TRAINERS = {
+    "`Trainer` at its defaults": ("random", False),
+    "`Trainer`, with no attention dropout or clipping, as ours": ("random", True),
+    "the same, grouped by length": ("group_by_length", True),
+}
 
 
 def overlap(bench: Workbench) -> Iterator[str]:
@@ -54,13 +59,14 @@ def overlap(bench: Workbench) -> Iterator[str]:
     yield row("the same", "the same, for one seed only", seconds[0], ours, agrees, "")
 
 
-def _with_trainer(dataset: Path, out: Path, sampling: str) -> float:
-    """Trainer's defaults, but for the settings that decide what is learned."""
+def _with_trainer(dataset: Path, out: Path, sampling: str, as_ours: bool) -> float:
+    """With our batch size and rates; `as_ours` also drops attention dropout and clipping."""
     settings, tokenizer = TransformerSettings(), hf.AutoTokenizer.from_pretrained(_MODEL)
     encode = partial(tokenizer, truncation=True, max_length=settings.max_tokens)
     data = load_dataset(str(dataset), _CONFIG).map(encode, input_columns="text", batched=True)
     hf.set_seed(0)
-    backbone = hf.AutoModel.from_pretrained(_MODEL)
+    dropout = {"attention_probs_dropout_prob": 0.0} if as_ours else {}
+    backbone = hf.AutoModel.from_pretrained(_MODEL, **dropout)
     config = StyleHeadConfig(backbone.config, state_size=backbone.config.hidden_size, num_labels=2)
     arguments = hf.TrainingArguments(
         str(out),
@@ -72,6 +78,7 @@ def _with_trainer(dataset: Path, out: Path, sampling: str) -> float:
         warmup_steps=settings.warmup_share,
         train_sampling_strategy=sampling,
         disable_tqdm=True,
+        **({"max_grad_norm": 0.0} if as_ours else {}),
     )
     model = StyleHeadForSequenceClassification(config, backbone)
     trainer = hf.Trainer(model, arguments, train_dataset=data["train"], processing_class=tokenizer)
@@ -90,11 +97,15 @@ def transformer(bench: Workbench) -> Iterator[str]:
         lambda: train_classifier(str(dataset), _CONFIG, _MODEL, out, "cpu", 0, epochs=1)
     )
     found = scores["test"]
-    for sampling, peer in (
-        ("random", "`Trainer`"),
-        ("group_by_length", "`Trainer`, grouped by length"),
-    ):
-        theirs, expected = timed(partial(_with_trainer, dataset, bench.folder / sampling, sampling))
+    for peer, options in _TRAINERS.items():
+        theirs, expected = timed(partial(_with_trainer, dataset, bench.folder / "peer", *options))
         check = f"accuracy {found['value']:.1%}; the peer's {expected:.1%}"
         work = "an epoch of the two-layer BERT, with its test"
-        yield row(work, peer, theirs, ours, expected <= found["high"], check)
+        yield row(
+            work,
+            peer,
+            theirs,
+            ours,
+            abs(expected - found["value"]) <= 2 * (found["high"] - found["value"]),
+            check,
+        )

@@ -18,6 +18,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from stylegauge.builders.loading import Split
+from stylegauge.core.tokens import is_lettered
 from stylegauge.trainers.learners import Training
 from stylegauge.trainers.ngram import (
     KEY_BASE,
@@ -30,7 +31,7 @@ from stylegauge.trainers.ngram import (
 
 # All were chosen on the validation splits of the Bible at k = 2.
 _COMMON_WORDS, _TOPIC_SIZES = 100, (25, 40, 80)
-CONFOUNDED = 0.6  # where the weights leave fewer effective rows than this share
+_CAUTIOUS_BELOW = 0.6  # where the weights leave fewer effective rows than this share
 _LEAST_Z = 2.6
 _EXPERTS, _ROWS_PER_EXPERT, _EXPERT_TOPICS = 4, 500, 20
 _EXPERT_SCALE, _CROP_WORDS = 1.3, 22
@@ -76,7 +77,7 @@ def fit_robust(counts: NgramCounts, train: Split, validation: Split | None) -> N
     with warnings.catch_warnings(action="ignore"):  # of convergence, and of topics in few rows
         topics, axes = _topics(rows)
         weights = _overlap_weights(topics, rows.labels)
-        model = _cautious(rows, weights) if weights.mean() < CONFOUNDED else None
+        model = _cautious(rows, weights) if weights.mean() < _CAUTIOUS_BELOW else None
         model = model or _detailed(rows, weights, topics, axes)
     if validation is not None:
         model.calibrate(validation)
@@ -87,7 +88,7 @@ def _topics(rows: _Rows) -> tuple[np.ndarray, np.ndarray]:
     """Latent semantic analysis of all but the commonest words: [row, topic], [topic, word]."""
     words = rows.words
     present = rows.found[:, : len(words)].sign()
-    texts_with = present.sum(axis=0) * [word.isalpha() for word in words]
+    texts_with = present.sum(axis=0) * list(map(is_lettered, words))
     common = min(_COMMON_WORDS, np.count_nonzero(texts_with > 1) // 5)
     is_topical = (texts_with > 1) & (texts_with <= np.sort(texts_with)[-common - 1])
     idf = np.log(present.shape[0] / np.maximum(texts_with, 1)) * is_topical
@@ -145,7 +146,8 @@ def _holds_a_name(rows: _Rows) -> np.ndarray:
         len(word) > 1 and word[0].isupper() and uses.get(word.lower(), 0) < uses[word] / 5
         for word in words
     ]
-    return np.any([is_name[rows.keys // KEY_BASE**n % KEY_BASE] for n in range(3)], axis=0)
+    sizes = range(rows.counts.settings.ngram_size)
+    return np.any([is_name[rows.keys // KEY_BASE**n % KEY_BASE] for n in sizes], axis=0)
 
 
 def _detailed(

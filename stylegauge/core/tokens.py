@@ -1,6 +1,7 @@
 """Words for the audit's own checks, in any script. Scores use sacrebleu's tokenizers."""
 
 import re
+import unicodedata
 
 from stylegauge.core.bleu import UNSPACED
 
@@ -20,3 +21,8 @@ def is_unspaced(text: str) -> bool:
 
 def without_case_and_punctuation(text: str) -> str:
     return ("" if is_unspaced(text) else " ").join(words(text))
+
+
+def is_lettered(text: str) -> bool:
+    """As str.isalpha, but a vowel sign or an accent counts as a letter."""
+    return all(unicodedata.category(character)[0] in "LM" for character in text)

@@ -116,7 +116,3 @@ def to_lines(data: bytes, name: str) -> list[str]:
     lines = split_lines(decode(unwrapped(data, name), name))
     check_line_length(lines, name)
     return lines
-
-
-def read_lines(path: Path) -> list[str]:
-    return to_lines(read_bytes(path), str(path))

@@ -30,8 +30,11 @@ def fit(train, how=fit_robust, also=()):
     return how(NgramCounts([*also, *train.texts], NgramSettings(3)), train, None)
 
 
-def test_it_follows_the_style_where_an_ngram_follows_the_topic():
+@pytest.mark.parametrize("vowel_sign", ["", "\u093e"])
+def test_it_follows_the_style_where_an_ngram_follows_the_topic(vowel_sign):
     train, test = split(2000, 2, confounding=0.9), split(600, 2, confounding=0, seed=1)
+    for texts in (train.texts, test.texts):
+        texts[:] = [text.replace(" ", f"{vowel_sign} ") for text in texts]
     # Where the style does not show, a model that reads the topic still answers by it.
     silent = [text for text in test.texts if text.endswith("said")]
     by_topic = [int(text[2] == "y") for text in silent]

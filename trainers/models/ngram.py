@@ -10,7 +10,6 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 FORMAT = 1
 # An n-gram's key is its token ids as the digits of one number. Three digits fill an int64.
 KEY_BASE = 1 << 21
-LONGEST_NGRAM = 3
 
 
 class NgramConfig(PreTrainedConfig):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 _ATTACHES_LEFT = re.compile(r"[.,;:!?)%]+|n['’]t|['’](s|m|d|re|ve|ll)")
 _STEMS = {"ca": "can", "wo": "will"}  # what "can't" and "won't" leave
+_ABBREVIATION = re.compile(r"(Mr|Mrs|Ms|Dr|St|vs|[a-zA-HJ-Z])\.")
 _SPACED = re.compile(r"\w [.,;:!?]|\w n't|\w '(s|m|d|re|ve|ll)\b")
 
 
@@ -69,6 +70,7 @@ def _starts_sentence(words: list[str], spaces: list[str], place: int) -> bool:
     before = "".join(words[max(place - 3, 0) : place]).rstrip("\"”'’)")
     is_opening = words[place][0].isalnum() or not "".join(spaces[place + 1 : place + 2] or " ")
     is_stop = before.endswith((".", "!", "?")) and not before.endswith("..")
+    is_stop &= not (place > 1 and _ABBREVIATION.fullmatch("".join(words[place - 2 : place])))
     return is_stop and bool(spaces[place]) and is_opening
 
 
@@ -85,9 +87,11 @@ def restore_surface(piece: Piece, ids: list[int], tokenizer: Any) -> str:
                 continue
             else:
                 word = tokenizer.convert_ids_to_tokens(token)
-            after_its_own_neighbour = change == "equal" and offset > 0
+            keeps_space = change == "equal" and (
+                offset > 0 or (place > 0 and not word[0].isalnum())
+            )
             text += (
-                piece.spaces[place] if after_its_own_neighbour else _space_before(word, text, piece)
+                piece.spaces[place] if keeps_space else _space_before(word, text, piece)
             ) + word
     text = text.strip()
     if not piece.is_tokenised:
@@ -103,6 +107,8 @@ def restore_surface(piece: Piece, ids: list[int], tokenizer: Any) -> str:
 def _space_before(word: str, text: str, piece: Piece) -> str:
     if piece.is_tokenised:
         return " "
+    if not any(piece.spaces[1:]) and not word.isascii() and len(word) == 1:  # as in Chinese
+        return ""
     if word in piece.words[1:] and not word[0].isalnum():  # a mark stands as it did in the source
         return piece.spaces[piece.words.index(word, 1)]
     after_opening = re.search(r"(^|\s)[(\"“‘']$", text)

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from stylegauge.core.tokens import is_lettered
 from stylegauge.trainers.models.edit_search import (
     LONGEST_PHRASE,
     NOTHING,
@@ -23,6 +24,10 @@ _WORD_SHARE = 0.625
 _KEPT_GAPS, _KEPT_SPANS = 0.1, 0.75
 
 
+def _is_word(token: str) -> bool:
+    return token[-1].isdigit() or is_lettered(token[-1])
+
+
 def choose_phrases(
     rows: Sequence[Ids], labels: Sequence[int], words: Sequence[str], most: int
 ) -> tuple[list[Ids], torch.Tensor]:
@@ -37,7 +42,7 @@ def choose_phrases(
             for start in range(len(ids) - size + 1)
         )
     # A longer phrase holds no punctuation mark, so that an edit stays within its clause.
-    is_plain = [word[-1].isalnum() for word in words]
+    is_plain = list(map(_is_word, words))
     found = sorted(
         phrase
         for phrase, count in (counts[0] + counts[1]).items()
@@ -69,7 +74,7 @@ class Editing:
         padded = [[*phrase, *[PAD] * (LONGEST_PHRASE - len(phrase))] for phrase in self._phrases]
         model.phrases, model.rates = torch.tensor(padded), self._rates.clone()
         model.is_fixed = torch.tensor(
-            [bool(p) and not self._words[p[0]][-1].isalnum() for p in self._phrases]
+            [bool(p) and not _is_word(self._words[p[0]]) for p in self._phrases]
         )
         return model
 

@@ -20,7 +20,7 @@ def test_a_gap_is_filled_without_a_look_at_its_words_or_the_padding():
 
 
 def test_phrases_and_their_rates():
-    words = ["[PAD]", "[UNK]", "[END]", "not", "good", ".", "ok"]
+    words = ["[PAD]", "[UNK]", "[END]", "not", "अच्छा", ".", "ok"]
     rows, labels = [(3, 4, 5), (6, 3, 4, 5), (4, 5), (4, 5), (1, 4, 5)], [0, 0, 1, 1, 1]
     phrases, rates = choose_phrases(rows, labels, words, 100)
     assert [phrase for phrase in phrases if len(phrase) > 1] == [(3, 4)]

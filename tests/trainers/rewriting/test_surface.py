@@ -3,7 +3,7 @@ import pytest
 from stylegauge.trainers.models.surface import cut_into_pieces, restore_surface
 from stylegauge.trainers.rewriting.training import _tokenizer
 
-TOKENIZER = _tokenizer(["the soup is n't cold , warm . we do like it !"] * 2, 100)
+TOKENIZER = _tokenizer(["the soup is n't cold , warm . we do like it ! 汤 冷 了 。 热 \""] * 2, 100)
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,8 @@ TOKENIZER = _tokenizer(["the soup is n't cold , warm . we do like it !"] * 2, 10
         ("We can't like it.", "we [UNK] like it .", "We can like it."),
         ("Won’t do.", "[UNK] do .", "Will do."),
         ("We won't do.", "we [UNK] n't like it .", "We won't like it."),
+        ('It is "cold" soup.', 'it is " warm " soup .', 'It is "warm" soup.'),
+        ("汤冷了。", "汤 热 了 。", "汤热了。"),
         ("It is warm.", "it is n't warm .", "It isn't warm."),
         ("it is warm .", "it is n't warm !", "it is n't warm !"),
         ("We like it.", "we like it [UNK] .", "We like it."),
@@ -41,6 +43,7 @@ def test_a_long_text_is_cut_at_sentences_then_clauses_and_loses_nothing():
         ["It is cold.", "5 of us left."],
         ["It is cold!", '"Never," we said.'],
         ['We said "it is cold."', "We left.", "(It rained.)", "So what?"],
+        ["It is cold.", "Mr. Lee came at 5 p.m. on Monday."],
         ["it is 3.5 ... or so . ''"],
     ],
 )
