@@ -16,8 +16,11 @@ from speed_tools import Workbench, row, timed
 
 import stylegauge
 from stylegauge.builders.loading import Dataset
-from stylegauge.trainers.classifier import train_classifier
+from stylegauge.core.intervals import Estimate
+from stylegauge.trainers.choice import choose_learner
+from stylegauge.trainers.learners import Training
 from stylegauge.trainers.models.head import StyleHeadConfig, StyleHeadForSequenceClassification
+from stylegauge.trainers.saving import accuracy
 from stylegauge.trainers.settings import TransformerSettings
 
 _SEEDS, _MODEL, _CONFIG = 3, "google/bert_uncased_L-2_H-128_A-2", "alpha0.0_k2"
@@ -74,7 +77,6 @@ def _with_trainer(dataset: Path, out: Path, sampling: str, as_ours: bool) -> flo
         num_train_epochs=1,
         learning_rate=settings.learning_rate,
         weight_decay=settings.weight_decay,
-        lr_scheduler_type="constant_with_warmup",
         warmup_steps=settings.warmup_share,
         train_sampling_strategy=sampling,
         disable_tqdm=True,
@@ -89,23 +91,21 @@ def _with_trainer(dataset: Path, out: Path, sampling: str, as_ours: bool) -> flo
     return float(np.mean(found.predictions.argmax(axis=1) == found.label_ids))
 
 
+def _with_ours(dataset: Path, out: Path, **settings: int) -> Estimate:
+    train, test = (Dataset(dataset).labelled(_CONFIG, name) for name in ("train", "test"))
+    learner = choose_learner(_MODEL, "cpu", {"epochs": 1, "rate_decay": True, **settings}, False)
+    model = learner.fit(Training("bench", train, None, 0, out / "checkpoint.safetensors", out))
+    return accuracy(model.predict(test.texts), test)
+
+
 def transformer(bench: Workbench) -> Iterator[str]:
     disable_progress_bars()
     dataset, out = bench.dataset, bench.folder / "bert"
-    hf.AutoModel.from_pretrained(_MODEL)  # downloads it before any clock starts
-    ours, scores = timed(
-        lambda: train_classifier(str(dataset), _CONFIG, _MODEL, out, "cpu", 0, epochs=1)
-    )
-    found = scores["test"]
+    _with_ours(dataset, out, max_steps=5)  # the download and the imports, before any clock starts
+    ours, found = timed(partial(_with_ours, dataset, out))
     for peer, options in _TRAINERS.items():
-        theirs, expected = timed(partial(_with_trainer, dataset, bench.folder / "peer", *options))
+        theirs, expected = timed(partial(_with_trainer, dataset, out, *options))
+        # Two trainings on other batches differ by about this much.
+        agrees = abs(expected - found["value"]) <= found["high"] - found["low"]
         check = f"accuracy {found['value']:.1%}; the peer's {expected:.1%}"
-        work = "an epoch of the two-layer BERT, with its test"
-        yield row(
-            work,
-            peer,
-            theirs,
-            ours,
-            abs(expected - found["value"]) <= 2 * (found["high"] - found["value"]),
-            check,
-        )
+        yield row("an epoch of the two-layer BERT, and its test", peer, theirs, ours, agrees, check)

@@ -5,7 +5,7 @@ import sacrebleu
 from transformers import pipeline
 
 from stylegauge.builders.loading import Dataset
-from stylegauge.files.text import read_lines
+from stylegauge.files.text import to_lines
 from stylegauge.trainers.classifier import train_classifier
 from tests.support import SHARED, flipped, needs_shared, tiny_model
 
@@ -30,7 +30,8 @@ def test_the_published_systems(load, yelp):
     for row in pd.read_csv(SHARED / "expected/yelp_bleu.tsv", sep="\t").itertuples():
         files = sorted((SHARED / "data/yelp/systems" / row.system).glob("*"))
         given = {
-            "predictions": [line for f in files for line in read_lines(f)] or test["text"],
+            "predictions": [line for f in files for line in to_lines(f.read_bytes(), f.name)]
+            or test["text"],
             "tokenize": "none",
         }
         first = [references[0] for references in test["references"]]
