@@ -89,7 +89,7 @@ def _topics(rows: _Rows) -> tuple[np.ndarray, np.ndarray]:
     words = rows.words
     present = rows.found[:, : len(words)].sign()
     texts_with = present.sum(axis=0) * list(map(is_lettered, words))
-    common = min(_COMMON_WORDS, np.count_nonzero(texts_with > 1) // 5)
+    common = min(_COMMON_WORDS, int((texts_with > 1).sum()) // 5)
     is_topical = (texts_with > 1) & (texts_with <= np.sort(texts_with)[-common - 1])
     idf = np.log(present.shape[0] / np.maximum(texts_with, 1)) * is_topical
     if (size := min(_TOPIC_SIZES[-1], present.shape[0] // 20, np.count_nonzero(idf) - 1)) < 1:

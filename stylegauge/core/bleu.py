@@ -127,7 +127,8 @@ def count_by_row(
     present = np.arange(sizes.max()) < sizes[:, None]
     by_slot, slots = np.full(present.shape, -1), present.shape[1]
     by_slot[present] = lengths
-    row, slot, text = (np.repeat(of, lengths) for of in (*present.nonzero(), range(len(lengths))))
+    text = np.repeat(np.arange(len(lengths)), lengths)
+    row, slot = (np.repeat(of, lengths) for of in present.nonzero())
 
     def per_order() -> Iterator[tuple[np.ndarray, np.ndarray]]:
         starts, keys = np.arange(len(tokens)), row * (tokens.max(initial=0) + 1) + tokens

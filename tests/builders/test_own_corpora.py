@@ -12,7 +12,7 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
 from stylegauge.studies.audit.model_metrics import Similarity
-from tests.support import contents, tiny_model
+from tests.support import contents, snippet, tiny_model
 
 SPLITS = ("train", "validation", "test")
 
@@ -248,3 +248,12 @@ def test_a_folder_per_label_or_a_file_per_label(tmp_path):
         "neg": 15,
         "pos": 15,
     }
+
+
+@pytest.mark.parametrize("builder", [build, stylegauge.build_labelled])
+def test_the_cards_example_runs_and_own_text_stays_private(tmp_path, builder):
+    long = wide().assign(id=range(200)).melt("id", var_name="label", value_name="text")
+    builder(long, out := tmp_path / "out")
+    exec(snippet(out / "README.md").replace("PATH_OR_ID", str(out)), found := {})
+    assert found["dataset"]["train"].features["label"].names == ["fancy", "plain"]
+    assert stylegauge.publish(out, "ns/mine", stage=tmp_path / "staged")[0]["restriction"]

@@ -51,6 +51,7 @@ def test_found_topics_and_the_report(tmp_path, cli):
     assert status == 0 and "The predictions follow the topic" in shown
     stored = (tmp_path / "out/results.json").read_text()
     assert stylegauge.report(tmp_path / "out") == json.loads(stored) and "t0w" not in stored
+    assert stylegauge.publish(tmp_path / "out", "ns/x", stage=tmp_path / "staged")[0]["restriction"]
 
 
 @pytest.mark.parametrize(

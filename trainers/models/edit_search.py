@@ -79,7 +79,7 @@ class EditSearch:
         usual = self._fluency([source], reading, 1 - self.style)
         best, record = source, self._style(reading).item()
         for _ in range(int(self.weights.max_edits)):
-            drafts = []
+            drafts: list[Draft] = []
             for draft in self._proposals(beam):
                 if draft.ids and draft.ids not in seen and len(drafts) < _CANDIDATES:
                     seen.add(draft.ids)
