@@ -164,6 +164,7 @@ def test_a_quotation_mark_swallows_no_row_in_silence(caplog):
     assert len(parse_table(b'a\tb\tc\n"d\te\nf\tg\th\ni\tj"\nk\tl\tm\n', "t")) == 4
     parse_table(b'label\ttext\na\t"b\nc\td"\n', "t", HEADER)
     assert "line 2: a quotation mark is read as text" in caplog.text
+    assert cells(b'id,text,label\n0,",\n,",a\n') == [["0", ",\n,", "a"]]
 
 
 def test_cyrillic_among_ascii_columns():

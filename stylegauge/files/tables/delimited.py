@@ -95,13 +95,16 @@ def _rows(lines: list[str], separator: str, origin: str, expected: Collection[st
     if not literal or (quoted and _was_quoted_on_writing(literal, quoted, separator, expected)):
         return quoted
     if _is_even(literal, expected) or separator == "\t":  # a writer's rows would be even
-        if quoted and len(quoted) < len(literal) and _is_even(quoted, expected):
-            line = next(n for n, cells in quoted if "\n" in "".join(cells))
-            log.warning(
-                f"{origin}, line {line}: a quotation mark is read as text, but may open a cell of "
-                "several lines. If it does, save the table with every cell quoted, or as JSON."
-            )
-        return literal
+        if not (quoted and len(quoted) < len(literal) and _is_even(quoted, expected)):
+            return literal
+        # Both readings fit. Files are often joined with tabs, and seldom with commas.
+        line = next(n for n, cells in quoted if "\n" in "".join(cells))
+        taken = "as text" if separator == "\t" else "as opening a cell of several lines"
+        log.warning(
+            f"{origin}, line {line}: a quotation mark is read {taken}, but the other reading fits "
+            "too. If that is wrong, save the table with every cell quoted, or as JSON."
+        )
+        return literal if separator == "\t" else quoted
     if quoted:
         return quoted
     raise UserError(
