@@ -1,10 +1,12 @@
+import json
+
 import pytest
 import torch
 
 import stylegauge
 from stylegauge.trainers.models.editor import Editor, EditorConfig
 from stylegauge.trainers.rewriting.editing import choose_phrases
-from tests.support import TONES, run_without_stylegauge, snippet
+from tests.support import TONES, launch_two, run_without_stylegauge, snippet
 
 
 def test_a_gap_is_filled_without_a_look_at_its_words_or_the_padding():
@@ -55,3 +57,10 @@ def test_a_saved_editor_rewrites_without_stylegauge(trained, tmp_path):
     code = snippet(model / "README.md").replace("PATH_OR_ID", str(model))
     code += f"print(ascii(model.rewrite({texts!a}, 'positive', tokenizer)))"
     assert run_without_stylegauge(code, tmp_path).splitlines()[-1] == ascii(expected)
+
+
+def test_it_trains_across_two_processes(reviews, tmp_path):
+    sizes = ("--editor-size", 9, "--editor-steps", 3)
+    options = ("--dataset", reviews, "--architecture", "editor", *sizes, "--out", tmp_path)
+    launch_two("trainers/transfer.py", *options)
+    assert json.loads((tmp_path / "stylegauge.json").read_text())["processes"] == 2
