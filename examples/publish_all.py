@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import stylegauge
-
-METRICS = ("content_overlap", "hoa", "input_bleu", "reference_bleu", "style_accuracy")
+from stylegauge.hub.metrics import METRICS
 
 
 def artifacts(out: Path) -> Iterator[tuple[Path | str, str]]:

@@ -33,16 +33,15 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _NOTABLE_SHARE, _SAMPLED_TEXTS = 0.02, 2000
 
 
+def is_unspaced(text: str) -> bool:
+    return not text.isascii() and len(re.findall(f"[{UNSPACED}]", text)) > len(text) / 3
+
+
 def _unspaced(texts: Sequence[str]) -> tuple[float, str]:
     """The share of texts that spaces do not cut into words, and a tokenizer for those."""
     sample = [text for text in texts[:: len(texts) // _SAMPLED_TEXTS + 1] if text]
-    found = [
-        letters
-        for text in sample
-        if not text.isascii() and text.count(" ") <= len(text) / 10
-        if len(letters := "".join(re.findall(f"[{UNSPACED}]", text))) > len(text) / 3
-    ]
-    letters = "".join(found)
+    found = [text for text in sample if is_unspaced(text) and text.count(" ") <= len(text) / 10]
+    letters = re.findall(f"[{UNSPACED}]", "".join(found))
     is_han = sum(letter >= "\u3400" for letter in letters) >= 0.95 * len(letters)
     return len(found) / max(len(sample), 1), "zh" if is_han else "char"
 

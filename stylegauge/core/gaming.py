@@ -85,7 +85,7 @@ def _near_copies(texts: Sequence[str]) -> list[list[int]]:
 
     Links are followed through, as two disguises of one output may differ by more than that.
     """
-    # scipy's DisjointSet takes longer to import than a whole audit takes to score.
+    # Not scipy's DisjointSet, whose import would slow the start of every audit.
     group_of = {row: [row] for row, text in enumerate(texts) if text}
     first_with: dict[int, int] = {}
     for row in group_of:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylegauge.core.tokens import is_unspaced, words
+from stylegauge.core.bleu import is_unspaced
+from stylegauge.core.tokens import words
 
 _OPENING_WORDS = 3
 _OPENING_SHARE = 0.02

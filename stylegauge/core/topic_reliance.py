@@ -75,15 +75,14 @@ def _topic_only_hits(rows: Rows, generator: np.random.Generator) -> np.ndarray:
     return hits / _REPEATS
 
 
-def _contrast(
-    counts: np.ndarray, right: np.ndarray, first: np.ndarray, second: np.ndarray
-) -> tuple[float, float]:
-    """Accuracy in the `first` cells less that in the `second`, and the rows that it rests on.
+def _gap(counts: np.ndarray, right: np.ndarray, is_majority: np.ndarray) -> tuple[float, float]:
+    """Accuracy where a label is the majority less that where it is not, and the rows behind it.
 
-    Taken within each label, so that a label that is simply harder makes no contrast.
+    Taken within each label, so that a label that is simply harder makes no gap.
     """
-    sizes = np.array([(counts * side).sum(axis=0) for side in (first, second)])
-    hits = np.array([(right * side).sum(axis=0) for side in (first, second)])
+    sides = (is_majority, ~is_majority)
+    sizes = np.array([(counts * side).sum(axis=0) for side in sides])
+    hits = np.array([(right * side).sum(axis=0) for side in sides])
     both = sizes.all(axis=0)
     if not both.any():
         return np.nan, 0
@@ -125,7 +124,7 @@ def _measures(rows: Rows, seed: int) -> Callable[[np.ndarray], list[tuple[float,
 
     def measure(weights: np.ndarray) -> list[tuple[float, float]]:
         counts, right = (rows.count(rows.labels, w) for w in (weights, weights * rows.correct))
-        gap = _contrast(counts, right, is_majority, ~is_majority)
+        gap = _gap(counts, right, is_majority)
         return [(_overlap(counts), np.inf), gap, _pull(rows, weights, halves)]
 
     return measure

@@ -56,10 +56,10 @@ class RowKeys:
         if order is None:
             self._check_as_is(given)
             return given
-        sources = given.keys.get("source")
-        if sources and self._share_known("source", sources) >= _MEANT:
-            self._check_as_is(_taken(given, order))
-        return _taken(given, order)
+        arranged = _taken(given, order)
+        if self._share_known("source", given.keys.get("source", [])) >= _MEANT:
+            self._check_as_is(arranged)
+        return arranged
 
     def _split_at_tabs(self, given: Values) -> Values:
         """SOURCE⇥VALUE or ID⇥VALUE lines. Li et al.'s have the style as a third field."""

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import torch
 from torch.nn.functional import cross_entropy, logsigmoid, normalize
 
-PAD, UNKNOWN, END = 0, 1, 2
+from .surface import PAD
+
 LONGEST_PHRASE = 3
 NOTHING, OTHER_WORD = 0, 1  # the first two phrases
 _BEAM, _PER_SPAN, _CANDIDATES = 3, 6, 24

@@ -12,8 +12,8 @@ import torch
 from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
-from .edit_search import END, LONGEST_PHRASE, PAD, EditSearch
-from .surface import rewrite_texts
+from .edit_search import LONGEST_PHRASE, EditSearch
+from .surface import END, PAD, rewrite_texts
 
 FORMAT = 1
 _CLASSIFIER_SIZE = 64

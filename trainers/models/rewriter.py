@@ -10,10 +10,9 @@ import torch
 from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
-from .surface import rewrite_texts
+from .surface import END, PAD, rewrite_texts
 
 FORMAT = 1
-PAD, UNKNOWN, END = 0, 1, 2  # END also starts a sentence
 EXTRA_TOKENS = 3  # a rewrite may be this much longer than its source
 
 

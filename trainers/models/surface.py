@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
+PAD, UNKNOWN, END = 0, 1, 2  # the tokenizer's first ids; END also starts a sentence
 _ATTACHES_LEFT = re.compile(r"[.,;:!?)%]+|n['’]t|['’](s|m|d|re|ve|ll)")
 _STEMS = {"ca": "can", "wo": "will"}  # what "can't" and "won't" leave
 _ABBREVIATION = re.compile(r"(Mr|Mrs|Ms|Dr|St|vs|[a-zA-HJ-Z])\.")

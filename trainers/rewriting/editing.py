@@ -11,13 +11,12 @@ from stylegauge.core.tokens import is_lettered
 from stylegauge.trainers.models.edit_search import (
     LONGEST_PHRASE,
     NOTHING,
-    PAD,
-    UNKNOWN,
     Ids,
     known_spans,
     leanings,
 )
 from stylegauge.trainers.models.editor import Editor, EditorConfig
+from stylegauge.trainers.models.surface import PAD, UNKNOWN
 
 _WORD_SHARE = 0.625
 # The shares of the empty gaps and of the other spans that a step trains on.

@@ -9,7 +9,8 @@ import torch
 from torch import nn
 from torch.nn.functional import cosine_similarity, cross_entropy, mse_loss
 
-from stylegauge.trainers.models.rewriter import END, UNKNOWN, Content, Rewriter, Sentence
+from stylegauge.trainers.models.rewriter import Content, Rewriter, Sentence
+from stylegauge.trainers.models.surface import END, UNKNOWN
 from stylegauge.trainers.rewriting.critics import StyleClassifier, latent_discriminator
 from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings
 
