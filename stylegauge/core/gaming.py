@@ -49,8 +49,18 @@ def attack_steps(
         yield list(current)
 
 
-def borrowed(outputs: Sequence[str], sources: Sequence[str], bleu: Bleu) -> np.ndarray:
-    """Which rows hold an output, or a disguised one, that belongs to another source."""
+def borrowed(
+    outputs: Sequence[str], sources: Sequence[str], bleu: Bleu, targets: Sequence[str] | None = None
+) -> np.ndarray:
+    """Which rows hold an output, or a disguised one, of another source with the same target."""
+    result = np.zeros(len(outputs), bool)
+    for target in set(targets or [None]):
+        rows = [row for row in range(len(outputs)) if not targets or targets[row] == target]
+        result[rows] = _borrowed([outputs[r] for r in rows], [sources[r] for r in rows], bleu)
+    return result
+
+
+def _borrowed(outputs: Sequence[str], sources: Sequence[str], bleu: Bleu) -> np.ndarray:
     texts = [" ".join(output.split()) for output in outputs]
     result = np.zeros(len(outputs), bool)
     groups = _near_copies(texts)

@@ -13,10 +13,20 @@ _OPENING_SHARE = 0.02
 _OPENING_ROWS = 3
 
 
-def find_symptoms(outputs: Sequence[str], sources: Sequence[str]) -> dict[str, np.ndarray]:
+def find_symptoms(
+    outputs: Sequence[str], sources: Sequence[str], references: Sequence[Sequence[str]] = ()
+) -> dict[str, np.ndarray]:
     """A flag per row, for each symptom. What the source does too is not held against an output."""
     pairs = list(zip(outputs, sources, strict=True))
+    rows = [
+        (words(output), [words(text) for text in (source, *others)])
+        for (output, source), others in zip(pairs, references or [()] * len(pairs), strict=True)
+    ]
     return {
+        "runaway": np.array([len(out) > 4 * max(map(len, known)) + 20 for out, known in rows]),
+        "unrelated": np.array(
+            [bool(out) and all(map(set(out).isdisjoint, known)) for out, known in rows]
+        ),
         "copy": np.array([_squeezed(output) == _squeezed(source) for output, source in pairs]),
         "empty": np.array([not output.strip() for output in outputs]),
         "repeated_words": np.array(

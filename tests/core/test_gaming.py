@@ -65,7 +65,8 @@ def test_symptoms():
         name: np.flatnonzero(rows).tolist()
         for name, rows in find_symptoms(outputs, sources).items()
     }
-    assert found == {"copy": [0], "empty": [1], "repeated_words": [2], "shared_opening": [3, 4, 5]}
+    expected = {"copy": [0], "empty": [1], "repeated_words": [2], "shared_opening": [3, 4, 5]}
+    assert {name: found[name] for name in expected} == expected
 
 
 def test_small_and_large_groups_are_judged_alike(monkeypatch):

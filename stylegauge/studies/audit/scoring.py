@@ -11,12 +11,14 @@ from stylegauge.core.bleu import Bleu, fitting_tokenizer
 from stylegauge.core.errors import as_user_error
 from stylegauge.core.gaming import borrowed
 from stylegauge.core.scores import RowScores, geometric_mean
+from stylegauge.core.symptoms import find_symptoms
 from stylegauge.studies.audit.judges import Judge
 from stylegauge.studies.audit.task import Task
 
 Runs = Sequence[Sequence[str]]
 ON_REFERENCES = ("reference_bleu", "g_score", "chrf")
 BUILT_IN = ("accuracy", "honest_accuracy", "input_bleu", *ON_REFERENCES)
+SYMPTOMS = ("copy", "empty", "repeated_words", "shared_opening", "borrowed", "runaway", "unrelated")
 
 
 @dataclass
@@ -78,19 +80,29 @@ class Scorer:
         return signatures
 
     def main_metrics(self, runs: Runs, references: Sequence[Sequence[str]]) -> Scored:
-        """The paper's three, with honest accuracy."""
-        scored, sources = Scored(), self.task.sources
-        taken = np.array([borrowed(run, sources, self.sentence_bleu) for run in runs])
-        scored.per_row["borrowed"] = taken
-        if self.judge is not None:
-            judged = scored.per_row["judged_style"] = np.array([self.judge(run) for run in runs])
-            written = np.array([[bool(text.strip()) for text in run] for run in runs])
-            passed = judged == self.task.targets
-            scored.add("accuracy", RowScores.mean_of(passed))
-            scored.add("honest_accuracy", RowScores.mean_of(passed & written & ~taken))
-        self._add_bleu(scored, "input_bleu", runs, [[source] for source in sources])
+        """The paper's three, with honest accuracy and the symptoms."""
+        scored = self._against_sources(runs, references)
         if any(references):
             self._add_bleu(scored, "reference_bleu", runs, references)
+        return scored
+
+    def _against_sources(self, runs: Runs, references: Sequence[Sequence[str]]) -> Scored:
+        """Symptoms, accuracies and input-BLEU. `references` only clear outputs of symptoms."""
+        sources, targets = self.task.sources, self.task.targets
+        per_run = [
+            find_symptoms(run, sources, references)
+            | {"borrowed": borrowed(run, sources, self.sentence_bleu, targets)}
+            for run in runs
+        ]
+        flags = {name: np.array([run[name] for run in per_run]) for name in SYMPTOMS}
+        scored = Scored(per_row=dict(flags))
+        if self.judge is not None:
+            judged = scored.per_row["judged_style"] = np.array([self.judge(run) for run in runs])
+            passed = judged == targets
+            faulty = flags["empty"] | flags["borrowed"] | flags["unrelated"]
+            scored.add("accuracy", RowScores.mean_of(passed))
+            scored.add("honest_accuracy", RowScores.mean_of(passed & ~faulty))
+        self._add_bleu(scored, "input_bleu", runs, [[source] for source in sources])
         return scored
 
     def with_references(
@@ -112,7 +124,7 @@ class Scorer:
         return result
 
     def all_metrics(self, runs: Runs, references: Sequence[Sequence[str]]) -> Scored:
-        scored = self.with_references(self.main_metrics(runs, []), runs, references)
+        scored = self.with_references(self._against_sources(runs, references), runs, references)
         for name, metric in self.extras.items():
             scored.add(name, metric(runs, self.task.sources))
         return scored
