@@ -1,32 +1,23 @@
 """Text as people save it: any common encoding, any line ending."""
 
-import codecs
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from stylegauge.core.errors import UserError
+from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
 from stylegauge.files import limits
 from stylegauge.files.archives import unwrapped
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# Left to choose from all that it knows, chardet takes "café crème" for Latvian.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "big5", "cp932", "cp949"),
 )
-# In Western text few letters are outside ASCII; in other scripts whole words are.
-_STRAY_SHARE = 0.2
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("stylegauge_stray", _as_windows_1252)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -48,50 +39,45 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes, name: str) -> str:
-    """`name` is the file's, for messages. Any guess is logged as a warning."""
-    if encoding := _wide_encoding(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            raise UserError(f"{name} is damaged or is not text. Save it as UTF-8.") from None
-    else:
-        text = _decode_narrow(data, name)
+    """`name` is the file's, for messages. A warning names any encoding that is not Unicode."""
+    import chardet
+
+    detected = chardet.detect(
+        data,
+        max_bytes=max(len(data), 1),
+        include_encodings=_ENCODINGS,
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )
+    # It names none for what it takes to be binary, such as ASCII with colour codes.
+    encoding = detected["encoding"] or "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UserError(
+            f"{name}, line {line}: this is damaged, or is not text in a known encoding. "
+            "Save it as UTF-8."
+        ) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise UserError(f"{name}, line {line}: a NUL byte, so this is not text. Save it as UTF-8.")
+    if not encoding.startswith("utf") and (example := _BEYOND_ASCII.search(text)):
+        start = example.start()
+        line, passage = text.count("\n", 0, start) + 1, text[max(start - 15, 0) : start + 25]
+        log.warning(
+            printable(
+                f"{name} is not Unicode, and was read as {encoding}: line {line} has "
+                f"{passage!r}. If that is garbled, save the file as UTF-8."
+            )
+        )
     # Files joined with `cat` have a byte order mark in the middle too. DOS ends one with ^Z.
     return text.replace("\ufeff", "").removesuffix("\x1a")
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
-    if max(even, odd) > min(len(data), 4096) / 20 and min(even, odd) * 10 < max(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _decode_narrow(data: bytes, name: str) -> str:
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    strays = list(map(len, re.findall("[\udc80-\udcff]+", data.decode("utf-8", "surrogateescape"))))
-    in_words = sum(length for length in strays if length > 3)
-    if sum(strays) <= 4 or (sum(strays) <= _STRAY_SHARE * len(data) and in_words < sum(strays) / 2):
-        log.warning(
-            f"{name}, from line {line}: bytes that are not UTF-8 were read as Windows-1252."
-        )
-        return data.decode("utf-8", "stylegauge_stray")
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(data).best()
-    if guess is None:
-        raise UserError(f"{name}, line {line}: not text in a known encoding. Save it as UTF-8.")
-    log.warning(f"{name} is not UTF-8, and was read as {guess.encoding}. Check its text.")
-    return str(guess)
+def without_surrogates(text: str) -> str:
+    """An emoji that was cut in two is valid in JSON and Python, but cannot be written as UTF-8."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def split_lines(text: str) -> list[str]:

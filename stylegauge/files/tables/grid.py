@@ -1,5 +1,6 @@
 """Rows of cells, as a CSV file or a sheet has them → a table: its header, without the clutter."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from stylegauge.files.tables.table import Table, column_key
 
 Row = tuple[int, Sequence[Any]]  # its number in the file, and its cells
 _MOST_TITLE_ROWS = 10
+_NAME = re.compile(r"[^\W\d][^\s:]*( [^\s:]+){0,2}")
 
 
 def filled(cells: Sequence[Any]) -> int:
@@ -26,9 +28,25 @@ def header_position(rows: Sequence[Row], expected: Collection[str]) -> int:
     # pandas leaves the name of its first column blank.
     wide = [filled(cells) + (not cells[0] and filled(cells) > 1) >= usual for cells in top]
     first_wide = wide.index(True) if any(wide) else 0
-    candidates = named[: first_wide + 2]  # a title can be as wide as the table
+    candidates = named[: first_wide + 1]
+    if below := [cells for _, cells in rows[first_wide + 1 : 200]]:
+        candidates.append(_names_under_title(top[first_wide], below, expected))
     best = max(candidates)
     return candidates.index(best) if best > 1 or named[0] == 0 < best else first_wide
+
+
+def _names_under_title(
+    title: Sequence[Any], below: Sequence[Sequence[Any]], expected: Collection[str]
+) -> int:
+    """A title can be as wide as the table, but a row of data can hold a word such as `review`."""
+    header, *body = below
+    known = sum(
+        column_key(name or "") in expected
+        and not any(row[n : n + 1] == header[n : n + 1] and row != header for row in body)
+        for n, name in enumerate(header)
+    )
+    title_could_be_header = all(_NAME.fullmatch(cell.strip()) for cell in title if cell)
+    return 0 if title_could_be_header and known == 1 < filled(header) else known
 
 
 def grid_table(rows: Sequence[Row], origin: str, unit: str, expected: Collection[str]) -> Table:

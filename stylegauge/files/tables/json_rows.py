@@ -9,15 +9,16 @@ from stylegauge.core.errors import UserError
 from stylegauge.files import limits
 from stylegauge.files.tables.cells import Cell, to_cell
 from stylegauge.files.tables.table import Table
+from stylegauge.files.text import check_line_length, split_lines, without_surrogates
 
 LOOKS_LIKE_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
 _SPACE = re.compile(r"\s*")
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def read_json_rows(text: str, origin: str) -> Table:
     lines, values = zip(*_values(text, origin), strict=True)
-    if len(values) > 1:
+    if len(values) > 1:  # a whole JSON document may well be one long line
+        check_line_length(split_lines(text), origin)
         return records_table(values, origin, lines, "line")
     records = _records(values[0])
     return records_table(records, origin, range(1, len(records) + 1), "row")
@@ -76,22 +77,27 @@ def _records(value: Any) -> Sequence[Any]:
 
 def records_table(records: Sequence[Any], origin: str, numbers: Sequence[int], unit: str) -> Table:
     """An object within a row gives columns such as `translation.en`."""
-    columns: dict[str, list[Cell]] = {}
-    for row, record in enumerate(records):
-        where = f"{origin}, {unit} {numbers[row]}"
-        if isinstance(record, str):
-            record = {"text": record}
-        if not isinstance(record, Mapping):
-            raise UserError(f'{where} is not an object. Give rows such as {{"text": "…"}}.')
-        for name, value in _flattened(record, "", where):
-            if name not in columns:
-                if (len(columns) + 1) * len(records) > limits.MAX_CELLS:
-                    raise UserError(
-                        f"{origin} has more than {limits.MAX_CELLS:,} cells. Give every row the "
-                        f"same keys."
-                    )
-                columns[name] = [None] * len(records)
-            columns[name][row] = _cell(value, where)
+
+    def fields() -> Iterator[tuple[int, str, Any, str]]:
+        for row, record in enumerate(records):
+            where = f"{origin}, {unit} {numbers[row]}"
+            if isinstance(record, str):
+                record = {"text": record}
+            if not isinstance(record, Mapping):
+                raise UserError(f'{where} is not an object. Give rows such as {{"text": "…"}}.')
+            for name, value in _flattened(record, "", where):
+                yield row, name, value, where
+
+    # Counted first, so that a refusal takes no memory.
+    names = dict.fromkeys(name for _, name, _, _ in fields())
+    if len(names) * len(records) > limits.MAX_CELLS:
+        raise UserError(
+            f"{origin} has more than {limits.MAX_CELLS:,} cells: {len(names):,} keys in "
+            f"{len(records):,} rows. Give every row the same keys."
+        )
+    columns: dict[str, list[Cell]] = {name: [None] * len(records) for name in names}
+    for row, name, value, where in fields():
+        columns[name][row] = _cell(value, where)
     return Table(origin, columns, numbers, unit)
 
 
@@ -104,7 +110,7 @@ def _flattened(
         if isinstance(value, Mapping):
             yield from _flattened(value, f"{prefix}{key}.", where, depth + 1)
         else:
-            yield _HALF_CHARACTER.sub("\ufffd", f"{prefix}{key}"), value
+            yield without_surrogates(f"{prefix}{key}"), value
 
 
 def _cell(value: Any, where: str) -> Cell:
@@ -115,7 +121,15 @@ def _cell(value: Any, where: str) -> Cell:
     else:
         raise _too_deep(where)
     cell = to_cell(value)
-    # An emoji that was cut in two is valid JSON, but cannot be written as UTF-8.
     if isinstance(cell, list):
-        return [_HALF_CHARACTER.sub("\ufffd", text) for text in cell]
-    return cell if cell is None or cell.isascii() else _HALF_CHARACTER.sub("\ufffd", cell)
+        return [_text(text, where) for text in cell]
+    return None if cell is None else _text(cell, where)
+
+
+def _text(text: str, where: str) -> str:
+    if len(text) > limits.MAX_LINE:
+        raise UserError(
+            f"{where} has a text of over {limits.MAX_LINE:,} characters. "
+            "Check that it is the right file, or split the text."
+        )
+    return without_surrogates(text)
