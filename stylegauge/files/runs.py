@@ -12,7 +12,7 @@ from stylegauge.core.errors import UserError
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.listing import name_order
 from stylegauge.files.tables.reading import is_python_table
-from stylegauge.files.values import Columns, Values, read_values
+from stylegauge.files.values import Columns, Values, joined, read_values
 
 
 def _expand(pattern: str | os.PathLike[str]) -> list[Path]:
@@ -80,13 +80,15 @@ def read_runs(
     name: str, sources: Iterable[Any], test: RowKeys, role: str, columns: Columns
 ) -> list[Values]:
     """Each with a value per test row, in the test set's order."""
-    runs, rows = [], len(test.keys["source"])
+    rows = len(test.keys["source"])
+    unarranged: list[Values] = []
     for source in sources:
-        found = _expand(source) if isinstance(source, str | os.PathLike) else [source]
-        if not found:
+        matches = _expand(source) if isinstance(source, str | os.PathLike) else [source]
+        if not matches:
             raise UserError(f"No file or folder matches {source}. Check the path.")
         what = f"the list given for {name}"
-        runs += [test.arrange(read_values(item, what, role, columns)) for item in found]
+        unarranged += _as_runs([read_values(item, what, role, columns) for item in matches], rows)
+    runs = [test.arrange(run) for run in _as_runs(unarranged, rows)]
     for run in runs:
         while role == "score" and len(run.lines) > rows and not str(run.lines[-1]).strip():
             run.lines.pop()  # a blank line is an empty text, but no number
@@ -98,11 +100,21 @@ def read_runs(
     return runs
 
 
+def _as_runs(files: list[Values], rows: int) -> list[Values]:
+    """Files whose lengths add up to the test set's are one run, as with a file per direction."""
+    sizes = [len(file.lines) for file in files]
+    are_distinct_files = len({file.origin for file in files if file.is_file}) == len(files)
+    if len(files) > 1 and are_distinct_files and all(sizes) and sum(sizes) == rows:
+        return [joined(f"{len(files)} files", files)]
+    return files
+
+
 def _length_cure(run: Values, runs: list[Values], rows: int) -> str:
     if not run.is_file and all(isinstance(x, str) and os.path.exists(x) for x in run.lines[:1]):  # noqa: PTH110
         return "A list of strings is taken for the texts themselves: give files as Path objects."
-    if run.is_file and sum(len(other.lines) for other in runs) == rows:
-        return "If these files are parts of one run, give their folder instead."
+    total = sum(len(other.lines) for other in runs)
+    if run.is_file and len(run.lines) < rows < total and total % rows == 0:
+        return "If these are the parts of several runs, give NAME=GLOB once for each run."
     if run.table:
         return "Give a row per source, with its id or source so that a blank one is not lost."
     if len(run.lines) > rows and not any(str(line).strip() for line in run.lines[rows:]):

@@ -62,9 +62,8 @@ def read_values(source: Any, what: str, role: str, columns: Columns) -> Values:
     files = [p for p in path.iterdir() if p.is_file() and not is_clutter(PurePosixPath(p.name))]
     if not files:
         raise UserError(f"{path} holds no file. For a run per subfolder, give 'NAME={path}/*'.")
-    return _joined(
-        path, [read_values(f, what, role, columns) for f in sorted(files, key=name_order)]
-    )
+    parts = [read_values(f, what, role, columns) for f in sorted(files, key=name_order)]
+    return joined(str(path), parts)
 
 
 def parse_values(data: bytes, origin: str, role: str, columns: Columns) -> Values:
@@ -125,7 +124,9 @@ def references_of(table: Table, own: Sequence[str]) -> list[list[str]]:
     return [[text.strip() for cell in row for text in cell] for row in rows]
 
 
-def _joined(folder: Path, parts: Sequence[Values]) -> Values:
+def joined(name: str, parts: Sequence[Values]) -> Values:
+    """Files, one after the other."""
+
     def place(row: int) -> str:
         for part in parts:
             if row < len(part.lines):
@@ -140,4 +141,4 @@ def _joined(folder: Path, parts: Sequence[Values]) -> Values:
         if all(key in part.keys for part in parts)
     }
     lines = [line for part in parts for line in part.lines]
-    return Values(lines, f"{folder} ({sizes})", place, keys)
+    return Values(lines, f"{name} ({sizes})", place, keys)

@@ -59,10 +59,27 @@ def test_names_and_paths_may_hold_an_equals_sign():
     ("argument", "rows", "message"),
     [
         ("a/out.txt", 3, "a/out.txt has 1 lines, and the test set has 3"),
-        ("x=parts/p*", 2, "give their folder"),
+        ("x=parts/p*", 3, "has 1 lines, and the test set has 3"),
+        ("x=*/[op]*", 2, "once for each run"),
         ("x=nothing*", 1, r"matches nothing\*"),
     ],
 )
 def test_mistakes(argument, rows, message):
     with pytest.raises(UserError, match=message):
         read([argument], rows)
+
+
+def test_files_whose_lengths_add_up_are_one_run():
+    parts, outs = ["parts/p2", "parts/p10"], ["a/out.txt", "b/out.txt"]
+    assert read(["x=parts/p*"], 2) == {"x": [parts]}
+    assert read(["x=b/out.txt", "x=a/out.txt"], 2) == {"x": [outs[::-1]]}
+    assert read(["x=parts/p*", "x=?/out.txt"], 2) == {"x": [parts, outs]}
+    with pytest.raises(UserError, match="has 1 lines"):
+        read(["x=a/out.txt", "x=a/out.txt"], 2)
+
+
+def test_parts_with_sources_are_put_in_order_together():
+    Path("t.0.csv").write_text("source,output\nb,2\n")
+    Path("t.1.csv").write_text("source,output\na,1\n")
+    (run,) = read_runs("x", ["t.*"], RowKeys({"source": ["a", "b"]}), "output", {})
+    assert run.lines == ["1", "2"]
