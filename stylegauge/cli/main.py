@@ -1,7 +1,5 @@
 """The `stylegauge` command."""
 
-import io
-import sys
 from typing import Annotated
 
 import typer
@@ -45,8 +43,5 @@ def report(folder: Annotated[str, typer.Argument(help="A study's --out folder.")
 
 
 def main() -> None:
-    # A terminal that has no α must not cost the user a finished study.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     with exit_on_user_error():
         app(prog_name="stylegauge")

@@ -1,6 +1,10 @@
 import gzip
+import importlib
+import io
 import json
 import shutil
+import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -60,3 +64,24 @@ def test_a_mistake_gets_one_message(cli, small_source, dataset, tmp_path, comman
     status, out, err = cli(*(word.format(**places) for word in command.split()))
     assert (status, out) == (2, "")
     assert err.count("error:") == 1 and message in err.splitlines()[-1]
+
+
+def test_stdout_is_utf8_whatever_the_locale(cli, tmp_path, monkeypatch):
+    (tmp_path / "a").write_text("one two\nthree four\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", stdout := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+        cli("audit", f"Dvořák 🎻={tmp_path}/a", "--sources", tmp_path / "a", "--json")
+    stdout.flush()
+    assert "Dvořák 🎻" in json.loads(stdout.buffer.getvalue().decode())["systems"]
+
+
+@pytest.mark.parametrize("module", ["cli.main", "trainers.classifier", "trainers.transfer"])
+def test_a_quoted_glob_is_not_expanded_on_windows(module, monkeypatch):
+    import typer.core
+
+    app = importlib.import_module(f"stylegauge.{module}").app
+    monkeypatch.setattr(typer.core, "os", SimpleNamespace(**vars(typer.core.os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["stylegauge", "--no-such-flag-$WORD"])
+    monkeypatch.setenv("WORD", "expanded")  # in the same step as globs are
+    with pytest.raises(Exception, match=r"no-such-flag-\$WORD"):
+        app(standalone_mode=False)
