@@ -1,6 +1,7 @@
 """The configs of a parallel corpus: one per α and k, and `aligned`."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from datasets import ClassLabel, Features, Value
 
@@ -13,8 +14,18 @@ from stylegauge.core.grid import Cell
 from stylegauge.core.progress import log
 
 
+class Kept(NamedTuple):
+    """The user's other columns, and their values for a chunk's id and a style."""
+
+    columns: Sequence[str]
+    values: Callable[[str, int], Sequence[str]]
+
+
+_NONE_KEPT = Kept((), lambda chunk_id, style: ())
+
+
 def overlap_configs(
-    styles: tuple[str, ...], splits: dict[str, list[Chunk]], grid: Grid
+    styles: tuple[str, ...], splits: dict[str, list[Chunk]], grid: Grid, kept: Kept = _NONE_KEPT
 ) -> tuple[list[Config], dict[str, Any]]:
     """`splits` are ordered. Also returns how strong a shortcut that order makes, per k."""
     if "chunk_id" in styles:
@@ -33,28 +44,29 @@ def overlap_configs(
     strengths = shortcut_strength(splits, grid.ks)
     if grid.order != "shuffled" and (warning := weak_shortcut_warning(strengths)):
         log.warning(warning)
-    cells = [_config(cell, styles[: cell.k], splits, grid.seed) for cell in grid.cells]
+    cells = [_config(cell, styles[: cell.k], splits, grid.seed, kept) for cell in grid.cells]
     return [aligned, *cells], strengths
 
 
 def _config(
-    cell: Cell, styles: tuple[str, ...], splits: dict[str, list[Chunk]], seed: int
+    cell: Cell, styles: tuple[str, ...], splits: dict[str, list[Chunk]], seed: int, kept: Kept
 ) -> Config:
     features = Features(
         {
             "text": Value("string"),
             "label": ClassLabel(names=list(styles)),
-            "chunk_id": Value("string"),
+            **dict.fromkeys(["chunk_id", *kept.columns], Value("string")),
         }
     )
     rows = {
         split: [
-            (chunk.texts[style], style, chunk.id) for chunk, style in sample(chunks, cell, seed)
+            (chunk.texts[style], style, chunk.id, *kept.values(chunk.id, style))
+            for chunk, style in sample(chunks, cell, seed)
         ]
         for split, chunks in splits.items()
     }
     measured = {}
     for split, split_rows in rows.items():
-        _, labels, ids = zip(*split_rows, strict=True)
+        _, labels, ids, *_ = zip(*split_rows, strict=True)
         measured[split] = round(content_overlap(ids, labels)["content_overlap"], 12)
     return Config(cell.name, features, rows, {"measured_alpha": measured})

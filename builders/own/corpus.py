@@ -31,6 +31,7 @@ class Corpus:
     contents: list[Content]
     sources: dict[str, str]  # a hash per file
     kept: tuple[str, ...] = ()
+    unpicked: int = 0  # texts under a label that --style leaves out
 
 
 @dataclass(frozen=True)

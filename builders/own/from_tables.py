@@ -36,7 +36,7 @@ def labelled_corpus(parts: Sequence[Part], columns: Columns) -> Corpus:
 
 
 def parallel_corpus(parts: Sequence[Part], columns: Columns) -> Corpus:
-    first = parts[0].table
+    first = next((part for part in parts if part.split == "train"), parts[0]).table
     has_both = first.find(*names.TEXT) and first.find(*names.LABEL)
     picks_columns = any(first.find(part) for own in columns.picked().values() for part in own)
     if columns.label or columns.text or (has_both and not picks_columns):
@@ -48,10 +48,11 @@ def parallel_corpus(parts: Sequence[Part], columns: Columns) -> Corpus:
                 )
         return _corpus(parts, columns, *_long(parts, columns))
     styles = _wide_styles(first, columns)
-    return _corpus(parts, columns, tuple(styles), [_wide(part.table, styles) for part in parts])
+    return _corpus(parts, columns, tuple(styles), [_wide(part, styles) for part in parts])
 
 
-def _long(parts: Sequence[Part], columns: Columns) -> tuple[tuple[str, ...], list[Texts]]:
+def _long(parts: Sequence[Part], columns: Columns) -> tuple[tuple[str, ...], list[Texts], int]:
+    """The styles, each part's texts, and how many texts have a label that was not picked."""
     tables = [part.table for part in parts]
     given = [t.names(t.required("--label", columns.label, names.LABEL)) for t in tables]
     labels = unified([label for own in given for label in own], "labels")
@@ -68,26 +69,32 @@ def _long(parts: Sequence[Part], columns: Columns) -> tuple[tuple[str, ...], lis
             f"No row has the label {min(unknown)!r}. Choose --style from: {shown(found)}."
         )
     numbers, none = {label: style_of.get(label_key(label)) for label in found}, ((),) * len(picked)
-    remaining, texts = iter(labels), []
+    remaining, texts, unpicked = iter(labels), list[Texts](), 0
     for table in tables:
         cells = table.lists(table.required("--text", columns.text, names.TEXT))
-        texts.append(
-            [
-                none if number is None else (*none[:number], tidied(cell), *none[number + 1 :])
-                for cell, number in zip(cells, map(numbers.get, remaining), strict=False)
-            ]
-        )
-    return tuple(picked), texts
+        texts.append([])
+        for cell, number in zip(cells, map(numbers.get, remaining), strict=False):
+            if number is None:
+                unpicked += len(cell)
+                texts[-1].append(none)
+            else:
+                texts[-1].append((*none[:number], tidied(cell), *none[number + 1 :]))
+    return tuple(picked), texts, unpicked
 
 
-def _wide(table: Table, styles: dict[str, list[str]]) -> Texts:
-    per_style = [
-        [
-            tidied(text for cell in row for text in cell)
-            for row in zip(*map(table.lists, own), strict=True)
-        ]
-        for own in ([table.required("--style", name) for name in own] for own in styles.values())
-    ]
+def _wide(part: Part, styles: dict[str, list[str]]) -> Texts:
+    """A held-out split may lack columns: shared tasks ship their test set without references."""
+    table, wanted = part.table, [name for columns in styles.values() for name in columns]
+    lacking = [name for name in wanted if not table.find(name)]
+    if lacking and (part.split in (None, "train") or lacking == wanted):
+        table.required("--style", lacking[0])
+    if lacking:
+        log.warning(f"{table.origin} has no column {shown(lacking)}, which is read as blank.")
+    per_style = []
+    for columns in styles.values():
+        cells = [table.lists(column) for column in map(table.find, columns) if column]
+        rows = zip(*cells, strict=True) if cells else [()] * len(table)
+        per_style.append([tidied(text for cell in row for text in cell) for row in rows])
     return list(zip(*per_style, strict=True))
 
 
@@ -159,7 +166,11 @@ def _is_prose(table: Table, column: str) -> bool:
 
 
 def _corpus(
-    parts: Sequence[Part], columns: Columns, styles: tuple[str, ...], texts: list[Texts]
+    parts: Sequence[Part],
+    columns: Columns,
+    styles: tuple[str, ...],
+    texts: list[Texts],
+    unpicked: int = 0,
 ) -> Corpus:
     wanted = [("--topic", columns.topic)] * bool(columns.topic) + [
         ("--keep", name) for name in columns.keep
@@ -187,7 +198,9 @@ def _corpus(
             strict=True,
         )
         contents += [Content(name, row, split, None, more) for name, row, split, more in rows]
-    return Corpus(styles, contents, {part.name: part.sha256 for part in parts}, tuple(kept))
+    return Corpus(
+        styles, contents, {part.name: part.sha256 for part in parts}, tuple(kept), unpicked
+    )
 
 
 def _splits(part: Part) -> Iterator[str | None]:

@@ -29,9 +29,11 @@ def build_labelled(
                 f"Check --label and --text."
             )
         if left_out := len(corpus.contents) - len(contents):
+            unpicked = min(corpus.unpicked, left_out)
             log.warning(
-                f"{left_out:,} rows have no text, or a label that --style leaves out, and are "
-                f"dropped."
+                f"Of {len(corpus.contents):,} rows, {left_out:,} are dropped: "
+                f"{left_out - unpicked:,} have no text, and {unpicked:,} a label that --style "
+                "leaves out."
             )
         splits, about_splits = split_contents(contents, options.grid.seed)
         if set(splits) == {"train"}:

@@ -58,6 +58,12 @@ def _parts(files: Sequence[File]) -> list[_Part]:
     ]
 
 
+def _warn_of_ignored(parts: Sequence[_Part], reason: str) -> None:
+    count = sum(len(tidied(to_lines(part.file.read(), part.file.origin))) for part in parts)
+    more = f" and {len(parts) - 1} more files" * (len(parts) > 1)
+    log.warning(f"The {count:,} texts of {parts[0].file.origin}{more} are ignored: {reason}.")
+
+
 class LineFiles:
     def __init__(self, files: Sequence[File], columns: Columns) -> None:
         if columns.id or columns.text or columns.label or columns.topic or columns.keep:
@@ -97,6 +103,8 @@ class LineFiles:
         contents: list[Content] = []
         for split, styles in self._splits.items():
             for number, parts in sorted(styles.items()):
+                if references := [part for part in parts if part.is_reference]:
+                    _warn_of_ignored(references, "they are references")
                 before, after = ((),) * number, ((),) * (len(self.styles) - number - 1)
                 contents += [
                     Content(f"{part.file.path}:{row}", (*before, text, *after), split)
@@ -120,13 +128,16 @@ class LineFiles:
         self, split: str | None, styles: dict[int, list[_Part]]
     ) -> Iterator[tuple[int | None, list[list[_Part]]]]:
         """Files whose lines go together, per style. With references, each direction has its own."""
-        if lacking := [style for number, style in enumerate(self.styles) if number not in styles]:
+        lacking = [style for number, style in enumerate(self.styles) if number not in styles]
+        references = {n: [p for p in parts if p.is_reference] for n, parts in styles.items()}
+        if lacking and (split in (None, "train") or any(references.values())):
             raise UserError(
                 f"The {split} split has no file of {lacking[0]}. Add it, or pick --style."
             )
-        references = {n: [p for p in parts if p.is_reference] for n, parts in styles.items()}
+        if lacking:  # as shared tasks ship their test set
+            log.warning(f"The {split} split has no file of {lacking[0]}, which is read as blank.")
         if not any(references.values()):
-            yield None, [styles[number] for number in range(len(styles))]
+            yield None, [styles.get(number, []) for number in range(len(self.styles))]
             return
         if len(styles) != 2:
             raise UserError("Files of references need exactly two styles. Pick them with --style.")
@@ -140,9 +151,7 @@ class LineFiles:
             if references[target]:
                 yield source, [sources, references[target]][:: 1 - 2 * source]
             elif sources:
-                log.warning(
-                    f"{sources[0].file.origin} has no references of its own, and is ignored."
-                )
+                _warn_of_ignored(sources, "they have no references of their own")
 
     def _aligned(
         self, files: list[list[_Part]], split: str | None, source: int | None
@@ -164,6 +173,9 @@ class LineFiles:
         prefix = "".join(
             f"{word}/" for word in (split, source is not None and self.styles[source]) if word
         )
-        per_style = [zip(*(lines[:rows] for _, lines in own), strict=True) for own in read]
+        per_style = [
+            zip(*(lines[:rows] for _, lines in own), strict=True) if own else [()] * rows
+            for own in read
+        ]
         for row, texts in enumerate(zip(*per_style, strict=True), 1):
             yield Content(f"{prefix}{row}", tuple(map(tidied, texts)), split, source)

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections import Counter, defaultdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -15,17 +14,21 @@ from stylegauge.builders.own.from_tables import (
     parallel_corpus,
 )
 from stylegauge.builders.own.line_files import LineFiles, in_splits, split_of
+from stylegauge.builders.own.text_files import rows_of_text_files
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.files.archives import is_zip
 from stylegauge.files.folder import MANIFEST
 from stylegauge.files.listing import File, list_files
 from stylegauge.files.storage import fingerprint
-from stylegauge.files.tables.reading import has_table_suffix, is_workbook, parse_table, read_table
-from stylegauge.files.tables.table import shown
-from stylegauge.files.text import decode, read_bytes
-
-_LEAST_FILES_PER_LABEL = 10
+from stylegauge.files.tables.reading import (
+    has_table_suffix,
+    is_python_table,
+    is_workbook,
+    parse_table,
+    read_table,
+)
+from stylegauge.files.text import read_bytes
 
 
 def read_corpus(source: Any, config: str | None, columns: Columns, is_parallel: bool) -> Corpus:
@@ -36,7 +39,7 @@ def read_corpus(source: Any, config: str | None, columns: Columns, is_parallel: 
     if not isinstance(source, str | os.PathLike):
         tables = source if _has_splits(source) else {"train": source}
         return to_corpus(
-            _named_parts({n: read_table(t, expected) for n, t in tables.items()}), columns
+            _named_parts({str(n): read_table(t, expected) for n, t in tables.items()}), columns
         )
     path = Path(source).expanduser()
     if not path.exists() and (has_table_suffix(path) or path.suffix == ".txt"):
@@ -50,8 +53,9 @@ def read_corpus(source: Any, config: str | None, columns: Columns, is_parallel: 
     files = _files(path)
     if not files:
         raise UserError(f"{path} holds no file. Give a table, or a folder of tables or text files.")
-    if not is_parallel and (by_folder := _file_per_text(files, str(path))):
-        return to_corpus(by_folder, columns)
+    if splits := rows_of_text_files(files, is_parallel):
+        by_split = {name: read_table(rows, what=str(path)) for name, rows in splits.items()}
+        return to_corpus(_named_parts(by_split), columns)
     is_alone = len(files) == 1
     if not (tables := [file for file in files if is_alone or has_table_suffix(file.path)]):
         line_files = LineFiles(files, columns)
@@ -60,34 +64,28 @@ def read_corpus(source: Any, config: str | None, columns: Columns, is_parallel: 
         log.warning(
             f"{len(others)} files, such as {others[0].origin}, are no tables, and are ignored."
         )
-    parts = []
-    for file in in_splits(tables):
+    parts = {}
+    tables = in_splits(tables)
+    # Train's header helps to find that of a test set with one column.
+    for file in sorted(tables, key=lambda file: split_of(file) != "train"):
         data = file.read()
+        table = parse_table(data, file.origin, expected)
+        expected = expected if parts else [*expected, *table.columns]
         # One file is the whole corpus, whatever it is called.
         split = None if is_alone else split_of(file)
-        digest = hashlib.sha256(data).hexdigest()
-        parts.append(Part(parse_table(data, file.origin, expected), split, str(file.path), digest))
-    return to_corpus(parts, columns)
-
-
-def _file_per_text(files: list[File], origin: str) -> list[Part]:
-    """As in the IMDB reviews: a folder per label, with many files of one text each."""
-    inside = [f for f in files if f.path.parent.name and not split_name(f.path.parent.name)]
-    inside = [file for file in inside if not has_table_suffix(file.path)]
-    sizes = Counter(file.path.parent.name for file in inside)
-    if len(sizes) < 2 or min(sizes.values()) < _LEAST_FILES_PER_LABEL:
-        return []
-    log.info(f"Each file is taken for one text, and its folder for its label: {shown(sizes)}")
-    splits = defaultdict(list)
-    for file in inside:
-        split = next(filter(None, map(split_name, file.path.parent.parts)), "train")
-        text = decode(file.read(), file.origin)
-        splits[split].append({"id": str(file.path), "text": text, "label": file.path.parent.name})
-    return _named_parts({name: read_table(rows, what=origin) for name, rows in splits.items()})
+        parts[file] = Part(table, split, str(file.path), hashlib.sha256(data).hexdigest())
+    return to_corpus([parts[file] for file in tables], columns)
 
 
 def _has_splits(source: Any) -> bool:
-    return isinstance(source, dict) and all(hasattr(t, "features") for t in source.values())
+    return (
+        isinstance(source, dict)
+        and bool(source)
+        and all(
+            hasattr(table, "features") or (split_name(str(name)) and is_python_table(table))
+            for name, table in source.items()
+        )
+    )
 
 
 def _files(path: Path) -> list[File]:

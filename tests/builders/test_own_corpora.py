@@ -257,3 +257,79 @@ def test_the_cards_example_runs_and_own_text_stays_private(tmp_path, builder):
     exec(snippet(out / "README.md").replace("PATH_OR_ID", str(out)), found := {})
     assert found["dataset"]["train"].features["label"].names == ["fancy", "plain"]
     assert stylegauge.publish(out, "ns/mine", stage=tmp_path / "staged")[0]["restriction"]
+
+
+@pytest.mark.parametrize("layout", ["tables", "lines", "frames"])
+def test_a_test_split_of_sources_alone(tmp_path, layout):
+    train, sources = wide(40), [f"well, thing {n} broke" for n in range(5)]
+    (source := tmp_path / "in").mkdir()
+    if layout == "tables":
+        train.to_csv(source / "train.tsv", sep="\t", index=False)
+        (source / "test.tsv").write_text("\n".join(["plain", *sources]))
+    elif layout == "lines":
+        for name, lines in (
+            ("train.plain", train.plain),
+            ("train.fancy", train.fancy),
+            ("test.plain", sources),
+        ):
+            (source / name).write_text("\n".join(lines))
+    else:
+        source = {"train": train, "test": pd.DataFrame({"plain": sources})}
+    manifest = build(source, tmp_path / "out", to="fancy")
+    test = rows(tmp_path / "out")
+    assert list(manifest["configs"]) == ["transfer"]
+    assert (list(test.text), list(test.references)) == (sources, [[]] * 5)
+    assert manifest["screening"]["coverage"] == {"plain": 1, "fancy": 1}
+
+
+def test_a_train_split_needs_every_style(tmp_path):
+    with pytest.raises(UserError, match="no column 'fancy'"):
+        build({"train": wide()[["plain"]], "test": wide()}, tmp_path, style=["plain", "fancy"])
+
+
+@pytest.mark.parametrize("name", ["{n}.txt", "story {n}-{style}.txt", "{style}_{n}"])
+def test_a_folder_per_style_and_a_file_per_content(tmp_path, name):
+    for style, n in product(("plain", "fancy"), range(30)):
+        if (style, n) != ("fancy", 3):
+            (tmp_path / "in" / style).mkdir(parents=True, exist_ok=True)
+            path = tmp_path / "in" / style / name.format(n=n, style=style)
+            path.write_text(f"{said(n, style)}\nthe end\n")
+    manifest = build(tmp_path / "in", tmp_path / "out")
+    aligned = pd.concat(rows(tmp_path / "out", "aligned", split) for split in SPLITS)
+    assert (manifest["styles"], len(aligned)) == (["fancy", "plain"], 29)
+    for row in aligned.itertuples():
+        n = int(row.chunk_id)
+        assert [row.plain, row.fancy] == [f"{said(n, s)}\nthe end" for s in ("plain", "fancy")]
+
+
+def test_every_text_that_is_left_out_is_counted_with_its_reason(tmp_path, caplog):
+    table = [(n, style, said(n, style)) for n in range(40) for style in ("plain", "fancy")]
+    table += [(0, "plain", said(0, "plain"))]
+    table += [(n, "other", f"other {n}") for n in range(3)]
+    table += [(n, "plain", f"alone {n}") for n in range(50, 54)]
+    table += [(60, "plain", "the same"), (60, "fancy", "the same")]
+    table += [(n, "fancy", f"second {n}") for n in range(5)]
+    frame = pd.DataFrame(table, columns=["id", "label", "text"])
+    counts = build(frame, tmp_path, style=["plain", "fancy"])["counts"]
+    assert (counts["texts"], counts["chunks"]) == (95, 40)
+    assert counts["texts_left_out"] == {
+        "repeated": 1,
+        "identical": 2,
+        "unpicked": 3,
+        "incomplete": 4,
+        "not_first": 5,
+    }
+    for said_there in (caplog.text, (tmp_path / "README.md").read_text()):
+        assert "80 of the 95 texts" in said_there and "5 are not the first text" in said_there
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_kept_columns_reach_every_config_with_each_texts_own_value(tmp_path, is_long):
+    table = wide(40).assign(id=range(40), note=[f"note {n}" for n in range(40)])
+    if is_long:
+        table = table.melt(["id", "note"], var_name="label", value_name="text")
+        table["note"] += " " + table.label
+    build(table, tmp_path, keep="note")
+    for config in ("alpha0.0_k2", "alpha1.0_k2", "transfer"):
+        for row in rows(tmp_path, config, "train").itertuples():
+            assert row.note == f"note {row.chunk_id}" + f" {row.label}" * is_long
