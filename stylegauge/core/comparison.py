@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from stylegauge.core.intervals import Measurement, combine, interval, item_variance
+from stylegauge.core.intervals import Measurement, as_score, combine, interval, item_variance
 
 LEVEL = 0.05
 Scores = Mapping[str, Measurement]
@@ -27,7 +27,7 @@ def difference(first: Measurement, second: Measurement, items: int) -> dict[str,
     )
     # Even if one system wins every item, a sign test on so few could say no more than this.
     return {
-        "difference": interval(value, error, freedom),
+        "difference": as_score(interval(value, error, freedom), items),
         "p_unadjusted": max(p, 0.5 ** (items - 1)),
     }
 
@@ -41,14 +41,20 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return np.minimum(adjusted, 1).tolist()
 
 
-def compare(pairs: Sequence[tuple[Scores, Scores]], items: int) -> list[dict[str, dict[str, Any]]]:
-    """Per pair and metric: the difference, and p adjusted over that metric's pairs."""
+def compare(
+    pairs: Sequence[tuple[Scores, Scores]], items: int, axes: Sequence[str]
+) -> list[dict[str, dict[str, Any]]]:
+    """Per pair and metric: the difference, and p adjusted over that metric's pairs.
+
+    Any of the `axes` can give a verdict, so their tests are adjusted together.
+    """
     results = [
         {name: difference(first[name], second[name], items) for name in first if name in second}
         for first, second in pairs
     ]
-    for name in {name for result in results for name in result}:
-        family = [result[name] for result in results if name in result]
+    others = {name for result in results for name in result} - set(axes)
+    for names in (axes, *([name] for name in others)):
+        family = [result[name] for result in results for name in names if name in result]
         for test, p in zip(family, holm([test["p_unadjusted"] for test in family]), strict=True):
             test["p"] = p
     return results

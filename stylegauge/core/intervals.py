@@ -18,6 +18,19 @@ class Estimate(TypedDict):
     high: float
 
 
+class Score(TypedDict):
+    """An estimate that has no interval where the test set is a single item."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+def as_score(estimate: Estimate, items: int) -> Score:
+    low, high = (estimate["low"], estimate["high"]) if items > 1 else (None, None)
+    return {"value": estimate["value"], "low": low, "high": high}
+
+
 def resample_weights(items: int, seed: int = 0, count: int = RESAMPLES) -> Iterator[np.ndarray]:
     """How often each item is drawn, as blocks of [resample, item] that fit in memory."""
     generator = np.random.default_rng(seed)
@@ -86,12 +99,18 @@ def interval(
 
 def clustered_share(hits: np.ndarray, groups: list | np.ndarray) -> Estimate:
     """A share with Wilson's interval, widened for rows that come in groups."""
-    _, index = np.unique(groups, return_inverse=True)
+    _, index, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     share, rows = float(hits.mean()), float(len(hits))
     clustered = float((np.bincount(index, hits - share) ** 2).sum()) / rows**2
     if clustered > 0:
         rows = min(rows, share * (1 - share) / clustered)
-    return wilson_interval(share, rows)
+    estimate = wilson_interval(share, rows)
+    # Few errors cannot show how they cluster. No bound is tighter than it would be with none,
+    # where each group counts as one trial (Kish's effective number, for groups of unequal size).
+    trials = float(sizes.sum() ** 2 / (sizes**2).sum())
+    estimate["low"] = min(estimate["low"], wilson_interval(1, trials)["low"])
+    estimate["high"] = max(estimate["high"], wilson_interval(0, trials)["high"])
+    return estimate
 
 
 def wilson_interval(share: float, rows: float) -> Estimate:

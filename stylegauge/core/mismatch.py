@@ -1,7 +1,6 @@
-"""Signs that a run does not line up with its test set, or is written in another form."""
+"""Signs that a run does not line up with its test set."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -108,60 +107,3 @@ def _is_real(gain: np.ndarray) -> bool:
     if len(gain) >= _FEWEST_FOR_CHANCE and _t(gain) > 6:
         return True
     return len(gain) >= 4 and float(np.median(gain)) > 0.4
-
-
-_HABITS = (
-    ("capitals", lambda text: text != text.lower(), lambda text: text.lower() != text.upper()),
-    (
-        "spaces before punctuation",
-        re.compile(r"\w [.,!?]").search,
-        re.compile(r"\w ?[.,!?]").search,
-    ),
-    (
-        "split contractions (do n't)",
-        re.compile(r"\w (n['’]t|['’](s|m|d|re|ve|ll))\b").search,
-        re.compile(r"\w ?(n['’]t|['’](s|m|d|re|ve|ll))\b").search,
-    ),
-)
-
-
-def form_problem(
-    outputs: Sequence[str], others: Sequence[str], name: str, lowercase: bool
-) -> str | None:
-    """`others` are the texts that the outputs are scored against, and `name` says which."""
-    differences = []
-    for habit, shows, could_show in _HABITS[lowercase:]:
-        chances = [list(filter(could_show, texts)) for texts in (outputs, others)]
-        if min(map(len, chances)) >= 3:
-            ours, theirs = (np.mean([bool(shows(t)) for t in texts]) for texts in chances)
-            if abs(ours - theirs) > 0.3:
-                differences.append(
-                    f"{habit} in {ours:.0%} of the outputs and {theirs:.0%} of the {name}"
-                )
-    if not differences:
-        return None
-    return (
-        f"There are {'; '.join(differences)}. That moves BLEU and may mislead the judge. "
-        f"Write the outputs as the {name} are written; --lowercase makes BLEU ignore case."
-    )
-
-
-_WRAPPERS = {
-    "a tab, as in source-tab-rewrite lines": re.compile(r"\S\s*\t\s*\S"),
-    "a list number or bullet": re.compile(r"^\s*(\d+[.):]|[-*•])\s"),
-    "quotation marks around the whole line": re.compile(r"^\s*[\"“'‘].*[\"”'’]\s*$"),
-    "JSON": re.compile(r"^\s*[{\[].*[}\]],?\s*$"),
-    "terminal colour codes": re.compile(r"\x1b\["),
-}
-
-
-def wrapper_problem(texts: Sequence[str], name: str, sources: Sequence[str]) -> str | None:
-    """What is around the sentences in `texts` but not in the sources."""
-    for wrapper, pattern in _WRAPPERS.items():
-        theirs, ours = (np.mean([bool(pattern.search(t)) for t in g]) for g in (sources, texts))
-        if ours > 1.5 * theirs + 0.05:
-            return (
-                f"{ours:.0%} of the {name} have {wrapper}. That is scored as text: give the "
-                "rewrite alone."
-            )
-    return None

@@ -6,15 +6,16 @@ from stylegauge.reports import audit_figures as figures
 from stylegauge.reports import audit_tables as tables
 from stylegauge.reports.audit_verdict import verdict
 from stylegauge.reports.document import Block, Document, Paragraph, Section
-from stylegauge.reports.numbers import counted, with_interval
+from stylegauge.reports.numbers import counted, listed, with_interval
 from stylegauge.reports.provenance import provenance_table
 
 _TERMS = (
-    "Accuracy is the share of outputs that the judge puts in the target style. Honest "
-    "accuracy does not count those that are empty or borrowed from another row. Input-BLEU "
-    "compares an output with its source, and reference BLEU with human rewrites. G-score is the "
-    "geometric mean of accuracy and reference BLEU. The floors are trivial systems: a score "
-    "that they reach proves nothing."
+    "Accuracy is the share of outputs that the judge puts in the target style. Honest accuracy "
+    "does not count those that are empty, borrowed from another row, unrelated to their source, or "
+    "a copy of a source that the judge rejects. Input-BLEU compares an output with its source, and "
+    "reference BLEU with human rewrites. G-score is the geometric mean of accuracy and reference "
+    "BLEU. The floors are trivial systems: a score that they reach proves nothing. The human "
+    "rewrite is a yardstick: a metric that puts a floor above it cannot rank systems."
 )
 _CREDIT = (
     "The three metrics, the retraining and the attack follow Tikhonov, Shibaev, Nagaev, Nugmanova "
@@ -63,9 +64,17 @@ def _without_scores(judge: dict[str, Any] | None) -> dict[str, Any] | None:
 def _judge(judge: dict[str, Any]) -> Paragraph:
     text = "Its own accuracy could not be measured."
     if judge["accuracy"]:
+        changes = {"accuracy_stripped": "removed", "accuracy_tidied": "tidied"}
+        changed = [
+            f"{with_interval(judge[key], 100)} with capitals and punctuation {change}"
+            for key, change in changes.items()
+            if key in judge
+        ]
         text = (
             f"Its own accuracy (%) on the real {judge['tested_on']} is "
-            f"{with_interval(judge['accuracy'], 100)}, and "
-            f"{with_interval(judge['accuracy_stripped'], 100)} with case and punctuation removed."
+            f"{listed([with_interval(judge['accuracy'], 100), *changed])}."
         )
+    if rewrites := judge.get("accuracy_on_rewrites"):
+        each = [f"{with_interval(score, 100)} for {name}" for name, score in rewrites.items()]
+        text += f" On the human rewrites it is {listed(each)}."
     return Paragraph(text, f"The judge is {judge['name']}.", in_terminal=True)

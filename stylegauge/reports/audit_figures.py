@@ -23,7 +23,9 @@ def _styles(results: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def _point(system: dict[str, Any], metric: str) -> tuple[float, list[list[float]]]:
-    value, low, high = (system[metric][key] * scale(metric) for key in ("value", "low", "high"))
+    estimate = system[metric]
+    ends = ("value",) * 3 if estimate["low"] is None else ("value", "low", "high")
+    value, low, high = (estimate[key] * scale(metric) for key in ends)
     return value, [[value - low], [high - value]]
 
 
@@ -34,16 +36,17 @@ def _legend(canvas: Any, handles: dict[str, Any]) -> None:
 
 def trade_off_figure(results: dict[str, Any], metric: str) -> Figure:
     systems = {name: s for name, s in results["systems"].items() if s[metric]}
+    accuracy = results["axes"][0]
 
     def draw(canvas: Any) -> None:
         axes, handles, styles, means = canvas.subplots(), {}, _styles(results), {}
         for name, system in systems.items():
-            (x, x_error), (y, y_error) = _point(system, metric), _point(system, "accuracy")
+            (x, x_error), (y, y_error) = _point(system, metric), _point(system, accuracy)
             axes.errorbar(x, y, y_error, x_error, color=styles[name]["color"], linewidth=1)
-            title = f"{name} (floor)" if system["floor"] == name else name
+            title = f"{name} (floor)" if system["floor"] == name != "human" else name
             (handles[title],) = axes.plot(x, y, linestyle="none", markersize=6, **styles[name])
             if len(system["runs"]) > 1:
-                runs = np.array([(run[metric], 100 * run["accuracy"]) for run in system["runs"]])
+                runs = np.array([(run[metric], 100 * run[accuracy]) for run in system["runs"]])
                 axes.scatter(*runs.T, s=12, alpha=0.45, linewidths=0, **styles[name])
             if not system["floor"]:
                 means[name] = (x, y)
@@ -52,13 +55,12 @@ def trade_off_figure(results: dict[str, Any], metric: str) -> Figure:
                 *np.transpose(front), "--", where="pre", color="0.6", linewidth=1, zorder=0
             )
             handles["Pareto front"] = line[0]
-        axes.set(xlabel=heading(metric), ylabel=heading("accuracy"))
+        axes.set(xlabel=heading(metric), ylabel=heading(accuracy))
         _legend(canvas, handles)
 
     caption = (
-        f"Accuracy against {label(metric)}, with 95% intervals. Small points are single runs. "
-        "Up and to the right is better; the dashed line joins the systems that no other "
-        "passes on both."
+        f"{label(accuracy).capitalize()} against {label(metric)}, with 95% intervals. Small points "
+        "are single runs. The dashed line joins the systems that no other passes on both."
     )
     return Figure(f"accuracy_{metric}", caption, (7, max(4, 0.2 * len(systems))), draw)
 
@@ -80,7 +82,8 @@ def ranking_figure(results: dict[str, Any], metric: str) -> Figure:
         axes.set(xlabel=heading(metric))
 
     caption = (
-        f"Each system's {label(metric)}, with 95% intervals and a point per run. Floors are grey."
+        f"Each system's {label(metric)}, with 95% intervals and a point per run. The floors and "
+        "the human rewrite are grey."
     )
     return Figure(metric, caption, (6, 0.8 + 0.26 * len(systems)), draw)
 

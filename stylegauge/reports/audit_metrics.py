@@ -12,6 +12,7 @@ _KNOWN = {
     "input_bleu": ("input-BLEU", 1, 1),
     "reference_bleu": ("reference BLEU", 1, 1),
     "g_score": ("G-score", 1, 1),
+    "honest_g_score": ("honest G-score", 1, 1),
     "chrf": ("chrF", 1, 1),
     "perplexity": ("perplexity", 1, 0),
     "similarity": ("similarity", 1, 3),

@@ -4,7 +4,7 @@ from typing import Any
 
 from stylegauge.core.comparison import lead
 from stylegauge.reports.audit_metrics import heading, label, shown, shown_with_interval
-from stylegauge.reports.audit_verdict import VERDICTS
+from stylegauge.reports.audit_verdict import finding
 from stylegauge.reports.document import Table
 from stylegauge.reports.numbers import MISSING, number, p_value, spread
 
@@ -15,15 +15,21 @@ SYMPTOMS = {
     "repeated_words": "repeats words",
     "shared_opening": "shared opening",
     "borrowed": "borrowed",
+    "unrelated": "unrelated",
+    "runaway": "runaway",
 }
 
 
+def _symptoms(results: dict[str, Any]) -> dict[str, str]:
+    """Those that were counted, which in results of the first release are fewer."""
+    counted = next(iter(results["systems"].values()))["symptoms"]
+    return {key: name for key, name in SYMPTOMS.items() if key in counted}
+
+
 def _runs(system: dict[str, Any]) -> str:
-    return (
-        "floor"
-        if system["floor"]
-        else f"{len(system['runs'])}{'†' * (not system['run_variance_known'])}"
-    )
+    if system["floor"]:
+        return "yardstick" if system["floor"] == "human" else "floor"
+    return f"{len(system['runs'])}{'†' * (not system['run_variance_known'])}"
 
 
 def _marks(results: dict[str, Any]) -> dict[tuple[str, str], str]:
@@ -55,7 +61,7 @@ def _method(results: dict[str, Any], metrics: list[str]) -> str:
             parts.append("Floors are not tested against each other.")
     if any(system["floor"] == "human" and system["reference_bleu"] for system in systems):
         parts.append(
-            "The human floor has one reference fewer, and is compared on those that remain."
+            "The human rewrite has one reference fewer, and is compared on those that remain."
         )
     if "accuracy" in metrics:
         parts.append(f"Judge: {results['judge']['name']}.")
@@ -123,8 +129,7 @@ def by_table(results: dict[str, Any]) -> Table:
 def comparisons_table(results: dict[str, Any]) -> Table:
     rows, records = [], []
     for pair in results["comparisons"] + results["floor_comparisons"]:
-        words = VERDICTS[pair["verdict"]]
-        words = f"{pair['better']} is {words}" if pair["better"] else words
+        words = finding(pair, results["axes"], pair["first"])
         rows.append(
             [pair["first"], pair["second"], words + " †" * (not pair["run_variance_known"])]
         )
@@ -139,13 +144,13 @@ def comparisons_table(results: dict[str, Any]) -> Table:
         ]
     return Table(
         "comparisons",
-        "First minus second, paired by sentence. p has Holm's correction, per metric, over "
+        "First minus second, paired by sentence. p has Holm's correction over these metrics and "
         "the pairs of systems, and apart from those over the pairs with a floor; the 95% intervals "
         "have none. † Variance between runs unknown. The CSV file has every metric.",
         [
             "first",
             "second",
-            "verdict",
+            "the first has",
             *(h for axis in results["axes"] for h in (label(axis), "p")),
         ],
         rows,
@@ -160,9 +165,9 @@ def symptoms_table(results: dict[str, Any]) -> Table:
         "symptoms",
         f"Outputs with each fault, of {results['test']['rows']:,} (mean over runs). The "
         "report has examples.",
-        ["system", *SYMPTOMS.values()],
+        ["system", *_symptoms(results).values()],
         [
-            [name, *(number(found[key]).removesuffix(".0") for key in SYMPTOMS)]
+            [name, *(number(found[key]).removesuffix(".0") for key in _symptoms(results))]
             for name, found in counts.items()
         ],
         [{"system": name, **found} for name, found in counts.items()],
@@ -176,7 +181,7 @@ def examples_table(results: dict[str, Any], rows: Any) -> Table:
     records = []
     for name in (name for name, system in results["systems"].items() if not system["floor"]):
         own = rows.filter(pc.equal(rows["system"], name))
-        for key, fault in SYMPTOMS.items():
+        for key, fault in _symptoms(results).items():
             records += [
                 {"system": name, "fault": fault, "run": row["run"] + 1, "line": row["row"] + 1}
                 | {"source": row["source"], "output": row["output"]}

@@ -16,7 +16,7 @@ def with_interval(estimate: Mapping[str, Any] | None, scale: float = 1, places: 
     if estimate is None:
         return MISSING
     value, low, high = (number(estimate[key], scale, places) for key in ("value", "low", "high"))
-    return f"{value} [{low}, {high}]"
+    return value if estimate["low"] is None else f"{value} [{low}, {high}]"
 
 
 def p_value(value: float | None) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
-from stylegauge.core.mismatch import AlignmentCheck, form_problem, wrapper_problem
+from stylegauge.core.form import form_problem, wrapper_problem
+from stylegauge.core.mismatch import AlignmentCheck
 from tests.support import flipped, review
 
 SOURCES = [review(number, "negative") for number in range(100)]

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from stylegauge.core.bleu import script_problem
-from stylegauge.core.mismatch import AlignmentCheck, form_problem, wrapper_problem
+from stylegauge.core.form import form_problem, wrapper_problem
+from stylegauge.core.mismatch import AlignmentCheck
+from stylegauge.studies.audit.judge_quality import judge_problems
 from stylegauge.studies.audit.scoring import Runs
 from stylegauge.studies.audit.task import Task
 
-_WEAK_JUDGE = 0.8
-_SURFACE_LOSS = 0.1
 _FEW_ROWS = 50
 
 
-def _warning(code: str, message: str, system: str | None = None) -> dict[str, Any]:
+def warning(code: str, message: str, system: str | None = None) -> dict[str, Any]:
     return {"code": code, "system": system, "message": message}
 
 
@@ -22,19 +22,19 @@ def run_warnings(systems: dict[str, Runs], task: Task, lowercase: bool) -> Itera
     references = [text for row in task.references for text in row]
     others, others_name = (references, "references") if references else (task.sources, "sources")
     if references and (problem := wrapper_problem(references, "references", task.sources)):
-        yield _warning("wrapped", problem)
+        yield warning("wrapped", problem)
     for name, runs in systems.items():
         for number, outputs in enumerate(runs, 1):
             which = f"Run {number}: " if len(runs) > 1 else ""
             if problem := alignment.problem(outputs):
-                yield _warning("misaligned", which + problem, name)
+                yield warning("misaligned", which + problem, name)
             if problem := wrapper_problem(outputs, "outputs", task.sources):
-                yield _warning("wrapped", which + problem, name)
+                yield warning("wrapped", which + problem, name)
             if problem := form_problem(outputs, others, others_name, lowercase):
-                yield _warning("tokenisation", which + problem, name)
+                yield warning("tokenisation", which + problem, name)
         if len(set(map(tuple, runs))) < len(runs):
             message = "Some runs are identical. If they are copies, the intervals are too narrow."
-            yield _warning("identical_runs", message, name)
+            yield warning("identical_runs", message, name)
 
 
 def setup_warnings(
@@ -42,46 +42,28 @@ def setup_warnings(
 ) -> Iterator[dict[str, Any]]:
     if judge is None:
         message = "There is no judge, so no accuracy. Give --dataset, or --judge with --to."
-        yield _warning("no_judge", message)
+        yield warning("no_judge", message)
     else:
-        yield from _judge_warnings(judge)
+        yield from (warning(*problem) for problem in judge_problems(judge))
     without = sum(not row for row in task.references)
     if not task.has_references:
-        message = "There are no references, so no reference BLEU, G-score, chrF or human floor."
-        yield _warning("no_references", message)
+        message = "There are no references, so there is no reference BLEU, G-score or chrF."
+        yield warning("no_references", message)
     elif without:
         message = (
             f"{without:,} rows have no reference. Reference BLEU and chrF leave them out, and "
-            "there is no human floor."
+            "no human rewrite is scored beside the systems."
         )
-        yield _warning("some_references_missing", message)
+        yield warning("some_references_missing", message)
     if "keywords" not in floors:
-        yield _warning(
+        yield warning(
             "no_keywords_floor", "The keywords floor needs a --dataset with a train split."
         )
     if len(task.sources) < _FEW_ROWS:
         message = f"With only {len(task.sources)} rows, the intervals and p-values are rough."
-        yield _warning("few_rows", message)
+        yield warning("few_rows", message)
     for tokenizer, rows in tokenizers.items():
         problems = (script_problem(texts, tokenizer) for texts in task.sides(rows))
         if problem := next(filter(None, problems), None):
             cure = "Give --tokenize, or --by with a column of languages."
-            yield _warning("tokenisation", f"{problem} {cure}")
-
-
-def _judge_warnings(judge: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    if judge["accuracy"] is None:
-        yield _warning(
-            "judge_untested", "No real text of known style was given to test the judge on."
-        )
-        return
-    accuracy, stripped = judge["accuracy"]["value"], judge["accuracy_stripped"]["value"]
-    if accuracy < _WEAK_JUDGE:
-        hint = " Check the label map and the target styles." if accuracy < 0.5 else ""
-        yield _warning("weak_judge", f"The judge is only {accuracy:.0%} right on real text.{hint}")
-    if accuracy - stripped > _SURFACE_LOSS:
-        yield _warning(
-            "judge_reads_surface",
-            f"The judge falls from {accuracy:.0%} to {stripped:.0%} without case and punctuation, "
-            "so a system can sway it by changing only those.",
-        )
+            yield warning("tokenisation", f"{problem} {cure}")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from stylegauge.core.intervals import Estimate, Measurement, wilson_interval
+from stylegauge.core.intervals import Measurement, Score, as_score, wilson_interval
 from stylegauge.core.scores import RowScores, measure
 from stylegauge.studies.audit.scoring import BUILT_IN, ON_REFERENCES
 from stylegauge.studies.audit.task import Task
@@ -14,7 +14,7 @@ Scores = Mapping[str, Mapping[str, RowScores]]  # [system][metric]
 Measured = dict[str, dict[str, Measurement]]
 _SHARES = ("accuracy", "honest_accuracy")
 _BOUNDS = {
-    **dict.fromkeys(BUILT_IN, (0.0, 100.0)),
+    **dict.fromkeys([*BUILT_IN, "honest_g_score"], (0.0, 100.0)),
     **dict.fromkeys(_SHARES, (0.0, 1.0)),
     "perplexity": (1.0, math.inf),
     "similarity": (-1.0, 1.0),
@@ -26,7 +26,8 @@ def measure_systems(
 ) -> Measured:
     """Metrics that have no value, such as the perplexity of nothing, are left out."""
     # With no reference among the rows, their BLEU would read as 0.
-    lacking = () if rows is None or any(task.references[row] for row in rows) else ON_REFERENCES
+    has_references = rows is None or any(task.references[row] for row in rows)
+    lacking = () if has_references else (*ON_REFERENCES, "honest_g_score")
     flat = {
         (name, metric): values
         for name, metrics in scores.items()
@@ -41,18 +42,16 @@ def measure_systems(
     return measured
 
 
-def estimates(
-    measured: Mapping[str, Measurement], groups: np.ndarray
-) -> dict[str, Estimate | None]:
+def estimates(measured: Mapping[str, Measurement], groups: np.ndarray) -> dict[str, Score | None]:
     items = len(set(groups.tolist()))
-    result: dict[str, Estimate | None] = dict.fromkeys(BUILT_IN)
+    result: dict[str, Score | None] = dict.fromkeys(BUILT_IN)
     for metric, found in measured.items():
         estimate = found.estimate(items, _BOUNDS.get(metric, (-math.inf, math.inf)))
         if metric in _SHARES:  # at 0% or 100%, every resample is the same
             wilson = wilson_interval(found.value, items)
             estimate["low"] = min(estimate["low"], wilson["low"])
             estimate["high"] = max(estimate["high"], wilson["high"])
-        result[metric] = estimate
+        result[metric] = as_score(estimate, items)
     return result
 
 

@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from stylegauge.core.errors import UserError, as_user_error
-from stylegauge.core.intervals import clustered_share
 from stylegauge.core.progress import log
 from stylegauge.core.style_accuracy import ModelJudge, StyleJudge
-from stylegauge.core.tokens import without_case_and_punctuation
 from stylegauge.core.version import VERSION
 from stylegauge.files.storage import cache_folder, fingerprint, write_atomically
 from stylegauge.hub.location import locate
@@ -123,24 +121,3 @@ def _cached(path: Path, parse: Callable[[bytes], Any]) -> Any:
         return parse(path.read_bytes())
     except (OSError, SafetensorError, KeyError, ValueError):
         return None
-
-
-def judge_quality(judge: Judge, task: Task) -> dict[str, Any]:
-    """Its accuracy on real text whose style is known, and with the surface of that text removed."""
-    assert task.targets is not None
-    rows, texts, styles = list(range(len(task.sources))), task.sources, task.source_styles
-    labels = set(map(judge.classify.style_of, judge.classify.labels or []))
-    if styles is None and len(labels) == 2:
-        styles = [min(labels - {target}) for target in task.targets]
-    tested_on = "sources"
-    if styles is None:
-        tested_on, rows = "references", [row for row in rows if task.references[row]]
-        texts, styles = [task.references[r][0] for r in rows], [task.targets[r] for r in rows]
-    if not rows:
-        return {"tested_on": None, "accuracy": None, "accuracy_stripped": None}
-    stripped = [without_case_and_punctuation(text) for text in texts]
-    return {
-        "tested_on": tested_on,
-        "accuracy": clustered_share(judge(texts) == styles, list(task.groups[rows])),
-        "accuracy_stripped": clustered_share(judge(stripped) == styles, list(task.groups[rows])),
-    }

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, replace
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -12,20 +11,20 @@ from stylegauge.core.errors import check_choice, whole_number
 from stylegauge.core.intervals import RESAMPLES, Measurement
 from stylegauge.core.progress import Countdown
 from stylegauge.core.scores import RowScores
-from stylegauge.core.symptoms import find_symptoms
 from stylegauge.core.version import versions
 from stylegauge.files.storage import fingerprint
+from stylegauge.studies.audit import verdicts
 from stylegauge.studies.audit.attack import attack_curves
 from stylegauge.studies.audit.checks import run_warnings, setup_warnings
 from stylegauge.studies.audit.estimates import Scores, estimates, mean_of_parts, measure_systems
 from stylegauge.studies.audit.floors import floor_outputs
-from stylegauge.studies.audit.judges import Judge, judge_quality
-from stylegauge.studies.audit.pairs import compare_pairs
-from stylegauge.studies.audit.scoring import Runs, Scored, Scorer
+from stylegauge.studies.audit.judge_quality import judge_quality
+from stylegauge.studies.audit.judges import Judge
+from stylegauge.studies.audit.pairs import Comparison, Field
+from stylegauge.studies.audit.scoring import SYMPTOMS, Runs, Scored, Scorer
 from stylegauge.studies.audit.task import Task
 
 RESULTS_FORMAT = 1
-SYMPTOMS = ("copy", "empty", "repeated_words", "shared_opening", "borrowed")
 
 
 @dataclass
@@ -73,12 +72,25 @@ class Audit:
         Returns the results, and a function for the Arrow table of rows, which is slow to import.
         """
         systems = self._score(outputs, own_scores)
-        scores = {name: system.scored.scores for name, system in systems.items()}
-        measured = measure_systems(scores, self.task, self.settings.seed)
-        for name in sharing_starts:
-            measured[name] = {
-                m: replace(own, shares_starts=True) for m, own in measured[name].items()
-            }
+        real = {name: systems[name].scored.scores for name in outputs}
+        axes = verdicts.choose_axes(real, self.task.has_references)
+        scores = {name: verdicts.for_axes(s.scored.scores, axes) for name, s in systems.items()}
+        beside_human = self._beside_human(systems, axes)
+        floors = {name: system.floor for name, system in systems.items() if system.floor}
+
+        def field_of(scores: Scores, beside_human: Scores) -> Field:
+            measured, on_equal_terms = (
+                measure_systems(each, self.task, self.settings.seed)
+                for each in (scores, beside_human)
+            )
+            for name in sharing_starts:
+                measured[name] = {
+                    m: replace(each, shares_starts=True) for m, each in measured[name].items()
+                }
+            return Field(measured, on_equal_terms, floors, axes, self._items)
+
+        field = field_of(scores, beside_human)
+        measured = field.measured
         metrics = list(dict.fromkeys(metric for own in measured.values() for metric in own))
         summaries = {name: self._summary(systems[name], measured[name]) for name in systems}
         self._add_parts(summaries, scores)
@@ -88,14 +100,34 @@ class Audit:
                 options = (self.settings.attack_batch, self.settings.seed)
                 summaries[name]["attack"] = attack_curves(runs, self.scorer, internal, *options)
                 countdown.step(f"attacked {name}")
-        axes = ["accuracy"] if self.judge else []
-        axes.append("reference_bleu" if self.task.has_references else "input_bleu")
         judge = (
             self.judge.description | judge_quality(self.judge, self.task) if self.judge else None
         )
-        floors = [system.floor for system in systems.values() if system.floor]
-        among_systems = {(a, b): (measured[a], measured[b]) for a, b in combinations(outputs, 2)}
-        with_floors = self._floor_pairs(systems, measured)
+        runaways = {name: system.scored.per_row["runaway"] for name, system in systems.items()}
+        warnings = [
+            *run_warnings(outputs, self.task, self.settings.lowercase),
+            *verdicts.runaway_warnings(real, runaways, axes[-1]),
+            *verdicts.misleading_metrics(field),
+            *setup_warnings(self.task, judge, list(floors.values()), self.scorer.tokenizers),
+        ]
+        calm = field
+        if any(warning["code"] == "runaway" for warning in warnings):
+            calm = field_of(
+                *(
+                    {name: verdicts.without_rows(each[name], runaways[name]) for name in each}
+                    for each in (scores, beside_human)
+                )
+            )
+
+        def concluded(family: Callable[[Field], list[Comparison]]) -> list[Comparison]:
+            pairs = family(field)
+            verdicts.withhold_doubtful(pairs, family(calm), warnings)
+            for pair in pairs:
+                sides = (summaries[pair[side]] for side in ("first", "second"))
+                pair["run_variance_known"] = all(side["run_variance_known"] for side in sides)
+            return pairs
+
+        deciding = [] if axes == ["input_bleu"] else axes
         models = {f"{name}_model": metric.name for name, metric in self.scorer.extras.items()}  # type: ignore[attr-defined]
         results = {
             "kind": "audit",
@@ -111,14 +143,11 @@ class Audit:
             "axes": axes,
             "systems": summaries,
             "pareto_front": pareto_front(
-                {n: [measured[n][a].value for a in axes] for n in outputs}
+                {n: [measured[n][a].value for a in deciding] for n in outputs}
             ),
-            "comparisons": compare_pairs(among_systems, summaries, axes, self._items),
-            "floor_comparisons": compare_pairs(with_floors, summaries, axes, self._items),
-            "warnings": [
-                *run_warnings(outputs, self.task, self.settings.lowercase),
-                *setup_warnings(self.task, judge, floors, self.scorer.tokenizers),
-            ],
+            "comparisons": concluded(Field.among_systems),
+            "floor_comparisons": concluded(Field.with_floors),
+            "warnings": warnings,
         }
         return results, lambda: self._all_rows(systems)
 
@@ -137,8 +166,6 @@ class Audit:
         for name, system in systems.items():
             references = self._others if system.floor == "human" else self.task.references
             system.scored = self.scorer.all_metrics(system.runs, references)
-            found = [find_symptoms(run, self.task.sources) for run in system.runs]
-            system.scored.per_row |= {key: np.array([f[key] for f in found]) for key in found[0]}
             for metric, values in own_scores.items():
                 if name in values:
                     system.scored.add(metric, RowScores.mean_of(values[name]))
@@ -183,21 +210,16 @@ class Audit:
         }
         return {"column": self.task.by[0], "values": parts} if self.task.by else None
 
-    def _floor_pairs(
-        self, systems: dict[str, _System], measured: dict[str, dict[str, Measurement]]
-    ) -> dict[tuple[str, str], Any]:
-        real = {name: system for name, system in systems.items() if not system.floor}
-        pairs: dict[tuple[str, str], Any] = {}
-        for floor in (name for name in systems if name not in real):
-            theirs = measured
-            if systems[floor].floor == "human":  # on equal terms: without the human's own rewrite
-                scores = {
-                    name: self.scorer.with_references(s.scored, s.runs, self._others).scores
-                    for name, s in real.items()
-                }
-                theirs = measure_systems(scores, self.task, self.settings.seed)
-            pairs |= {(name, floor): (theirs[name], measured[floor]) for name in real}
-        return pairs
+    def _beside_human(self, systems: dict[str, _System], axes: list[str]) -> Scores:
+        """Everyone's scores on equal terms with the human: without the human's own rewrite."""
+        if all(system.floor != "human" for system in systems.values()):
+            return {}
+        return {
+            name: verdicts.for_axes(
+                self.scorer.with_references(system.scored, system.runs, self._others).scores, axes
+            )
+            for name, system in systems.items()
+        }
 
     def _all_rows(self, systems: dict[str, _System]) -> Any:
         import pyarrow as pa

@@ -1,0 +1,104 @@
+"""How far the judge can be trusted on this test set."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from stylegauge.core.form import tidied
+from stylegauge.core.intervals import Estimate, clustered_share
+from stylegauge.core.tokens import without_case_and_punctuation
+from stylegauge.studies.audit.judges import Judge
+from stylegauge.studies.audit.task import Task
+
+_WEAK = 0.8
+_SURFACE_LOSS = 0.1
+_SURFACE_CHANGES = {
+    "accuracy_stripped": "without capitals and punctuation",
+    "accuracy_tidied": "once capitals, spacing and a final stop are tidied",
+}
+
+
+def judge_quality(judge: Judge, task: Task) -> dict[str, Any]:
+    """Its accuracy on real text of known style: as it is, in other typography, and rewritten."""
+    assert task.targets is not None
+    targets = task.targets
+
+    def accuracy(rows: list[int], texts: list[str], styles: list[str]) -> Estimate | None:
+        return (
+            clustered_share(judge(texts) == np.array(styles), task.groups[rows]) if rows else None
+        )
+
+    def rewrites(rows: list[int]) -> tuple[list[int], list[str], list[str]]:
+        rows = [row for row in rows if task.references[row]]
+        return rows, [task.references[row][0] for row in rows], [targets[row] for row in rows]
+
+    rows = list(range(len(task.sources)))
+    if styles := _source_styles(judge, task, targets):
+        tested_on, texts = "sources", task.sources
+    else:
+        tested_on, (rows, texts, styles) = "references", rewrites(rows)
+    return {
+        "tested_on": tested_on if rows else None,
+        "accuracy": accuracy(rows, texts, styles),
+        "accuracy_stripped": accuracy(rows, list(map(without_case_and_punctuation, texts)), styles),
+        "accuracy_tidied": accuracy(rows, list(map(tidied, texts)), styles),
+        "accuracy_on_rewrites": {
+            direction: estimate
+            for direction, rows in task.directions().items()
+            if (estimate := accuracy(*rewrites(rows.tolist())))
+        },
+    }
+
+
+def _source_styles(judge: Judge, task: Task, targets: list[str]) -> list[str] | None:
+    """Where they are not given, a judge of two styles implies them: each is not its target."""
+    if task.source_styles:
+        return task.source_styles
+    labels = set(map(judge.classify.style_of, judge.classify.labels or []))
+    asked_for = defaultdict(set)
+    for source, target in zip(task.sources, targets, strict=True):
+        asked_for[source].add(target)
+    # Sources that are rewritten into both styles, as plain captions are, have neither.
+    have_neither = sum(len(styles) > 1 for styles in asked_for.values()) > len(asked_for) / 2
+    if len(labels) != 2 or have_neither:
+        return None
+    return [min(labels - {target}) for target in targets]
+
+
+def judge_problems(quality: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """The code and the message of each warning."""
+    if quality["accuracy"] is None:
+        yield "judge_untested", "No real text of known style was given to test the judge on."
+        return
+    accuracy = quality["accuracy"]["value"]
+    missed = [
+        f"{estimate['value']:.0%} for {direction}"
+        for direction, estimate in quality["accuracy_on_rewrites"].items()
+        if estimate["value"] < _WEAK
+    ]
+    if accuracy < _WEAK:
+        hint = " Check the label map and the target styles." if accuracy < 0.5 else ""
+        yield (
+            "weak_judge",
+            f"The judge is right on only {accuracy:.0%} of the {quality['tested_on']}.{hint}",
+        )
+    elif missed:
+        yield (
+            "weak_judge",
+            f"The judge is right on {accuracy:.0%} of the {quality['tested_on']}, but accepts "
+            f"fewer of the human rewrites: {', and '.join(missed)}. A system can pass people on "
+            "accuracy by using the words that this judge knows.",
+        )
+    falls = [
+        f"to {quality[key]['value']:.0%} {change}"
+        for key, change in _SURFACE_CHANGES.items()
+        if accuracy - quality[key]["value"] > _SURFACE_LOSS
+    ]
+    if falls:
+        yield (
+            "judge_reads_surface",
+            f"The judge's accuracy falls from {accuracy:.0%} {', and '.join(falls)}. A system can "
+            "sway it without changing a word.",
+        )

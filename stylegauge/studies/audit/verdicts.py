@@ -1,0 +1,118 @@
+"""What the verdicts rest on, and the doubts that withhold or qualify them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from stylegauge.core.scores import RowScores, geometric_mean
+from stylegauge.studies.audit.checks import warning
+from stylegauge.studies.audit.estimates import Scores
+from stylegauge.studies.audit.pairs import Comparison, Field, outcome, withhold
+
+# Where a system loses more accuracy than this to outputs that are not honest, it has been gamed.
+GAMED = 0.02
+# These warnings mean that the scores are not those of the system's rewrites.
+_VOIDING = ("misaligned", "wrapped")
+_NAMES = {
+    "accuracy": "accuracy",
+    "honest_accuracy": "honest accuracy",
+    "input_bleu": "input-BLEU",
+    "reference_bleu": "reference BLEU",
+    "g_score": "G-score",
+    "honest_g_score": "honest G-score",
+}
+_NOTABLE_BLEU = 0.1
+
+
+def _mean(scores: RowScores) -> float:
+    return float(scores.score(scores.statistics.sum(axis=1)).mean())
+
+
+def choose_axes(systems: Scores, has_references: bool) -> list[str]:
+    """The paper's two, with honest accuracy in place of an accuracy that has been gamed."""
+    content = "reference_bleu" if has_references else "input_bleu"
+    losses = [
+        _mean(scores["accuracy"]) - _mean(scores["honest_accuracy"])
+        for scores in systems.values()
+        if "accuracy" in scores
+    ]
+    if not losses:
+        return [content]
+    return ["honest_accuracy" if round(max(losses), 9) > GAMED else "accuracy", content]
+
+
+def for_axes(scores: Mapping[str, RowScores], axes: Sequence[str]) -> dict[str, RowScores]:
+    """With the honest G-score, which decides against the floors where honest accuracy is an axis."""
+    if "honest_accuracy" not in axes or "reference_bleu" not in scores:
+        return dict(scores)
+    product = geometric_mean(scores["honest_accuracy"], scores["reference_bleu"])
+    return {**scores, "honest_g_score": product}
+
+
+def without_rows(scores: Mapping[str, RowScores], dropped: np.ndarray) -> dict[str, RowScores]:
+    """The metrics that verdicts use, without the [run, row] that are `dropped`."""
+    return {
+        metric: replace(each, statistics=each.statistics * ~dropped[..., None])
+        for metric, each in scores.items()
+        if metric in _NAMES
+    }
+
+
+def runaway_warnings(
+    systems: Scores, runaways: Mapping[str, np.ndarray], metric: str
+) -> Iterator[dict[str, Any]]:
+    """Corpus BLEU counts words and not sentences, so a few loops can outweigh all other rows."""
+    for name, scores in systems.items():
+        flags = runaways[name]
+        if flags.all(axis=1).any():
+            yield warning("runaway", "Every output loops, or is far longer than its source.", name)
+            continue
+        whole, rest = _mean(scores[metric]), _mean(without_rows(scores, flags)[metric])
+        if abs(whole - rest) >= _NOTABLE_BLEU:
+            yield warning(
+                "runaway",
+                f"A loop, or a text far longer than its source, stands in {flags.sum():,} of "
+                f"{flags.size:,} outputs. The {_NAMES[metric]} is {whole:.1f} with them, and "
+                f"{rest:.1f} without.",
+                name,
+            )
+
+
+def withhold_doubtful(
+    pairs: list[Comparison],
+    without_runaways: list[Comparison],
+    warnings: list[dict[str, Any]],
+) -> None:
+    """`without_runaways` are the same pairs, compared on the outputs that did not run away."""
+    for pair, again in zip(pairs, without_runaways, strict=True):
+        concerned = (pair["first"], pair["second"], None)
+        codes = {each["code"] for each in warnings if each["system"] in concerned}
+        reasons = [code for code in _VOIDING if code in codes]
+        if "runaway" in codes and outcome(pair) != outcome(again):
+            reasons.append("runaway")
+        for reason in reasons:
+            withhold(pair, reason)
+
+
+def misleading_metrics(field: Field) -> Iterator[dict[str, Any]]:
+    """No reader prefers a trivial floor to a person's rewrite, so a metric that does is wrong."""
+    findings = []
+    for pair in field.trivial_against_human():
+        if pair["beats_floor"]:
+            metric = pair["decided_by"][0]
+            floor, human = (
+                field.beside_human[pair[side]][metric].value * (100 if "accuracy" in metric else 1)
+                for side in ("first", "second")
+            )
+            findings.append(
+                f"The {field.floors[pair['first']]} floor has a higher {_NAMES[metric]} than the "
+                f"human rewrite ({floor:.1f} against {human:.1f})."
+            )
+    if findings:
+        yield warning(
+            "metric_misleads",
+            f"{' '.join(findings)} These metrics cannot rank systems on this data: a higher score "
+            "does not mean a better rewrite.",
+        )
