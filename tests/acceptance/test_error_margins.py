@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from stylegauge.core.bleu import Bleu
-from stylegauge.core.comparison import LEVEL, difference
 from stylegauge.core.intervals import Measurement
 from stylegauge.core.scores import RowScores, measure
+from stylegauge.studies.audit.pairs import Field
 
 pytestmark = pytest.mark.acceptance
 TRIALS, ROWS = 2000, 200
@@ -45,25 +45,41 @@ def systems(generator, metric, runs, run_spread):
     return list(measure(scores, np.arange(ROWS), 300, generator.integers(1 << 30)).values())
 
 
-@pytest.mark.parametrize("metric", [accuracy, bleu])
-@pytest.mark.parametrize("runs", [3, 5])
-@pytest.mark.parametrize("ratio", [1, 9], ids=["equal variances", "runs dominate"])
-def test_coverage_false_alarms_and_power(metric, runs, ratio):
-    generator = np.random.default_rng(0)
-    test_error = np.std([systems(generator, metric, runs, 0)[0].value for _ in range(300)])
-    trials = [
-        systems(generator, metric, runs, test_error * (ratio * runs) ** 0.5) for _ in range(TRIALS)
-    ]
-    estimates = [first.estimate(ROWS) for first, _ in trials]
-    truth = np.mean([system.value for trial in trials for system in trial])
-    gap = 6 * np.std([first.value - second.value for first, second in trials])
+AXES = {"accuracy": accuracy, "reference_bleu": bleu}
 
-    def called_different(shift):
-        pairs = ((Measurement(a.runs + shift, a.resampled + shift), b) for a, b in trials)
-        return np.mean([difference(a, b, ROWS)["p_unadjusted"] < LEVEL for a, b in pairs])
 
-    coverage = np.mean([e["low"] <= SHARE <= e["high"] for e in estimates])
-    false_alarms, power = called_different(0), called_different(gap)
-    print(f"{metric.__name__} {runs} {ratio}: {coverage=:.3f} {false_alarms=:.3f} {power=:.3f}")
-    assert truth == pytest.approx(SHARE, abs=0.005)  # clipping has not moved it
-    assert 0.92 <= coverage <= 0.99 and false_alarms <= 0.07 and power >= 0.8
+def verdict(first, second):
+    field = Field({"first": first, "second": second}, {}, {}, list(AXES), ROWS)
+    return field.among_systems()[0]["verdict"]
+
+
+def shifted(system, gaps):
+    return {m: Measurement(s.runs + gaps[m], s.resampled + gaps[m]) for m, s in system.items()}
+
+
+@pytest.mark.parametrize(("runs", "ratio"), [(1, 0), (3, 1), (3, 9), (5, 1), (5, 9)])
+def test_coverage_false_verdicts_and_power(runs, ratio):
+    """`ratio` is the variance from the runs over that from the test set. The axes are independent,
+    which gives a false verdict the most chances."""
+    generator, pairs, gaps = np.random.default_rng(0), [({}, {}) for _ in range(TRIALS)], {}
+    for axis, metric in AXES.items():
+        test_error = np.std([systems(generator, metric, runs, 0)[0].value for _ in range(300)])
+        for first, second in pairs:
+            spread = test_error * (ratio * runs) ** 0.5
+            first[axis], second[axis] = systems(generator, metric, runs, spread)
+        gaps[axis] = 6 * np.std([a[axis].value - b[axis].value for a, b in pairs])
+        estimates = [first[axis].estimate(ROWS) for first, _ in pairs]
+        coverage = np.mean([e["low"] <= SHARE <= e["high"] for e in estimates])
+        print(f"{runs=} {ratio=} {axis}: {coverage=:.4f}")
+        truth = np.mean([system[axis].value for pair in pairs for system in pair])
+        assert truth == pytest.approx(SHARE, abs=0.005)  # clipping has not moved it
+        assert 0.92 <= coverage <= 0.99
+
+    def with_a_verdict(gaps):
+        return np.mean([verdict(shifted(a, gaps), b) != "no_difference" for a, b in pairs])
+
+    none = dict.fromkeys(AXES, 0)
+    false_verdicts = with_a_verdict(none)
+    power = [with_a_verdict(none | {axis: gap}) for axis, gap in gaps.items()]
+    print(f"{runs=} {ratio=}: {false_verdicts=:.4f} {power=}")
+    assert false_verdicts <= 0.06 and min(power) >= 0.8

@@ -32,3 +32,11 @@ def test_repeating_each_row_within_its_group_adds_no_certainty():
     hits = np.arange(50) < 41
     repeated = clustered_share(np.tile(hits, 3), list(range(50)) * 3)
     assert repeated == pytest.approx(clustered_share(hits, list(range(50))))
+
+
+@pytest.mark.parametrize("errors", [0, 1, 3])
+def test_ten_groups_that_are_nearly_all_right_are_ten_trials(errors):
+    hits, groups = np.arange(1000) >= errors, np.arange(1000) % 10
+    expected = stats.binomtest(10, 10).proportion_ci(method="wilson").low
+    assert clustered_share(hits, groups)["low"] == pytest.approx(expected)
+    assert clustered_share(~hits, groups)["high"] == pytest.approx(1 - expected)

@@ -51,3 +51,31 @@ def test_wrappers(form):
     wrapped = list(map(form.format, OUTPUTS))
     assert "100% of the outputs" in wrapper_problem(wrapped, "outputs", SOURCES)
     assert wrapper_problem(wrapped, "outputs", wrapped) is None
+
+
+@pytest.mark.parametrize(
+    "leftover",
+    [
+        *("</s> <pad>", "<EOS>", "<|im_end|>", "[SEP]", "<extra_id_0>", "<end_of_turn>"),
+        *("ta@@ sty", "▁tasty", "ta ##sty", "Ġtasty", "well @-@ made"),
+        *("it &apos;s", "&#39;", "one\\ntwo", "caf\\u00e9", "-LRB-"),
+    ],
+)
+def test_what_a_decoder_leaves_behind_in_a_few_rows(leftover):
+    outputs = [f"{text} {leftover}" for text in OUTPUTS[:3]] + OUTPUTS[3:]
+    assert "3% of the outputs" in wrapper_problem(outputs, "outputs", SOURCES)
+    assert wrapper_problem(outputs, "outputs", outputs) is None
+
+
+@pytest.mark.parametrize("ordinary", ["fish & chips; 3 < 4", "@you #1", "<unk>", "[sic]", "a/b"])
+def test_ordinary_marks_are_no_leftovers(ordinary):
+    assert wrapper_problem([f"{text} {ordinary}" for text in OUTPUTS], "outputs", SOURCES) is None
+
+
+def test_a_style_may_quote_its_speech():
+    outputs = [f'"{text}"' for text in OUTPUTS[:15]] + OUTPUTS[15:]
+    assert wrapper_problem(outputs, "outputs", SOURCES) is None
+
+
+def test_tidying_changes_no_word():
+    assert tidied("no , i do n't . it ' s  ( really ) odd") == "No, I don't. It's (really) odd."

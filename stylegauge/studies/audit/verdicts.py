@@ -44,7 +44,7 @@ def choose_axes(systems: Scores, has_references: bool) -> list[str]:
 
 
 def for_axes(scores: Mapping[str, RowScores], axes: Sequence[str]) -> dict[str, RowScores]:
-    """With the honest G-score, which decides against the floors where honest accuracy is an axis."""
+    """Where honest accuracy is an axis, its G-score is added, to decide against the floors."""
     if "honest_accuracy" not in axes or "reference_bleu" not in scores:
         return dict(scores)
     product = geometric_mean(scores["honest_accuracy"], scores["reference_bleu"])

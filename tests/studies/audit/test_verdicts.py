@@ -8,7 +8,6 @@ import stylegauge
 from stylegauge.core.comparison import compare
 from stylegauge.core.intervals import Measurement
 from stylegauge.reports.audit_verdict import verdict
-from stylegauge.reports.documents import to_document
 from tests.support import TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(100)]
@@ -154,4 +153,4 @@ def test_one_row_gives_no_interval(tmp_path):
     bleu = results["systems"]["x"]["input_bleu"]
     assert bleu["value"] > 0 and bleu["low"] is bleu["high"] is None
     assert results["comparisons"][0]["metrics"]["input_bleu"]["difference"]["low"] is None
-    assert "[" not in str(to_document(results, None).sections[0].blocks[1].rows[0][1:])
+    assert "[" not in (tmp_path / "tables/results.md").read_text()
