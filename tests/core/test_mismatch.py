@@ -1,6 +1,6 @@
 import pytest
 
-from stylegauge.core.form import form_problem, wrapper_problem
+from stylegauge.core.form import form_problem, tidied, wrapper_problem
 from stylegauge.core.mismatch import AlignmentCheck
 from tests.support import flipped, review
 

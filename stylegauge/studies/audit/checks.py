@@ -1,6 +1,6 @@
 """The audit's warnings: what is missing, and what looks wrong with the input."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from stylegauge.core.bleu import script_problem
@@ -11,6 +11,7 @@ from stylegauge.studies.audit.scoring import Runs
 from stylegauge.studies.audit.task import Task
 
 _FEW_ROWS = 50
+_LEAKED = 0.9
 
 
 def warning(code: str, message: str, system: str | None = None) -> dict[str, Any]:
@@ -32,9 +33,21 @@ def run_warnings(systems: dict[str, Runs], task: Task, lowercase: bool) -> Itera
                 yield warning("wrapped", which + problem, name)
             if problem := form_problem(outputs, others, others_name, lowercase):
                 yield warning("tokenisation", which + problem, name)
+            if (share := _share_of_references(outputs, task)) > _LEAKED:
+                message = (
+                    f"{which}{share:.0%} of the outputs are one of the references, word for word. "
+                    "If they are human rewrites, or the system has seen the test set, its "
+                    "reference BLEU cannot be compared with others'."
+                )
+                yield warning("equals_references", message, name)
         if len(set(map(tuple, runs))) < len(runs):
             message = "Some runs are identical. If they are copies, the intervals are too narrow."
             yield warning("identical_runs", message, name)
+
+
+def _share_of_references(outputs: Sequence[str], task: Task) -> float:
+    rows = zip(outputs, task.references, strict=True)
+    return sum(output in references for output, references in rows) / len(outputs)
 
 
 def setup_warnings(

@@ -87,9 +87,9 @@ def judge_problems(quality: dict[str, Any]) -> Iterator[tuple[str, str]]:
     elif missed:
         yield (
             "weak_judge",
-            f"The judge is right on {accuracy:.0%} of the {quality['tested_on']}, but accepts "
-            f"fewer of the human rewrites: {', and '.join(missed)}. A system can pass people on "
-            "accuracy by using the words that this judge knows.",
+            f"The judge is right on {accuracy:.0%} of the {quality['tested_on']}, but of the human "
+            f"rewrites it accepts only {', and '.join(missed)}. A system that uses the words that "
+            "this judge knows can outscore people.",
         )
     falls = [
         f"to {quality[key]['value']:.0%} {change}"

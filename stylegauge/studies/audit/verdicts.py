@@ -106,9 +106,10 @@ def misleading_metrics(field: Field) -> Iterator[dict[str, Any]]:
                 field.beside_human[pair[side]][metric].value * (100 if "accuracy" in metric else 1)
                 for side in ("first", "second")
             )
+            terms = "" if "accuracy" in metric else ", both scored on the other references"
             findings.append(
                 f"The {field.floors[pair['first']]} floor has a higher {_NAMES[metric]} than the "
-                f"human rewrite ({floor:.1f} against {human:.1f})."
+                f"human rewrite ({floor:.1f} against {human:.1f}{terms})."
             )
     if findings:
         yield warning(

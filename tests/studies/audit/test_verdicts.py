@@ -154,3 +154,10 @@ def test_one_row_gives_no_interval(tmp_path):
     assert bleu["value"] > 0 and bleu["low"] is bleu["high"] is None
     assert results["comparisons"][0]["metrics"]["input_bleu"]["difference"]["low"] is None
     assert "[" not in (tmp_path / "tables/results.md").read_text()
+
+
+def test_outputs_that_are_the_references_are_pointed_out():
+    results = audit({"leak": REWRITES, "half": flipped(SOURCES, 0.5)})
+    assert [w["system"] for w in results["warnings"] if w["code"] == "equals_references"] == [
+        "leak"
+    ]
