@@ -11,6 +11,7 @@ from stylegauge.core.tokens import words
 
 _SHIFTS = (1, -1, 2, -2, 3, -3)
 _FEWEST_FOR_CHANCE = 20
+_VARIED = 0.8
 
 
 class AlignmentCheck:
@@ -62,15 +63,16 @@ class AlignmentCheck:
             rows
             for rows in self._parts
             if len(rows) >= _FEWEST_FOR_CHANCE
-            and len({outputs[row] for row in rows}) > len(rows) / 2  # one refusal is another fault
+            # A system that says much the same of every source has another fault.
+            and len({outputs[row] for row in rows}) > _VARIED * len(rows)
             and _t(own[rows] - self._fit([vectors[r] for r in rows], _shuffled(rows))) < 3
         ]
         if not unrelated:
             return None
         return (
             f"From line {unrelated[0][0] + 1} to {unrelated[-1][-1] + 1}, the outputs fit their "
-            "sources no better than random ones. They are probably shuffled, sorted or shifted, or "
-            "belong to another test set."
+            "sources no better than random ones. They are shuffled, sorted or shifted, they belong "
+            "to another test set, or the system ignores its input."
         )
 
 
