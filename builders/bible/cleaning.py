@@ -5,10 +5,12 @@ import unicodedata
 from difflib import SequenceMatcher
 
 from stylegauge.builders.bible.books import Ref
+from stylegauge.builders.bible.notes import remove_inline_notes, warn_of_brackets
+from stylegauge.builders.bible.placeholders import drop_placeholders
 from stylegauge.builders.bible.translation import Translation
 
 _HEADING_REMOVED = "Psalm title or heading removed"
-_MARKS = re.compile(r"[\[\]{}*¶†‡§⌊⌋\u00ad\u200b\u2060]")
+_MARKS = re.compile(r"[\[\]{}〔〕【】［］⟦⟧*¶†‡§⌊⌋\u00ad\u200b\u2060]")
 _STRONGS_NUMBER = re.compile(r"[<{]\(?[HG]\d+\)?[>}]")
 _GLOSS = re.compile(r" ?\[yeshu[^\]]*\]", re.IGNORECASE)  # WMB's note on "salvation"
 _GLYPHS = {
@@ -32,7 +34,13 @@ _TITLE_OPENING = re.compile(
 
 
 def clean(translations: dict[str, Translation], normalise: bool, is_english: bool = True) -> None:
-    for translation in translations.values():
+    """`is_english` is for the seven translations, whose spelling and brackets are known."""
+    for style, translation in translations.items():
+        remove_inline_notes(style, translation)
+    drop_placeholders(translations, empty_may_be_merged=not is_english)
+    for style, translation in translations.items():
+        if not is_english:
+            warn_of_brackets(style, translation)
         for ref, text in list(translation.verses.items()):
             if ref.book in ("PSA", "SNG"):
                 translation.repair(ref, _without_headings(ref, text), _HEADING_REMOVED)

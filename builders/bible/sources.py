@@ -152,9 +152,22 @@ def _read_members(
             raise UserError(
                 f"{member} does not begin with an \\id line. Add one, such as \\id GEN."
             )
+    _check_repeats(translation)
     if not translation.verses:
         raise UserError(f"{name} holds no verse of the 66 books. Check its books' codes.")
     return translation
+
+
+def _check_repeats(translation: Translation) -> None:
+    """A slip costs a verse. Where most verses recur, the file holds two texts."""
+    repeats = translation.repeats
+    if len(repeats) > len(translation.verses):
+        raise UserError(f"{repeats[0]}, as most verses do. Keep one text of each book.")
+    if repeats:
+        log.warning(
+            f"{repeats[0]}. Such verses are dropped ({len(repeats):,} in all). "
+            "Mend their numbers to keep them."
+        )
 
 
 def holds_bibles(folder: Path) -> bool:

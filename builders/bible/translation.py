@@ -9,6 +9,7 @@ from stylegauge.core.errors import UserError
 
 VERSE_NUMBER = r"(\d{1,4})([a-z]?)(?:[-–,](\d{1,4})[a-z]?)?"
 _LONGEST_CHAPTER = 176
+MERGED, REPEATED = "merged with another verse", "its number occurs twice"
 # Paragraph styles that are not scripture: titles, introductions, speakers, acrostic letters.
 HEADING_STYLE = re.compile(r"(mte?|ms|mr|s|sr|r|d|sp|sd|qa|qd|cl|cd|lit|rem|i[a-z]+)\d?")
 NOTES = ("f", "fe", "ef", "x", "ex", "fig", "fm", "rq", "va", "vp", "ca", "ndx")
@@ -28,6 +29,7 @@ class Translation:
     verses: dict[Ref, str] = field(default_factory=dict)
     dropped: dict[Ref, str] = field(default_factory=dict)
     repairs: Counter[str] = field(default_factory=Counter)
+    repeats: list[str] = field(default_factory=list, repr=False)  # where, for messages
     _seen: set[tuple[Ref, str]] = field(default_factory=set, repr=False)
 
     def add(self, book: str, chapter: int, number: str, text: str, where: str) -> None:
@@ -43,9 +45,10 @@ class Translation:
             self.repairs["Psalm title or heading removed"] += 1
         elif last > ref.verse:
             for offset in range(min(last - ref.verse + 1, _LONGEST_CHAPTER)):
-                self.drop(ref.moved(offset), "merged with another verse")
+                self.drop(ref.moved(offset), MERGED)
         elif (ref, part) in self._seen:
-            raise UserError(f"{where}: {ref}{part} occurs twice. Keep one of them.")
+            self.repeats.append(f"{where}: {ref}{part} occurs twice")
+            self.drop(ref, REPEATED)
         elif ref not in self.dropped:
             self._seen.add((ref, part))
             self.verses[ref] = " ".join(f"{self.verses.get(ref, '')} {text}".split())

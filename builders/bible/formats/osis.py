@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from stylegauge.builders.bible.books import book_code
+from stylegauge.builders.bible.books import Ref, book_code
 from stylegauge.builders.bible.formats.xml import parse_xml
-from stylegauge.builders.bible.translation import Translation
+from stylegauge.builders.bible.translation import MERGED, Translation
 from stylegauge.core.errors import UserError
 
 _NOT_SCRIPTURE = ("header", "note", "figure", "index")
 _HEADINGS = {"title", "head", "speaker"}
-_BLOCKS = {"p", "l", "lg", "lb", "div", "item", "cell", "milestone"}
+_BLOCKS = {"p", "l", "lg", "lb", "div", "item", "cell", "milestone", "salute", "closer", "signed"}
 _ID = re.compile(r"(?:[\w.]+:)?(\w+)\.(\d{1,4})\.(\d{1,4})(?:[!.]?([a-z]))?")
 
 
@@ -27,7 +27,9 @@ def read_osis(text: str, name: str, into: Translation) -> None:
             raise UserError(f"{where}: the verse has no osisID such as Gen.1.1. Mend it.")
         book, chapter = book_code(first[1]), int(first[2])
         if first.groups()[:2] != last.groups()[:2]:
-            raise UserError(f"{where}: the verse reaches into another chapter. Split it.")
+            for place in filter(None, map(_ID.fullmatch, given)):
+                into.drop(Ref(book_code(place[1]), int(place[2]), int(place[3])), MERGED)
+            continue
         number = f"{first[3]}-{last[3]}" if first[3] != last[3] else first[3] + (first[4] or "")
         into.add(book, chapter, number, words, where)
 

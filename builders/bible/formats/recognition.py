@@ -9,11 +9,12 @@ from stylegauge.builders.bible.formats.usfm import read_usfm
 from stylegauge.builders.bible.formats.usfx import read_usfx
 from stylegauge.builders.bible.formats.verse_lines import VERSE_LINE, read_verse_lines
 from stylegauge.builders.bible.formats.verse_xml import read_ces, read_verse_xml
+from stylegauge.builders.bible.formats.zefania import read_zefania
 from stylegauge.builders.bible.translation import Translation
 
 # (text, its name for messages, the translation to add its verses to)
 Reader = Callable[[str, str, Translation], None]
-NAMES = "USFX, USFM, OSIS, CES, verse-per-line text or XML, or text with a vref.txt"
+NAMES = "USFX, USFM, OSIS, Zefania, CES, verse-per-line text or XML, or text with a vref.txt"
 _OPENING = 20_000
 # The best comes first, for an archive that holds one text in several forms.
 READERS: dict[Reader, str] = {
@@ -22,6 +23,7 @@ READERS: dict[Reader, str] = {
     read_usfm: r"\A\s*(\\(usfm|rem|ide) [^\n]*\s*)*\\id\s",
     read_verse_xml: r"\A\s*(?=<).*?<verseFile[\s>]",
     read_ces: r"\A\s*(?=<).*?<cesDoc[\s>]",
+    read_zefania: r"\A\s*(?=<).*?<(XMLBIBLE|xmlbible)[\s>]",
 }
 RANKED = [*READERS, read_verse_lines]
 

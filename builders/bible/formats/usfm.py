@@ -10,10 +10,15 @@ from stylegauge.core.errors import UserError
 # An opening marker owns one space after it, and a closing one none.
 _MARKER = re.compile(r"\\\+?([A-Za-z0-9-]*)(?:(\*)|[ \t]?)")
 _PARAGRAPH = re.compile(
-    r"(p|m|po|pr|cls|pm[ocr]?|pi|mi|nb|pc|ph|b|q|qr|qc|qm|lh|li|lf|lim|tr|t[hc][rc]?)\d?"
+    r"(p|m|po|pr|cls|pm[ocr]?|pi|mi|nb|pc|ph|b|q|qr|qc|qm|lh|li|lf|lim|lik|liv|litl|tr)\d?"
+    r"|t[hc][rc]?\d*(-\d+)?"  # a table's cell, which may span columns
 )
 _BOOK_HEADING = re.compile(r"(h|toca?|usfm|sts|cp|periph|restore)\d?")
-_ATTRIBUTES = re.compile(r"\|[^|]*\Z")
+_NAMED_ATTRIBUTES = re.compile(r'\|(?:\s*[\w-]+\s*=\s*"[^"]*")+[ \t]*')
+_UNNAMED_ATTRIBUTE = re.compile(r"\|[^|]*\Z")
+# Only these may have an attribute without a name; "" ends a milestone. Elsewhere a bar is text, as
+# where it is typed for the danda of Indian scripts.
+_HAS_DEFAULT_ATTRIBUTE = {"", "w", "wg", "wh", "wa", "rb", "xt", "jmp", "ref", "tl", "wl"}
 
 
 def read_usfm(text: str, name: str, into: Translation) -> None:
@@ -55,6 +60,15 @@ def _number(words: str) -> tuple[str, str]:
     return match[1], words[match.end() :]
 
 
+def _without_attributes(words: str, closed: str | None) -> str:
+    """`closed` is the marker that ends after these words. Older files never close a milestone."""
+    if "|" not in words:
+        return words
+    if closed is not None and (closed in _HAS_DEFAULT_ATTRIBUTE or closed.startswith("z")):
+        return _UNNAMED_ATTRIBUTE.sub("", words)
+    return _NAMED_ATTRIBUTES.sub("", words)
+
+
 def _scripture(text: str, name: str) -> Iterator[tuple[str, str, int]]:
     """(marker, the words after it, line), without notes and attributes. A closing marker is ""."""
     parts = _MARKER.split(text)
@@ -69,11 +83,8 @@ def _scripture(text: str, name: str) -> Iterator[tuple[str, str, int]]:
             break
         if note is None:
             is_closed_next = place + 4 < len(parts) and parts[place + 4]
-            yield (
-                "" if closes else marker,
-                _ATTRIBUTES.sub("", words) if is_closed_next else words,
-                line,
-            )
+            closed = parts[place + 3] if is_closed_next else None
+            yield "" if closes else marker, _without_attributes(words, closed), line
         line += words.count("\n")
     if note is not None:
         raise UserError(

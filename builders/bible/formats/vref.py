@@ -3,12 +3,12 @@
 import re
 
 from stylegauge.builders.bible.books import Ref, book_code
-from stylegauge.builders.bible.translation import Translation
+from stylegauge.builders.bible.translation import MERGED, Translation
 from stylegauge.core.errors import UserError
 from stylegauge.files.text import split_lines
 
 _REFERENCE = re.compile(r"(\w{3}) (\d{1,4}):(\d{1,4})")
-_MERGED = "<range>"  # this verse is in the line above
+_RANGE = "<range>"  # this verse is in the line above
 
 
 def read_with_references(text: str, name: str, into: Translation, references: list[str]) -> None:
@@ -25,7 +25,7 @@ def read_with_references(text: str, name: str, into: Translation, references: li
                 f"vref.txt, line {row + 1} is not a reference such as GEN 1:1. Mend it."
             )
         book, chapter, verse = book_code(match[1]), int(match[2]), int(match[3])
-        if _MERGED in lines[row : row + 2] and lines[row]:
-            into.drop(Ref(book, chapter, verse), "merged with another verse")
+        if _RANGE in lines[row : row + 2] and lines[row]:
+            into.drop(Ref(book, chapter, verse), MERGED)
         elif lines[row]:
             into.add(book, chapter, match[3], lines[row], f"{name}, line {row + 1}")
