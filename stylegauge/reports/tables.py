@@ -3,8 +3,10 @@
 import csv
 import io
 
-from stylegauge.core.escaping import latex, markdown, spreadsheet
+from stylegauge.core.escaping import beyond_pdflatex, latex, markdown, spreadsheet
 from stylegauge.reports.document import Table
+
+UNICODE_LATEX = "Compile with xelatex or lualatex, and load fontspec with a font that has them."
 
 
 def _alignments(table: Table, left: str, right: str) -> list[str]:
@@ -34,6 +36,8 @@ def to_latex(table: Table) -> str:
         rf"\label{{tab:{table.name}}}",
         r"\end{table*}",
     ]
+    if beyond_pdflatex("".join(lines)):
+        lines.insert(1, f"% pdflatex cannot typeset some of these characters. {UNICODE_LATEX}")
     return "\n".join(lines) + "\n"
 
 

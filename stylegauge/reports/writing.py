@@ -1,6 +1,7 @@
 """A document → report.html, figures/ and tables/."""
 
 import base64
+import re
 import warnings
 from importlib import resources
 from pathlib import Path
@@ -8,9 +9,12 @@ from typing import Any
 
 import jinja2
 
+from stylegauge.core.escaping import beyond_pdflatex
+from stylegauge.core.progress import log
 from stylegauge.reports.document import Document, Figure, Table
-from stylegauge.reports.tables import to_csv, to_latex, to_markdown
+from stylegauge.reports.tables import UNICODE_LATEX, to_csv, to_latex, to_markdown
 
+_MISSING_GLYPH = r"Glyph (\d+) .* missing from"
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -24,11 +28,14 @@ _STYLE: dict[Any, Any] = {
 
 def write_report(document: Document, folder: Path) -> None:
     images = {}
+    undrawn: set[str] = set()
     for name in ("figures", "tables"):
         (folder / name).mkdir()
     for block in document.blocks:
         if isinstance(block, Figure):
-            images[block.name] = base64.b64encode(_write_figure(block, folder / "figures")).decode()
+            undrawn |= _write_figure(block, folder / "figures")
+            image = (folder / "figures" / f"{block.name}.png").read_bytes()
+            images[block.name] = base64.b64encode(image).decode()
         elif isinstance(block, Table):
             for suffix, convert in (("md", to_markdown), ("tex", to_latex), ("csv", to_csv)):
                 (folder / "tables" / f"{block.name}.{suffix}").write_bytes(convert(block).encode())
@@ -36,18 +43,58 @@ def write_report(document: Document, folder: Path) -> None:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     page = environment.from_string(template).render(document=document, images=images)
     (folder / "report.html").write_bytes(page.encode())
+    _warn_of_characters(undrawn, [block for block in document.blocks if isinstance(block, Table)])
 
 
-def _write_figure(figure: Figure, folder: Path) -> bytes:
+def _write_figure(figure: Figure, folder: Path) -> set[str]:
+    """Returns the characters that no installed font has."""
+    from stylegauge.reports.fonts import fonts_for
+
+    missing = _draw(figure, folder, [])
+    fallbacks = fonts_for(missing) if missing else []
+    return _draw(figure, folder, fallbacks) if fallbacks else missing
+
+
+def _draw(figure: Figure, folder: Path, fallbacks: list[str]) -> set[str]:
     import matplotlib.style
     from matplotlib.figure import Figure as Canvas
 
+    fonts: dict[Any, Any] = {"font.family": ["sans-serif", *fallbacks]}
     # Without pyplot, and in our own style, a notebook's backend and settings do not matter.
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with (
+        matplotlib.style.context(["default", _STYLE, fonts]),
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        warnings.filterwarnings("always", _MISSING_GLYPH)
+        warnings.filterwarnings("ignore", "Matplotlib currently does not support")
         canvas = Canvas(figure.size, layout="constrained")
         figure.draw(canvas)
         canvas.savefig(folder / f"{figure.name}.png", dpi=170)
         canvas.set_layout_engine("none")
         canvas.savefig(folder / f"{figure.name}.pdf", metadata={"CreationDate": None})
-    return (folder / f"{figure.name}.png").read_bytes()
+    missing = set()
+    for warning in caught:
+        if glyph := re.match(_MISSING_GLYPH, str(warning.message)):
+            missing.add(chr(int(glyph[1])))
+        else:
+            warnings.warn(warning.message, stacklevel=1)
+    return set(filter(str.isprintable, missing))
+
+
+def _warn_of_characters(undrawn: set[str], tables: list[Table]) -> None:
+    if undrawn:
+        log.warning(
+            f"No installed font has {_some(undrawn)}, so the figures show boxes. Install one that "
+            "does, such as Noto Sans for that script, and run `stylegauge report` on the results' "
+            "folder. Or use names in Latin letters."
+        )
+    untypeset = {table.name: beyond_pdflatex(to_latex(table)) for table in tables}
+    if files := [f"tables/{name}.tex" for name, characters in untypeset.items() if characters]:
+        log.warning(
+            f"pdflatex cannot typeset {_some(set().union(*untypeset.values()))} in "
+            f"{', '.join(files)}. {UNICODE_LATEX}"
+        )
+
+
+def _some(characters: set[str]) -> str:
+    return " ".join(sorted(characters)[:5]) + " and others" * (len(characters) > 5)
