@@ -5,6 +5,7 @@ from typing import Any
 
 from huggingface_hub import SpaceCardData
 
+from stylegauge.cards.licences import HUB_LICENCES
 from stylegauge.cards.render import TAGS, render
 from stylegauge.cards.terms import licence_metadata, restriction
 
@@ -19,11 +20,14 @@ def study_card(
 ) -> str:
     """`summary` is plain text, a paragraph each. `models` are Hub ids."""
     dataset = dataset_of(results) or {}
+    licence = licence_metadata(dataset.get("license"))
+    if licence["license"] not in HUB_LICENCES:  # this card has no file that a user could mend
+        licence = {"license": "other", "license_name": licence["license"]}
     metadata = SpaceCardData(
         title=title,
         sdk="static",
         app_file="report.html",
-        **licence_metadata(dataset.get("license")),
+        **licence,
         models=list(models) or None,
         datasets=[dataset["hub_id"]] if dataset.get("hub_id") else None,
         tags=TAGS,

@@ -13,6 +13,8 @@ from urllib.parse import unquote, urlsplit
 from huggingface_hub import RepoCard
 
 WRITE_TOKEN, READ_TOKEN = "hf_" + "w" * 34, "hf_" + "r" * 34
+FINE_TOKEN = "hf_" + "f" * 34  # it may do what `FakeHub.scopes` says
+LICENCES = ("other", "unknown", "mit", "cc0-1.0", "cc-by-4.0", "openrail++")
 _REPO = r"(?P<kind>model|dataset|space)s/(?P<name>[^/]+/[^/]+)"
 _WEB = r"/(?:(?P<kind>dataset|space)s/)?(?P<name>[^/]+/[^/]+)"
 _NEW_SPACE = {
@@ -46,6 +48,7 @@ class Repo:
     private: bool
     files: dict
     commits: list = field(default_factory=list)
+    protected: bool = False
 
     @property
     def sha(self):
@@ -59,10 +62,12 @@ class Refusal(Exception):
 
 class FakeHub:
     """`faults` maps a part of a request's line to what its next requests get: a status, "drop"
-    (the connection ends within the body) or "mute" (it is done, but never answered)."""
+    (the connection ends within the body), "mute" (it is done, but never answered), or a whole
+    answer as (status, body, headers)."""
 
     def __init__(self):
         self.repos, self.large, self.requests, self.faults, self.url = {}, {}, [], {}, None
+        self.scopes = {}  # a user's or a repository's name → permissions
 
     def add(self, kind, name, private=False, **files):
         self.repos[kind, name] = Repo(private, {".gitattributes": b"", **files})
@@ -75,11 +80,11 @@ class FakeHub:
 
     def answer(self, method, path, headers, body):
         token = headers.get("Authorization", "").removeprefix("Bearer ")
-        if token not in ("", WRITE_TOKEN, READ_TOKEN):
+        if token not in ("", WRITE_TOKEN, READ_TOKEN, FINE_TOKEN):
             raise Refusal(401)
         for methods, pattern, respond, writes in (
             ("GET", "/api/whoami-v2", lambda: self.whoami(token), False),
-            ("POST", "/api/validate-yaml", lambda: self.validate(body), False),
+            ("POST", "/api/validate-yaml", lambda: self.validate(body, headers), False),
             ("POST", "/api/repos/create", lambda: self.create(json.loads(body)), True),
             ("PUT", r"/large/\w+", lambda: self.store(body), False),
             ("POST", rf"/api/{_REPO}/preupload/.+", lambda r: self.preupload(body), True),
@@ -87,14 +92,16 @@ class FakeHub:
             ("PUT", rf"/api/{_REPO}/settings", lambda r: self.settings(r, body), True),
             ("POST", rf"{_WEB}\.git/info/lfs/objects/batch", lambda r: self.batch(body), True),
             ("POST", rf"/api/{_REPO}/paths-info/.+", lambda r: self.paths(r, body), False),
+            ("GET", rf"/api/{_REPO}/auth-check/write", lambda r: (200, {}, {}), True),
+            ("GET", rf"/api/{_REPO}/xet-write-token/.+", lambda r: self.xet_token(), True),
             ("GET", rf"/api/{_REPO}/tree/[^/]+/?(?P<path>.*)", self.tree, False),
             ("GET", rf"/api/{_REPO}(?:/revision/.+)?", self.info, False),
             ("GET HEAD", rf"{_WEB}/resolve/[^/]+/(?P<path>.+)", self.resolve, False),
         ):
             if method in methods and (match := re.fullmatch(pattern, path)):
-                if writes and token != WRITE_TOKEN:
-                    raise Refusal(403 if token else 401)
                 found = match.groupdict()
+                if writes and not self.may_write(token, found.get("name", "ns/new")):
+                    raise Refusal(403 if token else 401)
                 if not found:
                     return respond()
                 repo = self.repos.get((found.pop("kind") or "model", found.pop("name")))
@@ -103,13 +110,29 @@ class FakeHub:
                 return respond(repo, **found)
         raise Refusal(404)
 
-    def whoami(self, token):
-        role = "write" if token == WRITE_TOKEN else "read"
-        return 200, {"name": "ns", "auth": {"accessToken": {"role": role}}}, {}
+    def may_write(self, token, name):
+        rights = [*self.scopes.get(name, ()), *self.scopes.get(name.split("/")[0], ())]
+        return token == WRITE_TOKEN or (token == FINE_TOKEN and "repo.write" in rights)
 
-    def validate(self, body):
-        assert RepoCard(json.loads(body)["content"]).data.to_dict()["license"]
-        return 200, {}, {}
+    def whoami(self, token):
+        access = {"role": {WRITE_TOKEN: "write", FINE_TOKEN: "fineGrained"}.get(token, "read")}
+        if token == FINE_TOKEN:
+            scoped = [{"entity": {"name": n}, "permissions": p} for n, p in self.scopes.items()]
+            access["fineGrained"] = {"global": [], "scoped": scoped}
+        return 200, {"name": "ns", "orgs": [{"name": "Lab"}], "auth": {"accessToken": access}}, {}
+
+    def xet_token(self):
+        """Xet storage is at this address too, and only ever refuses."""
+        access = {"casUrl": self.url, "accessToken": WRITE_TOKEN, "exp": 2**32}
+        names = ("X-Xet-Cas-Url", "X-Xet-Access-Token", "X-Xet-Token-Expiration")
+        return 200, access, dict(zip(names, access.values(), strict=True))
+
+    def validate(self, body, headers):
+        if RepoCard(json.loads(body)["content"]).data.to_dict()["license"] in LICENCES:
+            return 200, {}, {}
+        said = f'"license" must be one of [{", ".join(LICENCES)}]'
+        is_plain = headers["Accept"] == "text/plain"
+        return 400, said.encode() if is_plain else {"errors": [{"message": said}]}, {}
 
     def create(self, asked):
         kind, name = asked.get("type", "model"), f"{asked['organization']}/{asked['name']}"
@@ -122,7 +145,7 @@ class FakeHub:
         return status, {"url": f"{self.url}/{'' if kind == 'model' else kind + 's/'}{name}"}, {}
 
     def settings(self, repo, body):
-        repo.private = json.loads(body)["visibility"] == "private"
+        repo.private, repo.protected = json.loads(body)["visibility"] == "private", False
         return 200, {}, {}
 
     def preupload(self, body):
@@ -162,6 +185,8 @@ class FakeHub:
 
     def info(self, repo):
         found = {"id": "a/b", "sha": repo.sha, "private": repo.private}
+        if repo.protected:
+            found |= {"private": True, "visibility": "protected"}
         if "README.md" in repo.files:
             found["cardData"] = RepoCard(repo.files["README.md"].decode()).data.to_dict()
         return 200, found | {"siblings": [{"rfilename": path} for path in repo.files]}, {}
@@ -207,6 +232,8 @@ def fake_hub():
                     # Not JSON, and with the token in it, as a careless proxy would answer.
                     said = f"failed for {self.headers['Authorization']}"
                     status, data, headers = fault, said.encode(), {"X-Error-Message": said}
+                elif isinstance(fault, tuple):
+                    status, data, headers = fault
                 else:
                     status, data, headers = hub.answer(self.command, path, self.headers, body)
             except Refusal as refusal:

@@ -16,12 +16,12 @@ def pushing(out: Path, repo_id: str | None, private: bool | None) -> Iterator[No
     if repo_id is None or not processes.is_main():
         yield
         return
+    from stylegauge.hub.access import check_can_write
     from stylegauge.hub.bundle import check_repo_id, folder_bundle
-    from stylegauge.hub.failures import check_can_write
     from stylegauge.hub.upload import describe, upload
 
     check_repo_id(repo_id)
-    check_can_write()
+    check_can_write(repo_id)
     yield
     try:
         print(describe(upload(folder_bundle(out, repo_id), private)))

@@ -1,49 +1,33 @@
 """What to do when the Hub says no: try again, or say why in words that hold no token."""
 
 import json
+import math
 import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from huggingface_hub import HfApi, get_token
+from huggingface_hub import HfApi
 from huggingface_hub.errors import OfflineModeIsEnabled
+from huggingface_hub.utils import parse_ratelimit_headers
 
-from stylegauge.core.errors import UserError, first_line
+from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
+from stylegauge.hub.access import NOT_ACCEPTED, token_fault
 
 T = TypeVar("T")
 PAUSES = (2.0, 10.0, 30.0)
-_LONGEST_PAUSE = 300
+_LONGEST_PAUSE = 310  # the Hub counts requests in windows of five minutes
 # 409 and 412 mean that someone else committed meanwhile.
 _PASSING_STATUSES = {408, 409, 412, 425, 429}
-_LOG_IN = "Run `hf auth login` with a token that may write, or set HF_TOKEN."
+# Xet's errors carry no response: their status is in their words.
+_STATUS_IN_WORDS = re.compile(r"HTTP status \w+ error \((\d{3}) ([^)]*)\)")
+_NO_ROOM = re.compile(r"storage (limit|quota|space)|quota|payment required", re.IGNORECASE)
+MEND_CARD = "Mend the YAML at the top of its README.md, and repeat the command."
 
 
-def hub_client() -> HfApi:
-    token = get_token()
-    if not token:
-        raise UserError(f"There is no Hub token. {_LOG_IN} --stage DIR needs none.")
-    # Sent as it is, such a token would come back in the HTTP library's error.
-    if not re.fullmatch(r"[!-~]+", token):
-        raise UserError(f"The Hub token holds a space or an odd character. {_LOG_IN}")
-    return HfApi(token=token, library_name="stylegauge")
-
-
-def check_can_write() -> None:
-    """Before hours of training. Only a sure refusal counts: the Hub may be back by then."""
-    client, role = hub_client(), None
-    try:
-        role = client.whoami()["auth"]["accessToken"]["role"]
-    except Exception as error:
-        if _status(error) == 401:
-            raise UserError(f"The Hub does not accept the token. {_LOG_IN}") from None
-    if role == "read":
-        raise UserError(f"The Hub token is read-only. {_LOG_IN}")
-
-
-def persistently(attempt: Callable[[], T], repo_id: str, token: str) -> T:
+def persistently(attempt: Callable[[], T], client: HfApi, repo_id: str, repo_type: str) -> T:
     """`attempt` must be safe to repeat."""
     for pause in (*PAUSES, None):
         try:
@@ -52,17 +36,30 @@ def persistently(attempt: Callable[[], T], repo_id: str, token: str) -> T:
             raise
         except Exception as error:  # the client wraps its failures in many classes
             failure = error
-        reason = _reason(failure).replace(token, "[token]")
-        if pause is None or not _may_pass(failure):
+        reason = _reason(failure).replace(str(client.token), "[token]")
+        if pause is None or not _may_pass(failure) or _asked_pause(failure) > _LONGEST_PAUSE:
             break
-        pause = max(pause, min(_asked_pause(failure), _LONGEST_PAUSE))
+        pause = max(pause, _asked_pause(failure))
         log.warning(f"{repo_id}: {reason}. Trying again in {pause:.0f} s.")
         time.sleep(pause)
-    cure = {
-        401: f"The Hub does not accept the token. {_LOG_IN}",
-        403: f"The token is read-only, or may not write to {repo_id.split('/')[0]}. {_LOG_IN}",
-    }.get(_status(failure), "No repository is half updated. Repeat the command to go on.")
+    cure = _cure(failure, client, repo_id, repo_type)
     raise UserError(f"Cannot publish {repo_id}: {reason}. {cure}") from None
+
+
+def _cure(error: Exception, client: HfApi, repo_id: str, repo_type: str) -> str:
+    status, wait = _status(error), _asked_pause(error)
+    if status in (401, 403) and (fault := token_fault(client, repo_id, repo_type)):
+        return fault
+    if status != 429 and _NO_ROOM.search(_reason(error)):
+        return "Free some storage on the Hub, or publish under another namespace."
+    if status == 401 and _response(error) is not None:  # Xet's own token merely expires
+        return NOT_ACCEPTED
+    if status == 403:
+        return f"Check the rights and the storage of {repo_id.split('/')[0]} on the Hub."
+    if str(error).startswith("Invalid metadata"):
+        return MEND_CARD
+    when = f"in {math.ceil(wait / 60)} min " if wait else ""
+    return f"No repository is half updated. Repeat the command {when}to go on."
 
 
 def _chain(error: BaseException | None) -> list[BaseException]:
@@ -75,7 +72,8 @@ def _response(error: BaseException) -> Any:
 
 
 def _status(error: BaseException) -> int:
-    return getattr(_response(error), "status_code", 0)
+    in_words = _STATUS_IN_WORDS.search(str(_chain(error)[-1]))
+    return getattr(_response(error), "status_code", int(in_words[1]) if in_words else 0)
 
 
 def _may_pass(error: Exception) -> bool:
@@ -85,8 +83,12 @@ def _may_pass(error: Exception) -> bool:
 
 
 def _asked_pause(error: Exception) -> float:
-    with suppress(AttributeError, KeyError, ValueError):
-        return float(_response(error).headers["Retry-After"])
+    headers = getattr(_response(error), "headers", {})
+    # Every answer has this header, so it counts only where no request is left.
+    if (limit := parse_ratelimit_headers(headers)) and limit.remaining == 0:
+        return limit.reset_in_seconds + 1  # it is rounded
+    with suppress(KeyError, ValueError):
+        return max(int(headers["Retry-After"]), 0)
     return 0.0
 
 
@@ -95,9 +97,19 @@ def _reason(error: Exception) -> str:
         return "HF_HUB_OFFLINE is set"
     if isinstance(error, json.JSONDecodeError):  # the client parses before it reads the status
         return "the Hub answered with an error page"
+    cause = _chain(error)[-1]
     if not (status := _status(error)):
-        return f"the connection failed ({first_line(_chain(error)[-1])})"
-    said = getattr(error, "server_message", None) or _response(error).reason_phrase
+        # An address of the storage may be signed.
+        words = re.sub(r"(https?://[^\s?]+)\?\S+", r"\1", " ".join(str(cause).split()))
+        is_lost = isinstance(cause, ConnectionError | TimeoutError) or any(
+            type(link).__module__.startswith("httpx") for link in _chain(error)
+        )
+        what = "connection" if is_lost else "upload"
+        return f"the {what} failed ({words[:300] or type(cause).__name__})"
+    if _response(error) is None and (in_words := _STATUS_IN_WORDS.search(str(cause))):
+        return f"the Hub's storage answered {status} ({in_words[2]})"
+    messages = (getattr(link, "server_message", None) for link in _chain(error))
+    said = next(filter(None, messages), _response(error).reason_phrase)
     if str(error).startswith("Invalid metadata"):
         said = str(error)
     return f"the Hub answered {status} ({' '.join(said.split())[:300].rstrip('.')})"

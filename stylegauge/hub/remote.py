@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import HfApi
-from huggingface_hub.hf_api import RepoFile
+from huggingface_hub.hf_api import DatasetInfo, ModelInfo, RepoFile, SpaceInfo
 
 from stylegauge.files.folder import MANIFEST, load_manifest
 from stylegauge.files.storage import file_hash
@@ -20,6 +20,13 @@ _STARTER_CARD = re.compile(
 )
 
 
+def visibility(info: DatasetInfo | ModelInfo | SpaceInfo) -> str:
+    """A protected Space calls itself private, but anyone can read its page: the report."""
+    if getattr(info, "visibility", None) == "protected":
+        return "protected"
+    return "private" if info.private else "public"
+
+
 class Remote:
     """One revision of it. `scratch` takes the small files that must be read."""
 
@@ -27,7 +34,8 @@ class Remote:
         self._client, self._scratch = client, scratch
         self._where: dict[str, Any] = {"repo_id": bundle.repo_id, "repo_type": bundle.repo_type}
         info = client.repo_info(**self._where)
-        self.revision, self.is_private = info.sha, bool(info.private)
+        self.revision, self.visibility = info.sha, visibility(info)
+        self.is_private = self.visibility == "private"
         tree = client.list_repo_tree(**self._where, recursive=True, revision=self.revision)
         self.files = {entry.path: entry for entry in tree if isinstance(entry, RepoFile)}
 

@@ -5,15 +5,17 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoCard
 from huggingface_hub.errors import RepositoryNotFoundError
 
+from stylegauge.cards.licences import HUB_LIST
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.core.version import VERSION
-from stylegauge.hub.bundle import Bundle
-from stylegauge.hub.failures import hub_client, persistently
-from stylegauge.hub.remote import Remote
+from stylegauge.hub.access import hub_client
+from stylegauge.hub.bundle import CARD, Bundle
+from stylegauge.hub.failures import MEND_CARD, persistently
+from stylegauge.hub.remote import Remote, visibility
 
 
 def upload(bundle: Bundle, private: bool | None = None, overwrite: bool = False) -> dict[str, Any]:
@@ -22,7 +24,7 @@ def upload(bundle: Bundle, private: bool | None = None, overwrite: bool = False)
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "It seems that you are about to commit a data file")
         publishing = _Publishing(client, bundle, private, overwrite, Path(scratch))
-        return persistently(publishing.attempt, bundle.repo_id, str(client.token))
+        return persistently(publishing.attempt, client, bundle.repo_id, bundle.repo_type)
 
 
 def describe(published: dict[str, Any]) -> str:
@@ -61,7 +63,7 @@ class _Publishing:
                 parent_commit=remote.revision,
                 **self.where,
             )
-        if self.private is False and remote.is_private:
+        if self.private is False and remote.visibility != "public":
             self._set_visibility()
         prefix = "" if bundle.repo_type == "model" else f"{bundle.repo_type}s/"
         return self.where | {
@@ -76,6 +78,7 @@ class _Publishing:
             return Remote(self.client, self.bundle, self.scratch)
         except RepositoryNotFoundError:
             pass
+        self._check_card()
         limit = self.bundle.restriction
         # None leaves it to the Hub, as an organisation may have a default of its own.
         private = True if self.private is None and limit else self.private
@@ -85,6 +88,23 @@ class _Publishing:
         if self.private is None and limit:
             log.info(f"{self.bundle.repo_id} is private: {limit}. --public overrides that.")
         return Remote(self.client, self.bundle, self.scratch)
+
+    def _check_card(self) -> None:
+        """The Hub would refuse a bad card at the commit, and leave an empty repository."""
+        content = self.bundle.files[CARD]
+        text = (content.read_bytes() if isinstance(content, Path) else content).decode()
+        try:
+            RepoCard(text).validate(self.bundle.repo_type)
+        except Exception as error:
+            # The client lets its YAML parser's own errors through.
+            if not isinstance(error, ValueError) and not type(error).__module__.startswith("yaml"):
+                raise
+            said = " ".join(str(error).split())
+            ids = f" A licence must be an id from {HUB_LIST}, or other." * ("license" in said)
+            raise UserError(
+                f"The card of {self.bundle.repo_id} is not valid ({said[:200]}), so no repository "
+                f"was made.{ids} {MEND_CARD}"
+            ) from None
 
     def _check_ownership(self, remote: Remote, changed: list[str]) -> None:
         if self.overwrite or remote.is_blank:
@@ -112,8 +132,11 @@ class _Publishing:
         """create_repo ignores `private` for a repository that exists."""
         name, limit = self.bundle.repo_id, self.bundle.restriction
         if self.private is None and limit and not remote.is_private:
+            state = (
+                "protected, so its page is public" if remote.visibility == "protected" else "public"
+            )
             raise UserError(
-                f"{name} is public, and {limit}. Nothing was uploaded. Pass --private to hide "
+                f"{name} is {state}, and {limit}. Nothing was uploaded. Pass --private to hide "
                 "the repository first, or --public if you may share this."
             )
         ours = {
@@ -123,16 +146,18 @@ class _Publishing:
             *remote.manifest.get("files", ()),
         }
         is_all_ours = remote.is_blank or (remote.manifest and set(remote.files) <= ours)
-        if self.private not in (None, remote.is_private) and not is_all_ours:
+        asked = {None: remote.visibility, True: "private", False: "public"}[self.private]
+        if asked != remote.visibility and not is_all_ours:
             raise UserError(
-                f"{name} is {'private' if remote.is_private else 'public'}, and holds files that "
+                f"{name} is {remote.visibility}, and holds files that "
                 "stylegauge did not publish. Nothing was uploaded. Change its visibility in its "
                 "settings on the Hub, or choose another repository."
             )
 
     def _set_visibility(self) -> None:
         self.client.update_repo_settings(private=self.private, **self.where)
-        if bool(self.client.repo_info(**self.where).private) != self.private:
+        asked = "private" if self.private else "public"
+        if visibility(self.client.repo_info(**self.where)) != asked:
             raise UserError(
                 f"The Hub did not change the visibility of {self.bundle.repo_id}. "
                 "Change it in the repository's settings."

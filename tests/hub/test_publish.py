@@ -108,10 +108,7 @@ def test_a_failure_is_retried_or_explained(hub, cli, study, step, fault):
     hub.faults[step] = [fault] * 100
     status, out, err = cli("publish", study, "ns/study")
     assert status == 2 and "Trying again" in err and "Repeat the command" in err
-    answer = "with an error page" if step == "validate-yaml" else fault
-    assert ("connection failed" if fault == "drop" else f"answered {answer}") in err.splitlines()[
-        -1
-    ]
+    assert ("connection failed" if fault == "drop" else f"answered {fault}") in err.splitlines()[-1]
     assert WRITE_TOKEN not in out + err
     assert not any(repo.commits for repo in hub.repos.values())
     hub.faults[step] = [fault]
