@@ -6,30 +6,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from stylegauge.arguments import (
+    Alphas,
+    Classify,
+    Lines,
+    Names,
+    Pairs,
+    PathLike,
+    PathOrRows,
+    Systems,
+    checked,
+    listed,
+    pairs,
+)
 from stylegauge.core.errors import UserError, check_choice, whole_number
-
-PathLike = str | os.PathLike[str]
-Lines = PathLike | Iterable[str]
-Systems = Mapping[str, Lines | Iterable[Lines]] | PathLike | Iterable[PathLike]
-Names = str | Iterable[str] | None
-Alphas = float | str | Iterable[float | str] | None
-Pairs = Mapping[str, str] | Iterable[str] | None
-Classify = Callable[[list[str]], Iterable[Any]]
-
-
-def _listed(values: Any) -> list[Any]:
-    if isinstance(values, Iterable) and not isinstance(values, str):
-        return list(values)
-    return [] if values is None else [values]
-
-
-def _pairs(flag: str, form: str, given: Pairs) -> dict[str, str]:
-    if isinstance(given, Mapping):
-        return dict(given)
-    pairs = [pair for argument in _listed(given) for pair in argument.split(",")]
-    if bad := [pair for pair in pairs if "=" not in pair]:
-        raise UserError(f"{flag} takes {form}, not {bad[0]!r}.")
-    return dict(map(str.strip, pair.split("=", 1)) for pair in pairs)  # type: ignore[misc]
 
 
 def _folder(path: PathLike) -> Path:
@@ -54,15 +44,16 @@ def _options(
     from stylegauge.builders.options import Options
     from stylegauge.builders.sampler import Grid
 
-    chosen = Grid.of(_listed(grid[0]), _listed(grid[1]), *grid[2:])
+    chosen = Grid.of(listed(grid[0]), listed(grid[1]), *grid[2:])
     if model is None:
-        return Options(chosen, _listed(language), licence)
+        return Options(chosen, listed(language), licence)
     from stylegauge.studies.audit.model_metrics import Similarity
 
     encoder = Similarity(model, trust_remote_code=False)
-    return Options(chosen, _listed(language), licence, encoder.embed, encoder.name)
+    return Options(chosen, listed(language), licence, encoder.embed, encoder.name)
 
 
+@checked
 def build_bible(
     out: PathLike,
     *,
@@ -84,11 +75,12 @@ def build_bible(
     from stylegauge.builders.bible import builder
 
     options = _options((alpha, k, order, seed), language, license, embedding_model)
-    return builder.build_bible(source, _listed(style), options, normalise, _folder(out))
+    return builder.build_bible(source, listed(style), options, normalise, _folder(out))
 
 
+@checked
 def build_parallel(
-    path: Any,
+    path: PathOrRows,
     out: PathLike,
     *,
     config: str | None = None,
@@ -117,19 +109,21 @@ def build_parallel(
     from stylegauge.builders.own import corpus, parallel
 
     options = _options((alpha, k, order, seed), language, license, embedding_model)
-    is_plain = isinstance(path, str | os.PathLike) and not any(
-        (config, id, text, label, topic, keep, to)
-    )
-    if is_plain and _folder(path).is_dir() and holds_bibles(_folder(path)):
-        return builder.build_bible(
-            _folder(path), _listed(style), options, True, _folder(out), False
-        )
-    columns = corpus.Columns(_listed(style), id, text, label, topic, _listed(keep))
+    is_plain = not any((config, id, text, label, topic, keep, to))
+    if (
+        is_plain
+        and isinstance(path, str | os.PathLike)
+        and _folder(path).is_dir()
+        and holds_bibles(_folder(path))
+    ):
+        return builder.build_bible(_folder(path), listed(style), options, True, _folder(out), False)
+    columns = corpus.Columns(listed(style), id, text, label, topic, listed(keep))
     return parallel.build_parallel(path, config, columns, to, options, _folder(out))
 
 
+@checked
 def build_labelled(
-    path: Any,
+    path: PathOrRows,
     out: PathLike,
     *,
     config: str | None = None,
@@ -146,10 +140,11 @@ def build_labelled(
     from stylegauge.builders.own import corpus, labelled
 
     options = _options((None, None, "given", seed), language, license, None)
-    columns = corpus.Columns(_listed(style), id, text, label, None, _listed(keep))
+    columns = corpus.Columns(listed(style), id, text, label, None, listed(keep))
     return labelled.build_labelled(path, config, columns, options, _folder(out))
 
 
+@checked
 def build_yelp(out: PathLike, *, source: PathLike | None = None) -> dict[str, Any]:
     """Build the Yelp dataset into `out`, from a download or a folder. Returns the manifest."""
     from stylegauge.builders import yelp
@@ -157,6 +152,7 @@ def build_yelp(out: PathLike, *, source: PathLike | None = None) -> dict[str, An
     return yelp.build_yelp(None if source is None else _folder(source), _folder(out))
 
 
+@checked
 def overlap(
     dataset: PathLike,
     out: PathLike,
@@ -189,7 +185,7 @@ def overlap(
     from stylegauge.trainers.choice import choose_learner
     from stylegauge.trainers.settings import PROBE_EVERY
 
-    data = OverlapData(Dataset(dataset), _listed(k))
+    data = OverlapData(Dataset(dataset), listed(k))
     learner = choose_learner(model, preset, settings, trust_remote_code)
     if probe_every is not None:
         probe_every = whole_number("--probe-every", probe_every, least=0)
@@ -203,6 +199,7 @@ def overlap(
     )
 
 
+@checked
 def shortcut(
     table: Any,
     *,
@@ -223,13 +220,14 @@ def shortcut(
     from stylegauge.studies.shortcut import Columns, run_shortcut
 
     columns = Columns(text, label, prediction, topic, id)
-    renamed = _pairs("--label-map", "OLD=LABEL", label_map)
+    renamed = pairs("--label-map", "OLD=LABEL", label_map)
     with _writer(out, "shortcut") as write:
         results, rows = run_shortcut(table, columns, renamed, topics, seed)
         write(results, lambda: rows)
     return results
 
 
+@checked
 def audit(
     systems: Systems,
     *,
@@ -272,12 +270,12 @@ def audit(
     from stylegauge.studies.audit.study import Audit, AuditSettings
 
     settings = AuditSettings(baseline, tokenize, lowercase, sentence_bleu, attack_batch, seed)
-    columns = inputs.checked_columns(_pairs("--column", "ROLE=NAME", column))
-    streams = [reference] if is_python_table(reference) else _listed(reference)
+    columns = inputs.checked_columns(pairs("--column", "ROLE=NAME", column))
+    streams = [reference] if is_python_table(reference) else listed(reference)
     task = inputs.read_task(dataset, split, sources, streams, to, to_file, columns, by)
     outputs = inputs.read_outputs(systems, task, columns)
     own_scores = inputs.read_scores(score, outputs, task, columns)
-    labels = _pairs("--label-map", "LABEL=STYLE", label_map) or None
+    labels = pairs("--label-map", "LABEL=STYLE", label_map) or None
     with _writer(out, "audit") as write:
         chosen, attacker = load_judge(judge, task, labels, trust_remote_code), None
         if attack or attack_model or attack_batch:
@@ -290,6 +288,7 @@ def audit(
     return results
 
 
+@checked
 def retrain(
     dataset: PathLike,
     out: PathLike,
@@ -331,9 +330,9 @@ def retrain(
     chosen = resolve(TransferSettings, preset, settings, launcher_settings())
     task = from_dataset(dataset, split, config)
     plan = Plan(seeds, keep_models, shard, dry_run, overwrite)
-    study = RetrainStudy(task, _listed(architecture), chosen, plan, _folder(out))
+    study = RetrainStudy(task, listed(architecture), chosen, plan, _folder(out))
     others = inputs.read_outputs(compare, task, {}) if compare else {}
-    labels = _pairs("--label-map", "LABEL=STYLE", label_map) or None
+    labels = pairs("--label-map", "LABEL=STYLE", label_map) or None
     # Loaded now, so that a mistake in the audit's options shows before the hours of training.
     loaded, extras = None, {}
     if not (dry_run or shard):
@@ -346,6 +345,7 @@ def retrain(
     )
 
 
+@checked
 def transfer(model: PathLike, texts: Lines, *, to: str, text: str | None = None) -> list[str]:
     """Each text, or each line or row of a file, rewritten in the style `to`."""
     from stylegauge.files.values import read_values
@@ -360,6 +360,7 @@ def transfer(model: PathLike, texts: Lines, *, to: str, text: str | None = None)
     return rewriter.rewrite(lines, [to] * len(lines))
 
 
+@checked
 def report(folder: PathLike) -> dict[str, Any]:
     """Redraw the report, figures and tables of a study's folder, and return its results."""
     from stylegauge.reports.folder import redraw
@@ -367,6 +368,7 @@ def report(folder: PathLike) -> dict[str, Any]:
     return redraw(_folder(folder))
 
 
+@checked
 def publish(
     what: PathLike,
     repo_id: str,
@@ -401,6 +403,7 @@ def publish(
     return [upload(each, private, overwrite) for each in bundles]
 
 
+@checked
 def load_metric(name: str, **options: Any) -> Any:
     """One of stylegauge's `evaluate` metrics, with no download. `options` are `evaluate.load`'s."""
     import evaluate

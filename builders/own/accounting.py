@@ -36,4 +36,6 @@ def in_words(read: int, left_out: dict[str, int]) -> str:
     """For the warning and the card."""
     reasons = "; ".join(f"{n:,} {_REASONS[reason]}" for reason, n in left_out.items() if n)
     used = f"The chunks hold {read - sum(left_out.values()):,} of the {read:,} texts."
+    if left_out["not_first"]:
+        reasons += " (`transfer` keeps those of its target styles as references)"
     return f"{used} Of the rest, {reasons}." if reasons else used

@@ -11,7 +11,8 @@ from typing import Any
 from stylegauge.core.errors import UserError
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.listing import name_order
-from stylegauge.files.tables.reading import is_python_table
+from stylegauge.files.tables.reading import in_order, is_python_table
+from stylegauge.files.text import without_surrogates
 from stylegauge.files.values import Columns, Values, joined, read_values
 
 
@@ -19,7 +20,10 @@ def _expand(pattern: str | os.PathLike[str]) -> list[Path]:
     text = os.path.expanduser(pattern)  # noqa: PTH111
     if os.path.exists(text):  # noqa: PTH110  (Path.exists raises on a name that is too long)
         return [Path(text)]
-    return sorted(map(Path, glob.glob(text)), key=name_order)  # noqa: PTH207
+    try:
+        return sorted(map(Path, glob.glob(text)), key=name_order)  # noqa: PTH207
+    except ValueError:  # a NUL or half a character
+        return []
 
 
 def _split_argument(argument: str) -> tuple[str | None, str]:
@@ -36,7 +40,7 @@ def _split_argument(argument: str) -> tuple[str | None, str]:
 def _default_names(paths: Sequence[str]) -> dict[str, str]:
     """The shortest ends of the paths that tell them apart, so that two are never taken as one."""
     parts = {path: Path(os.path.abspath(path)).parts[1:] for path in paths}  # noqa: PTH100
-    names = {path: Path(path).stem if Path(path).is_file() else parts[path][-1] for path in paths}
+    names = {path: Path(path).stem if os.path.isfile(path) else parts[path][-1] for path in paths}  # noqa: PTH113
     for depth in range(1, max(map(len, parts.values()), default=0) + 1):
         uses = Counter(names.values())
         names = {p: "/".join(parts[p][-depth:]) if uses[n] > 1 else n for p, n in names.items()}
@@ -46,9 +50,20 @@ def _default_names(paths: Sequence[str]) -> dict[str, str]:
 def named_sources(systems: Any) -> dict[str, list[Any]]:
     """`[NAME=]PATH` arguments, or a mapping, as each system's paths, patterns and lists."""
     if isinstance(systems, Mapping):
-        return {str(name): _as_sources(given) for name, given in systems.items()}
-    arguments = [systems] if isinstance(systems, str | os.PathLike) else systems
-    arguments = list(arguments)
+        named = {
+            without_surrogates(str(name)): _as_sources(source, str(name))
+            for name, source in systems.items()
+        }
+        if len(named) < len(systems):
+            raise UserError("Two systems have names that read the same. Rename one.")
+        return named
+    arguments = (
+        list(systems)
+        if isinstance(systems, Iterable)
+        and getattr(systems, "ndim", 1)
+        and not isinstance(systems, str)
+        else [systems]
+    )
     if not all(isinstance(argument, str | os.PathLike) for argument in arguments):
         raise UserError(
             "Give each system a name: {NAME: lines}, or {NAME: [lines, lines]} for runs."
@@ -61,14 +76,14 @@ def named_sources(systems: Any) -> dict[str, list[Any]]:
             raise UserError(
                 f"{path} would be named {defaults[path]}, as another is. Give NAME=PATH."
             )
-        sources.setdefault(name or defaults[path], []).append(path)
+        sources.setdefault(without_surrogates(name or defaults[path]), []).append(path)
     return sources
 
 
-def _as_sources(given: Any) -> list[Any]:
+def _as_sources(given: Any, name: str) -> list[Any]:
     if isinstance(given, str | os.PathLike) or is_python_table(given):
         return [given]
-    items = list(given)
+    items = in_order(given, f"what was given for {name}")
     several = items and all(
         isinstance(item, os.PathLike) or (isinstance(item, Iterable) and not isinstance(item, str))
         for item in items
@@ -110,8 +125,11 @@ def _as_runs(files: list[Values], rows: int) -> list[Values]:
 
 
 def _length_cure(run: Values, runs: list[Values], rows: int) -> str:
-    if not run.is_file and all(isinstance(x, str) and os.path.exists(x) for x in run.lines[:1]):  # noqa: PTH110
+    first = run.lines[0] if run.lines else None
+    if not run.is_file and isinstance(first, str) and os.path.exists(first):  # noqa: PTH110
         return "A list of strings is taken for the texts themselves: give files as Path objects."
+    if not run.is_file and len(runs) == rows > 1:
+        return "A list of lists is taken for several runs. If these are words, join each row's."
     total = sum(len(other.lines) for other in runs)
     if run.is_file and len(run.lines) < rows < total and total % rows == 0:
         return "If these are the parts of several runs, give NAME=GLOB once for each run."

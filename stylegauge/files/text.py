@@ -36,6 +36,10 @@ def read_bytes(path: Path) -> bytes:
         return bytes(data)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UserError:
+        raise
+    except ValueError:  # a NUL or half a character
+        raise UserError(f"{str(path)[:60]!r} is no valid path. Check it.") from None
 
 
 def decode(data: bytes, name: str) -> str:

@@ -13,13 +13,14 @@ from stylegauge.files.listing import name_order
 from stylegauge.files.tables import names
 from stylegauge.files.tables.reading import (
     has_table_suffix,
+    in_order,
     is_binary_table,
     is_python_table,
     parse_table,
     read_table,
 )
 from stylegauge.files.tables.table import Table, column_key
-from stylegauge.files.text import read_bytes, to_lines
+from stylegauge.files.text import read_bytes, to_lines, without_surrogates
 
 ROLES = {
     "source": names.SOURCE,
@@ -46,7 +47,12 @@ class Values:
         """`blank` is what may stand for a missing text."""
         for row, line in enumerate(self.lines):
             if not isinstance(line, str) and line is not blank:
-                raise UserError(f"{self.place(row)} is {line!r}. Give a string, or '' for no text.")
+                cure = (
+                    "Join its words into one string."
+                    if isinstance(line, list | tuple)
+                    else "Give a string, or '' for no text."
+                )
+                raise UserError(f"{self.place(row)} is {line!r:.80}. {cure}")
         return self.lines
 
 
@@ -55,9 +61,12 @@ def read_values(source: Any, what: str, role: str, columns: Columns) -> Values:
     if is_python_table(source):
         return _of_table(read_table(source, what=what), role, columns)
     if not isinstance(source, str | os.PathLike):
-        return Values(list(source), what, lambda row: f"{what}, row {row + 1}", is_file=False)
+        lines = [
+            without_surrogates(str(v)) if isinstance(v, str) else v for v in in_order(source, what)
+        ]
+        return Values(lines, what, lambda row: f"{what}, row {row + 1}", is_file=False)
     path = Path(source).expanduser()
-    if not path.is_dir():
+    if not os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises on a name that is too long)
         return parse_values(read_bytes(path), str(path), role, columns)
     files = [p for p in path.iterdir() if p.is_file() and not is_clutter(PurePosixPath(p.name))]
     if not files:

@@ -67,6 +67,7 @@ FORMS = {
     "windows": CSV.encode("cp1252"),
     "gzip": gzip.compress(CSV.encode()),
     "zip": zipped({"t.csv": CSV, "__MACOSX/._t.csv": "\0"}),
+    "commented": ("# by hand\n// v2\n" + FRAME.to_json(orient="records", lines=True)).encode(),
     "json lines": FRAME.to_json(orient="records", lines=True).encode(),
     **{
         f"json {o}": FRAME.to_json(orient=o).encode()

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sized
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -11,7 +12,7 @@ from stylegauge.files.archives import gunzipped, is_zip, open_zip, unwrapped
 from stylegauge.files.tables import binary
 from stylegauge.files.tables.delimited import read_delimited
 from stylegauge.files.tables.json_rows import LOOKS_LIKE_JSON, read_json_rows, records_table
-from stylegauge.files.tables.table import Table, column_key
+from stylegauge.files.tables.table import Table, column_key, shown
 from stylegauge.files.text import decode, read_bytes
 
 SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods"}
@@ -46,11 +47,19 @@ def parse_table(data: bytes, origin: str, expected: Iterable[str | None] = ()) -
         table = binary.read_parquet(data, origin)
     elif is_workbook(data, origin):
         table = binary.read_xlsx(data, origin, names)
-    elif LOOKS_LIKE_JSON.match(text := _unfenced(decode(data, origin))):
-        table = read_json_rows(text, origin)
     else:
-        table = read_delimited(text, origin, names)
+        table = _read_text(_unfenced(decode(data, origin)), origin, names)
     return _with_rows(table)
+
+
+def _read_text(text: str, origin: str, expected: Collection[str]) -> Table:
+    if LOOKS_LIKE_JSON.match(text):
+        return read_json_rows(text, origin)
+    comments = re.match(r"(?:\s*+(?:#|//).*\n)+", text)
+    if comments and LOOKS_LIKE_JSON.match(text, comments.end()):
+        # Its lines keep their numbers.
+        return read_json_rows("\n" * comments[0].count("\n") + text[comments.end() :], origin)
+    return read_delimited(text, origin, expected)
 
 
 def _unfenced(text: str) -> str:
@@ -76,16 +85,40 @@ def read_table(source: Any, expected: Iterable[str | None] = (), what: str = "th
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         return parse_table(read_bytes(path), str(path), expected)
-    if hasattr(source, "with_format"):
-        return _with_rows(binary.arrow_table(source.with_format("arrow")[:], what))
-    if hasattr(source, "to_dict"):
-        source = source.to_dict("records")
-    if isinstance(source, Mapping):
-        if len({len(column) for column in source.values()}) > 1:
-            raise UserError(f"The columns of {what} differ in length. Give each a value per row.")
-        source = [dict(zip(source, row, strict=True)) for row in zip(*source.values(), strict=True)]
-    records = list(source)
+    if hasattr(source, "with_format") and isinstance(source, Mapping):
+        raise UserError(f"For {what}, give one of the splits: {shown(source)}.")
+    if hasattr(source, "with_format") and isinstance(source, Sized):
+        source = source.with_format("arrow")[:]  # type: ignore[attr-defined]
+    if hasattr(source, "to_arrow"):  # polars'
+        source = source.to_arrow()
+    if hasattr(source, "to_pydict"):
+        return _with_rows(binary.arrow_table(source, what))
+    records = _records(source, what)
     return _with_rows(records_table(records, what, range(1, len(records) + 1), "row"))
+
+
+def _records(source: Any, what: str) -> list[Any]:
+    if hasattr(source, "to_dict") and hasattr(source, "columns"):
+        if len(set(source.columns)) < len(source.columns):
+            raise UserError(f"Two columns of {what} have the same name. Rename one.")
+        return source.to_dict("records")
+    if not isinstance(source, Mapping):
+        return in_order(source, what)
+    columns = [in_order(cells, f"the column {name!r} of {what}") for name, cells in source.items()]
+    if len(set(map(len, columns))) > 1:
+        raise UserError(f"The columns of {what} differ in length. Give each a value per row.")
+    return [dict(zip(source, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def in_order(values: Any, what: str) -> list[Any]:
+    """A list, an array, a Series or a generator, as a list. A set has no rows to line up."""
+    if not isinstance(values, str | bytes | set | frozenset | Mapping):
+        with suppress(TypeError):
+            values = iter(values)
+        if isinstance(values, Iterator):
+            return list(values)
+    kind = "None" if values is None else f"of type {type(values).__name__}"
+    raise UserError(f"{what[0].upper()}{what[1:]} is {kind}. Give a list with a value per row.")
 
 
 def _with_rows(table: Table) -> Table:

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from stylegauge.arguments import listed
 from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
 from stylegauge.files.runs import named_sources, read_runs
 from stylegauge.files.tables.table import shown
+from stylegauge.files.text import without_surrogates
 from stylegauge.files.values import ROLES, Columns, Values
 from stylegauge.studies.audit.judges import Judge, internal_classifier, load_judge
 from stylegauge.studies.audit.scoring import BUILT_IN, Runs
@@ -95,6 +97,8 @@ def read_scores(
     """{metric: systems}, or METRIC:NAME=PATH arguments → {metric: {system: [run, row]}}."""
     scores: dict[str, dict[str, np.ndarray]] = {}
     for metric, systems in (given if isinstance(given, Mapping) else _by_metric(given)).items():
+        if not isinstance(metric, str) or metric != without_surrogates(metric):
+            raise UserError(f"A score's name must be text, not {metric!r}.")
         if metric in _TAKEN:
             raise UserError(
                 f"The results already use the name {metric!r}. Name your score otherwise."
@@ -113,8 +117,8 @@ def read_scores(
 
 def _by_metric(arguments: Iterable[str] | None) -> dict[str, list[str]]:
     grouped: dict[str, list[str]] = {}
-    for argument in [arguments] if isinstance(arguments, str) else arguments or []:
-        metric, colon, rest = argument.partition(":")
+    for argument in listed(arguments):
+        metric, colon, rest = argument.partition(":") if isinstance(argument, str) else ("", "", "")
         if not (metric and colon and "=" in rest):
             raise UserError(f"--score takes METRIC:NAME=PATH, not {argument!r}.")
         grouped.setdefault(metric, []).append(rest)
@@ -126,7 +130,7 @@ def _numbers(run: Values) -> list[float]:
     for row, line in enumerate(run.lines):
         try:
             numbers.append(float(line.replace("−", "-") if isinstance(line, str) else line))
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             numbers.append(math.nan)
         if not math.isfinite(numbers[-1]):
             raise UserError(f"{run.place(row)}: {line!r} is not a number. Write one such as 0.83.")

@@ -13,6 +13,7 @@ from stylegauge.core.errors import UserError
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.storage import fingerprint
 from stylegauge.files.tables.table import Table, unified
+from stylegauge.studies.audit.reference_shape import check_not_words
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Dataset, Split
@@ -115,9 +116,17 @@ def from_dataset(
         targets = [test.styles[1 - label] for label in test.labels]
     references = test.columns.get("references") or [[]] * len(test.texts)
     chunk_ids = test.columns.get("chunk_id")
+    references = [[row] if isinstance(row, str) else row or [] for row in references]
+    if any(not isinstance(text, str | None) for row in references for text in row):
+        raise UserError(
+            f"The references of {dataset.name} are not texts. Give each row a list of strings, "
+            "with the words of a reference joined."
+        )
+    references = list(map(present, references))
+    check_not_words(test.texts, references)
     return Task(
         test.texts,
-        [present([row] if isinstance(row, str) else row or []) for row in references],
+        references,
         [test.styles[label] for label in test.labels],
         targets,
         list(map(str, chunk_ids)) if chunk_ids else None,

@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from stylegauge.core.errors import UserError
+from stylegauge.files.tables.cells import to_cell
 from stylegauge.files.tables.table import unified
 from stylegauge.files.values import Columns, Values, read_values, reference_columns, references_of
+from stylegauge.studies.audit.reference_shape import STREAMS, check_not_words, warn_if_transposed
 from stylegauge.studies.audit.task import Task, by_column, present
 
 
@@ -30,12 +32,17 @@ def from_files(
     def column(source: Any, what: str, role: str) -> Values:
         found = task.row_keys.arrange(read_values(source, what, role, columns))
         if len(found.lines) != rows:
+            cure = "Give one line per source."
+            if role == "reference" and not found.is_file and len(references) == rows > 1:
+                cure = f"These seem to be a list per source. {STREAMS} Join any lists of words."
             raise UserError(
                 f"{found.origin} has {len(found.lines)} lines, and {given.origin} has {rows}. "
-                "Give one line per source."
+                + cure
             )
         return found
 
+    if to is not None and not to.strip():
+        raise UserError("--to is blank. Name the target style.")
     if to is not None:
         task = replace(task, targets=[to] * rows)
     elif to_file is not None:
@@ -47,6 +54,8 @@ def from_files(
     if table and not references and (own := reference_columns(table, columns)):
         streams = [references_of(table, own)]
     task.references = [present([t for stream in streams for t in stream[r]]) for r in range(rows)]
+    check_not_words(task.sources, task.references)
+    warn_if_transposed(task.sources, streams)
     if by is not None:
         if table is None:
             raise UserError(f"--by names a column, and {given.origin} is no table. Give one.")
@@ -70,7 +79,10 @@ def read_sources(sources: Any, columns: Columns) -> Values:
 
 
 def _targets(values: Sequence[Any], origin: Values) -> list[str]:
-    targets = [str(style).strip() for style in values]
+    cells = list(map(to_cell, values))
+    if lists := [row for row, cell in enumerate(cells) if isinstance(cell, list)]:
+        raise UserError(f"{origin.place(lists[0])} is a list. Name one target style there.")
+    targets = [str(cell or "").strip() for cell in cells]
     if "" in targets:
         raise UserError(f"{origin.place(targets.index(''))} is blank. Name a target style there.")
     return unified(targets, "target styles")
@@ -84,4 +96,4 @@ def _references(stream: Values) -> list[list[str]]:
 
 def _is_stream(reference: Any) -> bool:
     # Path.exists would raise on a sentence that is too long for a file name.
-    return not isinstance(reference, str) or os.path.exists(reference)  # noqa: PTH110
+    return not isinstance(reference, str | None) or os.path.exists(reference or "")  # noqa: PTH110
