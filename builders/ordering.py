@@ -67,7 +67,8 @@ def _subject_axis(chunks: list[Chunk], embed: Embed | None) -> np.ndarray:
     first = chunks[:_FITTED_CHUNKS]
     try:
         vectors, transform = (embedded(first), embedded) if embed else _word_weights(first)
-        axis = PCA(1, svd_solver="arpack", random_state=0).fit(vectors)
+        with np.errstate(divide="ignore", invalid="ignore"):  # in a ratio that is not used
+            axis = PCA(1, svd_solver="arpack", random_state=0).fit(vectors)
     except UserError:
         raise
     except (ValueError, ArpackError):

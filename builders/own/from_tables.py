@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stylegauge.builders.own.corpus import Columns, Content, Corpus, split_name, tidied
+from stylegauge.builders.sampler import evenly
 from stylegauge.core.errors import UserError
 from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
@@ -198,9 +199,25 @@ def _corpus(
             strict=True,
         )
         contents += [Content(name, row, split, None, more) for name, row, split, more in rows]
+    _warn_of_word_lists(styles, contents)
     return Corpus(
         styles, contents, {part.name: part.sha256 for part in parts}, tuple(kept), unpicked
     )
+
+
+def _warn_of_word_lists(styles: Sequence[str], contents: Sequence[Content]) -> None:
+    sample = evenly(contents, 1000)
+    for number, style in enumerate(styles):
+        cells = [content.texts[number] for content in sample if content.texts[number]]
+        # Counted in bytes, a sentence in a script without spaces is too long to be a word.
+        words = [t for cell in cells for t in cell if " " not in t and len(t.encode()) <= 15]
+        if cells and len(words) >= max(3 * len(cells), 0.7 * sum(map(len, cells))):
+            log.warning(
+                printable(
+                    f"The cells of {style} seem to be lists of words, and each word is read as a "
+                    "text. Join the words of a text into one string."
+                )
+            )
 
 
 def _splits(part: Part) -> Iterator[str | None]:

@@ -82,11 +82,12 @@ def test_a_wrong_kind_of_value_gets_a_clear_error(options, message):
         audit(**options)
 
 
-def test_a_dataset_with_references_in_words_is_refused(tmp_path):
+def test_a_dataset_with_references_in_words_is_refused(tmp_path, caplog):
     table = [
         {"a": f"thing {n} was really bad", "b": ["thing", str(n), "was", "good"]} for n in range(30)
     ]
-    stylegauge.build_parallel(table, tmp_path, style=["a", "b"], to="b", alpha=0)
+    stylegauge.build_parallel({"test": table, "dev": table}, tmp_path, style=["a", "b"], to="b")
+    assert "b seem to be lists of words" in caplog.text
     with pytest.raises(UserError, match="lists of words"):
         stylegauge.audit({"x": OUTPUTS}, dataset=tmp_path)
 
