@@ -1,6 +1,5 @@
 """Splits for a user's corpus: its own where it has them, and else none that share a content."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,13 +11,7 @@ from scipy.sparse import csgraph
 from stylegauge.builders.own.corpus import Content
 from stylegauge.builders.sampler import SPLITS, random_key
 from stylegauge.core.progress import log
-
-_NOT_A_WORD = re.compile(r"\W+")
-
-
-def wording(text: str) -> str:
-    """Texts that differ only in case, spaces and punctuation are the same."""
-    return _NOT_A_WORD.sub("", text.casefold()) or text
+from stylegauge.core.tokens import wording
 
 
 def with_distinct_ids(contents: list[Content]) -> list[Content]:

@@ -1,21 +1,49 @@
-"""Words for the audit's own checks, in any script. Scores use sacrebleu's tokenizers."""
+"""The one definition of a word, in any script. Scores use sacrebleu's tokenizers instead."""
 
 import re
 import unicodedata
+from functools import cache
+from itertools import chain, groupby
 
 from stylegauge.core.bleu import UNSPACED, is_unspaced
 
-# \w leaves out combining marks, and would cut an Indic word at each vowel sign.
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_MARKS}])+")
 _ASCII_WORD = re.compile(r"\w+", re.ASCII)  # the same there, and faster
+_JOINERS = "\u200c\u200d"  # stand inside Persian and Indic words
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    # \w leaves out combining marks, and would cut an Indic word at each vowel sign.
+    codes = chain(range(0x300, 0x1F000), range(0xE0100, 0xE01F0))
+    runs = groupby(map(chr, codes), lambda character: unicodedata.category(character)[0] == "M")
+    spans = ["".join(run) for is_mark, run in runs if is_mark]
+    marks, letter = "".join(f"{span[0]}-{span[-1]}" for span in spans), rf"[^\W{UNSPACED}]"
+    return re.compile(
+        rf"[{UNSPACED}]|{letter}+(?:(?![ -\u02ff])(?:[{marks}]|[{_JOINERS}](?={letter})){letter}*)*"
+    )
+
+
+def cased_words(text: str) -> list[str]:
+    """Runs of letters and digits with their marks; where a script has no spaces, characters."""
+    return (_ASCII_WORD if text.isascii() else _word()).findall(text)
 
 
 def words(text: str) -> list[str]:
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower())
+    """The words in lower case, and the same however their accents are encoded."""
+    return cased_words(unicodedata.normalize("NFC", text.lower()))
+
+
+def wording(text: str) -> str:
+    """Equal for texts that differ only in capitals, spaces, punctuation and typography."""
+    if text.isascii():
+        return "".join(_ASCII_WORD.findall(text.lower())) or text.strip()
+    # Symbols go first, as NFKC would spell ™ and ℃ in letters.
+    letters = unicodedata.normalize("NFKC", "".join(cased_words(text))).casefold()
+    return "".join(cased_words(re.sub(f"[{_JOINERS}]", "", letters))) or text.strip()
 
 
 def without_case_and_punctuation(text: str) -> str:
+    """The words alone, spaced as their script is."""
     return ("" if is_unspaced(text) else " ").join(words(text))
 
 

@@ -5,7 +5,8 @@ import pytest
 from sacrebleu import sentence_bleu
 
 from stylegauge.core.bleu import Bleu
-from stylegauge.core.gaming import attack_steps, borrowed, choose_donors
+from stylegauge.core.borrowing import borrowed
+from stylegauge.core.gaming import attack_steps, choose_donors
 from stylegauge.core.symptoms import find_symptoms
 from tests.support import flipped, review
 

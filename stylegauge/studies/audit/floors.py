@@ -1,17 +1,16 @@
 """Trivial systems that a real one must beat."""
 
-import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from stylegauge.core.bleu import UNSPACED
+from stylegauge.core.bleu import is_unspaced
+from stylegauge.core.tokens import cased_words, is_lettered
 from stylegauge.studies.audit.task import Task
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Split
 
 _KEYWORDS = 3
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]{{2,}}")
 
 
 def floor_outputs(task: Task) -> dict[str, list[str]]:
@@ -32,7 +31,7 @@ def telling_words(train: "Split") -> dict[str, list[str]]:
     """Per style, the words whose rate in it most exceeds that outside it. No judge is asked."""
     counts: list[Counter[str]] = [Counter() for _ in train.styles]
     for text, label in zip(train.texts, train.labels, strict=True):
-        counts[label].update(set(_WORD.findall(text)))
+        counts[label].update(set(cased_words(text)))
     everywhere, rows = sum(counts, Counter()), Counter(train.labels)
     # Added to both rates, so that a word must be common as well as one-sided.
     smoothing = 0.002
@@ -42,6 +41,7 @@ def telling_words(train: "Split") -> dict[str, list[str]]:
             word: (n / rows[label] + smoothing)
             / ((everywhere[word] - n) / (rows.total() - rows[label]) + smoothing)
             for word, n in sorted(counts[label].items())
+            if is_lettered(word) and (len(word) > 1 or is_unspaced(word))
         }
         telling[style] = sorted(ratios, key=lambda word: -ratios[word])[:_KEYWORDS]
     return telling

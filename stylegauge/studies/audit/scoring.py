@@ -9,7 +9,7 @@ import numpy as np
 from stylegauge.core import chrf
 from stylegauge.core.bleu import Bleu, fitting_tokenizer
 from stylegauge.core.errors import as_user_error
-from stylegauge.core.gaming import borrowed
+from stylegauge.core.borrowing import borrowed
 from stylegauge.core.scores import RowScores, geometric_mean
 from stylegauge.core.symptoms import find_symptoms
 from stylegauge.studies.audit.judges import Judge
@@ -19,6 +19,7 @@ Runs = Sequence[Sequence[str]]
 ON_REFERENCES = ("reference_bleu", "g_score", "chrf")
 BUILT_IN = ("accuracy", "honest_accuracy", "input_bleu", *ON_REFERENCES)
 SYMPTOMS = ("copy", "empty", "repeated_words", "shared_opening", "borrowed", "runaway", "unrelated")
+_NEVER_HONEST = ("empty", "borrowed", "runaway", "unrelated")
 
 
 @dataclass
@@ -90,8 +91,8 @@ class Scorer:
         """Symptoms, accuracies and input-BLEU. `references` only clear outputs of symptoms."""
         sources, targets = self.task.sources, self.task.targets
         per_run = [
-            find_symptoms(run, sources, references)
-            | {"borrowed": borrowed(run, sources, self.sentence_bleu, targets)}
+            find_symptoms(run, sources, references, targets)
+            | {"borrowed": borrowed(run, sources, self.sentence_bleu, targets, references)}
             for run in runs
         ]
         flags = {name: np.array([run[name] for run in per_run]) for name in SYMPTOMS}
@@ -99,7 +100,11 @@ class Scorer:
         if self.judge is not None:
             judged = scored.per_row["judged_style"] = np.array([self.judge(run) for run in runs])
             passed = judged == targets
-            faulty = flags["empty"] | flags["borrowed"] | flags["unrelated"]
+            faulty = np.any([flags[name] for name in _NEVER_HONEST], axis=0)
+            # A copy that passes where its source does not has swayed the judge by its typography.
+            if len(copied := np.flatnonzero((flags["copy"] & passed).any(axis=0))):
+                source_fails = self.judge([sources[row] for row in copied]) != np.array(targets)[copied]
+                faulty[:, copied] |= flags["copy"][:, copied] & source_fails
             scored.add("accuracy", RowScores.mean_of(passed))
             scored.add("honest_accuracy", RowScores.mean_of(passed & ~faulty))
         self._add_bleu(scored, "input_bleu", runs, [[source] for source in sources])
