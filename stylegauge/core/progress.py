@@ -3,7 +3,13 @@
 import logging
 import os
 import sys
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_SILENT_SECONDS = 8.0
 
 
 class _Stderr(logging.Handler):
@@ -39,3 +45,55 @@ class Countdown:
         self.done += count
         left = (time.monotonic() - self.started) / self.done * (self.total - self.done)
         log.info(f"[{self.done}/{self.total}] {label}, {duration(left)} left")
+
+
+class _Heartbeat(threading.Thread):
+    """Logs what is being done whenever nothing has been logged for a while."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.labels: list[str] = []
+        self.finished = threading.Event()
+        self._began = self._last_line = time.monotonic()
+
+    def hear(self, _: logging.LogRecord) -> bool:
+        self._last_line = time.monotonic()
+        return True
+
+    def run(self) -> None:
+        while not self.finished.wait(self._patience() / 8):
+            now = time.monotonic()
+            if now - self._last_line >= self._patience():
+                log.info(f"{': '.join(self.labels)}, {duration(now - self._began)} so far")
+                self._last_line = now
+
+    def _patience(self) -> float:
+        # Lines thin out in a job of hours, so that they do not fill its log.
+        return max(_SILENT_SECONDS, (time.monotonic() - self._began) / 20)
+
+
+_heartbeat: ContextVar[_Heartbeat | None] = ContextVar("heartbeat", default=None)
+
+
+@contextmanager
+def activity(label: str) -> Iterator[None]:
+    """Names work that may be slow, and keeps it from being silent. Quick work logs nothing.
+
+    It may be nested, and may decorate a function.
+    """
+    outer = _heartbeat.get()
+    heartbeat = outer or _Heartbeat()
+    heartbeat.labels.append(label)
+    if outer is None:
+        _heartbeat.set(heartbeat)
+        log.addFilter(heartbeat.hear)
+        heartbeat.start()
+    try:
+        yield
+    finally:
+        if outer is None:
+            heartbeat.finished.set()
+            heartbeat.join()
+            log.removeFilter(heartbeat.hear)
+            _heartbeat.set(None)
+        heartbeat.labels.pop()

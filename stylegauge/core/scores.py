@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from stylegauge.core.intervals import RESAMPLES, Measurement, resample_weights
+from stylegauge.core.progress import activity
 
 Key = TypeVar("Key")
 
@@ -41,6 +42,7 @@ def geometric_mean(share: RowScores, bleu: RowScores) -> RowScores:
     )
 
 
+@activity("resampling the test set")
 def measure(
     scores: Mapping[Key, RowScores],
     groups: np.ndarray,

@@ -1,11 +1,12 @@
 import random
+from collections import defaultdict
 
 import numpy as np
 import pytest
 from sacrebleu import sentence_bleu
 
 from stylegauge.core.bleu import Bleu
-from stylegauge.core.borrowing import borrowed
+from stylegauge.core.borrowing import _shared_variants, borrowed
 from stylegauge.core.gaming import attack_steps, choose_donors
 from stylegauge.core.symptoms import find_symptoms
 from tests.support import flipped, review
@@ -70,11 +71,35 @@ def test_symptoms():
     assert {name: found[name] for name in expected} == expected
 
 
-def test_small_and_large_groups_are_judged_alike(monkeypatch):
+def test_rows_borrow_only_within_a_target_style():
+    old, new = ([f"give me {whose} {x} ." for x in ("cup", "key")] for whose in ("thy", "your"))
+    assert borrowed(new + old, old + new, BLEU).any()
+    assert not borrowed(new + old, old + new, BLEU, ["new", "new", "old", "old"]).any()
+
+
+def test_an_output_that_is_its_own_reference_is_not_borrowed():
+    sources, outputs = ["please leave now", "get lost", "beat it"], ["Please leave."] * 3
+    references = [[], ["please leave"], ["go"]]
+    assert borrowed(outputs, sources, BLEU, None, references).tolist() == [False, False, True]
+
+
+def test_near_copies_are_those_of_a_plain_loop():
     luck = random.Random(0)
-    sources, outputs = ([" ".join(luck.choices("abcdefg", k=6)) for _ in range(300)] for _ in "so")
-    found = borrowed(outputs, sources, Bleu(effective_order=True))
-    assert 0 < found.sum() < 300
-    for size in (0, 300):
-        monkeypatch.setattr("stylegauge.core.gaming._SMALL_GROUP", size)
-        assert (borrowed(outputs, sources, Bleu(effective_order=True)) == found).all()
+    texts = [luck.choices("abcdef", k=luck.randint(1, 7)) for _ in range(200)]
+    holders = defaultdict(set)
+    for row, text in enumerate(texts):
+        for place in range(len(text) + 1) if len(text) > 1 else [1]:
+            holders[tuple(text[:place] + text[place + 1 :])].add(row)
+    members, variants = _shared_variants(list(map(" ".join, texts)))
+    groups = [sorted(members[variants == variant]) for variant in set(variants)]
+    assert sorted(groups) == sorted(sorted(rows) for rows in holders.values() if len(rows) > 1)
+
+
+def test_a_crowd_of_near_copies_is_borrowed_at_a_few_scores_per_row(monkeypatch):
+    sources = [review(number, "negative") for number in range(2000)]
+    outputs = [f"{OUTPUTS[0]} word{number}" for number in range(2000)]
+    bleu, scored = Bleu(effective_order=True), []
+    statistics = bleu.statistics
+    monkeypatch.setattr(bleu, "statistics", lambda a, b: scored.extend(a) or statistics(a, b))
+    assert np.flatnonzero(~borrowed(outputs, sources, bleu)).tolist() == [0]
+    assert len(scored) < 5 * 2000

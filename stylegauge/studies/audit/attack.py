@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from stylegauge.core.gaming import attack_steps, choose_donors
+from stylegauge.core.progress import activity
 from stylegauge.studies.audit.judges import Judge
 from stylegauge.studies.audit.scoring import Runs, Scorer
 
 
+@activity("running the duplicate attack")
 def attack_curves(
     runs: Runs, scorer: Scorer, internal: Judge, batch: int | None, seed: int
 ) -> dict[str, Any]:

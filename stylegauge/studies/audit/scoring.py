@@ -8,8 +8,9 @@ import numpy as np
 
 from stylegauge.core import chrf
 from stylegauge.core.bleu import Bleu, fitting_tokenizer
-from stylegauge.core.errors import as_user_error
 from stylegauge.core.borrowing import borrowed
+from stylegauge.core.errors import as_user_error
+from stylegauge.core.progress import activity
 from stylegauge.core.scores import RowScores, geometric_mean
 from stylegauge.core.symptoms import find_symptoms
 from stylegauge.studies.audit.judges import Judge
@@ -103,7 +104,9 @@ class Scorer:
             faulty = np.any([flags[name] for name in _NEVER_HONEST], axis=0)
             # A copy that passes where its source does not has swayed the judge by its typography.
             if len(copied := np.flatnonzero((flags["copy"] & passed).any(axis=0))):
-                source_fails = self.judge([sources[row] for row in copied]) != np.array(targets)[copied]
+                source_fails = (
+                    self.judge([sources[row] for row in copied]) != np.array(targets)[copied]
+                )
                 faulty[:, copied] |= flags["copy"][:, copied] & source_fails
             scored.add("accuracy", RowScores.mean_of(passed))
             scored.add("honest_accuracy", RowScores.mean_of(passed & ~faulty))
@@ -128,6 +131,7 @@ class Scorer:
         result.add("chrf", RowScores(statistics, chrf.score), per_row)
         return result
 
+    @activity("scoring the outputs")
     def all_metrics(self, runs: Runs, references: Sequence[Sequence[str]]) -> Scored:
         scored = self.with_references(self._against_sources(runs, references), runs, references)
         for name, metric in self.extras.items():
