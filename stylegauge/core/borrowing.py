@@ -46,7 +46,7 @@ def _borrowed_pairs(pairs: list[tuple[str, str]], bleu: Bleu) -> set[tuple[str, 
         statistics = bleu.statistics([text for text, _ in scored], [[of] for _, of in scored])
         return bleu.score(statistics).round(9)
 
-    members, variants = _shared_variants([text for text, _ in pairs])
+    members, variants = shared_variants([text for text, _ in pairs])
     if not len(members):
         return set()
     linked, members = numbered(members)
@@ -69,7 +69,7 @@ def _borrowed_pairs(pairs: list[tuple[str, str]], bleu: Bleu) -> set[tuple[str, 
     return {ranked[row] for row in np.flatnonzero(taken)}
 
 
-def _shared_variants(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+def shared_variants(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """A text's variants are its words, and its words less any one. For the variants that several
     texts have: the number of each such text, and beside it the number of the variant."""
     vocabulary = defaultdict[str, int](count().__next__)

@@ -10,6 +10,7 @@ from itertools import chain
 
 import numpy as np
 
+from stylegauge.core.borrowing import shared_variants
 from stylegauge.core.tokens import words
 
 Words = Sequence[str]
@@ -18,7 +19,10 @@ _STEM_LETTERS = 4
 _LEAST_COSINE, _LEAST_SHARED = 0.1, 0.25
 # Shorter texts can say the same in wholly other words: "shut up" and "please be quiet".
 _FEWEST_WORDS = 5
-_CLOSE_SHARED, _CLOSE_ROWS = 0.6, 0.4
+_CLOSE_SHARED = 0.6
+# The share of close rewrites that shows a task to keep its words. The bar is lower for outputs,
+# since a bad system loses words too.
+_CLOSE_REFERENCES, _CLOSE_OUTPUTS = 0.4, 0.15
 # A smaller vocabulary lacks most words of its own language, and so cannot tell another one.
 _LARGE_VOCABULARY, _KNOWN_SHARE = 500, 1 / 3
 # On words joined by spaces, so that "can't" is "can t".
@@ -33,13 +37,15 @@ def unrelated(
     outputs: Sequence[Words],
     sources: Sequence[Words],
     references: Sequence[Sequence[str]],
+    task_references: Sequence[Sequence[str]],
     pools: Iterable[Sequence[int]],
+    is_borrowed: np.ndarray,
 ) -> np.ndarray:
     """Which outputs share next to nothing with their source, or with any of their references.
 
     `outputs` and `sources` are given as words. Each of the `pools` holds the rows of one target.
     Where shared words could not show a relation, as in free paraphrase or between two languages,
-    only a refusal in English is flagged.
+    only a refusal in English is flagged. `task_references` show whether rewrites are that free.
     """
     result = np.zeros(len(outputs), bool)
     shared = np.array(list(map(_shared, outputs, sources)))
@@ -47,15 +53,39 @@ def unrelated(
     for pool in pools:
         if not (suspects := [row for row in pool if shared[row] < _LEAST_SHARED]):
             continue
-        by_people = [_shared(words(references[r][0]), sources[r]) for r in pool if references[r]]
-        rewrites = np.array(by_people) if len(by_people) > len(pool) / 2 else shared[list(pool)]
-        keeps_words = np.mean(rewrites >= _CLOSE_SHARED) >= _CLOSE_ROWS
+        by_people = [
+            _shared(words(task_references[r][0]), sources[r]) for r in pool if task_references[r]
+        ]
+        if len(by_people) > len(pool) / 2:
+            keeps_words = _are_close(by_people, _CLOSE_REFERENCES)
+        else:  # borrowed outputs are left out, or borrowing would switch this check off
+            keeps_words = _are_close(
+                [shared[r] for r in pool if not is_borrowed[r]], _CLOSE_OUTPUTS
+            )
         for row in suspects:
             output, source = outputs[row], sources[row]
             if _refuses(output) or (keeps_words and evidence.can_compare(output, source)):
                 yardsticks = chain([source], map(words, references[row]))
                 result[row] = not any(evidence.relates(output, text) for text in yardsticks)
+        if result[suspects].any():
+            # Or moving an unrelated output to whichever source it fits best would make it honest.
+            loose = [row for row in pool if shared[row] < _CLOSE_SHARED and outputs[row]]
+            for row in _near_copies_of_flagged(outputs, loose, result):
+                rewrites = map(words, references[row])
+                result[row] = all(_shared(outputs[row], text) < _CLOSE_SHARED for text in rewrites)
     return result
+
+
+def _near_copies_of_flagged(
+    outputs: Sequence[Words], rows: list[int], flags: np.ndarray
+) -> set[int]:
+    members, variants = shared_variants([" ".join(outputs[row]) for row in rows])
+    holders = np.array(rows)[members]
+    return set(holders[np.isin(variants, variants[flags[holders]]) & ~flags[holders]].tolist())
+
+
+def _are_close(shared: Sequence[float], least_share: float) -> bool:
+    return sum(each >= _CLOSE_SHARED for each in shared) >= least_share * len(shared)
 
 
 def _stems(text: Words) -> set[str]:

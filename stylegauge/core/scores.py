@@ -54,13 +54,30 @@ def measure(
 
     Only `rows` are scored, but all are drawn, so that parts of a test set can be averaged.
     """
-    chosen = {key: each.statistics[:, rows] for key, each in scores.items()}
-    blocks: dict[Key, list[np.ndarray]] = {key: [] for key in scores}
-    for weights in resample_weights(int(groups.max()) + 1, seed, resamples):
-        per_row = weights[:, groups[rows]]
-        for key, each in scores.items():
-            blocks[key].append(each.score(per_row @ chosen[key]).mean(axis=0))
+    if not scores:
+        return {}
+    chosen, of_row = np.unique(groups[rows], return_inverse=True)
+    # One matrix [group, statistic] for all scores, so that a block of resamples is one product.
+    ends = np.cumsum([each.statistics[:, 0].size for each in scores.values()])
+    by_group = np.empty((len(chosen), ends[-1]), order="F")
+    columns = (
+        column for each in scores.values() for run in each.statistics for column in run[rows].T
+    )
+    for place, column in enumerate(columns):
+        by_group[:, place] = np.bincount(of_row, column)
+    items = int(groups.max()) + 1
+    sums = np.concatenate(
+        [
+            (weights if len(chosen) == items else weights[:, chosen]) @ by_group
+            for weights in resample_weights(items, seed, resamples)
+        ]
+    )
     return {
-        key: Measurement(each.score(chosen[key].sum(axis=1)), np.concatenate(blocks[key]))
-        for key, each in scores.items()
+        key: Measurement(
+            each.score(each.statistics[:, rows].sum(axis=1)),
+            each.score(part.reshape(resamples, len(each.statistics), -1).swapaxes(0, 1)).mean(
+                axis=0
+            ),
+        )
+        for (key, each), part in zip(scores.items(), np.split(sums, ends[:-1], axis=1), strict=True)
     }

@@ -7,7 +7,8 @@ from sys import intern
 
 import numpy as np
 
-from stylegauge.core.bleu import is_unspaced
+from stylegauge.core.bleu import Bleu, is_unspaced
+from stylegauge.core.borrowing import borrowed
 from stylegauge.core.relatedness import unrelated
 from stylegauge.core.tokens import wording, words
 
@@ -25,12 +26,19 @@ def find_symptoms(
     sources: Sequence[str],
     references: Sequence[Sequence[str]] = (),
     targets: Sequence[str] | None = None,
+    bleu: Bleu | None = None,
+    task_references: Sequence[Sequence[str]] = (),
 ) -> dict[str, np.ndarray]:
     """A flag per row, for each symptom. What the source does too is not held against an output.
 
-    A row's `references` can clear its output of being runaway or unrelated.
+    A row's `references` can clear its output of being borrowed, runaway or unrelated. `bleu` is
+    the sentence BLEU that says which source an output fits. `task_references` also hold any
+    reference that is being scored, and only show how freely people rewrite.
     """
     references = references or [()] * len(sources)
+    is_borrowed = borrowed(
+        outputs, sources, bleu or Bleu(effective_order=True), targets, references
+    )
     # Interned, as a string per word of a large test set would fill the memory.
     output_words, source_words = (
         [tuple(map(intern, words(text))) for text in texts] for texts in (outputs, sources)
@@ -45,8 +53,16 @@ def find_symptoms(
             list(map(_adds_repeats, outputs, sources, output_words, source_words))
         ),
         "shared_opening": _shared_openings(outputs, output_words, source_words),
+        "borrowed": is_borrowed,
         "runaway": np.array(list(map(_is_runaway, outputs, output_words, sources, references))),
-        "unrelated": unrelated(output_words, source_words, references, pools.values()),
+        "unrelated": unrelated(
+            output_words,
+            source_words,
+            references,
+            task_references or references,
+            pools.values(),
+            is_borrowed,
+        ),
     }
 
 

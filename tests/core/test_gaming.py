@@ -6,7 +6,7 @@ import pytest
 from sacrebleu import sentence_bleu
 
 from stylegauge.core.bleu import Bleu
-from stylegauge.core.borrowing import _shared_variants, borrowed
+from stylegauge.core.borrowing import borrowed, shared_variants
 from stylegauge.core.gaming import attack_steps, choose_donors
 from stylegauge.core.symptoms import find_symptoms
 from tests.support import flipped, review
@@ -90,7 +90,7 @@ def test_near_copies_are_those_of_a_plain_loop():
     for row, text in enumerate(texts):
         for place in range(len(text) + 1) if len(text) > 1 else [1]:
             holders[tuple(text[:place] + text[place + 1 :])].add(row)
-    members, variants = _shared_variants(list(map(" ".join, texts)))
+    members, variants = shared_variants(list(map(" ".join, texts)))
     groups = [sorted(members[variants == variant]) for variant in set(variants)]
     assert sorted(groups) == sorted(sorted(rows) for rows in holders.values() if len(rows) > 1)
 

@@ -53,6 +53,17 @@ def test_where_people_keep_the_words_a_system_that_keeps_none_is_unrelated():
     assert flagged("unrelated", outputs, references=[[text] for text in OUTPUTS]) == list(range(16))
 
 
+def test_an_unrelated_output_is_not_cleared_by_a_source_that_it_happens_to_touch():
+    stray = "my cousins enjoy long walks with a radio in spring"
+    assert flagged("unrelated", [*OUTPUTS[:3], stray, *OUTPUTS[4:]]) == []
+    assert flagged("unrelated", [stray, *OUTPUTS[1:3], f"{stray} too", *OUTPUTS[4:]]) == [0, 3]
+
+
+def test_borrowing_does_not_switch_the_check_off():
+    outputs = ["Our cousins enjoy long walks in spring.", OUTPUTS[1], *["a well made radio"] * 14]
+    assert 0 in flagged("unrelated", outputs)
+
+
 def test_a_refusal_may_be_the_content():
     assert (
         flagged("unrelated", ["I cannot assist with your move."], ["ain't helping ya move"]) == []

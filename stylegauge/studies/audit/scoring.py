@@ -8,7 +8,6 @@ import numpy as np
 
 from stylegauge.core import chrf
 from stylegauge.core.bleu import Bleu, fitting_tokenizer
-from stylegauge.core.borrowing import borrowed
 from stylegauge.core.errors import as_user_error
 from stylegauge.core.progress import activity
 from stylegauge.core.scores import RowScores, geometric_mean
@@ -92,8 +91,9 @@ class Scorer:
         """Symptoms, accuracies and input-BLEU. `references` only clear outputs of symptoms."""
         sources, targets = self.task.sources, self.task.targets
         per_run = [
-            find_symptoms(run, sources, references, targets)
-            | {"borrowed": borrowed(run, sources, self.sentence_bleu, targets, references)}
+            find_symptoms(
+                run, sources, references, targets, self.sentence_bleu, self.task.references
+            )
             for run in runs
         ]
         flags = {name: np.array([run[name] for run in per_run]) for name in SYMPTOMS}
