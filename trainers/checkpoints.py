@@ -14,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from stylegauge.core.errors import UserError
-from stylegauge.files.storage import check_format, describe_changes, sync
+from stylegauge.files.storage import check_format, describe_changes, set_usual_mode, sync
 
 CHECKPOINT_FORMAT = 1
 
@@ -44,6 +44,7 @@ class Checkpoint:
         try:
             stored = {name: value.detach().contiguous() for name, value in tensors.items()}
             save_file(stored, self._partial, {"stylegauge": json.dumps(record)})
+            set_usual_mode(self._partial)
             sync(self._partial)
             self._partial.replace(self.path)
         finally:

@@ -19,6 +19,7 @@ from stylegauge.files.storage import (
     check_format,
     file_hash,
     read_json,
+    set_usual_mode,
     sync,
     to_json,
     write_atomically,
@@ -134,6 +135,7 @@ class OutputFolder:
         manifest = make_manifest(self.kind, record or {}, files)
         # All that needs disk space happens before the journal.
         for path in staged:
+            set_usual_mode(path)
             sync(path)
             (self.path / path.relative_to(self.staging)).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self.staging / MANIFEST, to_json(manifest))

@@ -4,8 +4,9 @@ import hashlib
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,17 @@ def check_format(record: dict[str, Any], newest: int, name: object) -> None:
 def sync(path: Path) -> None:
     with path.open("rb+") as file:
         os.fsync(file.fileno())
+
+
+def set_usual_mode(path: Path) -> None:
+    """Give a file the permissions of any new one: safetensors writes for the owner alone."""
+    sample = path.with_name(f".{os.urandom(4).hex()}.mode")
+    try:
+        sample.touch()  # to read the umask would change it for other threads
+        with suppress(OSError):  # some file systems have no permissions
+            shutil.copymode(sample, path)
+    finally:
+        sample.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, data: bytes | str) -> None:
