@@ -1,9 +1,12 @@
 """What the processes of one `accelerate launch` need to agree on. Alone, this loads no torch."""
 
 import os
+from datetime import timedelta
+from functools import cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_LONGEST_WAIT = timedelta(days=14)
 
 
 def is_main() -> bool:
@@ -23,10 +26,27 @@ def count() -> int:
     return state.num_processes if (state := _state()) else 1
 
 
+@cache
+def _waiting_group() -> Any:
+    """The processes, joined on the CPU. They may wait for the main one through an audit or another
+    shard's training, and NCCL, which joins GPUs, gives up after ten minutes."""
+    import torch.distributed
+
+    return torch.distributed.new_group(backend="gloo", timeout=_LONGEST_WAIT)
+
+
+def join() -> None:
+    """Every process must call this before the main one works alone: a late one is not awaited."""
+    if count() > 1:
+        _waiting_group()
+
+
 def from_main(value: T) -> T:
-    """The main process's `value`. Every process must call this."""
+    """The main process's `value`, however long it takes. Every process must call this."""
     if count() == 1:
         return value
-    from accelerate.utils import broadcast_object_list
+    import torch.distributed
 
-    return broadcast_object_list([value])[0]
+    values = [value]
+    torch.distributed.broadcast_object_list(values, src=0, group=_waiting_group())
+    return values[0]

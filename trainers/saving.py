@@ -38,6 +38,7 @@ def training_into(
 ) -> Iterator[tuple[OutputFolder | None, dict[str, Any] | None]]:
     """For every process of a trainer: (the folder, in the main one; the record of this very
     training, where it is there already). The checkpoints go once the model is saved."""
+    processes.join()
     with model_folder(out) if processes.is_main() else nullcontext() as folder:
         finished = None if folder is None or overwrite else _finished(folder, training)
         for checkpoint in checkpoints if folder and overwrite else ():

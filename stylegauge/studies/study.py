@@ -37,6 +37,8 @@ class Study(Generic[Run]):
         self.seeds = list(range(whole_number("--seeds", plan.seeds, least=1)))
         OutputFolder(out, kind).check_claims([])
         self.store = RunStore(out, conditions, plan.overwrite)
+        if not plan.dry_run:
+            processes.join()
 
     def runs(self) -> list[Run]:
         raise NotImplementedError

@@ -130,3 +130,23 @@ def test_an_estimator_gets_each_seed_and_never_anothers_runs(dataset, tmp_path):
 def test_estimator_mistakes(tiny_data, tmp_path, options, message):
     with pytest.raises(UserError, match=message):
         stylegauge.overlap(tiny_data, tmp_path, **options)
+
+
+SLOW_MAIN = """
+import time
+from datetime import timedelta
+import torch.distributed
+from stylegauge.trainers import processes
+
+processes.join()
+# The group that training uses stands in for NCCL's, with a second in place of its ten minutes.
+torch.distributed.distributed_c10d._set_pg_timeout(timedelta(seconds=1))
+if processes.is_main():
+    time.sleep(3)
+print("got", processes.from_main("results" if processes.is_main() else None), flush=True)
+"""
+
+
+def test_a_process_outwaits_the_timeout_of_training(tmp_path):
+    (tmp_path / "slow.py").write_text(SLOW_MAIN)
+    assert launch_two(tmp_path / "slow.py").stdout.count("results") == 2

@@ -13,6 +13,7 @@ from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from .edit_search import LONGEST_PHRASE, EditSearch
+from .gru import GRU
 from .surface import END, PAD, rewrite_texts
 
 FORMAT = 1
@@ -64,8 +65,8 @@ class Editor(PreTrainedModel):
             "is_fixed", torch.zeros(phrases, dtype=torch.bool)
         )  # marks, other words
         self.embedding = nn.Embedding(config.vocab_size, width)
-        self.left = nn.GRU(width, state, batch_first=True)
-        self.right = nn.GRU(width, state, batch_first=True)
+        self.left = GRU(width, state, batch_first=True)
+        self.right = GRU(width, state, batch_first=True)
         self.mix, self.style = nn.Linear(2 * (state + width), mixed), nn.Embedding(2, mixed)
         self.query = nn.Linear(mixed, width)
         self.phrase_own, self.phrase_bias = nn.Embedding(phrases, width), nn.Embedding(phrases, 2)

@@ -10,6 +10,7 @@ import torch
 from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
+from .gru import GRU
 from .surface import END, PAD, rewrite_texts
 
 FORMAT = 1
@@ -71,7 +72,7 @@ class Encoder(nn.Module):
         self.content_size = config.content_size
         self.embedding = nn.Embedding(config.vocab_size, config.embedding_size)
         self.dropout = nn.Dropout(config.dropout)
-        self.gru = nn.GRU(
+        self.gru = GRU(
             config.embedding_size, config.style_size + config.content_size, batch_first=True
         )
 
@@ -92,7 +93,7 @@ class Generator(nn.Module):
         state, embedding = config.style_size + config.content_size, config.embedding_size
         self.style = nn.Embedding(config.num_labels, config.style_size)
         self.dropout = nn.Dropout(config.dropout)
-        self.gru = nn.GRU(embedding + config.style_size, state, batch_first=True)
+        self.gru = GRU(embedding + config.style_size, state, batch_first=True)
         self.query = nn.Linear(state, config.attention_size)
         self.key = nn.Linear(state + embedding, config.attention_size, bias=False)
         self.energy = nn.Linear(config.attention_size, 1, bias=False)
