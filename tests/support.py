@@ -188,6 +188,12 @@ def tiny_model(folder, kind="bert", head="AutoModel", texts=(), **options):
     special = {"bos_token": "<s>", "eos_token": "</s>", "unk_token": "<unk>"}
     if kind in ("gpt2", "llama"):
         options = {"pad_token_id": None} | options
+    elif kind == "xlnet":
+        tokenizer.post_processor = processors.TemplateProcessing(
+            "$A </s> <s>:2", None, [("<s>", 0), ("</s>", 2)]
+        )
+        special |= {"pad_token": "<pad>", "cls_token": "<s>", "padding_side": "left"}
+        special["model_input_names"] = ["input_ids", "token_type_ids", "attention_mask"]
     else:
         tokenizer.post_processor = processors.TemplateProcessing(
             "<s> $A </s>", None, [("<s>", 0), ("</s>", 2)]
@@ -207,6 +213,9 @@ def tiny_model(folder, kind="bert", head="AutoModel", texts=(), **options):
         "eos_token_id": 2,
     }
     options = size | ids | {"vocab_size": len(words), "max_position_embeddings": 64} | options
+    if kind == "xlnet":  # it has no limit, and refuses one
+        del options["max_position_embeddings"]
+        options |= {"d_model": 16, "n_head": 2, "d_head": 8, "d_inner": 32}
     torch.manual_seed(0)
     getattr(transformers, head).from_config(
         transformers.AutoConfig.for_model(kind, **options)

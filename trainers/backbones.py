@@ -68,14 +68,16 @@ class Backbone:
         if settings.gradient_checkpointing:
             with as_user_error():
                 backbone.activation_checkpointing_enable({"use_reentrant": False})
-        if not reads_forward:
+        reads_last = reads_forward or _ends_with_summary_token(tokenizer)
+        if not reads_last:
             _skip_unread_tokens(backbone)
+        _freeze_unused_weights(backbone)
         backbone.config.name_or_path = self.location.name  # or a local path would be saved
         head = StyleHeadConfig(
             # A copy, as the head's config would reset the backbone's kind of attention.
             copy.deepcopy(backbone.config),
             state_size=width,
-            pooling="last" if reads_forward else "first",
+            pooling="last" if reads_last else "first",
             pad_token_id=tokenizer.pad_token_id,
             **label_maps(styles),
         )
@@ -109,6 +111,20 @@ def _try_out(backbone: Any, tokenizer: Any) -> tuple[bool, int]:
     states = backbone(input_ids=ids, attention_mask=torch.ones_like(ids))[0]
     moved = (states[0] - states[1]).norm(dim=-1)
     return bool(moved[0] <= 1e-5 * moved[-1]), states.shape[-1]
+
+
+def _ends_with_summary_token(tokenizer: Any) -> bool:
+    """XLNet puts the token that stands for the whole text last."""
+    ids = tokenizer("a")["input_ids"]
+    return len(ids) > 1 and ids[0] != ids[-1] == tokenizer.cls_token_id
+
+
+def _freeze_unused_weights(backbone: Any) -> None:
+    """Distributed training rejects weights that get no gradient: XLNet's for masks and pairs."""
+    if backbone.config.model_type == "xlnet":
+        for name, weights in backbone.named_parameters():
+            if name.endswith(("mask_emb", "seg_embed", "r_s_bias")):
+                weights.requires_grad_(False)
 
 
 def _skip_unread_tokens(backbone: Any) -> None:

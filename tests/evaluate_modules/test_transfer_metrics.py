@@ -108,7 +108,7 @@ def test_our_own_model_judges_without_running_saved_code(load, reviews, sources,
         assert result["style_accuracy"] == 0.75
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta", "gpt2"])
+@pytest.mark.parametrize("kind", ["bert", "roberta", "gpt2", "xlnet"])
 def test_any_classifier_judges_as_its_pipeline_does(load, sources, tmp_path, kind):
     tiny_model(tmp_path, kind, "AutoModelForSequenceClassification", sources, initializer_range=1.0)
     texts = [" ".join(text.split()[: 1 + n % 9]) for n, text in enumerate(sources)]

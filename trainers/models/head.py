@@ -40,6 +40,7 @@ class StyleHeadForSequenceClassification(PreTrainedModel):
     """logits = W₂h + b₂, with h = tanh(W₁x + b₁). `hidden_states`, if asked for, is (h,).
 
     x is the state of an encoder's first token, or of a decoder's last, which alone has seen all.
+    XLNet's summary token is its last too.
     """
 
     config_class = StyleHeadConfig

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from stylegauge.core.errors import UserError, as_user_error
-from stylegauge.core.style_accuracy import load_pretrained
+from stylegauge.core.style_accuracy import load_pretrained, process_device
 from stylegauge.hub.location import locate
 from stylegauge.trainers.models.editor import EditorConfig
 from stylegauge.trainers.models.rewriter import RewriterConfig
@@ -26,4 +25,4 @@ def load_rewriter(argument: Any) -> TrainedRewriter:
             )
         model = load_pretrained(AutoModel, location.path, **options)
         tokenizer = load_pretrained(AutoTokenizer, location.path, **options)
-    return TrainedRewriter(model.to("cuda" if torch.cuda.is_available() else "cpu"), tokenizer)
+    return TrainedRewriter(model.to(process_device()), tokenizer)

@@ -1,46 +1,66 @@
 """The two optional metrics that need a pretrained model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
+from transformers import (
+    MODEL_FOR_MASKED_LM_MAPPING,
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+)
 
 from stylegauge.core.errors import UserError, as_user_error
 from stylegauge.core.scores import RowScores
-from stylegauge.core.style_accuracy import load_pretrained, padded_batches, token_limit
+from stylegauge.core.style_accuracy import (
+    load_pretrained,
+    padded_batches,
+    process_device,
+    token_limit,
+)
 from stylegauge.hub.location import locate
+from stylegauge.studies.audit.sentence_encoder import SentenceEncoder
+
+_BATCH_TOKENS, _BATCH_LOGITS = 4096, 1 << 28  # Gemma has 256,000 logits for each token
 
 
-class _Pretrained:
-    def __init__(self, auto_class: Any, argument: Any, trust_remote_code: bool) -> None:
-        location = locate(argument, "model")
-        options = {"revision": location.revision, "trust_remote_code": trust_remote_code}
-        with as_user_error():
-            self.tokenizer = load_pretrained(AutoTokenizer, location.path, **options)
-            model = load_pretrained(auto_class, location.path, **options)
-        self.model = model.to("cuda" if torch.cuda.is_available() else "cpu").float().eval()
-        self.name = location.name
-
-    def batches(self, ids: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], dict[str, Any]]]:
-        limit = token_limit(self.model, self.tokenizer)
-        return padded_batches([row[:limit] for row in ids], 0, self.model.device)
+def _is_causal(config: Any) -> bool:
+    """transformers also loads encoders as causal models, and they see the word they predict."""
+    if type(config) in MODEL_FOR_MASKED_LM_MAPPING and not config.is_encoder_decoder:
+        return bool(getattr(config, "is_decoder", False) or getattr(config, "causal", False))
+    return not (
+        config.is_encoder_decoder
+        or getattr(config, "use_bidirectional_attention", None) in (True, "all")
+        or getattr(config, "attn_type", None) == "bi"
+    )
 
 
-class Fluency(_Pretrained):
+class Fluency:
     """Perplexity per token of the whole output, so that no one short sentence decides it."""
 
     def __init__(self, argument: Any, trust_remote_code: bool) -> None:
-        super().__init__(AutoModelForCausalLM, argument, trust_remote_code)
-        self._known: dict[str, np.ndarray] = {}  # runs share many of their texts
-        self._start = self.tokenizer.bos_token_id
-        if self._start is None:
-            self._start = self.tokenizer.eos_token_id
-        if self._start is None or self.tokenizer.mask_token_id is not None:
-            raise UserError(
-                f"{self.name} is no causal language model. Give one such as distilgpt2."
+        location = locate(argument, "model")
+        self.name = location.name
+        options = {"revision": location.revision, "trust_remote_code": trust_remote_code}
+        refusal = f"{self.name} is no causal language model. Give one such as distilgpt2."
+        with as_user_error():
+            if not _is_causal(load_pretrained(AutoConfig, location.path, **options)):
+                raise UserError(refusal)
+            self.tokenizer = load_pretrained(AutoTokenizer, location.path, **options)
+            model, loading = load_pretrained(
+                AutoModelForCausalLM, location.path, output_loading_info=True, **options
             )
+        config = model.config.get_text_config()
+        starts = [self.tokenizer.bos_token_id, self.tokenizer.eos_token_id]
+        starts.append(getattr(config, "bos_token_id", None))
+        if loading["missing_keys"] or starts.count(None) == len(starts):
+            raise UserError(refusal)
+        self._start = next(start for start in starts if start is not None)
+        self._batch_tokens = min(_BATCH_TOKENS, _BATCH_LOGITS // config.vocab_size)
+        self._known: dict[str, np.ndarray] = {}  # runs share many of their texts
+        self.model = model.to(process_device()).float().eval()
 
     @torch.inference_mode()
     def _losses(self, texts: Sequence[str]) -> np.ndarray:
@@ -49,7 +69,9 @@ class Fluency(_Pretrained):
             "input_ids"
         ]
         result = np.zeros((len(ids), 2))
-        for rows, inputs in self.batches([[self._start, *row] for row in ids]):
+        limit = token_limit(self.model, self.tokenizer)
+        ids = [[self._start, *row][:limit] for row in ids]
+        for rows, inputs in padded_batches(ids, 0, self.model.device, self._batch_tokens):
             logits, counted = self.model(**inputs).logits[:, :-1], inputs["attention_mask"][:, 1:]
             actual = logits.gather(-1, inputs["input_ids"][:, 1:, None])[..., 0]
             losses = (logits.logsumexp(-1) - actual) * counted
@@ -67,21 +89,11 @@ def _perplexity(sums: np.ndarray) -> np.ndarray:
         return np.exp(sums[..., 0] / sums[..., 1])
 
 
-class Similarity(_Pretrained):
-    """The cosine of an output and its source, each the mean of its token states."""
-
-    def __init__(self, argument: Any, trust_remote_code: bool) -> None:
-        super().__init__(AutoModel, argument, trust_remote_code)
-
-    @torch.inference_mode()
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        vectors: dict[int, np.ndarray] = {}
-        for rows, inputs in self.batches(self.tokenizer(list(texts))["input_ids"]):
-            states = self.model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
-            unit = torch.nn.functional.normalize(states.sum(1), dim=-1)
-            vectors.update(zip(rows, unit.cpu().numpy(), strict=True))
-        return np.array([vectors[row] for row in range(len(texts))], float)
+class Similarity(SentenceEncoder):
+    """The cosine of the embeddings of an output and its source."""
 
     def __call__(self, runs: Sequence[Sequence[str]], sources: Sequence[str]) -> RowScores:
-        given = self.embed(sources)
-        return RowScores.mean_of(np.array([(self.embed(run) * given).sum(axis=1) for run in runs]))
+        of_sources = self.embed(sources)
+        return RowScores.mean_of(
+            np.array([(self.embed(run) * of_sources).sum(axis=1) for run in runs])
+        )

@@ -1,0 +1,194 @@
+"""The kinds of judge, through the metric and through an audit."""
+
+import pytest
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
+
+import stylegauge
+from stylegauge.core.style_accuracy import ModelJudge, StyleJudge, process_device
+from tests.support import tiny_model
+
+CALM = ["you may be wrong", "that is not so", "please stop"]
+RUDE = ["you dolt", "that is drivel you dolt", "stop this drivel"]
+HEAD = "AutoModelForSequenceClassification"
+# The label `insult` is surer than `toxic`, and alone in the last text.
+WANTED = {"insult": [0.01] * 3 + [0.99] * 3, "toxic": [0.03] * 3 + [0.9, 0.9, 0.1]}
+
+
+def fitted(folder, wanted, **config):
+    """A random encoder under a last layer that is solved to give `wanted` on CALM + RUDE."""
+    names = dict(enumerate(wanted))
+    tiny_model(folder, "bert", HEAD, CALM + RUDE, id2label=names, initializer_range=0.5, **config)
+    model = AutoModelForSequenceClassification.from_pretrained(folder)
+    inputs = AutoTokenizer.from_pretrained(folder)(CALM + RUDE, padding=True, return_tensors="pt")
+    with torch.no_grad():
+        logits = torch.tensor(list(wanted.values())).logit()
+        model.classifier.weight.copy_(logits @ model.bert(**inputs).pooler_output.pinverse().T)
+        model.classifier.bias.zero_()
+    model.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def judges(tmp_path_factory):
+    root = tmp_path_factory.mktemp("judges")
+    return {
+        "one": fitted(root / "one", {"toxic": [0.03] * 3 + [0.9] * 3}),
+        "multi": fitted(root / "multi", WANTED, problem_type="multi_label_classification"),
+    }
+
+
+def as_pipeline(folder, **options):
+    return pipeline("text-classification", folder, **options)
+
+
+def as_function(folder, **options):
+    classify = as_pipeline(folder, **options)
+    return lambda texts: classify(texts)
+
+
+FORMS = {
+    "folder": lambda folder: folder,
+    "pipeline": as_pipeline,
+    "top_k=1": lambda folder: as_pipeline(folder, top_k=1),
+    "logits": lambda folder: as_pipeline(folder, top_k=None, function_to_apply="none"),
+    "function": lambda folder: as_function(folder, top_k=None),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("kind", ["one", "multi"])
+def test_low_scores_are_not_toxic(load, judges, kind, form):
+    def accuracy(texts, target):
+        rows = {"predictions": texts, "target_styles": [target] * len(texts)}
+        return metric.compute(**rows, judge=judge)["style_accuracy"]
+
+    metric, judge = load("style_accuracy"), FORMS[form](judges[kind])
+    assert (accuracy(CALM, "toxic"), accuracy(CALM, "neutral")) == (0, 1)
+    assert (accuracy(CALM + RUDE[:2], "toxic"), accuracy(CALM + RUDE, "neutral")) == (0.4, 0.5)
+
+
+@pytest.mark.parametrize("form", ["folder", "pipeline", "function"])
+@pytest.mark.parametrize("kind", ["one", "multi"])
+def test_an_audit_infers_that_the_sources_are_toxic(judges, kind, form):
+    judge = FORMS[form](judges[kind])
+    results = stylegauge.audit({"calm": CALM}, sources=RUDE, to="neutral", judge=judge)
+    assert results["systems"]["calm"]["accuracy"]["value"] == 1
+    assert results["judge"]["tested_on"] == "sources"
+    assert results["judge"]["accuracy"]["value"] == 1
+
+
+def test_only_the_outputs_that_are_named_are_read(judges):
+    judge = ModelJudge(judges["multi"])
+    assert StyleJudge(judge, ["neutral"])(RUDE) == ["not neutral"] * 3
+    assert StyleJudge(judge, ["neutral", "toxic"])(RUDE) == ["toxic", "toxic", "neutral"]
+    assert StyleJudge(judge, ["polite"], {"toxic": "rude"})(RUDE) == ["rude", "rude", "polite"]
+    assert StyleJudge(judge, ["insult", "toxic"])(CALM[:1]) == ["not insult or toxic"]
+
+
+def detector(label, scores):
+    return lambda texts: [{"label": label, "score": score} for score in scores]
+
+
+@pytest.mark.parametrize(
+    ("label", "styles", "label_map", "expected"),
+    [
+        ("toxic", ["non-toxic"], None, ["non-toxic", "toxic"]),
+        ("formal", ["informal"], None, ["informal", "formal"]),
+        ("POSITIVE", ["negative", "positive"], None, ["negative", "positive"]),
+        ("LABEL_0", ["polite"], {"LABEL_0": "rude"}, ["polite", "rude"]),
+        ("LABEL_0", ["polite"], {"LABEL_0": "polite"}, ["not polite", "polite"]),
+        ("LABEL_0", ["neutral"], None, None),
+        ("LABEL_0", ["0"], None, None),
+        ("toxic", ["offensive"], None, None),
+        ("non-toxic", ["neutral"], None, None),
+        ("toxic", ["neutral", "polite", "toxic"], None, None),
+    ],
+)
+def test_what_one_output_means(label, styles, label_map, expected):
+    judge = StyleJudge(detector(label, [0.02, 0.8]), styles, label_map)
+    if expected is None:
+        with pytest.raises(ValueError, match=f"not clear.*--label-map {label}=STYLE"):
+            judge(["a", "b"])
+    else:
+        assert judge(["a", "b"]) == expected
+        assert set(map(judge.style_of, judge.labels)) == set(expected)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"label": "b", "score": 0.4},
+        {"label": "b", "score": -3.0},
+        [{"label": "a", "score": 0.35}, {"label": "b", "score": 0.4}],
+        {"a": 0.3, "b": 0.4, "c": 0.3},
+        {"sequence": "text", "labels": ["b", "a", "c"], "scores": [0.4, 0.3, 0.3]},
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The judge gives only")
+def test_the_best_of_several_classes_needs_no_majority(answer):
+    assert StyleJudge(lambda _: [answer, "a"], ["a", "b"])(["x", "y"]) == ["b", "a"]
+
+
+def test_the_top_label_alone_is_read_with_care(judges):
+    top = as_function(judges["multi"])
+    with pytest.warns(UserWarning, match="a probability for each label"):
+        assert StyleJudge(top, ["neutral"])([CALM[0], RUDE[0]]) == ["neutral", "not neutral"]
+    with pytest.warns(UserWarning), pytest.raises(ValueError, match="no score for 'toxic'"):
+        StyleJudge(top, ["toxic"])([CALM[0], RUDE[0]])
+    judge = StyleJudge(lambda texts: detector("toxic", map(float, texts))(texts), ["toxic"])
+    with pytest.warns(UserWarning, match="even where the score is under one half"):
+        judge(["0.4"])
+    with pytest.raises(ValueError, match="in two ways"):
+        judge(["0.01"])
+    weak = [{"label": "a", "score": 0.0}, {"label": "b", "score": 0.1}]
+    assert StyleJudge(lambda _: weak, ["a", "b"])(["x", "y"]) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "answers", [None, "a", [[]], [{"label": "a", "score": float("nan")}], [{"a": "high"}], [0.5]]
+)
+def test_answers_that_name_no_style(answers):
+    with pytest.raises(ValueError, match=r"The judge|A style must"):
+        StyleJudge(lambda _: answers, ["a"])(["x"])
+
+
+def test_a_regression_model_has_no_threshold(tmp_path):
+    tiny_model(tmp_path, "bert", HEAD, num_labels=1, problem_type="regression")
+    with pytest.raises(ValueError, match="regression model"):
+        ModelJudge(str(tmp_path))
+
+
+def test_a_judge_may_name_its_model():
+    class Remote:
+        model = "some-name"
+
+        def __call__(self, texts):
+            return ["calm" if text in CALM else "rude" for text in texts]
+
+    assert StyleJudge(Remote(), ["calm", "rude"])([CALM[0], RUDE[0]]) == ["calm", "rude"]
+
+
+@pytest.mark.parametrize("kind", ["bert", "xlnet", "llama"])
+def test_probabilities_are_the_pipelines(tmp_path, kind):
+    tiny_model(tmp_path, kind, HEAD, CALM + RUDE, num_labels=3, initializer_range=0.3)
+    rows = as_pipeline(str(tmp_path), top_k=None)(CALM + RUDE)
+    expected = [[a["score"] for a in sorted(row, key=lambda a: a["label"])] for row in rows]
+    actual = ModelJudge(str(tmp_path)).probabilities(CALM + RUDE)
+    torch.testing.assert_close(torch.tensor(actual), torch.tensor(expected))
+
+
+def test_a_pipeline_reads_a_long_text_up_to_its_limit(judges):
+    texts = ["you dolt " * 100]
+    as_folder = StyleJudge(ModelJudge(judges["one"]), ["neutral"])
+    assert StyleJudge(as_pipeline(judges["one"]), ["neutral"])(texts) == as_folder(texts)
+
+
+def test_each_process_takes_its_own_gpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    assert process_device() == "cuda"
+    monkeypatch.setenv("LOCAL_RANK", "3")
+    assert process_device() == "cuda:3"
+    monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
+    assert process_device() == "cpu"

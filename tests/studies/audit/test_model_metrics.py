@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import save_file
+from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer, T5EncoderModel
+
+from stylegauge import UserError
+from stylegauge.studies.audit.model_metrics import Fluency, Similarity
+from tests.support import tiny_model
+
+TEXTS = ["the kettle sang", "rain", "a kettle and the rain sang on and on", "on and on"]
+
+
+def test_a_causal_model_may_have_a_mask_token(tmp_path):
+    sizes = {"head_dim": 8, "num_key_value_heads": 1}
+    tiny_model(tmp_path, "gemma", "AutoModelForCausalLM", TEXTS, initializer_range=0.3, **sizes)
+    tokenizer = AutoTokenizer.from_pretrained(tmp_path, mask_token="<unk>")
+    tokenizer.save_pretrained(tmp_path)
+    model = AutoModelForCausalLM.from_pretrained(tmp_path)
+    ids = [torch.tensor([tokenizer(text).input_ids[:-1]]) for text in TEXTS]
+    losses, counts = Fluency(tmp_path, False)._losses(TEXTS).T
+    assert losses / counts == pytest.approx([model(i, labels=i).loss.item() for i in ids], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "head"),
+    [
+        ("bert", "AutoModelForMaskedLM"),
+        ("xlnet", "AutoModelForCausalLM"),
+        ("t5", "AutoModel"),
+        ("llama", "AutoModel"),
+    ],
+)
+def test_a_model_that_cannot_predict_the_next_word_is_refused(tmp_path, kind, head):
+    with pytest.raises(UserError, match="no causal language model"):
+        Fluency(tiny_model(tmp_path, kind, head, TEXTS), False)
+
+
+def declare(folder, **modules):
+    """Write the files of sentence-transformers, with each module's settings by its name."""
+    listing = [{"path": "", "type": "sentence_transformers.models.Transformer"}]
+    for name, settings in modules.items():
+        listing.append({"path": name, "type": f"sentence_transformers.models.{name}"})
+        (folder / name).mkdir()
+        (folder / name / "config.json").write_text(json.dumps(settings))
+    (folder / "modules.json").write_text(json.dumps(listing))
+
+
+def states(folder, texts, model_class=AutoModel, **cut):
+    model, tokenizer = model_class.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    return [model(**tokenizer(t, return_tensors="pt", **cut))[0][0].detach() for t in texts]
+
+
+def assert_embeds_as(folder, vectors):
+    expected = torch.nn.functional.normalize(torch.stack(vectors))
+    np.testing.assert_allclose(Similarity(folder, False).embed(TEXTS), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("settings", "pool"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda s: s[0]),
+        ({"pooling_mode": "lasttoken"}, lambda s: s[-1]),
+        ({"pooling_mode": ["max", "mean"]}, lambda s: torch.cat([s.amax(0), s.mean(0)])),
+        ({"pooling_mode": "weightedmean"}, lambda s: sum(n * v for n, v in enumerate(s, 1))),
+    ],
+)
+def test_the_declared_pooling(tmp_path, settings, pool):
+    declare(tiny_model(tmp_path, texts=TEXTS, initializer_range=0.5), Pooling=settings)
+    assert_embeds_as(tmp_path, list(map(pool, states(tmp_path, TEXTS))))
+
+
+def test_a_t5_encoder_with_a_dense_layer_a_prompt_and_a_length(tmp_path):
+    tiny_model(tmp_path, "t5", "AutoModelForTextEncoding", TEXTS, d_kv=8, d_ff=32)
+    assert_embeds_as(tmp_path, [s.mean(0) for s in states(tmp_path, TEXTS, T5EncoderModel)])
+    dense = {"activation_function": "torch.nn.modules.activation.Tanh"}
+    pooling = {"pooling_mode": "mean", "include_prompt": False}
+    declare(tmp_path, Pooling=pooling, Dense=dense, Normalize={})
+    matrix = torch.randn(5, 16)
+    save_file({"linear.weight": matrix}, tmp_path / "Dense/model.safetensors")
+    (tmp_path / "sentence_bert_config.json").write_text('{"max_seq_length": 7}')
+    prompts = {"prompts": {"short": "a rain ", "other": "on "}, "default_prompt_name": "short"}
+    (tmp_path / "config_sentence_transformers.json").write_text(json.dumps(prompts))
+    texts = [f"a rain {text}" for text in TEXTS]
+    read = states(tmp_path, texts, T5EncoderModel, truncation=True, max_length=7)
+    assert_embeds_as(tmp_path, [torch.tanh(matrix @ s[3:].mean(0)) for s in read])
+
+
+@pytest.mark.parametrize(
+    ("modules", "message"),
+    [
+        ({"LSTM": {}}, "LSTM, which stylegauge cannot run"),
+        ({"Pooling": {"pooling_mode": "median"}}, "median pooling"),
+        ({"Dense": {"bias": False}}, "holds no weights"),
+    ],
+)
+def test_an_embedding_that_cannot_be_followed_is_refused(tmp_path, modules, message):
+    declare(tiny_model(tmp_path), **modules)
+    with pytest.raises(UserError, match=message):
+        Similarity(tmp_path, False)
