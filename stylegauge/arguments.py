@@ -44,7 +44,8 @@ def pairs(flag: str, form: str, argument: Pairs) -> dict[str, str]:
     ]
     if bad := [pair for pair in written if not isinstance(pair, str) or "=" not in pair]:
         raise UserError(f"{flag} takes {form}, not {bad[0]!r}.")
-    return dict(map(str.strip, pair.split("=", 1)) for pair in written)
+    halves = (pair.partition("=") for pair in written)
+    return {key.strip(): value.strip() for key, _, value in halves}
 
 
 def _name(parameter: str, value: Any) -> str:

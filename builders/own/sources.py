@@ -64,7 +64,7 @@ def read_corpus(source: Any, config: str | None, columns: Columns, is_parallel: 
         log.warning(
             f"{len(others)} files, such as {others[0].origin}, are no tables, and are ignored."
         )
-    parts = {}
+    parts: dict[File, Part] = {}
     tables = in_splits(tables)
     # Train's header helps to find that of a test set with one column.
     for file in sorted(tables, key=lambda file: split_of(file) != "train"):

@@ -60,7 +60,7 @@ def named_sources(systems: Any) -> dict[str, list[Any]]:
     arguments = (
         list(systems)
         if isinstance(systems, Iterable)
-        and getattr(systems, "ndim", 1)
+        and getattr(systems, "ndim", None) != 0
         and not isinstance(systems, str)
         else [systems]
     )
