@@ -16,9 +16,9 @@ _BREAK = re.compile(r"</?(?:br|p|div)\s*/?>|<C[LM]>", re.IGNORECASE)
 # Some Bibles put supplied words in angle brackets, so a bare <word> is a tag only if it is closed.
 _TAG = re.compile(r"</\w+>|<\w+\s*/>|<\w+\s+[\w:-]+\s*=[^<>]*>|<F[IiRrOo]>")
 
-_BRACKETS = ("()", "[]", "{}", "（）", "〔〕", "【】", "［］")
+_BRACKETS = dict(zip("([{（〔【［", ")]}）〕】］", strict=True))
 _BRACKETED = re.compile(
-    " ?(?:{})".format("|".join(rf"\{a}[^\{a}\{b}]{{1,400}}\{b}" for a, b in _BRACKETS))
+    " ?(?:{})".format("|".join(rf"\{a}[^\{a}\{b}]{{1,400}}\{b}" for a, b in _BRACKETS.items()))
 )
 _NUMBER = r"(?:1[0-7]\d|[1-9]\d?)"  # of a chapter or a verse, unlike the 337 of 7,337
 _BOOK = r"(?:[1-5]\.? ?)?[^\W\d_a-zà-ÿа-яα-ω][^\W\d_]{0,14}\.? ?"

@@ -53,7 +53,7 @@ def drop_placeholders(translations: dict[str, Translation], empty_may_be_merged:
             )
         placeholders = named.union(guessed)
         gaps = placeholders | empty if empty_may_be_merged else placeholders
-        for ref in _hosts(gaps, joined, expected):
+        for ref in _hosts(gaps, placeholders, joined, expected):
             translation.drop(ref, MERGED)
         for ref in placeholders:
             translation.drop(ref, PLACEHOLDER)
@@ -108,11 +108,14 @@ def _is_refrain(refs: list[Ref], others: list[Translation]) -> bool:
     return False
 
 
-def _hosts(gaps: set[Ref], joined: set[Ref], expected: _Expected) -> set[Ref]:
+def _hosts(
+    gaps: set[Ref], placeholders: set[Ref], joined: set[Ref], expected: _Expected
+) -> set[Ref]:
     """The verses beside a gap that are said to hold its text, or are long enough to."""
     hosts = set()
     for gap in gaps:
-        for step in (-1, 1):
+        # Merged verses go by their first number, so an empty one is sought only above.
+        for step in (-1, 1) if gap in placeholders else (-1,):
             host = gap.moved(step)
             if host in gaps or host not in expected.lengths:
                 continue

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import HfApi
-from huggingface_hub.hf_api import DatasetInfo, ModelInfo, RepoFile, SpaceInfo
+from huggingface_hub.hf_api import DatasetInfo, KernelInfo, ModelInfo, RepoFile, SpaceInfo
 
 from stylegauge.files.folder import MANIFEST, load_manifest
 from stylegauge.files.storage import file_hash
@@ -20,7 +20,7 @@ _STARTER_CARD = re.compile(
 )
 
 
-def visibility(info: DatasetInfo | ModelInfo | SpaceInfo) -> str:
+def visibility(info: DatasetInfo | KernelInfo | ModelInfo | SpaceInfo) -> str:
     """A protected Space calls itself private, but anyone can read its page: the report."""
     if getattr(info, "visibility", None) == "protected":
         return "protected"

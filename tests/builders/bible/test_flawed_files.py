@@ -47,8 +47,10 @@ def test_a_joined_verse_takes_the_one_above_with_it(words):
     assert dropped(cleaned({5: words, 6: words})) == {4: MERGED, 5: PLACEHOLDER, 6: PLACEHOLDER}
 
 
-@pytest.mark.parametrize("host", [4, 6])
-@pytest.mark.parametrize(("words", "reason"), [("missing", PLACEHOLDER), ("-", "empty")])
+@pytest.mark.parametrize(
+    ("host", "words", "reason"),
+    [(4, "missing", PLACEHOLDER), (6, "missing", PLACEHOLDER), (4, "-", "empty")],
+)
 def test_a_neighbour_that_is_long_enough_for_both_is_dropped(host, words, reason):
     both = f"{prose(host, 'mn')} {prose(5, 'mn')}"
     assert dropped(cleaned({host: both, 5: words})) == {host: MERGED, 5: reason}
@@ -66,6 +68,10 @@ def test_a_neighbour_that_is_long_enough_for_both_is_dropped(host, words, reason
 def test_a_placeholder_in_any_language_is_guessed_with_a_warning(changes, capsys):
     assert dropped(cleaned(changes)) == dict.fromkeys(changes, PLACEHOLDER)
     assert "dropped as placeholders" in capsys.readouterr().err
+
+
+def test_a_wordy_verse_after_an_omitted_one_stays():
+    assert dropped(cleaned({5: "", 6: prose(6, "mn") * 2})) == {5: "empty"}
 
 
 def test_refrains_asides_and_short_verses_stay():
