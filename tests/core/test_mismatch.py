@@ -25,11 +25,11 @@ def test_the_likely_cause_is_named(outputs, cause):
     assert cause in CHECK.problem(outputs)
 
 
-COLLAPSED = [OUTPUTS[number % 25] if number % 2 else f"so good {number}" for number in range(100)]
+COLLAPSED = [f"the dish was lovely , {number % 28} stars" for number in range(100)]
 
 
 @pytest.mark.parametrize(
-    "outputs", [OUTPUTS, SOURCES, [""] * 100, ["I cannot help."] * 100, COLLAPSED[::-1]]
+    "outputs", [OUTPUTS, SOURCES, [""] * 100, ["I cannot help."] * 100, COLLAPSED]
 )
 def test_aligned_or_constant_outputs_pass(outputs):
     assert CHECK.problem(outputs) is None
