@@ -6,6 +6,7 @@ from typing import Any
 
 from stylegauge.builders.ordering import Embed
 from stylegauge.builders.sampler import Grid
+from stylegauge.cards.licences import check_licence
 from stylegauge.core.errors import UserError
 
 
@@ -21,8 +22,7 @@ class Options:
         """The Hub refuses a card with other values."""
         if odd := [code for code in self.languages if not re.fullmatch("[a-z]{2,3}", code)]:
             raise UserError(f"--language takes an ISO 639 code such as en or gla, not {odd[0]!r}.")
-        if self.licence is not None and not re.fullmatch(r"[a-z0-9][a-z0-9.-]*", self.licence):
-            raise UserError(f"--license takes an id such as cc-by-4.0, not {self.licence!r}.")
+        check_licence(self.licence)
         if self.embed and self.grid.order != "subject":
             raise UserError("--embedding-model goes with --order subject.")
 
