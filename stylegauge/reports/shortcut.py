@@ -5,11 +5,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from stylegauge.core.cross_overlap import RULED_OUT_DROP
-from stylegauge.core.topic_reliance import MIN_ROWS, shows_reliance
+from stylegauge.core.topic_pull import MIN_ROWS
 from stylegauge.reports.document import Block, Document, Figure, Paragraph, Section, Table
 from stylegauge.reports.numbers import counted, number, spread, with_interval
 from stylegauge.reports.provenance import provenance_table
+from stylegauge.reports.shortcut_verdict import shortcut_verdict
 
 _ACCURACIES = {
     "majority_accuracy": ("always the commonest label", "all"),
@@ -22,29 +22,49 @@ _TOPICS_SHOWN = 50
 _TERMS = (
     "α is 1 where the topic says nothing about the label, and 0 where it gives the label away. "
     "Small topics lower it by chance, so read it beside α with shuffled labels. The gap is a "
-    "label's accuracy in topics where it is the majority, less that where it is not. The pull is "
-    "how much more often a label is given in the topics that draw it than in the others, with the "
-    "true labels balanced. Both are near 0 for a classifier that ignores the topic."
+    "label's accuracy in topics where it is the majority, less that where it is not."
+)
+_PULL = (
+    "The pull decides the verdict. It is the share of rows on which the prediction follows the "
+    "topic: the predicted label would not have been given to a text with the same true label in a "
+    "topic that does not draw it. The lean is that share before allowing for harder topics whose "
+    "errors all go one way. Both are near 0 for a classifier that treats all topics alike."
+)
+_FIRST_PULL = (
+    "The pull is how much more often a label is given in the topics that draw it than in the "
+    "others, with the true labels balanced. An earlier version computed this result, and its pull "
+    "is too small where there are more than two labels. Run stylegauge shortcut again."
 )
 _CREDIT = (
     "α is that of Liu, Du, Xu and He, “Style or Content? Evaluating Style Classifiers with "
-    "Controlled Content Overlap”, taken over topics. The other measures are stylegauge's."
+    "Controlled Content Overlap”, taken over topics."
+)
+_METHOD = (
+    "The pull is a cross-fitted attributable risk, from Mantel–Haenszel risk differences with the "
+    "true label as the stratum."
 )
 
 
 def shortcut_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
-    scores: list[Block] = [Paragraph(_TERMS), _measures_table(results), _figure(results)]
+    pull, method = (_PULL, [_CREDIT, _METHOD]) if "lean" in results else (_FIRST_PULL, [_CREDIT])
+    scores: list[Block] = [
+        Paragraph(pull),
+        Paragraph(_TERMS),
+        _measures_table(results),
+        _figure(results),
+    ]
     sections = [Section("Results", scores)]
     if rows is not None:
         sections.append(Section("Topics", [_topics_table(rows)]))
     recorded = provenance_table(results, ["settings", "data", "versions"])
-    sections.append(Section("Method", [Paragraph(_CREDIT), recorded]))
+    sections.append(Section("Method", [Paragraph(" ".join(method)), recorded]))
     column = results["settings"]["topic"]
     subtitle = (
         f"{counted(results['rows']['all'], 'prediction')} in {counted(results['topics'], 'topic')}"
         f", {f'from the column {column}' if column else 'found in the text'}"
     )
-    return Document("Did the classifier learn the topic?", subtitle, _verdict(results), sections)
+    verdict = shortcut_verdict(results)
+    return Document("Did the classifier learn the topic?", subtitle, verdict, sections)
 
 
 def _measures_table(results: dict[str, Any]) -> Table:
@@ -57,12 +77,14 @@ def _measures_table(results: dict[str, Any]) -> Table:
             for key, (name, of) in _ACCURACIES.items()
         ),
         ("gap", "gap (points)", 100, 1, None),
-        ("pull", "pull (points)", 100, 1, None),
+        ("pull", "pull (% of rows)" if "lean" in results else "pull (points)", 100, 1, None),
     ]
+    if "lean" in results:
+        shown.append(("lean", "lean (% of rows)", 100, 1, None))
     return Table(
         "results",
         "With 95% intervals; rows with the same id or text count as one draw. n/a: there are no "
-        f"such rows, or for the gap and the pull fewer than {MIN_ROWS} on one side.",
+        f"such rows, or fewer than {MIN_ROWS} on one side of a comparison.",
         ["measure", "value", "rows"],
         [
             [name, with_interval(results[key], scale, places), f"{rows:,}" if rows else ""]
@@ -98,12 +120,17 @@ def _topics_table(rows: pa.Table) -> Table:
     for row in rows.select(["topic", "label", "prediction", "correct"]).to_pylist():
         topics.setdefault(row["topic"], []).append(row)
     records: list[dict[str, Any]] = []
-    for topic, own in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
-        label, count = Counter(sorted(row["label"] for row in own)).most_common(1)[0]
+    for topic, members in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
+        label, count = Counter(sorted(row["label"] for row in members)).most_common(1)[0]
         records.append(
-            {"topic": topic, "majority": label, "rows": len(own), "labelled": count / len(own)}
-            | {"predicted": sum(row["prediction"] == label for row in own) / len(own)}
-            | {"accuracy": sum(row["correct"] for row in own) / len(own)}
+            {
+                "topic": topic,
+                "majority": label,
+                "rows": len(members),
+                "labelled": count / len(members),
+            }
+            | {"predicted": sum(row["prediction"] == label for row in members) / len(members)}
+            | {"accuracy": sum(row["correct"] for row in members) / len(members)}
         )
     shares = ("labelled", "predicted", "accuracy")
     return Table(
@@ -118,58 +145,3 @@ def _topics_table(rows: pa.Table) -> Table:
         records,
         text_columns=2,
     )
-
-
-def _verdict(results: dict[str, Any]) -> list[Paragraph]:
-    overall, topic_only, usual = (
-        f"{results[key]['value']:.0%}"
-        for key in ("accuracy", "topic_only_accuracy", "majority_accuracy")
-    )
-    scores = (
-        f"It scores {overall}; the topic alone gives {topic_only}, and the commonest label {usual}."
-    )
-    meanings = {
-        "gap": "A label's accuracy is {} points higher in topics where it is the majority.",
-        "pull": "A label is given {} points more often in some topics, whatever the true one.",
-    }
-    signs = [
-        meaning.format(with_interval(results[key], 100))
-        for key, meaning in meanings.items()
-        if shows_reliance(results[key])
-    ]
-    limit = f"{RULED_OUT_DROP * 100:.0f} points"
-    lead, tone, detail = {
-        "shortcut": ("The predictions follow the topic.", "bad", " ".join(signs)),
-        "no_shortcut": (
-            "No topic shortcut was found.",
-            "good",
-            f"On average, these topics sway it by less than {limit}. One small topic, or "
-            "others, still might.",
-        ),
-        "confounded": (
-            "These rows cannot tell style from topic.",
-            "unsure",
-            "Topic and label go together too closely. Add rows whose label goes against their "
-            "topic.",
-        ),
-        "nothing_learned": (
-            "The classifier learned neither style nor topic.",
-            "unsure",
-            "That is not clearly above guessing. Check the columns and --label-map.",
-        ),
-        "too_small": (
-            "There are too few rows to tell.",
-            "unsure",
-            f"A sway of {limit} by the topic is neither shown nor ruled out. Give more rows, in "
-            "topics that hold several labels.",
-        ),
-    }[results["verdict"]]
-    paragraphs = [Paragraph(f"{scores} {detail}", lead, tone)]
-    if not results["settings"]["topic"]:
-        paragraphs.append(
-            Paragraph(
-                "The topics were found from the words. If those that name them in the report are "
-                "words of the style itself, such as “great” for sentiment, give a --topic column."
-            )
-        )
-    return paragraphs

@@ -41,8 +41,8 @@ def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
         result["data_shortcut"] = data.shortcuts().get(str(k))
         is_first = not any(earlier["robust"] for earlier in per_k.values())
         is_fooled = result["verdict"] == "shortcut" and study.learner.name != "robust"
-        own = correct[-1][:, 0].mean(axis=0)
-        result["robust"] = _try_robust(data, cells, own) if is_fooled and is_first else None
+        studied = correct[-1][:, 0]
+        result["robust"] = _try_robust(data, cells, studied) if is_fooled and is_first else None
         if study.probe:
             result["probe"] = study.probe.summarise(records, tests[0].styles)
             result["geometry"] = [[record["geometry"] for record in row] for row in records]
@@ -61,13 +61,16 @@ def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
     return results, pa.concat_tables(rows)
 
 
-def _try_robust(data: OverlapData, cells: list[Cell], own: np.ndarray) -> dict[str, Any]:
-    """`robust`, trained at the lowest α and tested at the highest, beside the `own` hits there."""
+def _try_robust(data: OverlapData, cells: list[Cell], studied: np.ndarray) -> dict[str, Any]:
+    """`robust`, trained at the lowest α and tested at the highest, beside the study's model.
+
+    `studied` has that model's hits as [seed, row], so the gain's interval covers its seeds.
+    """
     train, test = data.split(cells[0], "train"), data.split(cells[-1], "test")
     counts = NgramCounts(train.texts, resolve(NgramSettings, "cpu", ROBUST_DEFAULTS))
     hits = fit_robust(counts, train, None).predict(test.texts) == test.labels
     groups = np.unique(data.chunk_ids(cells[-1], "test"), return_inverse=True)[1]
-    gain = measure({"gain": RowScores.mean_of([hits - own])}, groups)["gain"]
+    gain = measure({"gain": RowScores.mean_of(hits.astype(float) - studied)}, groups)["gain"]
     return {"accuracy": clustered_share(hits, groups), "gain": gain.estimate(int(groups.max()) + 1)}
 
 

@@ -33,10 +33,13 @@ def test_subjects_are_found_again_in_a_shuffled_table(bible, tmp_path):
 
 def test_shortcut_tells_the_two_models_apart(bible, tmp_path):
     stylegauge.overlap(bible, tmp_path, seeds=1)
-    rows = pd.read_parquet(tmp_path / "rows.parquet").query("eval_alpha == 1")
-    results = [stylegauge.shortcut(own) for _, own in rows.groupby("train_alpha")]
-    print([(result["accuracy"], result["pull"]) for result in results])
-    assert [result["verdict"] for result in results] == ["shortcut", "no_shortcut"]
+    with pytest.raises(stylegauge.UserError, match="one value each of 'train_alpha', 'eval_alpha'"):
+        stylegauge.shortcut(tmp_path / "rows.parquet")
+    cells = pd.read_parquet(tmp_path / "rows.parquet").groupby(["eval_alpha", "train_alpha"])
+    results = [stylegauge.shortcut(rows) for _, rows in cells]
+    print([(r["rows"]["all"], r["pull"], r["pull_bound"], r["verdict"]) for r in results])
+    assert [result["verdict"] for result in results[2:]] == ["shortcut", "no_shortcut"]
+    assert "no_shortcut" not in [result["verdict"] for result in results[:2]]
 
 
 @pytest.mark.parametrize("rows", [300, 1000])

@@ -8,6 +8,7 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.core.grid import STANDARD_ALPHAS, Cell
+from stylegauge.studies import overlap_results
 from stylegauge.studies.published import compare_with_paper
 from stylegauge.trainers.ngram import NgramLearner
 from tests.support import SHARED, contents, needs_shared
@@ -28,6 +29,23 @@ def test_the_rows_give_the_matrix(study):
     assert (rows.correct == (rows.label == rows.prediction)).all()
     means = rows[rows.k == 3].groupby(["seed", "train_alpha", "eval_alpha"]).correct.mean()
     assert means.to_numpy() == pytest.approx(np.ravel(results["k"]["3"]["accuracy"]))
+
+
+def test_the_gain_of_robust_covers_the_seeds(dataset, tmp_path, monkeypatch):
+    try_robust, gains = overlap_results._try_robust, []
+
+    def with_other_seeds(data, cells, studied):
+        assert studied.ndim == 2
+        thirds = np.arange(studied.shape[1]) % 3
+        # On each row two seeds of three are right, but only the second three differ in accuracy.
+        for seeds in ([thirds != n for n in range(3)], [thirds >= 0, thirds > 0, thirds == 0]):
+            gains.append(try_robust(data, cells, np.array(seeds))["gain"])
+
+    monkeypatch.setattr(overlap_results, "_try_robust", with_other_seeds)
+    stylegauge.overlap(dataset, tmp_path, k=2, seeds=2)
+    alike, apart = gains
+    assert alike["value"] == pytest.approx(apart["value"])
+    assert apart["high"] - apart["low"] > 3 * (alike["high"] - alike["low"])
 
 
 def test_results_hold_no_text_and_no_path(study, dataset):
