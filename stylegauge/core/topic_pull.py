@@ -136,15 +136,18 @@ def topic_share(
     comparable = float(np.median([rows.comparable for rows in clusterings]))
     if comparable < MIN_ROWS:
         return None
-    risks, explained, variances = np.mean(
+    risks, explained, variances = np.transpose(
         [
             [_cross_fitted(rows, generator, allow_for_hardness) for _ in _splits(clusterings)]
             for rows in clusterings
-        ],
-        axis=1,
-    ).T
-    shares = risks - np.maximum(explained, 0)
-    between = shares.var(ddof=1) * (1 + 1 / len(shares)) if len(shares) > 1 else 0
+        ]
+    )  # each is [split, clustering]
+    by_split = risks - explained * (explained.mean(axis=0) > 0)
+    shares, between = by_split.mean(axis=0), 0.0
+    if len(shares) > 1:
+        # The luck of the splits is part of that spread, but averages out over the clusterings.
+        spread, luck = shares.var(ddof=1), by_split.var(axis=0, ddof=1).mean() / len(by_split)
+        between = max(spread - luck, 0) + spread / len(shares)
     # Few rows with no error have no variance, so one error's worth is added.
     error = float(np.sqrt(variances.mean() + between + (1.5 / comparable) ** 2))
     freedom = int(clusterings[0].groups.max())
@@ -166,10 +169,16 @@ def sensitivity(clusterings: Sequence[Rows], generator: np.random.Generator, sha
 
 
 def _planted(rows: Rows, generator: np.random.Generator, share: float) -> Rows:
-    """Labels and topics are dealt out to each other, and `share` of the rows go by that."""
+    """Labels and topics are dealt out to each other, and `share` of the rows go by that.
+
+    The other predictions are shuffled within each true label, which removes any real shortcut.
+    """
+    shuffled = np.empty_like(rows.predictions)
+    in_any_order = np.argsort(rows.labels + generator.random(len(shuffled)))
+    shuffled[np.argsort(rows.labels, kind="stable")] = rows.predictions[in_any_order]
     topic_count, label_count = rows.counts.shape
     homes = generator.permutation(topic_count)[rows.topics]
     turns = generator.integers(np.maximum((label_count - 1 - homes) // topic_count + 1, 1))
     by_topic = generator.permutation(label_count)[(homes + turns * topic_count) % label_count]
     follows = generator.permutation(len(homes)) < share * len(homes)
-    return replace(rows, predictions=np.where(follows, by_topic, rows.predictions))
+    return replace(rows, predictions=np.where(follows, by_topic, shuffled))

@@ -25,6 +25,9 @@ Reason = Literal[
 # Shares of the way from guessing to 100%: that a topic and a label tell of each other when they
 # are confounded, and that a classifier which learned nothing is shown not to reach.
 CONFOUNDED, _LEARNED = 0.5, 0.2
+# Clusters are a blurred picture of the topics, so they show less of the confounding.
+_CONFOUNDED_CLUSTERS = 0.25
+_ONE_SIDED = 1.645 / 1.96
 
 
 class Finding(TypedDict):
@@ -42,6 +45,11 @@ def shows_reliance(contrast: Estimate | None) -> bool:
     return contrast is not None and contrast["low"] > 0 and contrast["value"] >= RULED_OUT_DROP
 
 
+def upper_limit(share: Estimate) -> float:
+    """The one-sided 95% limit, which a test of equivalence at the 5% level uses."""
+    return share["value"] + _ONE_SIDED * (share["high"] - share["value"])
+
+
 def judge(clusterings: Sequence[Rows], seed: int) -> Finding:
     """`clusterings` holds the rows once where topics are known, and many times where found."""
     generator = np.random.default_rng(seed)
@@ -50,7 +58,7 @@ def judge(clusterings: Sequence[Rows], seed: int) -> Finding:
     bound = None
     if pull and lean and not shows_reliance(pull):
         seen = sensitivity(clusterings, generator, RULED_OUT_DROP)
-        bound = min(max(pull["high"], lean["high"] / max(seen, 1e-9)), 1.0)
+        bound = min(max(upper_limit(pull), upper_limit(lean) / max(seen, 1e-9)), 1.0)
     verdict, reason = _verdict(clusterings, generator, pull, lean, bound)
     return {"pull": pull, "lean": lean, "pull_bound": bound, "verdict": verdict, "reason": reason}
 
@@ -71,7 +79,8 @@ def _verdict(
     said = np.bincount(rows.predictions + 1, minlength=rows.labels.max() + 2)[1:]
     chance = said @ np.bincount(rows.labels) / len(rows.labels) ** 2
     tells_label, tells_topic = _ties(clusterings, rows.labels, generator)
-    is_tied = max(tells_label, tells_topic) > CONFOUNDED
+    are_clusters = len(clusterings) > 1
+    is_tied = max(tells_label, tells_topic) > (_CONFOUNDED_CLUSTERS if are_clusters else CONFOUNDED)
     if accuracy["high"] < chance / 2:
         if is_tied and max(_ties(clusterings, rows.predictions + 1, generator)) > CONFOUNDED:
             return "shortcut", "swapped"
@@ -79,7 +88,7 @@ def _verdict(
     if accuracy["low"] <= chance and accuracy["high"] < chance + _LEARNED * (1 - chance):
         return "nothing_learned", "guessing"
     # A row against a found topic's majority may just be in the wrong cluster.
-    if is_tied and (len(clusterings) > 1 or pull is None or majority_gap(rows) is None):
+    if is_tied and (are_clusters or pull is None or majority_gap(rows) is None):
         return "confounded", "tied"
     if shows_reliance(lean):
         return "too_small", "one_way"

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from stylegauge.core.cross_overlap import RULED_OUT_DROP
-from stylegauge.core.topic_reliance import shows_reliance
+from stylegauge.core.topic_reliance import shows_reliance, upper_limit
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import with_interval
 
@@ -97,9 +97,9 @@ def _evidence(results: dict[str, Any], reason: str) -> str:
 
 
 def _why_not_ruled_out(results: dict[str, Any]) -> str:
-    if results["pull"]["high"] >= RULED_OUT_DROP:
+    if upper_limit(results["pull"]) >= RULED_OUT_DROP:
         return "it does not rule one out."
-    if results["lean"]["high"] >= RULED_OUT_DROP:
+    if upper_limit(results["lean"]) >= RULED_OUT_DROP:
         return "one is not ruled out, as some topics may draw errors that all go one way."
     if results["pull_bound"] >= RULED_OUT_DROP:
         return "one is not ruled out, as the topics have too few rows each to reveal all of it."

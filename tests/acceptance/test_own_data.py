@@ -38,8 +38,8 @@ def test_shortcut_tells_the_two_models_apart(bible, tmp_path):
     cells = pd.read_parquet(tmp_path / "rows.parquet").groupby(["eval_alpha", "train_alpha"])
     results = [stylegauge.shortcut(rows) for _, rows in cells]
     print([(r["rows"]["all"], r["pull"], r["pull_bound"], r["verdict"]) for r in results])
-    assert [result["verdict"] for result in results[2:]] == ["shortcut", "no_shortcut"]
-    assert "no_shortcut" not in [result["verdict"] for result in results[:2]]
+    verdicts = [result["verdict"] for result in results]
+    assert verdicts == ["confounded", "confounded", "shortcut", "no_shortcut"]
 
 
 @pytest.mark.parametrize("rows", [300, 1000])

@@ -41,4 +41,5 @@ def test_one_that_follows_it_on_30_percent_of_rows_is_caught(labels, topics, at_
 @pytest.mark.parametrize(("labels", "topics"), [(2, 2), (2, 10), (2, 500), (50, 10)])
 def test_a_shortcut_at_the_limit_is_seldom_ruled_out(labels, topics):
     _, cleared = rates(100, labels=labels, topics=topics, follows=0.1)
-    assert cleared <= 0.05
+    # At the bound's level of 5%, 100 trials give more than 9 only 3% of the time.
+    assert cleared <= 0.09

@@ -159,6 +159,12 @@ def test_the_number_of_found_topics_does_not_change_the_verdict():
     assert few["pull"] == many["pull"] and few["verdict"] == "shortcut"
 
 
+def test_blurred_clusters_of_confounded_rows_do_not_clear_a_classifier():
+    rows = simulated(0, at_home=1, follows=1)
+    blurred = replace(rows, topics=np.where(np.arange(2000) % 4, rows.topics, 1 - rows.topics))
+    assert judge([blurred] * 2, 0)["verdict"] == "confounded"
+
+
 def test_the_interval_covers_clusterings_that_disagree():
     rows = simulated(0, follows=0.4)
     blind = replace(rows, topics=np.arange(2000) % 2)
