@@ -42,7 +42,7 @@ def human_pairs(corpus):
     """Per direction, pairs of a source and its human rewrite."""
     data = SHARED / "data"
     if corpus == "paradetox":
-        with open(data / "corpora/paradetox.tsv", encoding="utf-8") as file:
+        with (data / "corpora/paradetox.tsv").open(encoding="utf-8") as file:
             pairs = [(r["toxic"], r["neutral1"]) for r in csv.DictReader(file, delimiter="\t")]
     elif corpus == "bible":
         old, new = {}, {}
