@@ -165,7 +165,8 @@ class ModelJudge:
         """[text][label]. A row sums to 1, unless the judge is `multi_label`."""
         import torch
 
-        model, by_row = self.model, {}
+        model = self.model
+        by_row: dict[int, list[float]] = {}
         limit = token_limit(model, self.tokenizer)
         singly = getattr(model.config, "pad_token_id", None) is None  # a decoder then insists
         with torch.inference_mode():

@@ -155,7 +155,8 @@ class SentenceEncoder:
         return step
 
     def _load_transformer(self, folder: str, trust_remote_code: bool) -> None:
-        path, options = self._location.path, {"subfolder": folder} if folder else {}
+        path = self._location.path
+        options: dict[str, Any] = {"subfolder": folder} if folder else {}
         options |= {"revision": self._location.revision, "trust_remote_code": trust_remote_code}
         with as_user_error():
             self.tokenizer = load_pretrained(AutoTokenizer, path, **options)
