@@ -325,6 +325,7 @@ def retrain(
     from stylegauge.studies.audit.task import from_dataset
     from stylegauge.studies.retrain import RetrainStudy
     from stylegauge.studies.study import Plan
+    from stylegauge.trainers import processes
     from stylegauge.trainers.settings import TransferSettings, launcher_settings, resolve
 
     chosen = resolve(TransferSettings, preset, settings, launcher_settings())
@@ -335,7 +336,7 @@ def retrain(
     labels = pairs("--label-map", "LABEL=STYLE", label_map) or None
     # Loaded now, so that a mistake in the audit's options shows before the hours of training.
     loaded, extras = None, {}
-    if not (dry_run or shard):
+    if not (dry_run or shard) and processes.is_main():
         loaded = load_judge(judge, task, labels, trust_remote_code)
         extras = inputs.load_extras(fluency_model or fluency, False, trust_remote_code)
     of_audit = AuditSettings(baseline, tokenize, lowercase)
