@@ -41,6 +41,9 @@ def judge(texts: list[str]) -> list[str]:
     return ["odd" if len(text) % 2 else "even" for text in texts]
 
 
+judge.labels = ["even", "odd"]
+
+
 def audit_cost(sources: list[str], outputs: list[str], rewrites: list[str], judged: bool) -> Cost:
     def audit(rows: int) -> None:
         options = {"judge": judge, "to": "odd"} if judged else {}

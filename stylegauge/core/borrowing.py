@@ -34,7 +34,7 @@ def borrowed(
         pairs = [(" ".join(outputs[row].split()), sources[row]) for row in rows]
         taken = _borrowed_pairs(list(dict.fromkeys(pairs)), bleu)
         result[rows] = [pair in taken for pair in pairs]
-    for row in np.flatnonzero(result) if references else ():
+    for row in np.flatnonzero(result).tolist() if references else ():
         result[row] = wording(outputs[row]) not in map(wording, references[row])
     return result
 
