@@ -24,6 +24,7 @@ acceptance: .venv/installed-dev ## the full studies and simulations
 
 bench: .venv/installed-dev ## time stylegauge beside its peers; ONLY="bleu audit" picks some
 	@"$(BIN)/python" benchmarks/speed.py $(ONLY)
+	@test -n "$(ONLY)" || "$(BIN)/python" benchmarks/growth.py
 
 publish: .venv/installed ## with NAMESPACE=you: put the datasets, metrics and models of out/ on the Hub
 	@test -n "$(NAMESPACE)" || { echo "error: Give NAMESPACE=your-hub-name." >&2; exit 2; }

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from stylegauge.core.errors import UserError, whole_number
+from stylegauge.core.progress import activity
 from stylegauge.files.tables.cells import to_cell
 from stylegauge.files.text import without_surrogates
 
@@ -127,7 +128,10 @@ _CHECKS: dict[Any, Callable[[str, Any], Any]] = {
 
 
 def checked(function: Callable[_P, _R]) -> Callable[_P, _R]:
-    """Holds arguments to their annotations, so that a wrong type gets one clear error."""
+    """Holds arguments to their annotations, so that a wrong type gets one clear error.
+
+    It also keeps a slow call from being silent.
+    """
     signature = inspect.signature(function)
 
     @functools.wraps(function)
@@ -136,6 +140,7 @@ def checked(function: Callable[_P, _R]) -> Callable[_P, _R]:
         for name, value in bound.arguments.items():
             if check := _CHECKS.get(signature.parameters[name].annotation):
                 bound.arguments[name] = check(name, value)
-        return function(*bound.args, **bound.kwargs)
+        with activity(function.__name__.replace("_", " ")):
+            return function(*bound.args, **bound.kwargs)
 
     return call

@@ -1,12 +1,12 @@
 """Making sure that one reference names one passage in every translation."""
 
-import re
 from collections import defaultdict
 from statistics import mean, median
 from typing import NamedTuple
 
 from stylegauge.builders.bible.books import Ref
 from stylegauge.builders.bible.translation import Translation
+from stylegauge.core import tokens
 
 # Manuscripts differ on the order of these pairs: (wrong place, right place, a telling word).
 _SWAPS = (
@@ -76,7 +76,7 @@ def _fit(verse: frozenset[str], ref: Ref, anchor: dict[Ref, frozenset[str]]) -> 
 
 
 def words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", text.lower()))
+    return frozenset(tokens.words(text))
 
 
 def similarity(first: frozenset[str], second: frozenset[str]) -> float:

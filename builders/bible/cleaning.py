@@ -8,6 +8,7 @@ from stylegauge.builders.bible.books import Ref
 from stylegauge.builders.bible.notes import remove_inline_notes, warn_of_brackets
 from stylegauge.builders.bible.placeholders import drop_placeholders
 from stylegauge.builders.bible.translation import Translation
+from stylegauge.core import tokens
 
 _HEADING_REMOVED = "Psalm title or heading removed"
 _MARKS = re.compile(r"[\[\]{}〔〕【】［］⟦⟧*¶†‡§⌊⌋\u00ad\u200b\u2060]")
@@ -94,4 +95,4 @@ def _remove_unmarked_title(translations: dict[str, Translation], ref: Ref) -> No
 
 
 def _word_list(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+    return tokens.words(text)

@@ -9,8 +9,8 @@ _HABITS = (
     ("capitals", lambda text: text != text.lower(), lambda text: text.lower() != text.upper()),
     (
         "spaces before punctuation",
-        re.compile(r"\w [.,!?]").search,
-        re.compile(r"\w ?[.,!?]").search,
+        re.compile(r"[^\s.,!?] [.,!?]").search,
+        re.compile(r"[^\s.,!?] ?[.,!?]").search,
     ),
     (
         "split contractions (do n't)",
