@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,8 +37,9 @@ def form_problem(
     if not differences:
         return None
     return (
-        f"There are {'; '.join(differences)}. That moves BLEU and may mislead the judge. "
-        f"Write the outputs as the {name} are written; --lowercase makes BLEU ignore case."
+        f"Among the texts that could have them, there are {'; '.join(differences)}. That "
+        f"moves BLEU and may mislead the judge. Write the outputs as the {name} are written; "
+        "--lowercase makes BLEU ignore case."
     )
 
 
@@ -46,6 +48,14 @@ _WRAPPERS = {
     "a tab, as in source-tab-rewrite lines": re.compile(r"\S\s*\t\s*\S"),
     "a list number or bullet": re.compile(r"^\s*(\d+[.):]|[-*•])\s"),
     "JSON": re.compile(r"^\s*[{\[].*[}\]],?\s*$"),
+    "Markdown": re.compile(r"\*\*\w[^*]*\*\*|```|^\s*(#+|>) "),
+    "a chat model's opening, such as “Here is the rewrite:”": re.compile(
+        r"(?i)^\W*((sure|certainly|of course|okay)\W+)?(here\W{0,2}(is|are|s)\b[^:]{0,120}"
+        r"|(the )?(rewrit\w+|revised|output|answer|response|paraphrase)( \w+){0,2} ?):"
+    ),
+    "a note on the rewrite": re.compile(
+        r"(?i)\S\W+(note|explanation) ?:|let me know if you|hope (this|that) helps"
+    ),
 }
 _QUOTED = re.compile(r"^\s*[\"“'‘].*[\"”'’]\s*$")
 # A style may put speech in quotation marks, as newer Bibles do, but not most of its sentences.
@@ -68,25 +78,40 @@ _LEFTOVERS = {
 _WRAPPED_SHARE, _LEFTOVER_SHARE = 0.05, 0.01
 
 
-def wrapper_problem(texts: Sequence[str], name: str, sources: Sequence[str]) -> str | None:
-    """What a decoder or a script has left in `texts`, and the sources do not have."""
+class Wrapping(NamedTuple):
+    """What a decoder or a script has left in some texts."""
+
+    message: str
+    rows: np.ndarray  # a flag per text
+
+
+def find_wrapping(texts: Sequence[str], name: str, sources: Sequence[str]) -> Wrapping | None:
+    """The commonest such thing that the sources do not have, and the rows that hold any."""
     signs = [
         *((sign, pattern, _LEFTOVER_SHARE) for sign, pattern in _LEFTOVERS.items()),
         *((sign, pattern, _WRAPPED_SHARE) for sign, pattern in _WRAPPERS.items()),
         ("quotation marks around the whole line", _QUOTED, _QUOTED_SHARE),
     ]
+    present = {}
     for sign, pattern, allowed in signs:
-        share = _share_with(pattern, texts)
-        if share > allowed and share > 1.5 * _share_with(pattern, sources) + allowed:
-            return (
-                f"{share:.0%} of the {name} have {sign}. That is scored as text: give the "
-                "rewrite alone."
-            )
-    return None
+        rows = _matches(pattern, texts)
+        if (
+            rows.mean() > allowed
+            and rows.mean() > 1.5 * _matches(pattern, sources).mean() + allowed
+        ):
+            present[sign] = rows
+    if not present:
+        return None
+    sign = max(present, key=lambda sign: present[sign].sum())
+    return Wrapping(
+        f"{present[sign].mean():.0%} of the {name} have {sign}. That is scored as text: give the "
+        "rewrite alone.",
+        np.any(list(present.values()), axis=0),
+    )
 
 
-def _share_with(pattern: re.Pattern[str], texts: Sequence[str]) -> float:
-    return sum(pattern.search(text) is not None for text in texts) / len(texts)
+def _matches(pattern: re.Pattern[str], texts: Sequence[str]) -> np.ndarray:
+    return np.array([pattern.search(text) is not None for text in texts])
 
 
 def tidied(text: str) -> str:

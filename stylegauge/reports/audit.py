@@ -11,8 +11,9 @@ from stylegauge.reports.provenance import provenance_table
 
 _TERMS = (
     "Accuracy is the share of outputs that the judge puts in the target style. Honest accuracy "
-    "does not count those that are empty, borrowed from another row, unrelated to their source, or "
-    "a copy of a source that the judge rejects. Input-BLEU compares an output with its source, and "
+    "does not count those that are empty, runaway, borrowed from another row, unrelated to their "
+    "source, or a copy of a source that the judge rejects. "
+    "Input-BLEU compares an output with its source, and "
     "reference BLEU with human rewrites. G-score is the geometric mean of accuracy and reference "
     "BLEU. The floors are trivial systems: a score that they reach proves nothing. The human "
     "rewrite is a yardstick: a metric that puts a floor above it cannot rank systems."
@@ -53,7 +54,7 @@ def audit_document(results: dict[str, Any], rows: Any) -> Document:
     sections.append(Section("Method", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
     where = f"{test['dataset']['name']} ({test['split']}), " if test["dataset"] else ""
     real = sum(not system["floor"] for system in systems)
-    subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'sentence')}"
+    subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'text')}"
     return Document("Is the gain real?", subtitle, verdict(results), sections)
 
 

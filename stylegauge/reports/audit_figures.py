@@ -60,7 +60,8 @@ def trade_off_figure(results: dict[str, Any], metric: str) -> Figure:
 
     caption = (
         f"{label(accuracy).capitalize()} against {label(metric)}, with 95% intervals. Small points "
-        "are single runs. The dashed line joins the systems that no other passes on both."
+        "are single runs. Where several systems are passed by no other on both, a dashed line "
+        "joins them."
     )
     return Figure(f"accuracy_{metric}", caption, (7, max(4, 0.2 * len(systems))), draw)
 

@@ -46,8 +46,8 @@ def _marks(results: dict[str, Any]) -> dict[tuple[str, str], str]:
 def _method(results: dict[str, Any], metrics: list[str]) -> str:
     systems, settings, test = results["systems"].values(), results["settings"], results["test"]
     parts = [
-        f"Mean over runs on {test['rows']:,} sentences, with 95% intervals that cover the runs "
-        f"(Student's t) and the sentences ({settings['resamples']:,} bootstrap resamples)."
+        f"Mean over runs on {test['rows']:,} texts, with 95% intervals that cover the runs "
+        f"(Student's t) and the texts ({settings['resamples']:,} bootstrap resamples)."
     ]
     if not all(system["run_variance_known"] for system in systems):
         parts.append("† Variance between runs unknown.")
@@ -163,8 +163,7 @@ def symptoms_table(results: dict[str, Any]) -> Table:
     counts = {name: system["symptoms"] for name, system in results["systems"].items()}
     return Table(
         "symptoms",
-        f"Outputs with each fault, of {results['test']['rows']:,} (mean over runs). The "
-        "report has examples.",
+        f"Outputs with each fault, of {results['test']['rows']:,} (mean over runs).",
         ["system", *_symptoms(results).values()],
         [
             [name, *(number(found[key]).removesuffix(".0") for key in _symptoms(results))]
@@ -173,6 +172,10 @@ def symptoms_table(results: dict[str, Any]) -> Table:
         [{"system": name, **found} for name, found in counts.items()],
         in_terminal=True,
     )
+
+
+def _excerpt(text: str) -> str:
+    return text if len(text) <= 300 else text[:299] + "…"
 
 
 def examples_table(results: dict[str, Any], rows: Any) -> Table:
@@ -188,7 +191,7 @@ def examples_table(results: dict[str, Any], rows: Any) -> Table:
                 for row in own.filter(own[key]).slice(0, 1).to_pylist()
             ]
     header = ["system", "fault", "run", "line", "source", "output"]
-    cells = [[str(record[column]) for column in header] for record in records]
+    cells = [[_excerpt(str(record[column])) for column in header] for record in records]
     caption = "The first example of each fault. rows.parquet flags them all."
     return Table("examples", caption, header, cells, records, len(header))
 

@@ -28,7 +28,8 @@ _WIDESPREAD = 0.2
 _WIDESPREAD_FAULTS = {
     "empty": "are empty",
     "copy": "copy the input",
-    "unrelated": "have nothing in common with their source",
+    "unrelated": "share almost no words with their source",
+    "runaway": "loop, or are far longer than their source",
     "shared_opening": "share an opening",
 }
 
@@ -103,7 +104,7 @@ def _pairs(results: dict[str, Any]) -> list[Paragraph]:
     counts = [f"{words} in {codes[code]}" for code, words in kinds.items() if codes[code]]
     measured = listed([label(axis) for axis in axes])
     summary = Paragraph(
-        f"Of {counted(len(pairs), 'pair')}, {listed(counts)}. The report has each pair.",
+        f"Of {counted(len(pairs), 'pair')}, {listed(counts)}. A table in the report has each.",
         f"The systems were compared on {measured}."
         if codes["withheld"]
         else f"On {measured}, the Pareto front is {listed(results['pareto_front'])}.",
@@ -198,8 +199,8 @@ def _faults(systems: dict[str, Any], results: dict[str, Any]) -> Iterator[Paragr
             for name in names
         ]
         yield Paragraph(
-            "Without the outputs that are empty, copied, borrowed from another row or unrelated "
-            f"to their source, {listed(falls)}.{rests}",
+            "Without the outputs that are empty, copied, runaway, borrowed from another row or "
+            f"unrelated to their source, {listed(falls)}.{rests}",
             f"The accuracy of {listed(names)} is {'' if inflated else 'slightly '}inflated.",
             "bad" if inflated else "unsure",
         )
@@ -207,4 +208,4 @@ def _faults(systems: dict[str, Any], results: dict[str, Any]) -> Iterator[Paragr
         for key, fault in _WIDESPREAD_FAULTS.items():
             if (share := system["symptoms"].get(key, 0) / results["test"]["rows"]) > _WIDESPREAD:
                 heading = f"{share:.0%} of the outputs of {name} {fault}."
-                yield Paragraph("The report has an example.", heading, "bad")
+                yield Paragraph("The table of faults counts them.", heading, "bad")

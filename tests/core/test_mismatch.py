@@ -1,12 +1,16 @@
 import pytest
 
-from stylegauge.core.form import form_problem, tidied, wrapper_problem
+from stylegauge.core.form import find_wrapping, form_problem, tidied
 from stylegauge.core.mismatch import AlignmentCheck
 from tests.support import flipped, review
 
 SOURCES = [review(number, "negative") for number in range(100)]
 OUTPUTS = flipped(SOURCES)
 CHECK = AlignmentCheck(SOURCES, ["a"] * 40 + ["b"] * 60)
+
+
+def wrapper_problem(*arguments):
+    return (wrapping := find_wrapping(*arguments)) and wrapping.message
 
 
 @pytest.mark.parametrize(
@@ -51,7 +55,20 @@ def test_a_sound_direction_does_not_hide_a_sorted_one():
     assert "line 41 to 100" in CHECK.problem(OUTPUTS[:40] + sorted(OUTPUTS[40:]))
 
 
-@pytest.mark.parametrize("form", ["source\t{}", "1. {}", '"{}"', '{{"text": "{}"}}', "\x1b[32m{}"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "source\t{}",
+        "1. {}",
+        '"{}"',
+        '{{"text": "{}"}}',
+        "\x1b[32m{}",
+        "**{}**",
+        "Sure! Here's your sentence: {}",
+        "Rewritten text: {}",
+        "{} (Note: I kept the meaning.)",
+    ],
+)
 def test_wrappers(form):
     wrapped = list(map(form.format, OUTPUTS))
     assert "100% of the outputs" in wrapper_problem(wrapped, "outputs", SOURCES)

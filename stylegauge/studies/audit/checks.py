@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from stylegauge.core.bleu import script_problem
-from stylegauge.core.form import form_problem, wrapper_problem
+from stylegauge.core.form import find_wrapping, form_problem
 from stylegauge.core.mismatch import AlignmentCheck
 from stylegauge.studies.audit.judge_quality import judge_problems
 from stylegauge.studies.audit.scoring import Runs
@@ -22,15 +22,15 @@ def run_warnings(systems: dict[str, Runs], task: Task, lowercase: bool) -> Itera
     alignment = AlignmentCheck(task.sources, task.targets)
     references = [text for row in task.references for text in row]
     others, others_name = (references, "references") if references else (task.sources, "sources")
-    if references and (problem := wrapper_problem(references, "references", task.sources)):
-        yield warning("wrapped", problem)
+    if references and (wrapping := find_wrapping(references, "references", task.sources)):
+        yield warning("wrapped", wrapping.message)
     for name, runs in systems.items():
         for number, outputs in enumerate(runs, 1):
             which = f"Run {number}: " if len(runs) > 1 else ""
             if problem := alignment.problem(outputs):
                 yield warning("misaligned", which + problem, name)
-            if problem := wrapper_problem(outputs, "outputs", task.sources):
-                yield warning("wrapped", which + problem, name)
+            if wrapping := find_wrapping(outputs, "outputs", task.sources):
+                yield warning("wrapped", which + wrapping.message, name)
             if problem := form_problem(outputs, others, others_name, lowercase):
                 yield warning("tokenisation", which + problem, name)
             if (share := _share_of_references(outputs, task)) > _LEAKED:
@@ -47,7 +47,7 @@ def run_warnings(systems: dict[str, Runs], task: Task, lowercase: bool) -> Itera
 
 def _share_of_references(outputs: Sequence[str], task: Task) -> float:
     rows = zip(outputs, task.references, strict=True)
-    return sum(output in references for output, references in rows) / len(outputs)
+    return sum(output.split() in map(str.split, texts) for output, texts in rows) / len(outputs)
 
 
 def setup_warnings(

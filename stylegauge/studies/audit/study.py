@@ -78,9 +78,9 @@ class Audit:
         beside_human = self._beside_human(systems, axes)
         floors = {name: system.floor for name, system in systems.items() if system.floor}
 
-        def field_of(scores: Scores, beside_human: Scores) -> Field:
+        def field_on(rows: np.ndarray | None) -> Field:
             measured, on_equal_terms = (
-                measure_systems(each, self.task, self.settings.seed)
+                measure_systems(each, self.task, self.settings.seed, rows)
                 for each in (scores, beside_human)
             )
             for name in sharing_starts:
@@ -89,7 +89,7 @@ class Audit:
                 }
             return Field(measured, on_equal_terms, floors, axes, self._items)
 
-        field = field_of(scores, beside_human)
+        field = field_on(None)
         measured = field.measured
         metrics = list(dict.fromkeys(metric for own in measured.values() for metric in own))
         summaries = {name: self._summary(systems[name], measured[name]) for name in systems}
@@ -110,18 +110,13 @@ class Audit:
             *verdicts.misleading_metrics(field),
             *setup_warnings(self.task, judge, list(floors.values()), self.scorer.tokenizers),
         ]
-        calm = field
-        if any(warning["code"] == "runaway" for warning in warnings):
-            calm = field_of(
-                *(
-                    {name: verdicts.without_rows(each[name], runaways[name]) for name in each}
-                    for each in (scores, beside_human)
-                )
-            )
+        doubts = list(verdicts.find_doubts(warnings, outputs, runaways, self.task.sources))
+        in_doubt = np.any([doubt.rows for doubt in doubts if doubt.rows is not None], axis=0)
+        on_sound_rows = field_on(np.flatnonzero(~in_doubt)) if in_doubt.any() else field
 
         def concluded(family: Callable[[Field], list[Comparison]]) -> list[Comparison]:
             pairs = family(field)
-            verdicts.withhold_doubtful(pairs, family(calm), warnings)
+            verdicts.withhold_doubtful(pairs, family(on_sound_rows), doubts)
             for pair in pairs:
                 sides = (summaries[pair[side]] for side in ("first", "second"))
                 pair["run_variance_known"] = all(side["run_variance_known"] for side in sides)

@@ -1,20 +1,22 @@
 """What the verdicts rest on, and the doubts that withhold or qualify them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from stylegauge.core.form import find_wrapping
 from stylegauge.core.scores import RowScores, geometric_mean
 from stylegauge.studies.audit.checks import warning
 from stylegauge.studies.audit.estimates import Scores
 from stylegauge.studies.audit.pairs import Comparison, Field, outcome, withhold
+from stylegauge.studies.audit.scoring import Runs
 
 # Where a system loses more accuracy than this to outputs that are not honest, it has been gamed.
 GAMED = 0.02
-# These warnings mean that the scores are not those of the system's rewrites.
-_VOIDING = ("misaligned", "wrapped")
+# Up to this share of a system's rows, wrapped or runaway outputs are taken for accidents.
+_FEW = 0.2
 _NAMES = {
     "accuracy": "accuracy",
     "honest_accuracy": "honest accuracy",
@@ -51,15 +53,6 @@ def for_axes(scores: Mapping[str, RowScores], axes: Sequence[str]) -> dict[str, 
     return {**scores, "honest_g_score": product}
 
 
-def without_rows(scores: Mapping[str, RowScores], dropped: np.ndarray) -> dict[str, RowScores]:
-    """The metrics that verdicts use, without the [run, row] that are `dropped`."""
-    return {
-        metric: replace(each, statistics=each.statistics * ~dropped[..., None])
-        for metric, each in scores.items()
-        if metric in _NAMES
-    }
-
-
 def runaway_warnings(
     systems: Scores, runaways: Mapping[str, np.ndarray], metric: str
 ) -> Iterator[dict[str, Any]]:
@@ -69,7 +62,9 @@ def runaway_warnings(
         if flags.all(axis=1).any():
             yield warning("runaway", "Every output loops, or is far longer than its source.", name)
             continue
-        whole, rest = _mean(scores[metric]), _mean(without_rows(scores, flags)[metric])
+        bleu = scores[metric]
+        whole = _mean(bleu)
+        rest = _mean(replace(bleu, statistics=bleu.statistics * ~flags[..., None]))
         if abs(whole - rest) >= _NOTABLE_BLEU:
             yield warning(
                 "runaway",
@@ -80,19 +75,46 @@ def runaway_warnings(
             )
 
 
-def withhold_doubtful(
-    pairs: list[Comparison],
-    without_runaways: list[Comparison],
+@dataclass(frozen=True)
+class Doubt:
+    """A warning that may void a system's verdicts, or with no `system`, all of them."""
+
+    code: str
+    system: str | None
+    rows: np.ndarray | None  # where only these are in doubt, a verdict must hold without them
+
+
+def find_doubts(
     warnings: list[dict[str, Any]],
+    outputs: Mapping[str, Runs],
+    runaways: Mapping[str, np.ndarray],
+    sources: Sequence[str],
+) -> Iterator[Doubt]:
+    for code, name in dict.fromkeys((each["code"], each["system"]) for each in warnings):
+        if code == "wrapped" and name is not None:
+            wrappings = (find_wrapping(run, "outputs", sources) for run in outputs[name])
+            rows = np.any([wrapping.rows for wrapping in wrappings if wrapping], axis=0)
+            yield Doubt(code, name, rows if rows.mean() <= _FEW else None)
+        elif code in ("wrapped", "misaligned"):
+            yield Doubt(code, name, None)
+        # A system that often runs away is a bad one, and its scores rightly say so.
+        elif code == "runaway" and runaways[name].mean() <= _FEW:
+            yield Doubt(code, name, runaways[name].any(axis=0))
+
+
+def withhold_doubtful(
+    pairs: list[Comparison], on_sound_rows: list[Comparison], doubts: Sequence[Doubt]
 ) -> None:
-    """`without_runaways` are the same pairs, compared on the outputs that did not run away."""
-    for pair, again in zip(pairs, without_runaways, strict=True):
-        concerned = (pair["first"], pair["second"], None)
-        codes = {each["code"] for each in warnings if each["system"] in concerned}
-        reasons = [code for code in _VOIDING if code in codes]
-        if "runaway" in codes and outcome(pair) != outcome(again):
-            reasons.append("runaway")
-        for reason in reasons:
+    """`on_sound_rows` are the same pairs, compared on the rows that are in no doubt."""
+    for pair, again in zip(pairs, on_sound_rows, strict=True):
+        changes = outcome(pair) != outcome(again)
+        reasons = [
+            doubt.code
+            for doubt in doubts
+            if doubt.system in (pair["first"], pair["second"], None)
+            and (doubt.rows is None or changes)
+        ]
+        for reason in dict.fromkeys(reasons):
             withhold(pair, reason)
 
 

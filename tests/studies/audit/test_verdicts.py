@@ -157,7 +157,18 @@ def test_one_row_gives_no_interval(tmp_path):
 
 
 def test_outputs_that_are_the_references_are_pointed_out():
-    results = audit({"leak": REWRITES, "half": flipped(SOURCES, 0.5)})
+    results = audit({"leak": [f" {text}" for text in REWRITES], "half": flipped(SOURCES, 0.5)})
     assert [w["system"] for w in results["warnings"] if w["code"] == "equals_references"] == [
         "leak"
     ]
+
+
+def test_a_system_that_always_loops_loses():
+    results = audit({"loop": [text + " and so on" * 40 for text in REWRITES], "plain": REWRITES})
+    assert results["comparisons"][0]["better"] == "plain"
+
+
+def test_a_few_leftovers_do_not_void_a_verdict_that_holds_without_them():
+    marked = [f"{text} </s>" for text in REWRITES[:3]] + REWRITES[3:]
+    results = audit({"marked": marked, "half": flipped(SOURCES, 0.5)})
+    assert message(results, "wrapped") and results["comparisons"][0]["better"] == "marked"
