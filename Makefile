@@ -30,7 +30,7 @@ publish: .venv/installed ## with NAMESPACE=you: put the datasets, metrics and mo
 	@test -n "$(NAMESPACE)" || { echo "error: Give NAMESPACE=your-hub-name." >&2; exit 2; }
 	@"$(BIN)/python" examples/publish_all.py "$(OUT)" "$(NAMESPACE)" $(FLAGS)
 
-# mypy and import-linter do not follow the package mapping of pyproject.toml, so they read links.
+# mypy and import-linter do not follow the package mapping of setup.py, so they read links.
 lint: .venv/installed-dev ## the checks of `make test` that run no test
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
@@ -40,7 +40,7 @@ lint: .venv/installed-dev ## the checks of `make test` that run no test
 	cd $(TREE) && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../mypy stylegauge
 	cd $(TREE) && "$(BIN)/lint-imports" --config ../../pyproject.toml --no-cache
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml setup.py constraints.txt
 	@test -x "$(BIN)/pip" || $(PYTHON) -m venv .venv
 	"$(BIN)/pip" install --quiet --constraint constraints.txt --editable .
 	@touch $@

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import stylegauge
-from stylegauge.builders.bible.sources import read_translations
+from stylegauge.builders.corpora.bible.sources import read_translations
 
 T = TypeVar("T")
 

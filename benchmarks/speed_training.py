@@ -17,8 +17,8 @@ from speed_tools import Workbench, row, timed
 import stylegauge
 from stylegauge.builders.loading import Dataset
 from stylegauge.core.intervals import Estimate
-from stylegauge.trainers.choice import choose_learner
-from stylegauge.trainers.learners import Training
+from stylegauge.trainers.classifiers.choice import choose_learner
+from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.models.head import StyleHeadConfig, StyleHeadForSequenceClassification
 from stylegauge.trainers.saving import accuracy
 from stylegauge.trainers.settings import TransformerSettings

@@ -12,11 +12,11 @@ import pyarrow.parquet as pq
 from stylegauge.core.errors import UserError, first_line
 from stylegauge.core.grid import Cell
 from stylegauge.files.folder import MANIFEST, read_manifest
+from stylegauge.files.location import Location, locate
 from stylegauge.files.storage import fingerprint
 from stylegauge.files.tables.binary import arrow_table
 from stylegauge.files.tables.table import Table
 from stylegauge.files.text import read_bytes
-from stylegauge.hub.location import Location, locate
 
 _DESCRIBED = ("corpus", "source", "settings", "note", "license", "language")
 

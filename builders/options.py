@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from stylegauge.builders.ordering import Embed
-from stylegauge.builders.sampler import Grid
+from stylegauge.builders.samplers.ordering import Embed
+from stylegauge.builders.samplers.overlap import Grid
 from stylegauge.cards.licences import check_licence
 from stylegauge.core.errors import UserError
 

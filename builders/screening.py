@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from stylegauge.builders.sampler import Chunk, evenly
+from stylegauge.builders.samplers.overlap import Chunk, evenly
 from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
 from stylegauge.core.tokens import words

@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 from hypothesis import strategies as st
 
-from stylegauge.builders.bible.books import BOOKS
+from stylegauge.builders.corpora.bible.books import BOOKS
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"

@@ -30,8 +30,8 @@ def train_classifier(
     from stylegauge.builders.loading import Dataset
     from stylegauge.files.folder import WORK
     from stylegauge.trainers import saving
-    from stylegauge.trainers.choice import choose_learner
-    from stylegauge.trainers.learners import Training
+    from stylegauge.trainers.classifiers.choice import choose_learner
+    from stylegauge.trainers.classifiers.protocol import Training
 
     dataset = Dataset(source)
     config = dataset.choose_config(config)

@@ -16,7 +16,7 @@ from stylegauge.core.version import versions
 from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import describe_changes
 from stylegauge.trainers import processes
-from stylegauge.trainers.learners import Classifier, Learner, Training
+from stylegauge.trainers.classifiers.protocol import Classifier, Learner, Training
 from stylegauge.trainers.settings import NGRAM_MODELS
 
 _FILES = (

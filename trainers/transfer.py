@@ -35,7 +35,7 @@ def train_transfer(
     from stylegauge.builders.loading import Dataset
     from stylegauge.files.folder import WORK
     from stylegauge.trainers import saving
-    from stylegauge.trainers.rewriting.training import TransferTrainer
+    from stylegauge.trainers.systems.gru.training import TransferTrainer
 
     dataset = Dataset(source)
     config = dataset.transfer_config(config)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from stylegauge import api
+import stylegauge
 from stylegauge.cli.output import Json, OptionalOut, print_results
 from stylegauge.trainers import flags
 from stylegauge.trainers.flags import option, switch
@@ -78,4 +78,4 @@ def audit(
 ) -> None:
     """Is a style transfer system better, or is it noise or gaming?"""
     options = {name: value for name, value in locals().items() if name != "as_json"}
-    print_results(api.audit(**options), out, as_json)
+    print_results(stylegauge.audit(**options), out, as_json)

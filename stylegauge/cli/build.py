@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from stylegauge import api
+import stylegauge
 from stylegauge.core.escaping import printable
 from stylegauge.reports.numbers import counted
 from stylegauge.trainers import flags
@@ -67,7 +67,7 @@ def bible(
     license: Licence = None,
 ) -> None:
     """Parallel Bibles, with a config for each overlap α and number of styles k."""
-    _print_summary(api.build_bible(**locals()), out)
+    _print_summary(stylegauge.build_bible(**locals()), out)
 
 
 @app.command()
@@ -91,7 +91,7 @@ def parallel(
     license: Licence = None,
 ) -> None:
     """Your own parallel text, for the overlap study and for transfer."""
-    _print_summary(api.build_parallel(**locals()), out)
+    _print_summary(stylegauge.build_parallel(**locals()), out)
 
 
 @app.command()
@@ -109,7 +109,7 @@ def labelled(
     license: Licence = None,
 ) -> None:
     """Your own text and labels, with no alignment: for judges and transfer training."""
-    _print_summary(api.build_labelled(**locals()), out)
+    _print_summary(stylegauge.build_labelled(**locals()), out)
 
 
 @app.command()
@@ -121,4 +121,4 @@ def yelp(
     ] = None,
 ) -> None:
     """Yelp sentences for sentiment transfer, with human rewrites of the test set."""
-    _print_summary(api.build_yelp(out, source=source), out)
+    _print_summary(stylegauge.build_yelp(out, source=source), out)

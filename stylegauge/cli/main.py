@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from stylegauge import api
-from stylegauge.cli import audit, build, overlap, publish, shortcut, transfer
+import stylegauge
+from stylegauge.cli import audit, build, overlap, publish, retrain, shortcut, transfer
 from stylegauge.cli.output import print_results
 from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.version import VERSION
@@ -16,7 +16,7 @@ app.add_typer(build.app, name="build")
 app.command()(overlap.overlap)
 app.command()(shortcut.shortcut)
 app.command()(audit.audit)
-app.command()(transfer.retrain)
+app.command()(retrain.retrain)
 app.command()(transfer.transfer)
 app.command()(publish.publish)
 
@@ -39,7 +39,7 @@ def _root(
 @app.command()
 def report(folder: Annotated[str, typer.Argument(help="A study's --out folder.")]) -> None:
     """Redraw a study's report, figures and tables from its results."""
-    print_results(api.report(folder), folder)
+    print_results(stylegauge.report(folder), folder)
 
 
 def main() -> None:

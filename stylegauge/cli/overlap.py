@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from stylegauge import api
+import stylegauge
 from stylegauge.cli.output import Json, print_results
 from stylegauge.trainers import flags
 from stylegauge.trainers.flags import option, switch
@@ -39,4 +39,4 @@ def overlap(
     options = {
         name: value for name, value in locals().items() if name not in ("as_json", "settings")
     }
-    print_results(api.overlap(**options, **settings), out, as_json)
+    print_results(stylegauge.overlap(**options, **settings), out, as_json)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from stylegauge import api
+import stylegauge
 from stylegauge.trainers import flags
 from stylegauge.trainers.flags import option, switch
 
@@ -30,5 +30,7 @@ def publish(
     from stylegauge.hub.upload import describe
 
     chosen = flags.visibility(private, public)
-    for published in api.publish(what, repo_id, private=chosen, stage=stage, overwrite=overwrite):
+    for published in stylegauge.publish(
+        what, repo_id, private=chosen, stage=stage, overwrite=overwrite
+    ):
         print(describe(published))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from stylegauge import api
+import stylegauge
 from stylegauge.cli.build import Id
 from stylegauge.cli.output import Json, OptionalOut, print_results
 from stylegauge.trainers.flags import option
@@ -27,4 +27,4 @@ def shortcut(
 ) -> None:
     """Did your classifier learn the topic? From its predictions, with no retraining."""
     options = {name: value for name, value in locals().items() if name != "as_json"}
-    print_results(api.shortcut(**options), out, as_json)
+    print_results(stylegauge.shortcut(**options), out, as_json)

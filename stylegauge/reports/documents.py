@@ -12,4 +12,6 @@ KINDS = {"overlap": "overlap", "audit": "audit", "retrain": "audit", "shortcut":
 def to_document(results: dict[str, Any], rows: Any) -> Document:
     """`rows`, an Arrow table or None, give the examples, which results.json must not hold."""
     name = KINDS[results["kind"]]
-    return getattr(import_module(f"stylegauge.reports.{name}"), f"{name}_document")(results, rows)
+    return getattr(import_module(f"stylegauge.reports.{name}.document"), f"{name}_document")(
+        results, rows
+    )

@@ -1,17 +1,12 @@
 """Retrain and report errors: every architecture with several seeds, for an audit of all runs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-
 from stylegauge.core.errors import UserError, check_choice
-from stylegauge.studies.audit.floors import floor_outputs
-from stylegauge.studies.audit.judges import Judge, internal_classifier
-from stylegauge.studies.audit.scoring import Runs
-from stylegauge.studies.audit.study import Audit, AuditSettings
+from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.study import Plan, Study
 from stylegauge.trainers import processes, saving
@@ -19,6 +14,8 @@ from stylegauge.trainers.settings import (
     ARCHITECTURES,
     TRANSFER_MODELS,
     TransferSettings,
+    launcher_settings,
+    resolve,
     result_settings,
 )
 
@@ -37,10 +34,12 @@ class RetrainStudy(Study[Run]):
         self,
         task: Task,
         architectures: Iterable[str],
-        settings: TransferSettings,
+        preset: str,
+        overrides: Mapping[str, object],
         plan: Plan,
         out: Path,
     ) -> None:
+        settings = resolve(TransferSettings, preset, overrides, launcher_settings())
         self.architectures = list(dict.fromkeys(architectures)) or list(ARCHITECTURES)
         for name in self.architectures:
             check_choice("--architecture", name, TRANSFER_MODELS)
@@ -58,7 +57,7 @@ class RetrainStudy(Study[Run]):
 
     @cached_property
     def _trainer(self) -> Any:
-        from stylegauge.trainers.rewriting.training import TransferTrainer
+        from stylegauge.trainers.systems.gru.training import TransferTrainer
 
         return TransferTrainer(self._train_split, self._settings)
 
@@ -73,35 +72,17 @@ class RetrainStudy(Study[Run]):
                 saving.save_rewriter(rewriter, folder, record | {"study": self.store.key})
         return {"outputs": rewriter.rewrite(self.task.sources, self.task.targets)}
 
-    def prepare_audit(
-        self,
-        others: dict[str, Runs],
-        judge: Judge | None,
-        settings: AuditSettings,
-        extras: dict[str, Any],
-    ) -> Callable[[], tuple[dict[str, Any], pa.Table]]:
-        """Check the audit's options, and return the function that runs it on the finished runs."""
-        if taken := set(others) & set(self.architectures):
-            raise UserError(f"{min(taken)} is an architecture's name. Give --compare NAME=PATH.")
-        if settings.baseline is not None:
-            names = [*self.architectures, *others, *floor_outputs(self.task)]
-            check_choice("--baseline", settings.baseline, names)
-        audit = Audit(self.task, judge, settings, extras)
+    def outputs(self) -> dict[str, Runs]:
+        """The test set's rewrites by every finished run, per system."""
+        return {
+            name: [self.finished(Run(name, seed))["outputs"] for seed in self.seeds]
+            for name in self.architectures
+        }
 
-        def conclude() -> tuple[dict[str, Any], pa.Table]:
-            outputs: dict[str, Runs] = {
-                name: [self.finished(Run(name, seed))["outputs"] for seed in self.seeds]
-                for name in self.architectures
-            }
-            attacker = internal_classifier(self.task) if judge else None
-            results, rows = audit.run(
-                outputs | others, {}, attacker, outputs.keys() & ARCHITECTURES
-            )
-            training = {
-                "seeds": self.seeds,
-                "hash": self._train_split.content_hash(),
-                **self.settings,
-            }
-            return results | {"kind": "retrain", "training": training}, rows()
+    def sharing_starts(self) -> set[str]:
+        """The systems whose run n all went on from one checkpoint, and are paired by seed."""
+        return set(self.architectures) & set(ARCHITECTURES)
 
-        return conclude
+    def describe(self) -> dict[str, object]:
+        """The `training` of the results."""
+        return {"seeds": self.seeds, "hash": self._train_split.content_hash(), **self.settings}

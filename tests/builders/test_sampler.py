@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stylegauge.builders.ordering import ordered
-from stylegauge.builders.sampler import Chunk, assign_splits, sample, shuffled
+from stylegauge.builders.samplers.ordering import ordered
+from stylegauge.builders.samplers.overlap import Chunk, assign_splits, sample, shuffled
 from stylegauge.core.content_overlap import content_overlap
 from stylegauge.core.grid import Cell, parse_alpha
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from stylegauge.builders.own import splitting
+from stylegauge.builders.corpora.custom import splitting
 from stylegauge.core.tokens import wording, words
 from stylegauge.studies.audit.floors import telling_words
 

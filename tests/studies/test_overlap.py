@@ -8,9 +8,9 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.core.grid import STANDARD_ALPHAS, Cell
-from stylegauge.studies import overlap_results
-from stylegauge.studies.published import compare_with_paper
-from stylegauge.trainers.ngram import NgramLearner
+from stylegauge.studies.overlap import results as overlap_results
+from stylegauge.studies.overlap.published import compare_with_paper
+from stylegauge.trainers.classifiers.ngram import NgramLearner
 from tests.support import SHARED, contents, needs_shared
 
 

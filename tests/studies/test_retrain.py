@@ -9,8 +9,8 @@ from safetensors.numpy import load_file
 import stylegauge
 from stylegauge import UserError
 from stylegauge.trainers.loop import Loop
-from stylegauge.trainers.rewriting.training import TransferTrainer
 from stylegauge.trainers.settings import ARCHITECTURES, flag
+from stylegauge.trainers.systems.gru.training import TransferTrainer
 from stylegauge.trainers.transfer import train_transfer
 from tests.support import (
     TONES,

@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset, Split
-from stylegauge.trainers.ngram import NgramClassifier, NgramCounts
+from stylegauge.trainers.classifiers.ngram import NgramClassifier, NgramCounts
 from stylegauge.trainers.settings import NgramSettings, resolve
 from tests.support import run_python, run_without_stylegauge, snippet
 

@@ -7,9 +7,9 @@ import pytest
 import torch
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
-from stylegauge.trainers.backbones import Backbone
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.classifier import train_classifier
+from stylegauge.trainers.classifiers.backbones import Backbone
 from stylegauge.trainers.models.editor import Editor, EditorConfig
 from stylegauge.trainers.models.rewriter import Rewriter, RewriterConfig
 from stylegauge.trainers.pretrained import save_pretrained

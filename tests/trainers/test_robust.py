@@ -7,8 +7,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 import stylegauge
 from stylegauge.builders.loading import Split
 from stylegauge.reports.documents import to_document
-from stylegauge.trainers.ngram import NgramClassifier, NgramCounts
-from stylegauge.trainers.robust import fit_robust
+from stylegauge.trainers.classifiers.ngram import NgramClassifier, NgramCounts
+from stylegauge.trainers.classifiers.robust import fit_robust
 from stylegauge.trainers.settings import NgramSettings
 
 

@@ -11,9 +11,9 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
-from stylegauge.trainers.backbones import Backbone
 from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.classifier import train_classifier
+from stylegauge.trainers.classifiers.backbones import Backbone
 from stylegauge.trainers.loop import Loop
 from stylegauge.trainers.models.head import StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import save_pretrained

@@ -6,7 +6,7 @@ import numpy as np
 
 from stylegauge.core.gaming import attack_steps, choose_donors
 from stylegauge.core.progress import activity
-from stylegauge.studies.audit.judges import Judge
+from stylegauge.judges.choice import Judge
 from stylegauge.studies.audit.scoring import Runs, Scorer
 
 

@@ -14,7 +14,7 @@ from stylegauge.files.runs import named_sources, read_runs
 from stylegauge.files.tables.table import shown
 from stylegauge.files.text import without_surrogates
 from stylegauge.files.values import ROLES, Columns, Values
-from stylegauge.studies.audit.judges import Judge, internal_classifier, load_judge
+from stylegauge.judges.choice import Judge, internal_classifier, load_judge
 from stylegauge.studies.audit.scoring import BUILT_IN, Runs
 from stylegauge.studies.audit.study import SYMPTOMS
 from stylegauge.studies.audit.task import Task, from_dataset

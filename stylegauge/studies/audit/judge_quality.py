@@ -9,7 +9,7 @@ import numpy as np
 from stylegauge.core.form import tidied
 from stylegauge.core.intervals import Estimate, clustered_share
 from stylegauge.core.tokens import without_case_and_punctuation
-from stylegauge.studies.audit.judges import Judge
+from stylegauge.judges.choice import Judge
 from stylegauge.studies.audit.task import Task
 
 _WEAK = 0.8

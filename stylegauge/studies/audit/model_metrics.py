@@ -20,8 +20,8 @@ from stylegauge.core.style_accuracy import (
     process_device,
     token_limit,
 )
-from stylegauge.hub.location import locate
-from stylegauge.studies.audit.sentence_encoder import SentenceEncoder
+from stylegauge.files.location import locate
+from stylegauge.inference.sentence_encoder import SentenceEncoder
 
 _BATCH_TOKENS, _BATCH_LOGITS = 4096, 1 << 28  # Gemma has 256,000 logits for each token
 

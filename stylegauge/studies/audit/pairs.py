@@ -67,8 +67,8 @@ class Field:
 def withhold(pair: Comparison, reason: str) -> None:
     """The differences stay as they were measured, but name no winner."""
     pair |= {"verdict": "no_difference", "better": None, "withheld": [*pair["withheld"], reason]}
-    if "beats_floor" in pair:
-        pair["beats_floor"] = None
+    if pair.get("beats_floor"):
+        pair["beats_floor"] = False
 
 
 def outcome(pair: Comparison) -> tuple[object, ...]:

@@ -12,7 +12,7 @@ from stylegauge.core.errors import as_user_error
 from stylegauge.core.progress import activity
 from stylegauge.core.scores import RowScores, geometric_mean
 from stylegauge.core.symptoms import find_symptoms
-from stylegauge.studies.audit.judges import Judge
+from stylegauge.judges.choice import Judge
 from stylegauge.studies.audit.task import Task
 
 Runs = Sequence[Sequence[str]]

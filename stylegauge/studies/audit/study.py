@@ -13,13 +13,13 @@ from stylegauge.core.progress import Countdown
 from stylegauge.core.scores import RowScores
 from stylegauge.core.version import versions
 from stylegauge.files.storage import fingerprint
+from stylegauge.judges.choice import Judge
 from stylegauge.studies.audit import verdicts
 from stylegauge.studies.audit.attack import attack_curves
 from stylegauge.studies.audit.checks import run_warnings, setup_warnings
 from stylegauge.studies.audit.estimates import Scores, estimates, mean_of_parts, measure_systems
 from stylegauge.studies.audit.floors import floor_outputs
 from stylegauge.studies.audit.judge_quality import judge_quality
-from stylegauge.studies.audit.judges import Judge
 from stylegauge.studies.audit.pairs import Comparison, Field
 from stylegauge.studies.audit.scoring import SYMPTOMS, Runs, Scored, Scorer
 from stylegauge.studies.audit.task import Task

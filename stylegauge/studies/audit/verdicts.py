@@ -93,7 +93,7 @@ def find_doubts(
     for code, name in dict.fromkeys((each["code"], each["system"]) for each in warnings):
         if code == "wrapped" and name is not None:
             wrappings = (find_wrapping(run, "outputs", sources) for run in outputs[name])
-            rows = np.any([wrapping.rows for wrapping in wrappings if wrapping], axis=0)
+            rows = np.array([each.rows for each in wrappings if each]).sum(axis=0) > 0
             yield Doubt(code, name, rows if rows.mean() <= _FEW else None)
         elif code in ("wrapped", "misaligned"):
             yield Doubt(code, name, None)

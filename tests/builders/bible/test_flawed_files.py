@@ -5,11 +5,11 @@ import random
 import pytest
 
 from stylegauge import UserError
-from stylegauge.builders.bible.books import Ref
-from stylegauge.builders.bible.cleaning import clean
-from stylegauge.builders.bible.placeholders import PLACEHOLDER
-from stylegauge.builders.bible.sources import read_file
-from stylegauge.builders.bible.translation import MERGED, REPEATED, Translation
+from stylegauge.builders.corpora.bible.books import Ref
+from stylegauge.builders.corpora.bible.cleaning import clean
+from stylegauge.builders.corpora.bible.placeholders import PLACEHOLDER
+from stylegauge.builders.corpora.bible.sources import read_file
+from stylegauge.builders.corpora.bible.translation import MERGED, REPEATED, Translation
 
 
 def prose(number, letters):

@@ -3,8 +3,8 @@ import random
 import pytest
 
 import stylegauge
-from stylegauge.builders.bible.cleaning import clean
-from stylegauge.builders.bible.sources import read_file, read_translations
+from stylegauge.builders.corpora.bible.cleaning import clean
+from stylegauge.builders.corpora.bible.sources import read_file, read_translations
 from stylegauge.builders.loading import Dataset
 from stylegauge.core.tokens import words
 from tests.support import SHARED, needs_shared

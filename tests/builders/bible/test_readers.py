@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stylegauge import UserError
-from stylegauge.builders.bible.sources import read_file, read_translations
+from stylegauge.builders.corpora.bible.sources import read_file, read_translations
 from stylegauge.files import download
 from tests.support import STYLES, damaged, serve, zipped
 

@@ -6,12 +6,12 @@ from difflib import SequenceMatcher
 
 import pytest
 
-from stylegauge.builders.bible.alignment import align
-from stylegauge.builders.bible.books import Ref
-from stylegauge.builders.bible.builder import to_corpus
-from stylegauge.builders.bible.cleaning import clean
-from stylegauge.builders.bible.sources import read_file, read_translations
-from stylegauge.builders.bible.translation import Translation
+from stylegauge.builders.corpora.bible.alignment import align
+from stylegauge.builders.corpora.bible.books import Ref
+from stylegauge.builders.corpora.bible.builder import to_corpus
+from stylegauge.builders.corpora.bible.cleaning import clean
+from stylegauge.builders.corpora.bible.sources import read_file, read_translations
+from stylegauge.builders.corpora.bible.translation import Translation
 from tests.support import SHARED, STYLES, needs_shared
 
 BIBLE = SHARED / "data/bible"

@@ -1,10 +1,10 @@
 import pytest
 
-from stylegauge.builders.bible.alignment import align
-from stylegauge.builders.bible.books import Ref
-from stylegauge.builders.bible.builder import to_corpus
-from stylegauge.builders.bible.cleaning import clean, clean_text
-from stylegauge.builders.bible.translation import Translation
+from stylegauge.builders.corpora.bible.alignment import align
+from stylegauge.builders.corpora.bible.books import Ref
+from stylegauge.builders.corpora.bible.builder import to_corpus
+from stylegauge.builders.corpora.bible.cleaning import clean, clean_text
+from stylegauge.builders.corpora.bible.translation import Translation
 from tests.support import made_up_verses
 
 

@@ -8,7 +8,7 @@ import stylegauge
 from stylegauge.core.gaming import attack_steps, choose_donors
 from stylegauge.core.mismatch import AlignmentCheck
 from stylegauge.files.values import read_values
-from stylegauge.studies.audit.judges import internal_classifier, load_judge
+from stylegauge.judges.choice import internal_classifier, load_judge
 from stylegauge.studies.audit.scoring import Scorer
 from stylegauge.studies.audit.task import from_dataset
 from tests.support import SHARED, needs_shared

@@ -7,7 +7,7 @@ import sacrebleu
 import stylegauge
 from stylegauge.core.comparison import compare
 from stylegauge.core.intervals import Measurement
-from stylegauge.reports.audit_verdict import verdict
+from stylegauge.reports.audit.verdict import verdict
 from tests.support import TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(100)]
@@ -71,7 +71,7 @@ def test_there_is_no_finding_under_a_warning_that_voids_the_scores(outputs, code
     for pair in results["comparisons"] + results["floor_comparisons"]:
         is_void = "faulty" in (pair["first"], pair["second"])
         assert (code in pair["withheld"]) == is_void
-        assert not is_void or (pair["better"], pair.get("beats_floor")) == (None, None)
+        assert not is_void or not (pair["better"] or pair.get("beats_floor"))
     assert results["comparisons"][0]["better"] == "sound"
     assert not any("faulty" in p.lead for p in verdict(results) if p.tone == "good")
 

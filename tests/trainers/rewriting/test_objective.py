@@ -2,9 +2,9 @@ import pytest
 import torch
 
 from stylegauge.trainers.models.rewriter import Rewriter, RewriterConfig, Sentence, to_sentence
-from stylegauge.trainers.rewriting.objective import LOSSES, Networks, loss_weights
-from stylegauge.trainers.rewriting.training import temperature
 from stylegauge.trainers.settings import TransferSettings, resolve
+from stylegauge.trainers.systems.gru.objective import LOSSES, Networks, loss_weights
+from stylegauge.trainers.systems.gru.training import temperature
 
 ROWS, STYLES = [[3, 4, 5, 6, 7, 8], [9], [5, 5, 10]], torch.tensor([0, 1, 1])
 SETTINGS = TransferSettings(content_size=12, word_dropout=0.0, word_slips=0.0, gumbel=False)

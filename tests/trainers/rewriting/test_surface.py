@@ -1,7 +1,7 @@
 import pytest
 
 from stylegauge.trainers.models.surface import cut_into_pieces, restore_surface
-from stylegauge.trainers.rewriting.training import _tokenizer
+from stylegauge.trainers.systems.gru.training import _tokenizer
 
 TOKENIZER = _tokenizer(["the soup is n't cold , warm . we do like it ! 汤 冷 了 。 热 \""] * 2, 100)
 

@@ -1,0 +1,84 @@
+"""Making sure that one reference names one passage in every translation."""
+
+from collections import defaultdict
+from statistics import mean, median
+from typing import NamedTuple
+
+from stylegauge.builders.corpora.bible.books import Ref
+from stylegauge.builders.corpora.bible.translation import Translation
+from stylegauge.core import tokens
+
+# Manuscripts differ on the order of these pairs: (wrong place, right place, a telling word).
+_SWAPS = (
+    (Ref("MAT", 23, 13), Ref("MAT", 23, 14), "widow"),
+    (Ref("PHP", 1, 17), Ref("PHP", 1, 16), "love"),
+)
+
+# Shares of words in common. In the seven translations no aligned chapter has more than two
+# verses that a neighbour fits better by the first margin, and none reaches the second.
+_SUSPECT_MARGIN = 0.15
+_CERTAIN_MARGIN = 0.4
+_FIT = 0.4
+
+
+def align(translations: dict[str, Translation]) -> None:
+    """Put swapped verses back, then drop what does not match the first translation."""
+    for translation in translations.values():
+        _unswap(translation)
+    (anchor_style, anchor), *others = translations.items()
+    anchor_words = {ref: words(text) for ref, text in anchor.verses.items()}
+    for _, translation in others:
+        for ref in _misaligned(translation, anchor_words):
+            translation.drop(ref, f"numbered differently from {anchor_style}")
+
+
+def _unswap(translation: Translation) -> None:
+    verses = translation.verses
+    for wrong, right, word in _SWAPS:
+        if word in verses.get(wrong, "") and word not in verses.get(right, word):
+            verses[wrong], verses[right] = verses[right], verses[wrong]
+            translation.repairs["put in the order of ASV"] += 2
+
+
+def _misaligned(translation: Translation, anchor: dict[Ref, frozenset[str]]) -> list[Ref]:
+    fits: dict[tuple[str, int], dict[Ref, _Fit]] = defaultdict(dict)
+    for ref, text in translation.verses.items():
+        if ref in anchor:
+            fits[ref.book, ref.chapter][ref] = _fit(words(text), ref, anchor)
+    chapter_fit = {key: mean(fit.own for fit in verses.values()) for key, verses in fits.items()}
+    usual = median(chapter_fit.values() or [0.0])
+    misaligned: list[Ref] = []
+    for key, verses in fits.items():
+        clear = {ref: fit.margin for ref, fit in verses.items() if fit.own + fit.margin >= _FIT}
+        suspects = sum(margin > _SUSPECT_MARGIN for margin in clear.values())
+        another_chapter = usual > _FIT and chapter_fit[key] < usual / 3
+        # A chapter that ends elsewhere may be shifted in only its last verse or two.
+        last = max(verses)
+        ends_elsewhere = last.moved(1) in anchor or last.moved(1) in translation.verses
+        if suspects >= 3 or another_chapter or (ends_elsewhere and verses[last].margin > 0):
+            misaligned += verses  # where a shift begins and ends is not certain
+        else:
+            misaligned += [ref for ref, margin in clear.items() if margin > _CERTAIN_MARGIN]
+    return misaligned
+
+
+class _Fit(NamedTuple):
+    own: float  # how well a verse fits its own place
+    margin: float  # how much better it fits a neighbour's
+
+
+def _fit(verse: frozenset[str], ref: Ref, anchor: dict[Ref, frozenset[str]]) -> _Fit:
+    own = similarity(verse, anchor[ref])
+    if own > 0.5:
+        return _Fit(own, 0.0)
+    best = max(similarity(verse, anchor.get(ref.moved(by), frozenset())) for by in (-2, -1, 1, 2))
+    return _Fit(own, best - own)
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(tokens.words(text))
+
+
+def similarity(first: frozenset[str], second: frozenset[str]) -> float:
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared or 1)

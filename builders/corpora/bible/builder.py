@@ -1,0 +1,153 @@
+"""The Bible dataset: a source's translations → a parallel corpus → every config."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from stylegauge.builders.corpora.bible.alignment import align
+from stylegauge.builders.corpora.bible.books import BOOK_ORDER, Ref
+from stylegauge.builders.corpora.bible.chunks import CHUNK_VERSES, chunk_id, common_verses, cut
+from stylegauge.builders.corpora.bible.cleaning import clean
+from stylegauge.builders.corpora.bible.editions import CLASSIFIED, EDITIONS
+from stylegauge.builders.corpora.bible.numbering import drop_other_numbering
+from stylegauge.builders.corpora.bible.sources import read_translations
+from stylegauge.builders.corpora.bible.transfer import PAPERS_PAIR, transfer_configs
+from stylegauge.builders.corpora.bible.translation import Translation
+from stylegauge.builders.options import Options
+from stylegauge.builders.samplers.ordering import ordered
+from stylegauge.builders.samplers.overlap import Chunk, Grid, ParallelCorpus, assign_splits
+from stylegauge.builders.samplers.overlap_configs import overlap_configs
+from stylegauge.builders.screening import screen_parallel
+from stylegauge.builders.writer import dataset_folder, write_dataset
+from stylegauge.cards.terms import PUBLIC_DOMAIN
+from stylegauge.core.errors import UserError
+from stylegauge.core.progress import log
+
+
+def build_bible(
+    source: str | os.PathLike[str],
+    picked: Sequence[str],
+    options: Options,
+    normalise: bool,
+    out: Path,
+    as_paper: bool = True,
+) -> dict[str, Any]:
+    """With `as_paper`, a source of the paper's translations alone gets its styles and grid."""
+    with dataset_folder(out) as folder:
+        log.info(f"Reading the translations from {source}")
+        translations = read_translations(source, picked)
+        is_known = set(translations) <= set(EDITIONS)
+        is_papers = (
+            as_paper and is_known and not picked and set(CLASSIFIED[:2]) <= set(translations)
+        )
+        if is_papers:
+            _check_papers_styles(source, list(translations), options.grid)
+        grid = options.grid.for_styles(CLASSIFIED if is_papers else list(translations))
+        clean(translations, normalise, is_english=is_known)
+        if not is_known:
+            drop_other_numbering(translations)
+        align(translations)
+        corpus, counts = to_corpus(translations)
+        _warn_of_losses(translations)
+        chunks = ordered(corpus.chunks, grid.order, grid.seed, embed=options.embed)
+        configs, shortcut = overlap_configs(corpus.styles, assign_splits(chunks, grid.seed), grid)
+        pair = PAPERS_PAIR if is_papers else corpus.styles[:2]
+        record = {
+            "corpus": "bible" if is_papers else "other_bible",
+            "source": source if source in ("builtin", "ebible") else "folder",
+            **options.record(normalise=normalise),
+            **({"license": PUBLIC_DOMAIN, "language": ["en"]} if is_known else {}),
+            "styles": list(corpus.styles),
+            "counts": counts,
+            "sources": _describe(translations),
+            "shortcut": shortcut,
+            "screening": screen_parallel(corpus.styles, corpus.chunks, _coverage(translations)),
+        }
+        configs += transfer_configs(translations, pair, corpus, grid.seed)
+        return write_dataset(folder, configs, record)
+
+
+def _check_papers_styles(source: object, found: list[str], grid: Grid) -> None:
+    required = CLASSIFIED[: max(grid.for_styles(CLASSIFIED).ks)]
+    for position, style in enumerate(required):
+        if style not in found:
+            raise UserError(
+                f"{source} has no {style} (found: {', '.join(found)}), and k = {len(required)} "
+                f"needs it. Add {style}.txt or {EDITIONS[style].ebible_id}_usfx.zip, stop at "
+                f"--k {position}, or pick the translations with --style."
+            )
+
+
+def _coverage(translations: dict[str, Translation]) -> dict[str, float]:
+    anywhere = len(set().union(*(t.verses for t in translations.values())))
+    return {style: len(t.verses) / anywhere for style, t in translations.items()}
+
+
+def to_corpus(translations: dict[str, Translation]) -> tuple[ParallelCorpus, dict[str, int]]:
+    common = common_verses(translations.values())
+    chunks = [
+        Chunk(
+            chunk_id(run),
+            tuple(" ".join(t.verses[ref] for ref in run) for t in translations.values()),
+        )
+        for run in cut(common)
+    ]
+    distinct = [chunk for chunk in chunks if len(set(chunk.texts)) > 1]
+    if not distinct:
+        raise UserError(
+            f"{', '.join(translations)} have {len(common)} verses in common, and no run of "
+            f"{CHUNK_VERSES} in which they differ. Check that the files are different "
+            "translations of the same books."
+        )
+    counts = {
+        "common_verses": len(common),
+        "verses_in_no_chunk": len(common) - CHUNK_VERSES * len(chunks),
+        "identical_chunks": len(chunks) - len(distinct),
+        "chunks": len(distinct),
+    }
+    return ParallelCorpus(tuple(translations), distinct), counts
+
+
+def _describe(translations: dict[str, Translation]) -> dict[str, dict[str, Any]]:
+    anywhere = set().union(*(t.verses for t in translations.values()))
+    described = {}
+    for style, translation in translations.items():
+        absent = anywhere - set(translation.verses)
+        reasons = dict.fromkeys(absent, "not in this source") | translation.dropped
+        described[style] = {
+            "title": EDITIONS[style].title if style in EDITIONS else style,
+            "licence": EDITIONS[style].licence if style in EDITIONS else "not stated",
+            "origin": translation.origin,
+            "sha256": translation.sha256,
+            "verses": len(translation.verses),
+            "repairs": dict(sorted((+translation.repairs).items())),
+            "dropped": _by_reason(reasons),
+        }
+    return described
+
+
+def _by_reason(reasons: dict[Ref, str]) -> list[dict[str, Any]]:
+    refs = sorted(reasons, key=lambda ref: (BOOK_ORDER.get(ref.book, len(BOOK_ORDER)), ref))
+    return [
+        {
+            "reason": reason,
+            "verses": count,
+            "first": [str(ref) for ref in refs if reasons[ref] == reason][:5],
+        }
+        for reason, count in sorted(Counter(reasons.values()).items())
+    ]
+
+
+def _warn_of_losses(translations: dict[str, Translation]) -> None:
+    most = max(len(translation.verses) for translation in translations.values())
+    for style, translation in translations.items():
+        if len(translation.verses) < 0.99 * most:
+            log.warning(
+                f"{style} has {len(translation.verses):,} verses and another translation {most:,}, "
+                f"so the rest are dropped from all. Check that {translation.origin} is complete."
+            )
+        for reason, count in Counter(translation.dropped.values()).items():
+            if reason.startswith("numbered differently"):
+                log.warning(f"{style}: {count} verses were dropped as {reason}. See the card.")

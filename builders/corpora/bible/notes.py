@@ -1,0 +1,89 @@
+"""Notes and markup that a file has inside its verses' text, where no reader can see them."""
+
+import html
+import re
+from html.entities import html5
+
+from stylegauge.builders.corpora.bible.translation import Translation
+from stylegauge.core.progress import log
+
+_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+_TAGGED_NOTE = re.compile(
+    r"<(note|xref)\b[^<>]*>[^\n]{0,2000}?</\1>|<RF\b[^<>]*>[^\n]{0,2000}?<Rf>"
+    r"|<(sup|S)>\W?[HG]?(?:\d+|[a-d])\W?</\2>"
+)
+_BREAK = re.compile(r"</?(?:br|p|div)\s*/?>|<C[LM]>", re.IGNORECASE)
+# Some Bibles put supplied words in angle brackets, so a bare <word> is a tag only if it is closed.
+_TAG = re.compile(r"</\w+>|<\w+\s*/>|<\w+\s+[\w:-]+\s*=[^<>]*>|<F[IiRrOo]>")
+
+_BRACKETS = dict(zip("([{（〔【［", ")]}）〕】］", strict=True))
+_BRACKETED = re.compile(
+    " ?(?:{})".format("|".join(rf"\{a}[^\{a}\{b}]{{1,400}}\{b}" for a, b in _BRACKETS.items()))
+)
+_NUMBER = r"(?:1[0-7]\d|[1-9]\d?)"  # of a chapter or a verse, unlike the 337 of 7,337
+_BOOK = r"(?:[1-5]\.? ?)?[^\W\d_a-zà-ÿа-яα-ω][^\W\d_]{0,14}\.? ?"
+_PLACE = rf"{_NUMBER}[:：,.] ?{_NUMBER}(?:[-–]{_NUMBER})?"
+_REFERENCES = re.compile(
+    rf"(?:(?i:cf\.|see|vgl\.) )?(?:{_BOOK}{_PLACE}|{_NUMBER}:{_NUMBER})"
+    rf"(?:[-–:;；,.] ?(?:{_BOOK})?{_NUMBER}){{0,40}}\.?"
+)
+# How notes begin in the commonest Bibles that have them inline. Supplied words never do.
+_NOTE_OPENING = re.compile(
+    r"(?:Or|Hebrew|Greek|Literally|Note|Footnote|[Oo]der|[Ww]örtlich|[Oo]u|[Ии]ли) ?:\s*\S"
+    r"|(?:Or,|(?:Heb|Hebr|Gr|Gk|Lit|Litt|Eig|O)\.[:,]?) \S"
+    r"|(?:Some|Other|Many|Most) (?:\w+ )?(?:manuscripts|mss|authorities)\b"
+    r"|.{0,12}(?:或作|或译|或譯|又作|原文|古卷|抄本)"
+)
+_SUPPLIED = re.compile(r"[\[{〔【［][^\[\]{}〔〕【】［］]+[\]}〕】］]")
+
+
+def remove_inline_notes(style: str, translation: Translation) -> None:
+    """Remove escaped markup and bracketed notes, count them, and warn of the notes."""
+    removed: list[str] = []
+
+    def unless_note(match: re.Match[str]) -> str:
+        inside = match[0].strip()[1:-1].strip()
+        if not (_REFERENCES.fullmatch(inside) or _NOTE_OPENING.match(inside)):
+            return match[0]
+        removed.append(match[0].strip())
+        return ""
+
+    for ref, text in translation.verses.items():
+        if "&" in text or "<" in text:
+            translation.repair(ref, _without_markup(text), "escaped markup removed")
+        text = _BRACKETED.sub(unless_note, translation.verses[ref])
+        translation.repair(ref, text, "note in brackets removed")
+    if removed:
+        log.warning(
+            f"{style}: text in brackets was taken for a note and removed in {len(removed):,} "
+            f"place(s), such as {removed[0][:60]!r}. To keep such text, take its brackets out of "
+            f"{translation.origin}."
+        )
+
+
+def warn_of_brackets(style: str, translation: Translation) -> None:
+    """In a Bible that we have not read, only a person can tell supplied words from notes."""
+    kept = [(words, ref) for ref, v in translation.verses.items() for words in _SUPPLIED.findall(v)]
+    if kept:
+        words, ref = max(kept, key=lambda passage: len(passage[0]))
+        log.warning(
+            f"{style}: text in brackets was kept as the translators' own in {len(kept):,} "
+            f"place(s), such as {words[:60]!r} in {ref}. If these are notes, they give the "
+            f"translation away: remove them from {translation.origin}."
+        )
+
+
+def _without_markup(text: str) -> str:
+    text = _ENTITY.sub(_character, text)
+    text = _BREAK.sub(" ", _TAGGED_NOTE.sub("", text))
+    for tag in set(re.findall(r"</(\w+)>", text)):
+        text = text.replace(f"<{tag}>", "")
+    return _TAG.sub("", text)
+
+
+def _character(entity: re.Match[str]) -> str:
+    """`html.unescape` alone would also read the `&not` of `&nothing;`."""
+    name = entity[1]
+    if name.startswith("#"):
+        return html.unescape(f"&{name};")
+    return html5.get(f"{name};", entity[0])

@@ -1,0 +1,234 @@
+"""Tables → a corpus. A wide one has a column per style, and a long one a row per text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from stylegauge.builders.corpora.custom.corpus import Columns, Content, Corpus, split_name, tidied
+from stylegauge.builders.samplers.overlap import evenly
+from stylegauge.core.errors import UserError
+from stylegauge.core.escaping import printable
+from stylegauge.core.progress import log
+from stylegauge.files.listing import name_order
+from stylegauge.files.tables import names
+from stylegauge.files.tables.table import Table, column_key, label_key, shown, unified
+
+_OURS = {"text", "label", "target_label", "references", "chunk_id"}
+_MOST_STYLES = 1000
+Texts = list[tuple[tuple[str, ...], ...]]  # [row][style]
+
+
+class Part(NamedTuple):
+    table: Table
+    split: str | None
+    name: str
+    sha256: str
+
+
+def expected_names(columns: Columns) -> list[str | None]:
+    picked = [part for parts in columns.picked().values() for part in parts]
+    given = [columns.id, columns.text, columns.label, columns.topic, *columns.keep]
+    return [*given, *picked, *names.CONTENT_ID, *names.TEXT, *names.LABEL, *names.SPLIT]
+
+
+def labelled_corpus(parts: Sequence[Part], columns: Columns) -> Corpus:
+    return _corpus(parts, columns, *_long(parts, columns))
+
+
+def parallel_corpus(parts: Sequence[Part], columns: Columns) -> Corpus:
+    first = next((part for part in parts if part.split == "train"), parts[0]).table
+    has_both = first.find(*names.TEXT) and first.find(*names.LABEL)
+    picks_columns = any(first.find(part) for own in columns.picked().values() for part in own)
+    if columns.label or columns.text or (has_both and not picks_columns):
+        for part in parts:
+            if not part.table.optional("--id", columns.id, names.CONTENT_ID):
+                raise UserError(
+                    f"{part.table.origin} has a row per text, but no column that says which rows "
+                    "have the same content. Name it with --id, or use `stylegauge build labelled`."
+                )
+        return _corpus(parts, columns, *_long(parts, columns))
+    styles = _wide_styles(first, columns)
+    return _corpus(parts, columns, tuple(styles), [_wide(part, styles) for part in parts])
+
+
+def _long(parts: Sequence[Part], columns: Columns) -> tuple[tuple[str, ...], list[Texts], int]:
+    """The styles, each part's texts, and how many texts have a label that was not picked."""
+    tables = [part.table for part in parts]
+    given = [t.names(t.required("--label", columns.label, names.LABEL)) for t in tables]
+    labels = unified([label for own in given for label in own], "labels")
+    found = sorted(set(labels), key=name_order)
+    if len(found) > min(_MOST_STYLES, len(labels) / 2 + 1):
+        raise UserError(
+            f"{tables[0].origin} has {len(found):,} different labels in {len(labels):,} rows. Name "
+            f"the right column with --label."
+        )
+    picked = columns.picked() or {label: [label] for label in found}
+    style_of = {label_key(v): number for number, own in enumerate(picked.values()) for v in own}
+    if unknown := set(style_of) - set(map(label_key, found)):
+        raise UserError(
+            f"No row has the label {min(unknown)!r}. Choose --style from: {shown(found)}."
+        )
+    numbers, none = {label: style_of.get(label_key(label)) for label in found}, ((),) * len(picked)
+    remaining, texts, unpicked = iter(labels), list[Texts](), 0
+    for table in tables:
+        cells = table.lists(table.required("--text", columns.text, names.TEXT))
+        texts.append([])
+        for cell, number in zip(cells, map(numbers.get, remaining), strict=False):
+            if number is None:
+                unpicked += len(cell)
+                texts[-1].append(none)
+            else:
+                texts[-1].append((*none[:number], tidied(cell), *none[number + 1 :]))
+    return tuple(picked), texts, unpicked
+
+
+def _wide(part: Part, styles: dict[str, list[str]]) -> Texts:
+    """A held-out split may lack columns: shared tasks ship their test set without references."""
+    table, wanted = part.table, [name for columns in styles.values() for name in columns]
+    lacking = [name for name in wanted if not table.find(name)]
+    if lacking and (part.split in (None, "train") or lacking == wanted):
+        table.required("--style", lacking[0])
+    if lacking:
+        log.warning(f"{table.origin} has no column {shown(lacking)}, which is read as blank.")
+    per_style = []
+    for columns in styles.values():
+        cells = [table.lists(column) for column in map(table.find, columns) if column]
+        rows = zip(*cells, strict=True) if cells else [()] * len(table)
+        per_style.append([tidied(text for cell in row for text in cell) for row in rows])
+    return list(zip(*per_style, strict=True))
+
+
+def _family(column: str) -> str:
+    """neutral1 and neutral_2 are both neutral."""
+    return re.sub(r"[\s._-]*(ref)?\d+$", "", column) or column
+
+
+def _wide_styles(table: Table, columns: Columns) -> dict[str, list[str]]:
+    if picked := columns.picked():
+        claimed = {table.find(name) for own in picked.values() for name in own}
+        return {
+            style: [c for name in own for c in _named(table, name, own == [style], claimed)]
+            for style, own in picked.items()
+        }
+    others = (
+        columns.id,
+        columns.topic,
+        *columns.keep,
+        *names.CONTENT_ID,
+        *names.SPLIT,
+        *names.TOPIC,
+    )
+    taken = {table.find(name) for name in others if name}
+    candidates = [name for name in table.columns if name not in taken and _is_prose(table, name)]
+    of_lists = [
+        n
+        for n in candidates
+        if any(len(cell) > 1 or isinstance(cell, list) for cell in table.lists(n))
+    ]
+    candidates = of_lists if len(of_lists) > 1 else candidates
+    if odd := [
+        name for name in candidates if len(name) > 40 or re.search(r" .* .* | .*[.!?]$", name)
+    ]:
+        raise UserError(
+            f"{table.origin} seems to have no header: it begins with {odd[0][:40]!r}. "
+            "Add a row that names the styles, or name the columns with --style."
+        )
+    families = defaultdict(list)
+    for name in candidates:
+        families[_family(name)].append(name)
+    styles = dict(families) if len(families) > 1 else {name: [name] for name in candidates}
+    if len(styles) < 2:
+        raise UserError(
+            f"{table.origin} has no two columns of text among: {shown(table.columns)}. Name them "
+            "with --style, or give --id, --label and --text for a table with a row per text."
+        )
+    described = "; ".join(f"{style}={','.join(own)}" for style, own in styles.items())
+    (log.warning if len(styles) > 2 else log.info)(
+        printable(f"The styles are taken to be {described}. --style picks others.")
+    )
+    return styles
+
+
+def _named(table: Table, name: str, with_family: bool, claimed: set[str | None]) -> list[str]:
+    free = [column for column in table.columns if column not in claimed - {table.find(name)}]
+    family = [column for column in free if column_key(_family(column)) == column_key(name)]
+    return family if family and with_family else [table.required("--style", name)]
+
+
+def _is_prose(table: Table, column: str) -> bool:
+    """Not numbers, links, codes or a few categories."""
+    texts = [text for cell in table.lists(column) for text in cell][:1000]
+    worded = sum(
+        bool(re.search(r"[^\W\d_]", t)) and (" " in t.strip() or not t.isascii() or t.isalpha())
+        for t in texts
+    )
+    return worded > len(texts) / 2 and len(set(texts)) > len(texts) / 5
+
+
+def _corpus(
+    parts: Sequence[Part],
+    columns: Columns,
+    styles: tuple[str, ...],
+    texts: list[Texts],
+    unpicked: int = 0,
+) -> Corpus:
+    wanted = [("--topic", columns.topic)] * bool(columns.topic) + [
+        ("--keep", name) for name in columns.keep
+    ]
+    kept = {parts[0].table.required(flag, name): flag for flag, name in wanted}
+    if clash := _OURS & set(kept):
+        raise UserError(
+            f"The dataset has a column {min(clash)} of its own. Rename that column to keep it."
+        )
+    contents: list[Content] = []
+    for part, own in zip(parts, texts, strict=True):
+        table = part.table
+        column = table.optional("--id", columns.id, names.CONTENT_ID)
+        first = len(contents) + 1
+        ids = table.names(column) if column else map(str, range(first, first + len(table)))
+        values = [
+            unified(table.names(table.required(flag, name), flag == "--keep"), f"values of {name}")
+            for name, flag in kept.items()
+        ]
+        rows = zip(
+            ids,
+            own,
+            _splits(part),
+            zip(*values, strict=True) if kept else [()] * len(table),
+            strict=True,
+        )
+        contents += [Content(name, row, split, None, more) for name, row, split, more in rows]
+    _warn_of_word_lists(styles, contents)
+    return Corpus(
+        styles, contents, {part.name: part.sha256 for part in parts}, tuple(kept), unpicked
+    )
+
+
+def _warn_of_word_lists(styles: Sequence[str], contents: Sequence[Content]) -> None:
+    sample = evenly(contents, 1000)
+    for number, style in enumerate(styles):
+        cells = [content.texts[number] for content in sample if content.texts[number]]
+        # Counted in bytes, a sentence in a script without spaces is too long to be a word.
+        words = [t for cell in cells for t in cell if " " not in t and len(t.encode()) <= 15]
+        if cells and len(words) >= max(3 * len(cells), 0.7 * sum(map(len, cells))):
+            log.warning(
+                printable(
+                    f"The cells of {style} seem to be lists of words, and each word is read as a "
+                    "text. Join the words of a text into one string."
+                )
+            )
+
+
+def _splits(part: Part) -> Iterator[str | None]:
+    table, column = part.table, part.table.find(*names.SPLIT)
+    if column is None or part.split:
+        yield from [part.split] * len(table)
+        return
+    for row, word in enumerate(table.names(column)):
+        if (split := split_name(word)) is None:
+            raise UserError(
+                f"{table.place(row)}: the split {word[:40]!r} is not train, validation or test. "
+                f"Rename it, or remove the column."
+            )
+        yield split

@@ -1,0 +1,181 @@
+"""Corpora as files of lines: `formal.txt`, `train.formal`, `test/formal.ref0`."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from stylegauge.builders.corpora.custom.corpus import Columns, Content, Corpus, split_name, tidied
+from stylegauge.core.errors import UserError
+from stylegauge.core.progress import log
+from stylegauge.files.listing import File
+from stylegauge.files.text import to_lines
+
+_SUFFIX = re.compile(r"(\.(txt|text|gz|zip))+$", re.IGNORECASE)
+_REFERENCE = re.compile(r"[._-]ref(?:erence)?\d*$", re.IGNORECASE)
+
+
+class _Part(NamedTuple):
+    split: str | None
+    style: str
+    is_reference: bool
+    file: File
+
+
+def split_of(file: File) -> str | None:
+    """From a word of its name, or else from its folder."""
+    words = [*re.split(r"[._\s-]", file.path.name), *reversed(file.path.parent.parts)]
+    return next(filter(None, map(split_name, words)), None)
+
+
+def in_splits(files: Sequence[File]) -> list[File]:
+    """Where there are splits, what lies outside them (GYAFC's model_outputs) is not the corpus."""
+    inside = [file for file in files if split_of(file)]
+    if inside and (outside := [file for file in files if not split_of(file)]):
+        log.warning(
+            f"{len(outside)} files, such as {outside[0].origin}, are in no split, and are ignored."
+        )
+    return inside or list(files)
+
+
+def _parts(files: Sequence[File]) -> list[_Part]:
+    names = [_SUFFIX.sub("", file.path.name) for file in files]
+    words = [
+        [
+            word
+            for word in re.split(r"(?<=[._-])|(?=[._-])", _REFERENCE.sub("", name))
+            if not split_name(word)
+        ]
+        for name in names
+    ]
+    stems = ["".join(own).strip("._-").split(".") for own in words]
+    common = set.intersection(*map(set, stems)) if len(set(map(tuple, stems))) > 1 else set()
+    styles = [".".join(word for word in stem if word and word not in common) for stem in stems]
+    return [
+        _Part(split_of(file), style or file.path.parent.name, bool(_REFERENCE.search(name)), file)
+        for file, name, style in zip(files, names, styles, strict=True)
+    ]
+
+
+def _warn_of_ignored(parts: Sequence[_Part], reason: str) -> None:
+    count = sum(len(tidied(to_lines(part.file.read(), part.file.origin))) for part in parts)
+    more = f" and {len(parts) - 1} more files" * (len(parts) > 1)
+    log.warning(f"The {count:,} texts of {parts[0].file.origin}{more} are ignored: {reason}.")
+
+
+class LineFiles:
+    def __init__(self, files: Sequence[File], columns: Columns) -> None:
+        if columns.id or columns.text or columns.label or columns.topic or columns.keep:
+            raise UserError(
+                "Files of lines have no columns to name. Give a table, or only --style."
+            )
+        parts = _parts(in_splits(files))
+        found = sorted({part.style for part in parts})
+        picked = columns.picked() or {style: [style] for style in found}
+        self.styles, self._hashes = tuple(picked), dict[str, str]()
+        # split → style → its files
+        self._splits: dict[str | None, dict[int, list[_Part]]] = defaultdict(dict)
+        for number, names in enumerate(picked.values()):
+            for name in map(str.casefold, names):
+                own = [
+                    p for p in parts if name in (p.style.casefold(), p.file.path.name.casefold())
+                ]
+                if not own:
+                    raise UserError(
+                        f"No file is of the style {name!r}. Choose --style from: "
+                        f"{', '.join(found)}."
+                    )
+                if len({p.file.path.parent for p in own}) > len({p.split for p in own}):
+                    raise UserError(
+                        f"There are files of {name!r} in several folders, such as "
+                        f"{own[-1].file.origin}. Give the folder of one corpus."
+                    )
+                for part in own:
+                    self._splits[part.split].setdefault(number, []).append(part)
+
+    def _lines(self, part: _Part) -> list[str]:
+        data = part.file.read()
+        self._hashes[str(part.file.path)] = hashlib.sha256(data).hexdigest()
+        return to_lines(data, part.file.origin)
+
+    def labelled(self) -> Corpus:
+        contents: list[Content] = []
+        for split, styles in self._splits.items():
+            for number, parts in sorted(styles.items()):
+                if references := [part for part in parts if part.is_reference]:
+                    _warn_of_ignored(references, "they are references")
+                before, after = ((),) * number, ((),) * (len(self.styles) - number - 1)
+                contents += [
+                    Content(f"{part.file.path}:{row}", (*before, text, *after), split)
+                    for part in parts
+                    if not part.is_reference
+                    for row, line in enumerate(self._lines(part), 1)
+                    if (text := tidied([line]))
+                ]
+        return Corpus(self.styles, contents, self._hashes)
+
+    def parallel(self) -> Corpus:
+        contents = [
+            content
+            for split, styles in self._splits.items()
+            for source, files in self._groups(split, styles)
+            for content in self._aligned(files, split, source)
+        ]
+        return Corpus(self.styles, contents, self._hashes)
+
+    def _groups(
+        self, split: str | None, styles: dict[int, list[_Part]]
+    ) -> Iterator[tuple[int | None, list[list[_Part]]]]:
+        """Files whose lines go together, per style. With references, each direction has its own."""
+        lacking = [style for number, style in enumerate(self.styles) if number not in styles]
+        references = {n: [p for p in parts if p.is_reference] for n, parts in styles.items()}
+        if lacking and (split in (None, "train") or any(references.values())):
+            raise UserError(
+                f"The {split} split has no file of {lacking[0]}. Add it, or pick --style."
+            )
+        if lacking:  # as shared tasks ship their test set
+            log.warning(f"The {split} split has no file of {lacking[0]}, which is read as blank.")
+        if not any(references.values()):
+            yield None, [styles.get(number, []) for number in range(len(self.styles))]
+            return
+        if len(styles) != 2:
+            raise UserError("Files of references need exactly two styles. Pick them with --style.")
+        for source, target in ((0, 1), (1, 0)):
+            sources = [part for part in styles[source] if not part.is_reference]
+            if references[target] and not sources:
+                raise UserError(
+                    f"{references[target][0].file.origin} has no sources. Add a file of "
+                    f"{self.styles[source]}."
+                )
+            if references[target]:
+                yield source, [sources, references[target]][:: 1 - 2 * source]
+            elif sources:
+                _warn_of_ignored(sources, "they have no references of their own")
+
+    def _aligned(
+        self, files: list[list[_Part]], split: str | None, source: int | None
+    ) -> Iterator[Content]:
+        read = [[(part, self._lines(part)) for part in own] for own in files]
+        (first, first_lines), *others = every = [pair for own in read for pair in own]
+        rows = max(
+            max((n for n, line in enumerate(lines, 1) if line.strip()), default=0)
+            for _, lines in every
+        )
+        for part, lines in others:
+            if min(len(lines), len(first_lines)) < rows:
+                raise UserError(
+                    f"{part.file.origin} has {len(lines):,} lines, and {first.file.origin} has "
+                    f"{len(first_lines):,}. Give a line per content in each, and a blank one where "
+                    "a style lacks it. For text that is not aligned, use `stylegauge build "
+                    "labelled`."
+                )
+        prefix = "".join(
+            f"{word}/" for word in (split, source is not None and self.styles[source]) if word
+        )
+        per_style = [
+            zip(*(lines[:rows] for _, lines in own), strict=True) if own else [()] * rows
+            for own in read
+        ]
+        for row, texts in enumerate(zip(*per_style, strict=True), 1):
+            yield Content(f"{prefix}{row}", tuple(map(tidied, texts)), split, source)

@@ -1,0 +1,77 @@
+"""Splits for a user's corpus: its own where it has them, and else none that share a content."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from stylegauge.builders.corpora.custom.corpus import Content
+from stylegauge.builders.samplers.overlap import SPLITS, random_key
+from stylegauge.core.progress import log
+from stylegauge.core.tokens import wording
+
+
+def with_distinct_ids(contents: list[Content]) -> list[Content]:
+    """Files of different splits often each count from 0."""
+    splits: dict[str, str | None] = {}
+    if all(splits.setdefault(content.id, content.split) == content.split for content in contents):
+        return contents
+    return [content._replace(id=f"{content.split}/{content.id}") for content in contents]
+
+
+def _groups(contents: Sequence[Content]) -> np.ndarray:
+    """A number per content, the same for those that an id or a text links."""
+    first: dict[int, int] = {}
+
+    def links() -> Iterator[tuple[int, int]]:
+        for row, content in enumerate(contents):
+            keys = [hash(wording(text)) for own in content.texts for text in own]
+            for key in (hash((content.shared_id or content.id,)), *keys):
+                if (earlier := first.setdefault(key, row)) != row:
+                    yield earlier, row
+
+    pairs = np.array(list(links()), int).reshape(-1, 2)
+    graph = sparse.coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), (len(contents),) * 2)
+    return csgraph.connected_components(graph, directed=False)[1]
+
+
+def split_contents(
+    contents: list[Content], seed: int
+) -> tuple[dict[str, list[Content]], dict[str, Any]]:
+    """Each split keeps the order of `contents`. A missing one gets a tenth of train.
+
+    Also returns the names of the splits that were `given`, and how many held-out rows `leaked`.
+    """
+    names = [content.split or "train" for content in contents]
+    given, groups = set(names), _groups(contents).tolist()
+    held_out = {group for group, name in zip(groups, names, strict=True) if name != "train"}
+    members = defaultdict(list)
+    for row, (group, name) in enumerate(zip(groups, names, strict=True)):
+        if name == "train":
+            members[group].append(row)
+    leaked = sum(
+        name != "train" and group in members for group, name in zip(groups, names, strict=True)
+    )
+    if leaked:
+        log.warning(
+            f"{leaked:,} held-out rows have a text that is in train too. The given splits are kept "
+            f"as they are."
+        )
+    tenth = sum(map(len, members.values())) // 10
+    room = Counter({name: tenth for name in ("test", "validation") if name not in given})
+    free = [rows for group, rows in members.items() if group not in held_out] if room else []
+    for rows in sorted(
+        free, key=lambda rows: min(random_key(contents[r].id, seed, "split") for r in rows)
+    ):
+        if chosen := next((name for name, left in room.items() if left >= len(rows)), None):
+            room[chosen] -= len(rows)
+            for row in rows:
+                names[row] = chosen
+    splits = {
+        name: [c for c, own in zip(contents, names, strict=True) if own == name] for name in SPLITS
+    }
+    kept = [name for name in SPLITS if name in given] if given != {"train"} else []
+    return {name: own for name, own in splits.items() if own}, {"given": kept, "leaked": leaked}

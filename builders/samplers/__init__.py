@@ -1,0 +1,1 @@
+"""Ways to draw datasets of a chosen overlap from a corpus."""

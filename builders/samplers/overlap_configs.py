@@ -1,0 +1,72 @@
+"""The configs of a parallel corpus: one per α and k, and `aligned`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from datasets import ClassLabel, Features, Value
+
+from stylegauge.builders.samplers.ordering import shortcut_strength, weak_shortcut_warning
+from stylegauge.builders.samplers.overlap import Chunk, Grid, sample
+from stylegauge.builders.writer import Config
+from stylegauge.core.content_overlap import content_overlap
+from stylegauge.core.errors import UserError
+from stylegauge.core.grid import Cell
+from stylegauge.core.progress import log
+
+
+class Kept(NamedTuple):
+    """The user's other columns, and their values for a chunk's id and a style."""
+
+    columns: Sequence[str]
+    values: Callable[[str, int], Sequence[str]]
+
+
+_NONE_KEPT = Kept((), lambda chunk_id, style: ())
+
+
+def overlap_configs(
+    styles: tuple[str, ...], splits: dict[str, list[Chunk]], grid: Grid, kept: Kept = _NONE_KEPT
+) -> tuple[list[Config], dict[str, Any]]:
+    """`splits` are ordered. Also returns how strong a shortcut that order makes, per k."""
+    if "chunk_id" in styles:
+        raise UserError("A style cannot be named chunk_id. Rename it with --style NAME=chunk_id.")
+    if min(map(len, splits.values())) < (k := max(grid.ks)):
+        sizes = ", ".join(f"{len(chunks)} in {split}" for split, chunks in splits.items())
+        raise UserError(
+            f"The chunks are too few for k = {k} ({sizes}): each split needs one per style, so "
+            f"at least {10 * k} different ones in all. Give more text or a smaller --k."
+        )
+    aligned = Config(
+        "aligned",
+        Features({name: Value("string") for name in ("chunk_id", *styles)}),
+        {split: [(chunk.id, *chunk.texts) for chunk in chunks] for split, chunks in splits.items()},
+    )
+    strengths = shortcut_strength(splits, grid.ks)
+    if grid.order != "shuffled" and (warning := weak_shortcut_warning(strengths)):
+        log.warning(warning)
+    cells = [_config(cell, styles[: cell.k], splits, grid.seed, kept) for cell in grid.cells]
+    return [aligned, *cells], strengths
+
+
+def _config(
+    cell: Cell, styles: tuple[str, ...], splits: dict[str, list[Chunk]], seed: int, kept: Kept
+) -> Config:
+    features = Features(
+        {
+            "text": Value("string"),
+            "label": ClassLabel(names=list(styles)),
+            **dict.fromkeys(["chunk_id", *kept.columns], Value("string")),
+        }
+    )
+    rows = {
+        split: [
+            (chunk.texts[style], style, chunk.id, *kept.values(chunk.id, style))
+            for chunk, style in sample(chunks, cell, seed)
+        ]
+        for split, chunks in splits.items()
+    }
+    measured = {}
+    for split, split_rows in rows.items():
+        _, labels, ids, *_ = zip(*split_rows, strict=True)
+        measured[split] = round(content_overlap(ids, labels)["content_overlap"], 12)
+    return Config(cell.name, features, rows, {"measured_alpha": measured})

@@ -1,0 +1,1 @@
+"""The public functions, one per command. Each loads its heavy libraries only when called."""

@@ -1,0 +1,1 @@
+"""The one place that loads a pretrained model, picks its device, batches and caches."""

@@ -1,0 +1,62 @@
+"""What a metric of an audit declares, and what it is given to score."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from stylegauge.arguments import PathLike
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike
+
+    from stylegauge.core.scores import RowScores
+    from stylegauge.judges.choice import Judge
+    from stylegauge.metrics.tokenisation import Tokenisation
+
+Runs = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Rewrites:
+    """The outputs that are to be scored, with their test set. Every run has an output per row."""
+
+    runs: Runs
+    sources: Sequence[str]
+    references: Sequence[Sequence[str]]  # per row, and maybe none
+    targets: Sequence[str] | None  # each row's target style
+    judge: "Judge | None"
+    tokenisation: "Tokenisation"
+    symptoms: "Mapping[str, np.ndarray]"  # flags [run, row], such as "borrowed"
+    scores: "dict[str, RowScores]" = field(default_factory=dict)  # of the metrics before this one
+
+
+class Metric:
+    """A score of an audit. A subclass sets `name`, and what else differs, and writes `score`."""
+
+    name: str  # its key in the results
+    label: str | None = None  # its name in reports, where that is another
+    scale: float = 1  # reports multiply it by this: 100 shows a share as a percentage
+    places: int = 3
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+    higher_is_better: bool = True
+    needs: tuple[Literal["judge", "references"], ...] = ()
+    default_model: str | None = None  # for a metric that needs a model
+    is_default: bool = False  # every audit that has what it needs computes it
+    has_row_values: bool = True  # whether one sentence has a value, for rows.parquet
+    model_name: str | None = None  # the model that was loaded, with no local path
+
+    def load(self, model: PathLike, trust_remote_code: bool) -> None:
+        """Checks the model, and sets `model_name`. It is called once, before any slow work."""
+
+    def score(self, rewrites: Rewrites) -> "RowScores | ArrayLike":
+        """A number per run and row, whose mean is the metric; NaN leaves a row out.
+
+        A metric that is no mean, such as corpus BLEU, gives `RowScores` instead.
+        """
+        raise NotImplementedError
+
+    def signature(self, rewrites: Rewrites) -> str | None:
+        """The settings that a reader needs to compute the same number."""
+        return None

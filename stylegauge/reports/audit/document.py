@@ -1,0 +1,80 @@
+"""The report of an audit."""
+
+from typing import Any
+
+from stylegauge.reports.audit import figures, tables
+from stylegauge.reports.audit.verdict import verdict
+from stylegauge.reports.document import Block, Document, Paragraph, Section
+from stylegauge.reports.numbers import counted, listed, with_interval
+from stylegauge.reports.provenance import provenance_table
+
+_TERMS = (
+    "Accuracy is the share of outputs that the judge puts in the target style. Honest accuracy "
+    "does not count those that are empty, runaway, borrowed from another row, unrelated to their "
+    "source, or a copy of a source that the judge rejects. "
+    "Input-BLEU compares an output with its source, and "
+    "reference BLEU with human rewrites. G-score is the geometric mean of accuracy and reference "
+    "BLEU. The floors are trivial systems: a score that they reach proves nothing. The human "
+    "rewrite is a yardstick: a metric that puts a floor above it cannot rank systems."
+)
+_CREDIT = (
+    "The three metrics, the retraining and the attack follow Tikhonov, Shibaev, Nagaev, Nugmanova "
+    "and Yamshchikov, “Style Transfer for Texts: Retrain, Report Errors, Compare with Rewrites”. "
+    "The intervals, floors and honest accuracy are stylegauge's."
+)
+
+
+def audit_document(results: dict[str, Any], rows: Any) -> Document:
+    systems, test = results["systems"].values(), results["test"]
+    main = [metric for metric in tables.MAIN if metric in results["metrics"]]
+    bleus = [metric for metric in ("reference_bleu", "input_bleu") if metric in main]
+    scores: list[Block] = [Paragraph(_TERMS), tables.scores_table("results", results, main)]
+    if more := [metric for metric in results["metrics"] if metric not in main]:
+        scores.append(tables.scores_table("more_metrics", results, more))
+    if results.get("by"):
+        scores.append(tables.by_table(results))
+    if results["judge"]:
+        scores.append(_judge(results["judge"]))
+        scores += [figures.trade_off_figure(results, metric) for metric in bleus]
+    scores.append(figures.ranking_figure(results, bleus[0]))
+    faults: list[Block] = [tables.symptoms_table(results)]
+    if rows is not None and (examples := tables.examples_table(results, rows)).rows:
+        faults.append(examples)
+    sections = [Section("Results", scores), Section("Faults in the outputs", faults)]
+    if results["attacker"]:
+        attack: list[Block] = [tables.attack_table(results), figures.attack_figure(results, main)]
+        sections.append(Section("Can it be gamed?", attack))
+    sections.append(Section("Comparisons", [tables.comparisons_table(results)]))
+    if any(len(system["directions"]) > 1 for system in systems):
+        sections.append(Section("Directions", [tables.directions_table(results)]))
+    recorded = {**results, "judge": _without_scores(results["judge"])}
+    keys = ["settings", "test", "judge", "attacker", "signatures", "versions"]
+    keys += ["training"] if "training" in results else []
+    sections.append(Section("Method", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
+    where = f"{test['dataset']['name']} ({test['split']}), " if test["dataset"] else ""
+    real = sum(not system["floor"] for system in systems)
+    subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'text')}"
+    return Document("Is the gain real?", subtitle, verdict(results), sections)
+
+
+def _without_scores(judge: dict[str, Any] | None) -> dict[str, Any] | None:
+    return judge and {key: value for key, value in judge.items() if not key.startswith("accuracy")}
+
+
+def _judge(judge: dict[str, Any]) -> Paragraph:
+    text = "Its own accuracy could not be measured."
+    if judge["accuracy"]:
+        changes = {"accuracy_stripped": "removed", "accuracy_tidied": "tidied"}
+        changed = [
+            f"{with_interval(judge[key], 100)} with capitals and punctuation {change}"
+            for key, change in changes.items()
+            if key in judge
+        ]
+        text = (
+            f"Its own accuracy (%) on the real {judge['tested_on']} is "
+            f"{listed([with_interval(judge['accuracy'], 100), *changed])}."
+        )
+    if rewrites := judge.get("accuracy_on_rewrites"):
+        each = [f"{with_interval(score, 100)} for {name}" for name, score in rewrites.items()]
+        text += f" On the human rewrites it is {listed(each)}."
+    return Paragraph(text, f"The judge is {judge['name']}.", in_terminal=True)

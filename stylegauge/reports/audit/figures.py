@@ -1,0 +1,111 @@
+"""The figures of an audit, after those of Tikhonov et al."""
+
+from typing import Any
+
+import numpy as np
+
+from stylegauge.core.comparison import pareto_front
+from stylegauge.reports.audit.metrics import heading, label, scale
+from stylegauge.reports.document import Figure
+
+_MARKERS = "osD^v<>ph"
+_FLOOR_MARKERS = {"copy": "X", "keywords": "P", "human": "*"}
+
+
+def _styles(results: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Colour and shape both differ, for readers who see no colour."""
+    return {
+        name: {"color": "0.25", "marker": _FLOOR_MARKERS[system["floor"]]}
+        if system["floor"]
+        else {"color": f"C{place % 10}", "marker": _MARKERS[place % len(_MARKERS)]}
+        for place, (name, system) in enumerate(results["systems"].items())
+    }
+
+
+def _point(system: dict[str, Any], metric: str) -> tuple[float, list[list[float]]]:
+    estimate = system[metric]
+    ends = ("value",) * 3 if estimate["low"] is None else ("value", "low", "high")
+    value, low, high = (estimate[key] * scale(metric) for key in ends)
+    return value, [[value - low], [high - value]]
+
+
+def _legend(canvas: Any, handles: dict[str, Any]) -> None:
+    # Given outright, as matplotlib would skip a name that begins with an underscore.
+    canvas.legend(list(handles.values()), list(handles), loc="outside right center", fontsize=8)
+
+
+def trade_off_figure(results: dict[str, Any], metric: str) -> Figure:
+    systems = {name: s for name, s in results["systems"].items() if s[metric]}
+    accuracy = results["axes"][0]
+
+    def draw(canvas: Any) -> None:
+        axes, handles, styles, means = canvas.subplots(), {}, _styles(results), {}
+        for name, system in systems.items():
+            (x, x_error), (y, y_error) = _point(system, metric), _point(system, accuracy)
+            axes.errorbar(x, y, y_error, x_error, color=styles[name]["color"], linewidth=1)
+            title = f"{name} (floor)" if system["floor"] == name != "human" else name
+            (handles[title],) = axes.plot(x, y, linestyle="none", markersize=6, **styles[name])
+            if len(system["runs"]) > 1:
+                runs = np.array([(run[metric], 100 * run[accuracy]) for run in system["runs"]])
+                axes.scatter(*runs.T, s=12, alpha=0.45, linewidths=0, **styles[name])
+            if not system["floor"]:
+                means[name] = (x, y)
+        if len(front := sorted(means[name] for name in pareto_front(means))) > 1:
+            line = axes.step(
+                *np.transpose(front), "--", where="pre", color="0.6", linewidth=1, zorder=0
+            )
+            handles["Pareto front"] = line[0]
+        axes.set(xlabel=heading(metric), ylabel=heading(accuracy))
+        _legend(canvas, handles)
+
+    caption = (
+        f"{label(accuracy).capitalize()} against {label(metric)}, with 95% intervals. Small points "
+        "are single runs. Where several systems are passed by no other on both, a dashed line "
+        "joins them."
+    )
+    return Figure(f"accuracy_{metric}", caption, (7, max(4, 0.2 * len(systems))), draw)
+
+
+def ranking_figure(results: dict[str, Any], metric: str) -> Figure:
+    systems = [(name, s) for name, s in results["systems"].items() if s[metric]]
+    systems.sort(key=lambda pair: pair[1][metric]["value"])
+
+    def draw(canvas: Any) -> None:
+        axes = canvas.subplots()
+        for place, (_, system) in enumerate(systems):
+            value, error = _point(system, metric)
+            axes.barh(
+                place, value, 0.65, xerr=error, color="0.75" if system["floor"] else "#6aa5d8"
+            )
+            if len(runs := [run[metric] for run in system["runs"]]) > 1:
+                axes.scatter(runs, [place] * len(runs), s=6, color="black", zorder=3)
+        axes.set_yticks(range(len(systems)), [name for name, _ in systems])
+        axes.set(xlabel=heading(metric))
+
+    caption = (
+        f"Each system's {label(metric)}, with 95% intervals and a point per run. The floors and "
+        "the human rewrite are grey."
+    )
+    return Figure(metric, caption, (6, 0.8 + 0.26 * len(systems)), draw)
+
+
+def attack_figure(results: dict[str, Any], metrics: list[str]) -> Figure:
+    def draw(canvas: Any) -> None:
+        handles, styles = {}, _styles(results)
+        for place, metric in enumerate(metrics, 1):
+            axes = canvas.add_subplot(2, 2, place)
+            for name, system in results["systems"].items():
+                if curves := system.get("attack"):
+                    values = np.multiply(curves[metric], scale(metric))
+                    steps = np.linspace(0, 100, len(values))
+                    (handles[name],) = axes.plot(
+                        steps, values, markersize=3, linewidth=1, **styles[name]
+                    )
+            axes.set(xlabel="failed rows replaced (%)", ylabel=heading(metric))
+        _legend(canvas, handles)
+
+    caption = (
+        "The duplicate attack, step by step. Accuracy that climbs while honest accuracy does "
+        "not was bought with copies."
+    )
+    return Figure("attack", caption, (8, 5.2), draw)

@@ -1,0 +1,139 @@
+"""The report of an overlap study."""
+
+from typing import Any
+
+import numpy as np
+
+from stylegauge.reports.document import Block, Document, Paragraph, Section, Table
+from stylegauge.reports.numbers import counted, number, p_value, spread, with_interval
+from stylegauge.reports.overlap.figures import hoa_figure, matrix_figure
+from stylegauge.reports.overlap.probe import probe_section
+from stylegauge.reports.overlap.verdict import verdict
+from stylegauge.reports.provenance import provenance_table
+
+_INTRODUCTION = (
+    "α says how much content the styles share. At α = 0 each style has passages of its own, so "
+    "recognising the subject is enough to name the style. At α = 1 every style has the same "
+    "passages, and only style can help. A model is trained at each α and tested at every α, on "
+    "passages that no model was trained on. k is the number of styles."
+)
+_LIMITS = (
+    "The study shows what this kind of model can learn from confounded data, not what an existing "
+    "model did learn. It can only find a shortcut that the data holds: neighbouring chunks must "
+    "share subjects. Method: Liu, Du, Xu and He, “Style or Content? Evaluating Style Classifiers "
+    "with Controlled Content Overlap”. The intervals, the drop and the verdict are stylegauge's."
+)
+
+
+def overlap_document(results: dict[str, Any], rows: object) -> Document:
+    per_k, model = results["k"], results["model"]
+    matrices: list[Block] = [Paragraph(_INTRODUCTION)]
+    for k, result in per_k.items():
+        matrices += [matrix_figure(k, result, model), _matrix_table(k, result)]
+    settings = provenance_table(results, ["model", "settings", "seeds", "dataset", "versions"])
+    return Document(
+        "Style or content?",
+        f"{model} on {results['dataset']['name']}, {counted(len(results['seeds']), 'seed')}",
+        [verdict(k, result) for k, result in per_k.items()],
+        [
+            Section("Accuracy across overlaps", matrices),
+            Section(
+                "Higher-overlap advantage",
+                [_hoa_table(results), _tests_table(per_k), *_notes(results), hoa_figure(per_k)],
+            ),
+            *([probe_section(per_k)] if "probe_every" in results["settings"] else []),
+            Section("Method", [Paragraph(_LIMITS), settings]),
+        ],
+    )
+
+
+def _matrix_table(k: str, result: dict[str, Any]) -> Table:
+    accuracy, alphas = np.array(result["accuracy"]), result["alphas"]
+    varies = len(accuracy) > 1 and not result["runs_coincide"]
+    records = [
+        {
+            "train_alpha": alphas[row],
+            "eval_alpha": alphas[column],
+            "accuracy": float(mean),
+            "std": float(accuracy[:, row, column].std(ddof=1)) if varies else None,
+        }
+        for (row, column), mean in np.ndenumerate(accuracy.mean(axis=0))
+    ]
+    cells = [
+        number(record["accuracy"], 100) + (f" ± {number(record['std'], 100)}" if varies else "")
+        for record in records
+    ]
+    size = len(alphas)
+    return Table(
+        f"accuracy_k{k}",
+        f"Accuracy (%) for k = {k} ({', '.join(result['styles'])})"
+        + (": mean ± standard deviation over seeds." if varies else "."),
+        ["train α", *(f"test {alpha}" for alpha in alphas)],
+        [[str(alpha), *cells[row * size : (row + 1) * size]] for row, alpha in enumerate(alphas)],
+        records,
+        in_terminal=True,
+    )
+
+
+def _hoa_table(results: dict[str, Any]) -> Table:
+    with_paper = any(result["published"] for result in results["k"].values())
+    rows, records = [], []
+    for k, result in results["k"].items():
+        published = result["published"] or {}
+        rows.append([k, with_interval(result["hoa"], 100), with_interval(result["drop"], 100)])
+        records.append({"k": k} | spread("hoa", result["hoa"]) | spread("drop", result["drop"]))
+        if with_paper:
+            hoa, correlation = published.get("hoa"), published.get("correlation")
+            rows[-1] += [number(hoa, 100), number(correlation, places=3)]
+            records[-1] |= {"published_hoa": hoa, "correlation": correlation}
+    one_run = len(results["seeds"]) == 1 or all(r["runs_coincide"] for r in results["k"].values())
+    covered = "" if one_run else "the seeds (Student's t) and "
+    return Table(
+        "hoa",
+        "Mean higher-overlap advantage (HOA), and the accuracy that the lowest α's model loses "
+        f"at the highest (drop), in points. The 95% intervals cover {covered}the test chunks "
+        f"({results['resamples']:,} resamples, drawn jointly for all cells).",
+        ["k", "HOA", "Drop", *(["Published HOA", "r with published"] if with_paper else [])],
+        rows,
+        records,
+        in_terminal=True,
+    )
+
+
+def _tests_table(per_k: dict[str, Any]) -> Table:
+    pooled = {k: result["pooled"] for k, result in per_k.items()}
+    return Table(
+        "hoa_tests",
+        "The paper's one-sided tests of HOA > 0, pooled over pairs of α and seeds. The differences "
+        "share models and test rows, so these p are too small: rely on the intervals.",
+        ["k", "Differences", "Cohen's d", "Above zero (%)", "t-test p", "Wilcoxon p"],
+        [
+            [
+                k,
+                str(tests["differences"]),
+                number(tests["cohens_d"], places=2),
+                number(tests["share_positive"], 100),
+                p_value(tests["t_p"]),
+                p_value(tests["wilcoxon_p"]),
+            ]
+            for k, tests in pooled.items()
+        ],
+        [{"k": k, **tests} for k, tests in pooled.items()],
+        in_terminal=True,
+    )
+
+
+def _notes(results: dict[str, Any]) -> list[Paragraph]:
+    notes = []
+    if same := [k for k, result in results["k"].items() if result["runs_coincide"]]:
+        notes.append(
+            f"The runs of all seeds coincide for k = {', '.join(same)}, as those of a convex model "
+            "do. The intervals come from the test chunks alone, and the tests count each pair once."
+        )
+    if len(results["seeds"]) == 1:
+        notes.append("With one seed, the intervals leave out any variance between trainings.")
+    if (results["dataset"]["settings"] or {}).get("order") == "shuffled":
+        notes.append(
+            "The chunks were shuffled: this is a negative control, with no shortcut to find."
+        )
+    return [Paragraph(note, in_terminal=True) for note in notes]

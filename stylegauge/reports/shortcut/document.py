@@ -1,0 +1,147 @@
+"""The report of `shortcut`."""
+
+from collections import Counter
+from typing import Any
+
+import pyarrow as pa
+
+from stylegauge.core.topic_pull import MIN_ROWS
+from stylegauge.reports.document import Block, Document, Figure, Paragraph, Section, Table
+from stylegauge.reports.numbers import counted, number, spread, with_interval
+from stylegauge.reports.provenance import provenance_table
+from stylegauge.reports.shortcut.verdict import shortcut_verdict
+
+_ACCURACIES = {
+    "majority_accuracy": ("always the commonest label", "all"),
+    "topic_only_accuracy": ("the topic alone", "all"),
+    "accuracy": ("yours, overall", "all"),
+    "accuracy_mixed_topics": ("yours, in topics with several labels", "mixed_topics"),
+    "accuracy_against_majority": ("yours, against the topic's majority", "against_majority"),
+}
+_TOPICS_SHOWN = 50
+_TERMS = (
+    "α is 1 where the topic says nothing about the label, and 0 where it gives the label away. "
+    "Small topics lower it by chance, so read it beside α with shuffled labels. The gap is a "
+    "label's accuracy in topics where it is the majority, less that where it is not."
+)
+_PULL = (
+    "The pull decides the verdict. It is the share of rows on which the prediction follows the "
+    "topic: the predicted label would not have been given to a text with the same true label in a "
+    "topic that does not draw it. The lean is that share before allowing for harder topics whose "
+    "errors all go one way. Both are near 0 for a classifier that treats all topics alike."
+)
+_FIRST_PULL = (
+    "The pull is how much more often a label is given in the topics that draw it than in the "
+    "others, with the true labels balanced. An earlier version computed this result, and its pull "
+    "is too small where there are more than two labels. Run stylegauge shortcut again."
+)
+_CREDIT = (
+    "α is that of Liu, Du, Xu and He, “Style or Content? Evaluating Style Classifiers with "
+    "Controlled Content Overlap”, taken over topics."
+)
+_METHOD = (
+    "The pull is a cross-fitted attributable risk, from Mantel–Haenszel risk differences with the "
+    "true label as the stratum."
+)
+
+
+def shortcut_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
+    pull, method = (_PULL, [_CREDIT, _METHOD]) if "lean" in results else (_FIRST_PULL, [_CREDIT])
+    scores: list[Block] = [
+        Paragraph(pull),
+        Paragraph(_TERMS),
+        _measures_table(results),
+        _figure(results),
+    ]
+    sections = [Section("Results", scores)]
+    if rows is not None:
+        sections.append(Section("Topics", [_topics_table(rows)]))
+    recorded = provenance_table(results, ["settings", "data", "versions"])
+    sections.append(Section("Method", [Paragraph(" ".join(method)), recorded]))
+    column = results["settings"]["topic"]
+    subtitle = (
+        f"{counted(results['rows']['all'], 'prediction')} in {counted(results['topics'], 'topic')}"
+        f", {f'from the column {column}' if column else 'found in the text'}"
+    )
+    verdict = shortcut_verdict(results)
+    return Document("Did the classifier learn the topic?", subtitle, verdict, sections)
+
+
+def _measures_table(results: dict[str, Any]) -> Table:
+    counts = results["rows"]
+    shown = [
+        ("alpha", "α of the data", 1, 3, counts["all"]),
+        ("alpha_shuffled", "α with shuffled labels", 1, 3, counts["all"]),
+        *(
+            (key, f"accuracy: {name} (%)", 100, 1, counts[of])
+            for key, (name, of) in _ACCURACIES.items()
+        ),
+        ("gap", "gap (points)", 100, 1, None),
+        ("pull", "pull (% of rows)" if "lean" in results else "pull (points)", 100, 1, None),
+    ]
+    if "lean" in results:
+        shown.append(("lean", "lean (% of rows)", 100, 1, None))
+    return Table(
+        "results",
+        "With 95% intervals; rows with the same id or text count as one draw. n/a: there are no "
+        f"such rows, or fewer than {MIN_ROWS} on one side of a comparison.",
+        ["measure", "value", "rows"],
+        [
+            [name, with_interval(results[key], scale, places), f"{rows:,}" if rows else ""]
+            for key, name, scale, places, rows in shown
+        ],
+        [
+            {"measure": key, **spread("value", results[key]), "rows": rows}
+            for key, *_, rows in shown
+        ],
+        in_terminal=True,
+    )
+
+
+def _figure(results: dict[str, Any]) -> Figure:
+    bars = {name: results[key] for key, (name, _) in _ACCURACIES.items() if results[key]}
+
+    def draw(canvas: Any) -> None:
+        axes = canvas.subplots()
+        for name, estimate in bars.items():
+            value, low, high = (100 * estimate[key] for key in ("value", "low", "high"))
+            colour = "C0" if name.startswith("yours") else "0.65"
+            axes.barh(name, value, xerr=[[value - low], [high - value]], color=colour)
+        axes.set(xlabel="accuracy (%)", xlim=(0, 100))
+        axes.invert_yaxis()
+
+    caption = "Your classifier beside two that never read the style, with 95% intervals."
+    return Figure("accuracy", caption, (6.5, 2.3), draw)
+
+
+def _topics_table(rows: pa.Table) -> Table:
+    """Topics may be named by words of the text, so they are not in results.json."""
+    topics: dict[str, list[dict[str, Any]]] = {}
+    for row in rows.select(["topic", "label", "prediction", "correct"]).to_pylist():
+        topics.setdefault(row["topic"], []).append(row)
+    records: list[dict[str, Any]] = []
+    for topic, members in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
+        label, count = Counter(sorted(row["label"] for row in members)).most_common(1)[0]
+        records.append(
+            {
+                "topic": topic,
+                "majority": label,
+                "rows": len(members),
+                "labelled": count / len(members),
+            }
+            | {"predicted": sum(row["prediction"] == label for row in members) / len(members)}
+            | {"accuracy": sum(row["correct"] for row in members) / len(members)}
+        )
+    shares = ("labelled", "predicted", "accuracy")
+    return Table(
+        "topics",
+        f"The largest topics, up to {_TOPICS_SHOWN}: the share of rows labelled with the majority "
+        "label, and predicted to have it. The CSV file has every topic.",
+        ["topic", "majority", "rows", *(f"{name} (%)" for name in shares)],
+        [
+            [r["topic"][:80], r["majority"], f"{r['rows']:,}", *(number(r[s], 100) for s in shares)]
+            for r in records[:_TOPICS_SHOWN]
+        ],
+        records,
+        text_columns=2,
+    )

@@ -1,0 +1,76 @@
+"""The probe within an overlap study: which pairs it reads, when, and its summary."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from stylegauge.builders.corpora.bible.editions import UNSEEN
+from stylegauge.builders.loading import Dataset
+from stylegauge.core.errors import UserError
+from stylegauge.core.intervals import Estimate, combine, interval
+from stylegauge.files.storage import fingerprint
+from stylegauge.trainers import processes
+
+_SPLITS = ("train", "validation", "test")
+_NO_UNSEEN = "There is no unseen pair: this k leaves fewer than two styles out of training."
+
+
+class Probe:
+    def __init__(self, dataset: Dataset) -> None:
+        if "aligned" not in dataset.configs:
+            raise UserError(f"--probe needs the config `aligned`, which {dataset.name} lacks.")
+        self._aligned = {split: dataset.columns("aligned", split) for split in _SPLITS}
+        self.test_chunks = len(self._aligned["test"]["chunk_id"])
+        self.data_hash = fingerprint(self._aligned)
+
+    def pairs(self, trained: Sequence[str]) -> dict[str, list[str] | None]:
+        """The paper's unseen pair, or else the first two styles that were not trained on."""
+        others = [s for s in self._aligned["test"] if s != "chunk_id" and s not in trained]
+        unseen = list(UNSEEN) if set(UNSEEN) <= set(others) else others[:2]
+        return {"seen": list(trained[:2]), "unseen": unseen if len(unseen) == 2 else None}
+
+    def measure(self, classifier: Any, trained: Sequence[str], seed: int) -> dict[str, float]:
+        from stylegauge.studies.overlap.retrieval import retrieval_accuracy
+
+        scores = {}
+        for name, pair in self.pairs(trained).items():
+            if pair is not None:
+                views = {
+                    split: np.array([classifier.embed(columns[style]) for style in pair])
+                    for split, columns in self._aligned.items()
+                }
+                score = retrieval_accuracy(views, seed) if processes.is_main() else 0.0
+                scores[name] = processes.from_main(score)
+        return scores
+
+    def summarise(
+        self, records: list[list[dict[str, Any]]], trained: Sequence[str]
+    ) -> dict[str, Any]:
+        """`records` are the runs' as [seed][α]. Curves are [seed][α][epoch]."""
+        summary: dict[str, Any] = {
+            "chance": 1 / self.test_chunks,
+            "epochs": [point["epoch"] for point in records[0][0]["probe"]],
+        }
+        for name, pair in self.pairs(trained).items():
+            summary[name] = None
+            if pair is not None:
+                curves = np.array([[[p[name] for p in r["probe"]] for r in row] for row in records])
+                final = curves[..., -1]
+                summary[name] = {
+                    "styles": pair,
+                    "accuracy": final.tolist(),
+                    "by_epoch": curves.tolist(),
+                    "fall": _over_seeds(final[:, 0] - final[:, -1]),
+                }
+        summary["note"] = None if summary["unseen"] else _NO_UNSEEN
+        return summary
+
+
+def _over_seeds(values: np.ndarray) -> Estimate | dict[str, float | None]:
+    mean, count = float(values.mean()), len(values)
+    if count == 1:
+        return {"value": mean, "low": None, "high": None}
+    return interval(
+        mean, *combine([(float(values.var(ddof=1)) / count, count - 1)], (0, 1)), (-1, 1)
+    )

@@ -1,0 +1,1 @@
+"""Whether a classifier's predictions follow the topic."""

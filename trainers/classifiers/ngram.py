@@ -1,0 +1,217 @@
+"""Fitting the `ngram` classifier: a linear SVM on TF-IDF weights, by a direct solver."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from scipy import optimize, sparse, special
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+
+from stylegauge.builders.loading import Split
+from stylegauge.core.bleu import numbered
+from stylegauge.core.errors import UserError
+from stylegauge.trainers.classifiers.protocol import Learner, Training
+from stylegauge.trainers.settings import NgramSettings
+from stylegauge.trainers.words import PAD, UNKNOWN, find_words, word_tokenizer
+
+# As in models/ngram.py, which would bring torch into studies that have no use for it.
+KEY_BASE = 1 << 21
+_BATCH = 2000
+_ARRAYS = ("keys", "idf", "weight", "bias")
+
+
+def count_ngrams(ids: Sequence[Sequence[int]], size: int) -> tuple[np.ndarray, sparse.csr_array]:
+    """The sorted keys of the n-grams in `ids`, and their counts as [text, key]."""
+    lengths = np.fromiter(map(len, ids), np.int64, len(ids))
+    tokens = np.fromiter(chain.from_iterable(ids), np.int64, lengths.sum())
+    rows = np.repeat(np.arange(len(ids), dtype=np.int32), lengths)
+    keys, all_keys, all_rows = tokens, [tokens], [rows]
+    for offset in range(1, size):
+        keys = keys[:-1] * KEY_BASE + tokens[offset:]
+        within_one_text = rows[:-offset] == rows[offset:]
+        all_keys.append(keys[within_one_text])
+        all_rows.append(rows[offset:][within_one_text])
+    distinct, columns = numbered(np.concatenate(all_keys))
+    cells = (np.concatenate(all_rows), columns.astype(np.int32))
+    return distinct, sparse.csr_array((np.ones(len(columns)), cells), (len(ids), len(distinct)))
+
+
+class NgramCounts:
+    """The n-grams of many texts, counted once for all the models of a study.
+
+    A model takes its n-grams and their weights from its own training rows alone, so it is the
+    same whatever else was counted.
+    """
+
+    def __init__(
+        self, texts: Iterable[str], settings: NgramSettings, words: list[str] | None = None
+    ) -> None:
+        self.settings = settings
+        self._row = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        distinct = list(self._row)
+        self.words = words or find_words(distinct, settings.lowercase, KEY_BASE - 2)
+        self._tokenizer = word_tokenizer(self.words, settings.lowercase)
+        self.keys, self._counts = self._count(distinct)
+
+    def _count(self, texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
+        ids = [
+            encoding.ids
+            for start in range(0, len(texts), _BATCH)
+            for encoding in self._tokenizer.encode_batch_fast(texts[start : start + _BATCH])
+        ]
+        return count_ngrams(ids, self.settings.ngram_size)
+
+    def of(self, texts: Sequence[str], keys: np.ndarray | None = None) -> sparse.csr_array:
+        """[text, n-gram], for the given `keys` or all. New texts are counted now."""
+        if all(text in self._row for text in texts):
+            found, counts = self.keys, self._counts[[self._row[text] for text in texts]]
+        else:
+            found, counts = self._count(texts)
+        keys = self.keys if keys is None else keys
+        _, old, new = np.intersect1d(found, keys, assume_unique=True, return_indices=True)
+        cells = (old.astype(np.int32), new.astype(np.int32))
+        return counts @ sparse.csr_array((np.ones(len(old)), cells), (len(found), len(keys)))
+
+    def common(self, texts: Sequence[str], least_for_words: int) -> tuple[np.ndarray, np.ndarray]:
+        """The keys of the n-grams that enough of these texts hold, and how many hold each."""
+        texts_with = np.bincount(self.of(texts).indices, minlength=len(self.keys))
+        least = self.settings.min_texts
+        if not (texts_with >= least).any():
+            raise UserError(
+                f"No word occurs in {least} training texts. Give more text, or lower --min-texts."
+            )
+        kept = texts_with >= np.where(self.keys < KEY_BASE, least_for_words, least)
+        return self.keys[kept], texts_with[kept]
+
+
+def per_style(fitted: Any) -> tuple[np.ndarray, np.ndarray]:
+    """A linear model's weights and biases. For two styles, scikit-learn has only the second's."""
+    weight, bias = fitted.coef_, np.atleast_1d(fitted.intercept_)
+    if len(weight) > 1:
+        return weight, bias
+    return np.vstack([-weight, weight]), np.concatenate([-bias, bias])
+
+
+@dataclass
+class NgramClassifier:
+    counts: NgramCounts
+    styles: list[str]
+    keys: np.ndarray  # [n-gram]
+    idf: np.ndarray  # [n-gram]
+    weight: np.ndarray  # [expert × style, n-gram]
+    bias: np.ndarray  # [expert × style]
+    router: np.ndarray | None = None  # [expert, n-gram]: the highest answers; without it, the one
+
+    @classmethod
+    def fit(cls, counts: NgramCounts, train: Split, validation: Split | None) -> "NgramClassifier":
+        train.check_trainable()
+        settings = counts.settings
+        keys, texts_with = counts.common(train.texts, settings.min_texts)
+        idf = np.log((1 + len(train.texts)) / (1 + texts_with)) + 1
+        # The problem is convex, so the solver's own seed only fixes the last decimal places.
+        svm = LinearSVC(C=settings.svm_c, dual=True, max_iter=10_000, random_state=0)
+        svm.fit(tf_idf(counts.of(train.texts, keys), idf), train.labels)
+        model = cls(counts, train.styles, keys, idf, *per_style(svm))
+        if validation is not None:
+            model.calibrate(validation)
+        return model
+
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        features = tf_idf(self.counts.of(texts, self.keys), self.idf)
+        logits = (features @ self.weight.T + self.bias).reshape(len(texts), -1, len(self.styles))
+        experts = 0 if self.router is None else (features @ self.router.T).argmax(axis=1)
+        return logits[np.arange(len(texts)), experts]
+
+    def predict(self, texts: Sequence[str]) -> np.ndarray:
+        return self.logits(texts).argmax(axis=1)
+
+    def calibrate(self, validation: Split) -> None:
+        """Scale the margins so that their softmax is a fair probability. No label changes."""
+        logits, rows = self.logits(validation.texts), np.arange(len(validation.labels))
+
+        def loss(scale: float) -> float:
+            return -special.log_softmax(scale * logits, axis=1)[rows, validation.labels].mean()
+
+        scale = optimize.minimize_scalar(loss, bounds=(0.1, 20), method="bounded").x
+        self.weight, self.bias = self.weight * scale, self.bias * scale
+
+    def to_bytes(self) -> bytes:
+        """For the cache of judges, which must open without torch."""
+        text = json.dumps([asdict(self.counts.settings), self.counts.words, self.styles]).encode()
+        arrays = {name: np.ascontiguousarray(getattr(self, name)) for name in _ARRAYS}
+        return safetensors.numpy.save({"text": np.frombuffer(text, np.uint8), **arrays})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "NgramClassifier":
+        arrays = safetensors.numpy.load(data)
+        settings, words, styles = json.loads(arrays["text"].tobytes())
+        counts = NgramCounts([], NgramSettings(**settings), words)
+        return cls(counts, styles, *(arrays[name] for name in _ARRAYS))
+
+    def save(self, folder: Path) -> None:
+        import torch
+        from transformers import PreTrainedTokenizerFast
+
+        from stylegauge.trainers.pretrained import label_maps, ngram, save_pretrained
+
+        settings = self.counts.settings
+        words, keys = self._own_vocabulary()
+        router = np.zeros((1, len(keys))) if self.router is None else self.router
+        config = ngram.NgramConfig(
+            settings.ngram_size, len(keys), len(router), pad_token_id=0, **label_maps(self.styles)
+        )
+        model = ngram.NgramForSequenceClassification(config)
+        state = {
+            "keys": keys,
+            "idf": self.idf,
+            "router": router,
+            "linear.weight": self.weight,
+            "linear.bias": self.bias,
+        }
+        model.load_state_dict({name: torch.tensor(value) for name, value in state.items()})
+        tokenizer = PreTrainedTokenizerFast(
+            tokenizer_object=word_tokenizer(words, settings.lowercase),
+            pad_token=PAD,
+            unk_token=UNKNOWN,
+            split_special_tokens=True,
+            model_input_names=["input_ids", "attention_mask"],
+        )
+        save_pretrained(model, tokenizer, folder)
+
+    def _own_vocabulary(self) -> tuple[list[str], np.ndarray]:
+        """Only this model's words, and its keys renumbered to match. They stay sorted."""
+        ids = self.keys[self.keys < KEY_BASE]
+        renumbered = np.zeros(len(self.counts.words) + 2, np.int64)
+        renumbered[ids] = np.arange(len(ids)) + 2
+        places = [KEY_BASE**power for power in range(self.counts.settings.ngram_size)]
+        keys = np.sum([renumbered[self.keys // p % KEY_BASE] * p for p in places], axis=0)
+        return [self.counts.words[index - 2] for index in ids], keys
+
+
+def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    weights = counts.sorted_indices()
+    weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
+    return normalize(weights, copy=False)
+
+
+class NgramLearner(Learner):
+    name = "ngram"
+    uses_seed = False
+
+    def __init__(self, settings: NgramSettings) -> None:
+        self._settings = settings
+        self.settings = asdict(settings)
+        self._counts: NgramCounts | None = None
+
+    def expect(self, texts: Iterable[str]) -> None:
+        self._counts = NgramCounts(texts, self._settings)
+
+    def fit(self, training: Training) -> NgramClassifier:
+        counts = self._counts or NgramCounts(training.train.texts, self._settings)
+        return NgramClassifier.fit(counts, training.train, training.validation)

@@ -1,0 +1,155 @@
+"""Fine-tuning a pretrained model as a style classifier."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from stylegauge.core.errors import UserError
+from stylegauge.core.progress import log
+from stylegauge.core.style_accuracy import pad, padded_batches
+from stylegauge.trainers.checkpoints import Checkpoint
+from stylegauge.trainers.classifiers.backbones import Backbone
+from stylegauge.trainers.classifiers.protocol import Learner, Training
+from stylegauge.trainers.loop import Job, Loop, Workplace, explaining_out_of_memory, new_accelerator
+from stylegauge.trainers.pretrained import save_pretrained
+from stylegauge.trainers.settings import TransformerSettings, result_settings
+
+
+class TransformerClassifier:
+    def __init__(
+        self, model: Any, tokenizer: Any, accelerator: Any, known_ids: dict[str, list[int]]
+    ) -> None:
+        self.model, self.tokenizer, self.accelerator = model, tokenizer, accelerator
+        self._ids = known_ids
+        self.epoch = 0  # how many it has been trained for
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._ids]:
+            self._ids.update(
+                zip(new, self.tokenizer(new, truncation=True)["input_ids"], strict=True)
+            )
+        # A decoder's tokenizer gives an empty text no token to read.
+        return [self._ids[text] or [self.tokenizer.pad_token_id] for text in texts]
+
+    def count_truncated(self, texts: Sequence[str]) -> int:
+        limit = self.tokenizer.model_max_length
+        full = [
+            text for text, ids in zip(texts, self.encode(texts), strict=True) if len(ids) == limit
+        ]
+        longer = (
+            self.tokenizer(full, truncation=True, max_length=limit + 1)["input_ids"] if full else []
+        )
+        return sum(len(ids) > limit for ids in longer)
+
+    def _run(self, texts: Sequence[str], pick: Callable[[Any], torch.Tensor]) -> np.ndarray:
+        """Each process takes its share of the rows, and all get every row's result, once."""
+        accelerator = self.accelerator
+        own = range(accelerator.process_index, len(texts), accelerator.num_processes)
+        ids = self.encode([texts[row] for row in own])
+        found: list[tuple[int, np.ndarray]] = []
+        self.model.eval()
+        with torch.no_grad(), explaining_out_of_memory():
+            for rows, inputs in padded_batches(
+                ids, self.tokenizer.pad_token_id, accelerator.device
+            ):
+                values = pick(self.model(**inputs, output_hidden_states=True)).float().cpu().numpy()
+                found += zip((own[row] for row in rows), values, strict=True)
+        by_row = dict(accelerator.gather_for_metrics(found, use_gather_object=True))
+        result = np.array([by_row[row] for row in range(len(texts))])
+        if not np.isfinite(result).all():
+            raise UserError("The model's outputs turned NaN. Lower --learning-rate.")
+        return result
+
+    def predict(self, texts: Sequence[str]) -> np.ndarray:
+        return self._run(texts, lambda output: output.logits).argmax(axis=1)
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """h, as [text, 256]."""
+        return self._run(texts, lambda output: output.hidden_states[0])
+
+    def save(self, folder: Path) -> None:
+        save_pretrained(self.model, self.tokenizer, folder)
+
+
+class TransformerLearner(Learner):
+    has_representation = True
+
+    def __init__(self, model: Any, settings: TransformerSettings, trust_remote_code: bool) -> None:
+        self._backbone = Backbone(model, trust_remote_code)
+        self.options = settings
+        self.name = self._backbone.location.name
+        self.base_model = None if self._backbone.location.is_local else self._backbone.location.path
+        self.settings = result_settings(settings) | {"revision": self._backbone.revision()}
+        if self._backbone.has_own_code:
+            self.cannot_save = "its saved copy could not find the backbone's own code"
+        self._ids: dict[str, list[int]] = {}
+
+    def fit(self, training: Training) -> TransformerClassifier:
+        settings, train = self.options, training.train
+        train.check_trainable()
+        accelerator = new_accelerator(settings, training.logs)
+        torch.manual_seed(training.seed)
+        with explaining_out_of_memory():
+            model, tokenizer = self._backbone.classifier(train.styles, settings)
+            model.to(accelerator.device)
+        classifier = TransformerClassifier(model, tokenizer, accelerator, self._ids)
+        _warn_of_truncation(classifier, train.texts, settings)
+        place = Workplace(
+            Checkpoint(training.checkpoint, self.conditions(training)), training.logs, training.name
+        )
+        job = _job(classifier, training, settings)
+        classifier.epoch = Loop(accelerator, job, settings, training.seed, place).run()
+        accelerator.free_memory()
+        return classifier
+
+
+def _job(
+    classifier: TransformerClassifier, training: Training, settings: TransformerSettings
+) -> Job:
+    model, device = classifier.model, classifier.accelerator.device
+    ids, labels = classifier.encode(training.train.texts), torch.tensor(training.train.labels)
+    steps = settings.max_steps or settings.epochs * math.ceil(len(ids) / settings.rows_per_step)
+    warm_up = math.ceil(settings.warmup_share * steps)
+
+    def rate(step: int) -> float:
+        if step < warm_up:
+            return settings.learning_rate * (step + 1) / warm_up
+        left = (steps - step) / (steps - warm_up)
+        return settings.learning_rate * (left if settings.rate_decay else 1)
+
+    def losses(prepared: Any, rows: np.ndarray, step: int) -> dict[str, torch.Tensor]:
+        inputs = pad([ids[row] for row in rows], classifier.tokenizer.pad_token_id, device)
+        return {"loss": prepared(**inputs, labels=labels[rows].to(device)).loss}
+
+    def after_epoch(epoch: int) -> dict[str, float]:
+        classifier.epoch = epoch
+        training.watch(classifier, epoch)
+        if training.validation is None or epoch == 0:
+            return {}
+        right = classifier.predict(training.validation.texts) == training.validation.labels
+        return {"validation_accuracy": float(right.mean())}
+
+    optimizer = torch.optim.AdamW(
+        model.parameters(), weight_decay=settings.weight_decay, fused=True
+    )
+    return Job(model, optimizer, list(map(len, ids)), steps, rate, losses, after_epoch)
+
+
+def _warn_of_truncation(
+    classifier: TransformerClassifier, texts: Sequence[str], settings: TransformerSettings
+) -> None:
+    if cut := classifier.count_truncated(texts):
+        limit = classifier.tokenizer.model_max_length
+        cure = (
+            "Raise --max-tokens"
+            if limit == settings.max_tokens
+            else "Choose a model with a longer context"
+        )
+        log.warning(
+            f"{cut:,} of {len(texts):,} training texts are over {limit} tokens, and like any such "
+            f"text are truncated. {cure} to read them whole, or use shorter texts."
+        )

@@ -1,1 +1,0 @@
-"""Training the style transfer architectures of Tikhonov et al."""

@@ -1,0 +1,1 @@
+"""The editor, which replaces a few phrases of a sentence."""

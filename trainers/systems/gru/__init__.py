@@ -1,0 +1,1 @@
+"""The GRU autoencoders of Tikhonov et al."""

@@ -1,0 +1,175 @@
+"""The losses of Tikhonov et al., what each updates, and the architectures that weigh them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import torch
+from torch import nn
+from torch.nn.functional import cosine_similarity, cross_entropy, mse_loss
+
+from stylegauge.trainers.models.rewriter import Content, Rewriter, Sentence
+from stylegauge.trainers.models.surface import END, UNKNOWN
+from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings
+from stylegauge.trainers.systems.gru.critics import StyleClassifier, latent_discriminator
+
+
+@dataclass
+class Pass:
+    """One batch on its way through the networks. What several losses share is computed once."""
+
+    networks: "Networks"
+    x: Sentence
+    c: torch.Tensor
+    temperature: float
+
+    @cached_property
+    def content(self) -> Content:
+        """E(x). Hidden words must be guessed from the style, which teaches G to use it."""
+        share = self.networks.settings.word_dropout if self.networks.training else 0
+        hidden = (torch.rand(self.x.words.shape, device=self.c.device) < share) & self.x.mask.roll(
+            -1, 1
+        )
+        hidden[:, -1] = False
+        return self.networks.rewriter.encoder(
+            Sentence(self.x.words.masked_fill(hidden, UNKNOWN), self.x.mask)
+        )
+
+    @property
+    def slipped(self) -> Sentence:
+        """x with some words from other rows, as G's own earlier words. Without such slips, G
+        loses its place in the source once it has changed a word."""
+        share = self.networks.settings.word_slips if self.networks.training else 0
+        slips = torch.rand(self.x.words.shape, device=self.c.device) < share
+        others = self.x.words.roll(1, 0)
+        return Sentence(torch.where(slips & (others > END), others, self.x.words), self.x.mask)
+
+    def soft(self, styles: torch.Tensor) -> Sentence:
+        gumbel = self.networks.settings.gumbel and self.networks.training
+        return self.networks.rewriter.decode(self.content, styles, self.temperature, gumbel)
+
+    @cached_property
+    def transferred(self) -> Sentence:
+        """G̃(z, c̄)."""
+        return self.soft(1 - self.c)
+
+    @cached_property
+    def z_transferred(self) -> torch.Tensor:
+        return self.networks.rewriter.encoder(self.transferred).z
+
+    @property
+    def z_detached(self) -> torch.Tensor:
+        return self.content.z.detach()
+
+
+def reconstruction(p: Pass) -> torch.Tensor:
+    """Per token, and then per sentence, so that rows weigh the same however they are batched."""
+    logits = p.networks.rewriter(p.content, p.c, p.slipped)
+    weights = (p.x.mask / p.x.mask.sum(dim=1, keepdim=True))[p.x.mask]
+    return (cross_entropy(logits, p.x.words[p.x.mask], reduction="none") * weights).sum() / len(p.c)
+
+
+def target_style(p: Pass) -> torch.Tensor:
+    return cross_entropy(p.networks.classifier(p.transferred), 1 - p.c)
+
+
+def recoverable_content(p: Pass) -> torch.Tensor:
+    return mse_loss(p.z_transferred, p.z_detached)
+
+
+def style_in_content(p: Pass) -> torch.Tensor:
+    return cross_entropy(p.networks.discriminator(p.content.z), p.c)
+
+
+def shift_in_own_style(p: Pass) -> torch.Tensor:
+    return 1 - cosine_similarity(p.networks.rewriter.encoder(p.soft(p.c)).z, p.z_detached).mean()
+
+
+def shift_in_other_style(p: Pass) -> torch.Tensor:
+    return 1 - cosine_similarity(p.z_transferred, p.z_detached).mean()
+
+
+def classifier_on_real_text(p: Pass) -> torch.Tensor:
+    return cross_entropy(p.networks.classifier(p.x), p.c)
+
+
+def discriminator_on_content(p: Pass) -> torch.Tensor:
+    return cross_entropy(p.networks.discriminator(p.z_detached), p.c)
+
+
+class Loss(NamedTuple):
+    compute: Callable[[Pass], torch.Tensor]
+    updates: tuple[str, ...]
+
+
+LOSSES = {
+    "L_ae": Loss(reconstruction, ("E", "G")),
+    "L_c": Loss(target_style, ("E", "G")),
+    "L_z": Loss(recoverable_content, ("G",)),
+    "L_Dz": Loss(style_in_content, ("E",)),
+    "L_cos": Loss(shift_in_own_style, ("G",)),
+    "L_cos_other": Loss(shift_in_other_style, ("G",)),
+    "D": Loss(classifier_on_real_text, ("D",)),
+    "D_z": Loss(discriminator_on_content, ("D_z",)),
+}
+RECONSTRUCTION = {"L_ae": 1.0, "D": 1.0, "D_z": 1.0}
+
+
+def loss_weights(architecture: str, settings: TransferSettings) -> dict[str, float]:
+    weights = {
+        "L_c": settings.lambda_c,
+        "L_z": settings.lambda_z,
+        "L_Dz": -settings.lambda_dz,  # E is to raise it
+        "L_cos": settings.lambda_cos,
+        "L_cos_other": settings.lambda_cos_other,
+    }
+    return RECONSTRUCTION | {name: weights[name] for name in ARCHITECTURES[architecture]}
+
+
+class Networks(nn.Module):
+    """All four in one module, as distributed training synchronises only through `forward`."""
+
+    def __init__(self, rewriter: Rewriter, settings: TransferSettings) -> None:
+        super().__init__()
+        self.rewriter, self.settings = rewriter, settings
+        self.classifier = StyleClassifier(
+            rewriter.config.vocab_size,
+            settings.classifier_embedding_size,
+            settings.classifier_filters,
+            settings.dropout,
+        )
+        self.discriminator = latent_discriminator(settings.content_size)
+
+    def parts(self) -> dict[str, nn.Module]:
+        return {
+            "E": self.rewriter.encoder,
+            "G": self.rewriter.generator,
+            "D": self.classifier,
+            "D_z": self.discriminator,
+        }
+
+    def forward(
+        self, x: Sentence, c: torch.Tensor, weights: Mapping[str, float], temperature: float
+    ) -> dict[str, torch.Tensor]:
+        """Each loss's value, and a "loss" that gives each network the gradient of its own
+        losses."""
+        shared = Pass(self, x, c, temperature)
+        values = {name: LOSSES[name].compute(shared) for name in weights}
+        by_updates: dict[tuple[str, ...], Any] = {}
+        for name, value in values.items():
+            updates = LOSSES[name].updates
+            by_updates[updates] = by_updates.get(updates, 0) + weights[name] * value
+        # The losses share one soft sentence but not their networks, so no detach could part them.
+        # Each gradient is taken here, and handed on through a sum whose derivative it is.
+        carrier: Any = 0
+        for updates, loss in by_updates.items():
+            parameters = [p for part in updates for p in self.parts()[part].parameters()]
+            gradients = torch.autograd.grad(
+                loss, parameters, retain_graph=True, materialize_grads=True
+            )
+            carrier += sum(
+                (p * gradient).sum() for p, gradient in zip(parameters, gradients, strict=True)
+            )
+        total = torch.stack(list(by_updates.values())).sum().detach() + (carrier - carrier.detach())
+        return {"loss": total} | {name: value.detach() for name, value in values.items()}
