@@ -140,13 +140,26 @@ def _by_reason(reasons: dict[Ref, str]) -> list[dict[str, Any]]:
     ]
 
 
+def _causes_of_loss(translation: Translation, fullest: Translation) -> str:
+    lost = fullest.verses.keys() - translation.verses.keys()
+    reasons = Counter(translation.dropped[ref] for ref in lost if ref in translation.dropped)
+    causes = []
+    if reasons:
+        listed = "; ".join(f"{count:,} ({reason})" for reason, count in sorted(reasons.items()))
+        causes.append(f"Verses left out of {translation.origin}: {listed}.")
+    if absent := len(lost) - reasons.total():
+        causes.append(f"It lacks {absent:,} verse(s). Check that {translation.origin} is complete.")
+    return " ".join(causes)
+
+
 def _warn_of_losses(translations: dict[str, Translation]) -> None:
-    most = max(len(translation.verses) for translation in translations.values())
+    fullest = max(translations.values(), key=lambda translation: len(translation.verses))
+    most = len(fullest.verses)
     for style, translation in translations.items():
         if len(translation.verses) < 0.99 * most:
             log.warning(
                 f"{style} has {len(translation.verses):,} verses and another translation {most:,}, "
-                f"so the rest are dropped from all. Check that {translation.origin} is complete."
+                f"so the rest are dropped from all. {_causes_of_loss(translation, fullest)}"
             )
         for reason, count in Counter(translation.dropped.values()).items():
             if reason.startswith("numbered differently"):

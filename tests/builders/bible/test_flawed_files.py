@@ -6,6 +6,7 @@ import pytest
 
 from stylegauge import UserError
 from stylegauge.builders.corpora.bible.books import Ref
+from stylegauge.builders.corpora.bible.builder import _warn_of_losses
 from stylegauge.builders.corpora.bible.cleaning import clean
 from stylegauge.builders.corpora.bible.placeholders import PLACEHOLDER
 from stylegauge.builders.corpora.bible.sources import read_file
@@ -171,3 +172,13 @@ def test_zefania():
     assert dropped(translation) == {1: "outside the 66 books"}
     with pytest.raises(UserError, match="line 2: the book has no bnumber"):
         read_file(text.replace('bnumber="18"', "").encode(), "x")
+
+
+def test_the_warning_of_lost_verses_names_their_cause(capsys):
+    pair = {"old": cleaned({}), "new": cleaned({5: "missing"})}
+    _warn_of_losses(pair)
+    warning = capsys.readouterr().err
+    assert PLACEHOLDER in warning and "is complete" not in warning
+    del pair["new"].verses[Ref("JOB", 1, 9)]
+    _warn_of_losses(pair)
+    assert "It lacks 1 verse(s). Check that new is complete." in capsys.readouterr().err
