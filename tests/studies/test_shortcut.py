@@ -199,3 +199,16 @@ def test_results_without_the_later_keys_are_redrawn(verdict):
         del results[key]
     assert "Run stylegauge shortcut again" in str(shortcut_document(results, None))
     assert ("points more often" in words_of(results)) == (verdict == "shortcut")
+
+
+@pytest.mark.parametrize(("wrong", "is_partly"), [(50, True), (190, False)])
+def test_the_report_grades_the_pull_and_names_its_topic(wrong, is_partly, tmp_path):
+    even = [("news", "a", "a", 200), ("news", "b", "b", 200), ("poems", "b", "b", 200)]
+    table = table_of(*even, ("poems", "a", "b", wrong), ("poems", "a", "a", 200 - wrong))
+    table.loc[200 : 170 + wrong, "prediction"] = "a"  # news draws the other way, a little less
+    results = stylegauge.shortcut(table, out=tmp_path / "out")
+    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert results["verdict"] == "shortcut"
+    assert ("partly follow the topic" in page) == is_partly
+    assert "“poems” pulls most, towards the label “b”" in page and f"{wrong} of its 200" in page
+    assert page.count("(none)") == 2

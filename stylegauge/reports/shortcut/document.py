@@ -55,7 +55,9 @@ def shortcut_document(results: dict[str, Any], rows: pa.Table | None) -> Documen
     ]
     sections = [Section("Results", scores)]
     if rows is not None:
-        sections.append(Section("Topics", [_topics_table(rows)]))
+        is_pulled = results.get("reason") in ("pull", "one_way")
+        strongest = _strongest_pull(rows) if is_pulled else []
+        sections.append(Section("Topics", [*strongest, _topics_table(rows)]))
     recorded = provenance_table(results, ["settings", "data", "versions"])
     sections.append(Section("Method", [Paragraph(" ".join(method)), recorded]))
     column = results["settings"]["topic"]
@@ -114,6 +116,29 @@ def _figure(results: dict[str, Any]) -> Figure:
     return Figure("accuracy", caption, (6.5, 2.3), draw)
 
 
+def _strongest_pull(rows: pa.Table) -> list[Block]:
+    """The mistake that a topic has most in excess of the same label's rows in other topics."""
+    topics, labels, said = (rows[name].to_pylist() for name in ("topic", "label", "prediction"))
+    in_topic, in_all = Counter(zip(topics, labels, strict=True)), Counter(labels)
+    answers = Counter(zip(labels, said, strict=True))
+    candidates = []
+    for (topic, label, answer), count in Counter(zip(topics, labels, said, strict=True)).items():
+        size = in_topic[topic, label]
+        if answer != label and size < in_all[label]:
+            elsewhere = (answers[label, answer] - count) / (in_all[label] - size)
+            if (excess := count - size * elsewhere) > 0:
+                candidates.append((excess, topic, label, answer, count, size, elsewhere))
+    if not candidates:
+        return []
+    _, topic, label, answer, count, size, elsewhere = max(candidates)
+    text = (
+        f"The topic “{topic[:80]}” pulls most, towards the label “{answer}”. That is the "
+        f"prediction for {count:,} of its {counted(size, 'row')} labelled “{label}” "
+        f"({count / size:.0%}), and for {elsewhere:.0%} of such rows in the other topics."
+    )
+    return [Paragraph(text)]
+
+
 def _topics_table(rows: pa.Table) -> Table:
     """Topics may be named by words of the text, so they are not in results.json."""
     topics: dict[str, list[dict[str, Any]]] = {}
@@ -121,25 +146,33 @@ def _topics_table(rows: pa.Table) -> Table:
         topics.setdefault(row["topic"], []).append(row)
     records: list[dict[str, Any]] = []
     for topic, members in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
-        label, count = Counter(sorted(row["label"] for row in members)).most_common(1)[0]
+        (label, count), *others = Counter(row["label"] for row in members).most_common(2)
+        predicted = sum(row["prediction"] == label for row in members)
+        is_tied = bool(others) and others[0][1] == count
         records.append(
             {
                 "topic": topic,
-                "majority": label,
+                "majority": None if is_tied else label,
                 "rows": len(members),
-                "labelled": count / len(members),
+                "labelled": None if is_tied else count / len(members),
+                "predicted": None if is_tied else predicted / len(members),
+                "accuracy": sum(row["correct"] for row in members) / len(members),
             }
-            | {"predicted": sum(row["prediction"] == label for row in members) / len(members)}
-            | {"accuracy": sum(row["correct"] for row in members) / len(members)}
         )
     shares = ("labelled", "predicted", "accuracy")
     return Table(
         "topics",
         f"The largest topics, up to {_TOPICS_SHOWN}: the share of rows labelled with the majority "
-        "label, and predicted to have it. The CSV file has every topic.",
+        "label, and predicted to have it. A topic whose commonest labels are tied has none. The "
+        "CSV file has every topic.",
         ["topic", "majority", "rows", *(f"{name} (%)" for name in shares)],
         [
-            [r["topic"][:80], r["majority"], f"{r['rows']:,}", *(number(r[s], 100) for s in shares)]
+            [
+                r["topic"][:80],
+                r["majority"] or "(none)",
+                f"{r['rows']:,}",
+                *(number(r[s], 100) for s in shares),
+            ]
             for r in records[:_TOPICS_SHOWN]
         ],
         records,

@@ -10,6 +10,7 @@ from stylegauge.reports.numbers import with_interval
 
 _LIMIT = f"{RULED_OUT_DROP:.0%}"
 _MORE_ROWS = "Give more rows, with each label in several topics and several labels in each topic."
+_LARGE_PULL = 0.25  # a smaller pull is a shortcut too, and is put in milder words
 _EVEN = 0.9  # of α with shuffled labels; above it, the labels are well spread over the topics
 # Results from before there was a `reason`.
 _FIRST_REASONS = {
@@ -57,7 +58,10 @@ def shortcut_verdict(results: dict[str, Any]) -> list[Paragraph]:
     evidence = _evidence if "reason" in results else _first_evidence
     detail = _ADVICE.get(reason) or evidence(results, reason)
     tone = {"shortcut": "bad", "no_shortcut": "good"}.get(results["verdict"], "unsure")
-    paragraphs = [Paragraph(f"{detail} {scores}", _LEADS[reason], tone)]
+    lead = _LEADS[reason]
+    if results.get("reason") == "pull" and results["pull"]["value"] < _LARGE_PULL:
+        lead, tone = "The predictions partly follow the topic.", "unsure"
+    paragraphs = [Paragraph(f"{detail} {scores}", lead, tone)]
     if not results["settings"]["topic"]:
         paragraphs.append(Paragraph(_found_topics(results.get("clusterings"))))
     return paragraphs
