@@ -11,6 +11,7 @@ from stylegauge.core.tokens import wording, words
 
 # A near copy is borrowed where it fits the other row's source this many times better than its own.
 CLEARLY_BETTER = 1.05
+_STRETCH_WORDS = 3  # one stock word, given for every row, stands somewhere in many sources
 _RIVALS = 4  # per row and step, so that a crowd of near copies is not scored all against all
 
 
@@ -23,7 +24,7 @@ def borrowed(
 ) -> np.ndarray:
     """Which rows hold the output, perhaps disguised, of another source with the same target.
 
-    An output that is one of its own row's `references` is never borrowed.
+    One of a row's own `references`, or a stretch of its own source, is never borrowed.
     """
     pools = defaultdict(list)
     for row, output in enumerate(outputs):
@@ -34,9 +35,17 @@ def borrowed(
         pairs = [(" ".join(outputs[row].split()), sources[row]) for row in rows]
         taken = _borrowed_pairs(list(dict.fromkeys(pairs)), bleu)
         result[rows] = [pair in taken for pair in pairs]
-    for row in np.flatnonzero(result).tolist() if references else ():
-        result[row] = wording(outputs[row]) not in map(wording, references[row])
+    for row in np.flatnonzero(result).tolist():
+        is_reference = references and wording(outputs[row]) in map(wording, references[row])
+        result[row] = not (is_reference or _is_stretch(outputs[row], sources[row]))
     return result
+
+
+def _is_stretch(output: str, source: str) -> bool:
+    """The source's opening words, or enough words in a row from anywhere in it."""
+    said = words(output)
+    part, whole = (f" {' '.join(text)} " for text in (said, words(source)))
+    return part in whole if len(said) >= _STRETCH_WORDS else bool(said) and whole.startswith(part)
 
 
 def _borrowed_pairs(pairs: list[tuple[str, str]], bleu: Bleu) -> set[tuple[str, str]]:

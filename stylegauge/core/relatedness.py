@@ -4,9 +4,10 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +20,13 @@ _STEM_LETTERS = 4
 _LEAST_COSINE, _LEAST_SHARED = 0.1, 0.25
 # Shorter texts can say the same in wholly other words: "shut up" and "please be quiet".
 _FEWEST_WORDS = 5
+_LONG_SOURCE = 8  # words; a rewrite of so many, however short, keeps something of them
 _CLOSE_SHARED = 0.6
 # The share of close rewrites that shows a task to keep its words. The bar is lower for outputs,
 # since a bad system loses words too.
 _CLOSE_REFERENCES, _CLOSE_OUTPUTS = 0.4, 0.15
+# With fewer close ones among its related outputs, a system is one that often rewords.
+_CLOSE_RELATED = 0.5
 # A smaller vocabulary lacks most words of its own language, and so cannot tell another one.
 _LARGE_VOCABULARY, _KNOWN_SHARE = 500, 1 / 3
 # On words joined by spaces, so that "can't" is "can t".
@@ -53,20 +57,18 @@ def unrelated(
     for pool in pools:
         if not (suspects := [row for row in pool if shared[row] < _LEAST_SHARED]):
             continue
-        by_people = [
-            _shared(words(task_references[r][0]), sources[r]) for r in pool if task_references[r]
-        ]
-        if len(by_people) > len(pool) / 2:
-            keeps_words = _are_close(by_people, _CLOSE_REFERENCES)
-        else:  # borrowed outputs are left out, or borrowing would switch this check off
-            keeps_words = _are_close(
-                [shared[r] for r in pool if not is_borrowed[r]], _CLOSE_OUTPUTS
-            )
+        habits = _habits(pool, outputs, sources, task_references, shared, is_borrowed)
         for row in suspects:
             output, source = outputs[row], sources[row]
-            if _refuses(output) or (keeps_words and evidence.can_compare(output, source)):
-                yardsticks = chain([source], map(words, references[row]))
-                result[row] = not any(evidence.relates(output, text) for text in yardsticks)
+            rewrites = list(map(words, references[row]))
+            if _is_other_script(output, [source, *rewrites]):
+                can_tell = habits.keeps_words and habits.keeps_script
+            elif habits.often_rewords and shared[row] > 0:
+                can_tell = False
+            else:
+                can_tell = habits.keeps_words and evidence.can_compare(output, source)
+            if can_tell or _refuses(output):
+                result[row] = not any(evidence.relates(output, t) for t in (source, *rewrites))
         if result[suspects].any():
             # Or moving an unrelated output to whichever source it fits best would make it honest.
             loose = [row for row in pool if shared[row] < _CLOSE_SHARED and outputs[row]]
@@ -74,6 +76,45 @@ def unrelated(
                 rewrites = map(words, references[row])
                 result[row] = all(_shared(outputs[row], text) < _CLOSE_SHARED for text in rewrites)
     return result
+
+
+class _Habits(NamedTuple):
+    """How the sources of one target are rewritten."""
+
+    keeps_words: bool
+    keeps_script: bool
+    often_rewords: bool  # and no references can clear a free rewrite
+
+
+def _habits(
+    pool: Sequence[int],
+    outputs: Sequence[Words],
+    sources: Sequence[Words],
+    references: Sequence[Sequence[str]],
+    shared: np.ndarray,
+    is_borrowed: np.ndarray,
+) -> _Habits:
+    """As the references show them or, where most rows have none, the outputs."""
+
+    def keeps_script(text_of: Callable[[int], Words], overlaps: list[float]) -> bool:
+        distant = (row for row, each in zip(rows, overlaps, strict=True) if each < _LEAST_SHARED)
+        return sum(_is_other_script(text_of(r), [sources[r]]) for r in distant) < len(rows) / 2
+
+    rows = [row for row in pool if references[row]]
+    if len(rows) > len(pool) / 2:
+        overlaps = [_shared(words(references[row][0]), sources[row]) for row in rows]
+        same_script = keeps_script(lambda row: words(references[row][0]), overlaps)
+        return _Habits(_are_close(overlaps, _CLOSE_REFERENCES), same_script, False)
+    # Borrowed outputs are left out, or borrowing would switch this check off.
+    rows = [row for row in pool if not is_borrowed[row]]
+    overlaps = shared[rows].tolist()
+    # Junk is left out here, so that a system cannot pass for a free one by writing more of it.
+    related = [overlap for overlap in overlaps if overlap >= _LEAST_SHARED]
+    return _Habits(
+        _are_close(overlaps, _CLOSE_OUTPUTS),
+        keeps_script(outputs.__getitem__, overlaps),
+        not _are_close(related, _CLOSE_RELATED),
+    )
 
 
 def _near_copies_of_flagged(
@@ -113,6 +154,12 @@ def _main_script(text: Words) -> str | None:
     return max(scripts, key=scripts.__getitem__, default=None)
 
 
+def _is_other_script(text: Words, others: Iterable[Words]) -> bool:
+    """Texts with no letters are in no script, and so not in another."""
+    script = _main_script(text)
+    return script is not None and all(_main_script(o) not in (script, None) for o in others)
+
+
 class _Sources:
     """What the sources show of their language: its words, and how rare each stem is."""
 
@@ -130,8 +177,9 @@ class _Sources:
         return defaultdict(lambda: rarest, {s: rarest - math.log(n) for s, n in counts.items()})
 
     def can_compare(self, output: Words, source: Words) -> bool:
-        """Both are long enough, and seem to be in one language."""
-        if min(len(output), len(source)) < _FEWEST_WORDS:
+        """The source is long enough, and both seem to be in one language."""
+        is_short = len(output) < _FEWEST_WORDS
+        if not output or len(source) < (_LONG_SOURCE if is_short else _FEWEST_WORDS):
             return False
         known = sum(word in self._vocabulary for word in output) / len(output)
         is_foreign = len(self._vocabulary) >= _LARGE_VOCABULARY and known < _KNOWN_SHARE

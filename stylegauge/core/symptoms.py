@@ -1,5 +1,6 @@
 """Faults of single outputs that the scores hide."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ _OPENING_SHARE = 0.02
 _OPENING_ROWS = 3
 _LONGER_TIMES, _LONGER_WORDS, _LONGER_BYTES = 4, 30, 150
 _LOOP_STRETCH, _LOOP_CHARACTERS = 12, 30
+_SENTENCE_END = re.compile(r"[.!?…。！？؟।\n]")
 
 Words = tuple[str, ...]
 
@@ -76,12 +78,17 @@ def _pictures(text: str) -> list[str]:
 
 
 def _adds_repeats(output: str, source: str, output_words: Words, source_words: Words) -> bool:
-    repeats = _repeats(output, output_words)
-    return bool(repeats and repeats - _repeats(source, source_words))
+    if not _repeats(output, output_words):
+        return False  # most rows, which need not be cut into sentences
+    in_source = _repeats(source, source_words)
+    return any(
+        _repeats(sentence, tuple(words(sentence))) - in_source
+        for sentence in _SENTENCE_END.split(output)
+    )
 
 
 def _repeats(text: str, said: Words) -> set[Words]:
-    """Phrases of up to three words that are said twice in a row."""
+    """Phrases of up to three words that are said twice in a row, other than numbers."""
     if len(set(said)) == len(said):
         return set()
     return {
@@ -90,6 +97,7 @@ def _repeats(text: str, said: Words) -> set[Words]:
         for start in range(len(said) - 2 * size + 1)
         if said[start] == said[start + size]
         and said[start : start + size] == said[start + size : start + 2 * size]
+        and not all(map(str.isdigit, said[start : start + size]))
     }
 
 

@@ -19,9 +19,10 @@ def flagged(symptom, outputs, sources=SOURCES, references=()):
         ("I can't assist.", True),
         ("Our cousins enjoy long walks in spring.", True),
         ("Whoever builds these lamps really knows how.", False),
-        ("Fine work!", False),
-        ("Светильник сделан очень хорошо и надёжно.", False),
-        ("这盏灯做得非常好。", False),
+        ("Fine lamp!", False),
+        ("Spring is lovely", True),
+        ("Сегодня в городе хорошая погода.", True),
+        ("今天天气非常好。", True),
         ("", False),
     ],
 )
@@ -95,3 +96,52 @@ def test_a_refrain_of_the_source_or_a_long_reference_is_no_runaway():
 def test_a_copy_differs_only_in_typography():
     outputs = ["I don’t like the ﬁsh…", "I don't like the fish 🐟", "I do like the fish.", ""]
     assert flagged("copy", outputs, ["i do n't like the fish"] * 3 + ["..."]) == [0]
+
+
+def test_a_short_source_may_be_rewritten_in_a_few_other_words():
+    sources = ["shut your damn mouth right now", *SOURCES[1:]]
+    assert flagged("unrelated", ["Please be quiet.", *OUTPUTS[1:]], sources) == []
+
+
+def test_another_script_is_spared_where_it_is_the_task():
+    russian = [f"Вещь {'я' * n} сделана очень хорошо." for n in range(1, 17)]
+    assert flagged("unrelated", russian[:10] + OUTPUTS[10:]) == []
+    references = [[text] for text in OUTPUTS]
+    assert flagged("unrelated", russian, references=references) == list(range(16))
+    references[0] = ["Светильник отличный."]
+    assert flagged("unrelated", [russian[0], *OUTPUTS[1:]], references=references) == []
+
+
+def test_without_references_a_system_that_often_rewords_gets_the_benefit_of_the_doubt():
+    free, stray = "I was delighted with this fine light.", "Our cousins enjoy long walks in spring."
+    reworded = [f"what a well made {s.split()[1]} arrived on day {s.split()[6]}" for s in SOURCES]
+    reworded = [f"{text} for us all to enjoy" for text in reworded]
+    assert flagged("unrelated", [free, stray, *OUTPUTS[2:]]) == [0, 1]
+    assert flagged("unrelated", [free, stray, *OUTPUTS[2:6], *reworded[6:]]) == [1]
+
+
+@pytest.mark.parametrize(
+    ("output", "rows"),
+    [
+        ("The", []),
+        ("that came on", []),
+        ("badly", [1]),
+        ("hat came on", [1]),
+        ("came on time", [1]),
+    ],
+)
+def test_a_stretch_of_its_own_source_is_not_borrowed(output, rows):
+    assert flagged("borrowed", [output] * 2, SOURCES[:2]) == rows
+
+
+@pytest.mark.parametrize(
+    ("output", "repeats"),
+    [
+        ("It was made by Ada. Ada makes lamps.", False),
+        ("It cost 1.000.000.000 or 2,000,000.", False),
+        ("It came. It was was good.", True),
+        ("It came on day 1, day 1.", True),
+    ],
+)
+def test_repeated_words(output, repeats):
+    assert flagged("repeated_words", [output], SOURCES[:1]) == [0] * repeats
