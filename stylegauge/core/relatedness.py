@@ -73,7 +73,7 @@ def unrelated(
             # Or moving an unrelated output to whichever source it fits best would make it honest.
             loose = [row for row in pool if shared[row] < _CLOSE_SHARED and outputs[row]]
             for row in _near_copies_of_flagged(outputs, loose, result):
-                rewrites = map(words, references[row])
+                rewrites = list(map(words, references[row]))
                 result[row] = all(_shared(outputs[row], text) < _CLOSE_SHARED for text in rewrites)
     return result
 
