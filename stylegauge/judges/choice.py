@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NotRequired, Protocol, TypedDict
 
 import numpy as np
 
@@ -15,18 +15,43 @@ from stylegauge.core.style_accuracy import ModelJudge, StyleJudge
 from stylegauge.core.version import VERSION
 from stylegauge.files.location import locate
 from stylegauge.files.storage import cache_folder, fingerprint, write_atomically
-from stylegauge.studies.audit.task import Task
 from stylegauge.trainers.settings import NgramSettings
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Split
 
 
+class Task(Protocol):
+    """What a judge needs to know of a test set."""
+
+    @property
+    def train(self) -> "Split | None": ...
+    @property
+    def targets(self) -> Sequence[str] | None: ...
+    @property
+    def source_styles(self) -> Sequence[str] | None: ...
+
+
+class JudgeDescription(TypedDict):
+    """What the results record of a judge."""
+
+    name: str
+    hash: str | None
+    settings: NotRequired[dict[str, object]]
+    label_map: NotRequired[Mapping[str, str] | None]
+
+
 @dataclass
 class Judge:
     classify: StyleJudge
-    description: dict[str, Any]
+    description: JudgeDescription
     _known: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def styles(self) -> list[str] | None:
+        """The user's names of all styles that it can answer, if it declares its labels."""
+        labels = self.classify.labels
+        return None if labels is None else list(dict.fromkeys(map(self.classify.style_of, labels)))
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """Runs and attack steps share most of their texts, so each is judged once."""
@@ -50,7 +75,7 @@ def load_judge(
                 "--judge ngram is trained on a train split. Give --dataset, or a model."
             )
         return _ngram_judge(task.train, NgramSettings().ngram_size, task, label_map)
-    description: dict[str, Any]
+    description: JudgeDescription
     with as_user_error():
         if isinstance(given, str | os.PathLike):
             location = locate(given, "model")
@@ -109,7 +134,7 @@ def _ngram_judge(
         return [train.styles[label] for label in model.predict(texts)]
 
     classify.labels = train.styles  # type: ignore[attr-defined]
-    description = {"name": "ngram", "hash": key, "settings": asdict(settings)}
+    description: JudgeDescription = {"name": "ngram", "hash": key, "settings": asdict(settings)}
     with as_user_error():
         return Judge(StyleJudge(classify, _styles(task), label_map), description)
 
