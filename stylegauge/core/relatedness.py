@@ -63,7 +63,8 @@ def unrelated(
             rewrites = list(map(words, references[row]))
             if _is_other_script(output, [source, *rewrites]):
                 can_tell = habits.keeps_words and habits.keeps_script
-            elif habits.often_rewords and shared[row] > 0:
+            elif habits.often_rewords and shared[row] > 0 and len(output) > len(source):
+                # Only longer ones, as sparing all would reward an attack that tips the habit.
                 can_tell = False
             else:
                 can_tell = habits.keeps_words and evidence.can_compare(output, source)

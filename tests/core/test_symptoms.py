@@ -113,11 +113,14 @@ def test_another_script_is_spared_where_it_is_the_task():
 
 
 def test_without_references_a_system_that_often_rewords_gets_the_benefit_of_the_doubt():
-    free, stray = "I was delighted with this fine light.", "Our cousins enjoy long walks in spring."
+    free = "I must say how delighted I was with this very fine light."
+    stray = "Our cousins enjoy long walks in spring."
     reworded = [f"what a well made {s.split()[1]} arrived on day {s.split()[6]}" for s in SOURCES]
     reworded = [f"{text} for us all to enjoy" for text in reworded]
     assert flagged("unrelated", [free, stray, *OUTPUTS[2:]]) == [0, 1]
     assert flagged("unrelated", [free, stray, *OUTPUTS[2:6], *reworded[6:]]) == [1]
+    short = "Spring was lovely this year."
+    assert flagged("unrelated", [short, *OUTPUTS[1:6], *reworded[6:]]) == [0]
 
 
 @pytest.mark.parametrize(
