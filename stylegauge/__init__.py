@@ -11,8 +11,11 @@ from stylegauge.api.shortcut import shortcut
 from stylegauge.api.transfer import transfer
 from stylegauge.core.errors import UserError
 from stylegauge.core.version import VERSION as __version__
+from stylegauge.metrics.protocol import Metric, Rewrites
 
 __all__ = [
+    "Metric",
+    "Rewrites",
     "UserError",
     "__version__",
     "audit",

@@ -1,77 +1,90 @@
 """`stylegauge.retrain`."""
 
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import TYPE_CHECKING
 
 from stylegauge.api.output import expanded
-from stylegauge.arguments import (
-    Classify,
-    Pairs,
-    PathLike,
-    Systems,
-    checked,
-    listed,
-    pairs,
-)
+from stylegauge.arguments import PathLike, Systems, listed
+from stylegauge.core.errors import UserError
+from stylegauge.options import option, other_keywords, switch, takes
+from stylegauge.studies.audit.options import AuditOptions
+from stylegauge.trainers.settings import TRANSFER_MODELS
+
+if TYPE_CHECKING:
+    from stylegauge.files.folder import OutputFolder
+    from stylegauge.studies.audit.results import AuditResults
 
 
-@checked
-def retrain(
-    dataset: PathLike,
-    out: PathLike,
-    *,
-    config: str | None = None,
-    architecture: str | Iterable[str] | None = None,
-    seeds: int = 5,
-    preset: str = "cpu",
-    split: str = "test",
-    compare: Systems | None = None,
-    judge: PathLike | Classify | None = None,
-    label_map: Pairs = None,
-    baseline: str | None = None,
-    tokenize: str = "auto",
-    lowercase: bool = False,
-    fluency: bool = False,
-    fluency_model: PathLike | None = None,
-    shard: str | None = None,
-    keep_models: bool = False,
-    dry_run: bool = False,
-    overwrite: bool = False,
-    trust_remote_code: bool = False,
-    **settings: Any,
-) -> dict[str, Any]:
+@dataclass
+class RetrainRequest(AuditOptions):
+    """What `retrain` takes beside the options of an audit."""
+
+    dataset: PathLike = option(
+        "DATASET",
+        "A dataset's folder, or its Hub id with an optional @REVISION.",
+        ...,
+        is_argument=True,
+    )
+    out: PathLike = option("DIR", "The folder to write.", ...)
+    _: KW_ONLY
+    config: str | None = option("NAME", "One with two styles. [default: transfer]")
+    architecture: str | Iterable[str] | None = option(
+        "NAME", f"{', '.join(TRANSFER_MODELS)}; repeat it. [default: the first four]", repeats=True
+    )
+    seeds: int = option("N", "Trainings per architecture.", 5)
+    preset: str = option("cpu|paper", "The settings to start from.", "cpu")
+    compare: Systems | None = option(
+        "[NAME=]PATH", "Other outputs to audit too; repeat it.", repeats=True
+    )
+    shard: str | None = option("I/N", "Do only this share of the runs.")
+    keep_models: bool = switch("Save each model in OUT/models.")
+    dry_run: bool = switch("List the runs that are still to do.")
+    overwrite: bool = switch("Replace work that has other settings or data.")
+    settings: dict[str, object] = other_keywords()
+
+
+@takes(RetrainRequest)
+def retrain(request: RetrainRequest) -> "AuditResults":
     """Train each architecture `seeds` times, audit all runs, and return the audit's results.
 
-    `compare` adds other systems' outputs, as `audit` takes them. `settings` override the preset's.
-    A shard or a dry run returns its progress, as in `overlap`.
+    It takes every option of `audit`. `compare` adds other systems' outputs, and other keywords
+    override the preset's settings. A shard or a dry run returns its progress, as in `overlap`.
     """
-    from stylegauge.judges.choice import internal_classifier, load_judge
     from stylegauge.reports.folder import results_folder, write_results
     from stylegauge.studies.audit import inputs
-    from stylegauge.studies.audit.study import Audit, AuditSettings
-    from stylegauge.studies.audit.task import from_dataset
+    from stylegauge.studies.audit.study import Audit
     from stylegauge.studies.retrain import RetrainStudy
     from stylegauge.studies.study import Plan
     from stylegauge.trainers import processes
 
-    task = from_dataset(dataset, split, config)
-    plan = Plan(seeds, keep_models, shard, dry_run, overwrite)
-    study = RetrainStudy(task, listed(architecture), preset, settings, plan, expanded(out))
-    others = inputs.read_outputs(compare, task, {}) if compare else {}
-    labels = pairs("--label-map", "LABEL=STYLE", label_map) or None
-    # Loaded now, so that a mistake in the audit's options shows before the hours of training.
-    loaded, extras = None, {}
-    if not (dry_run or shard) and processes.is_main():
-        loaded = load_judge(judge, task, labels, trust_remote_code)
-        extras = inputs.load_extras(fluency_model or fluency, False, trust_remote_code)
-    of_audit = AuditSettings(baseline, tokenize, lowercase)
-    audit = Audit(task, loaded, of_audit, extras)
-
-    def conclude() -> tuple[dict[str, Any], Any]:
-        attacker = internal_classifier(task) if loaded else None
-        results, rows = audit.run(study.outputs() | others, {}, attacker, study.sharing_starts())
-        return results | {"kind": "retrain", "training": study.describe()}, rows()
-
-    return study.carry_out(
-        results_folder, lambda folder: write_results(folder, *conclude(), study.record())
+    task = inputs.read_task(request, request.dataset, request.config)
+    plan = Plan(
+        request.seeds, request.keep_models, request.shard, request.dry_run, request.overwrite
     )
+    study = RetrainStudy(
+        task,
+        listed(request.architecture),
+        request.preset,
+        request.settings,
+        plan,
+        expanded(request.out),
+    )
+    columns = inputs.named_columns(request)
+    others = inputs.read_outputs(request.compare, task, columns) if request.compare else {}
+    if taken := set(others) & set(study.architectures):
+        raise UserError(f"{min(taken)} is an architecture's name. Give --compare NAME=PATH.")
+    # Made now, so that a mistake in its options shows before the hours of training.
+    if not (request.dry_run or request.shard) and processes.is_main():
+        run_counts = dict.fromkeys(study.architectures, len(study.seeds))
+        run_counts |= {name: len(runs) for name, runs in others.items()}
+        attacking = replace(request, attack=request.attack or request.judge != "none")
+        audit = Audit(task, attacking, run_counts)
+
+    def conclude(folder: "OutputFolder") -> "AuditResults":
+        results, rows = audit.run(study.outputs() | others, study.sharing_starts())
+        results["kind"], results["training"] = "retrain", study.describe()
+        write_results(folder, results, rows(), study.record())
+        return results
+
+    return study.carry_out(results_folder, conclude)

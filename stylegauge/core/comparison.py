@@ -1,18 +1,26 @@
 """Paired comparisons of systems, corrected for their number."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from scipy import special
 
-from stylegauge.core.intervals import Measurement, as_score, combine, interval, item_variance
+from stylegauge.core.intervals import Measurement, Score, as_score, combine, interval, item_variance
 
 LEVEL = 0.05
-Scores = Mapping[str, Measurement]
+Measurements = Mapping[str, Measurement]
 
 
-def difference(first: Measurement, second: Measurement, items: int) -> dict[str, Any]:
+class Test(TypedDict):
+    """A paired test of one metric. `p` is adjusted for the other tests of its family."""
+
+    difference: Score
+    p_unadjusted: float
+    p: float
+
+
+def difference(first: Measurement, second: Measurement, items: int) -> Test:
     """first − second. Their test items were resampled together."""
     value = first.value - second.value
     paired = item_variance(first.resampled - second.resampled, items)
@@ -26,10 +34,9 @@ def difference(first: Measurement, second: Measurement, items: int) -> dict[str,
         else float(abs(value) < 1e-12)
     )
     # Even if one system wins every item, a sign test on so few could say no more than this.
-    return {
-        "difference": as_score(interval(value, error, freedom), items),
-        "p_unadjusted": max(p, 0.5 ** (items - 1)),
-    }
+    p = max(p, 0.5 ** (items - 1))
+    estimate = as_score(interval(value, error, freedom), items)
+    return {"difference": estimate, "p_unadjusted": p, "p": p}
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -42,8 +49,8 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def compare(
-    pairs: Sequence[tuple[Scores, Scores]], items: int, axes: Sequence[str]
-) -> list[dict[str, dict[str, Any]]]:
+    pairs: Sequence[tuple[Measurements, Measurements]], items: int, axes: Sequence[str]
+) -> list[dict[str, Test]]:
     """Per pair and metric: the difference, and p adjusted over that metric's pairs.
 
     Any of the `axes` can give a verdict, so their tests are adjusted together.
@@ -60,14 +67,14 @@ def compare(
     return results
 
 
-def lead(test: Mapping[str, Any]) -> int:
+def lead(test: Test) -> int:
     """1 where the first system is confidently higher, −1 where the second is, or else 0."""
     return int(np.sign(test["difference"]["value"])) if test["p"] < LEVEL else 0
 
 
-def pareto_verdict(tests: Mapping[str, Any], axes: Sequence[str]) -> tuple[str, int]:
+def pareto_verdict(tests: Mapping[str, Test], axes: Sequence[str]) -> tuple[str, int]:
     """The verdict's code, and the better system as in `lead`."""
-    leads = [found for axis in axes if axis in tests and (found := lead(tests[axis]))]
+    leads = [sign for axis in axes if axis in tests and (sign := lead(tests[axis]))]
     if not leads:
         return "no_difference", 0
     if len(set(leads)) > 1:

@@ -18,6 +18,17 @@ class RowScores:
 
     statistics: np.ndarray
     score: Callable[[np.ndarray], np.ndarray]
+    row_values: np.ndarray | None = None  # [run, row], where `score` does not suit a single row
+
+    def of_runs(self) -> np.ndarray:
+        return self.score(self.statistics.sum(axis=1))
+
+    def of_rows(self) -> np.ndarray:
+        return self.score(self.statistics) if self.row_values is None else self.row_values
+
+    def take(self, runs: slice) -> "RowScores":
+        row_values = None if self.row_values is None else self.row_values[runs]
+        return RowScores(self.statistics[runs], self.score, row_values)
 
     @classmethod
     def mean_of(
@@ -31,15 +42,6 @@ class RowScores:
 def _ratio(sums: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore"):  # a resample may miss every counted row
         return sums[..., 0] / sums[..., 1]
-
-
-def geometric_mean(share: RowScores, bleu: RowScores) -> RowScores:
-    """G-score: √(accuracy × BLEU), both from 0 to 100."""
-    width = share.statistics.shape[-1]
-    return RowScores(
-        np.concatenate([share.statistics, bleu.statistics], axis=-1),
-        lambda sums: np.sqrt(100 * share.score(sums[..., :width]) * bleu.score(sums[..., width:])),
-    )
 
 
 @activity("resampling the test set")

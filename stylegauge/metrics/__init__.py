@@ -1,1 +1,19 @@
-"""The metrics of an audit."""
+"""The metrics of an audit. Each may use the scores of those above it in the table."""
+
+from stylegauge.core.kinds import Kinds
+from stylegauge.metrics.protocol import Metric
+
+METRICS: Kinds[type[Metric]] = Kinds(
+    __name__,
+    {
+        "accuracy": "accuracy:Accuracy",
+        "honest_accuracy": "honest_accuracy:HonestAccuracy",
+        "input_bleu": "bleu:InputBleu",
+        "reference_bleu": "bleu:ReferenceBleu",
+        "g_score": "g_score:GScore",
+        "honest_g_score": "g_score:HonestGScore",
+        "chrf": "chrf:Chrf",
+        "perplexity": "perplexity:Perplexity",
+        "similarity": "similarity:Similarity",
+    },
+)

@@ -1,9 +1,9 @@
 """What a metric of an audit declares, and what it is given to score."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypedDict
 
 from stylegauge.arguments import PathLike
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from stylegauge.metrics.tokenisation import Tokenisation
 
 Runs = Sequence[Sequence[str]]
+Needs = tuple[Literal["judge", "references"], ...]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,29 @@ class Rewrites:
     symptoms: "Mapping[str, np.ndarray]"  # flags [run, row], such as "borrowed"
     scores: "dict[str, RowScores]" = field(default_factory=dict)  # of the metrics before this one
 
+    @property
+    def outputs(self) -> list[str]:
+        """Those of all runs, one run after another."""
+        return [text for run in self.runs for text in run]
+
+    def by_run(self, values: "np.ndarray") -> "np.ndarray":
+        """[output, ...] → [run, row, ...]."""
+        return values.reshape(len(self.runs), len(self.sources), *values.shape[1:])
+
+    def judged_styles(self) -> "np.ndarray":
+        """[run, row]. A metric that calls this needs the judge."""
+        assert self.judge is not None
+        return self.by_run(self.judge(self.outputs))
+
+
+class Display(TypedDict):
+    """How a report shows a metric."""
+
+    label: str
+    scale: float
+    places: int
+    higher_is_better: bool
+
 
 class Metric:
     """A score of an audit. A subclass sets `name`, and what else differs, and writes `score`."""
@@ -41,11 +65,24 @@ class Metric:
     places: int = 3
     bounds: tuple[float, float] = (-math.inf, math.inf)
     higher_is_better: bool = True
-    needs: tuple[Literal["judge", "references"], ...] = ()
+    needs: Needs = ()
     default_model: str | None = None  # for a metric that needs a model
     is_default: bool = False  # every audit that has what it needs computes it
+    is_share: bool = False  # each row passes or fails, so Wilson's interval applies
     has_row_values: bool = True  # whether one sentence has a value, for rows.parquet
     model_name: str | None = None  # the model that was loaded, with no local path
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    def display(self) -> Display:
+        return {
+            "label": self.title,
+            "scale": self.scale,
+            "places": self.places,
+            "higher_is_better": self.higher_is_better,
+        }
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         """Checks the model, and sets `model_name`. It is called once, before any slow work."""
@@ -60,3 +97,14 @@ class Metric:
     def signature(self, rewrites: Rewrites) -> str | None:
         """The settings that a reader needs to compute the same number."""
         return None
+
+
+class UsersScore(Metric):
+    """Stands for the numbers that a user gives with --score."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+_Choice = str | Metric | type[Metric]
+Metrics = _Choice | Iterable[_Choice] | Mapping[str, PathLike | None] | None

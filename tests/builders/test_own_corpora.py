@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
-from stylegauge.studies.audit.model_metrics import Similarity
+from stylegauge.inference.sentence_encoder import SentenceEncoder
 from tests.support import contents, snippet, tiny_model
 
 SPLITS = ("train", "validation", "test")
@@ -135,7 +135,7 @@ def test_an_embedding_model_can_order(tmp_path):
     model = tiny_model(tmp_path / "bert", texts=wide().plain, initializer_range=0.2)
     manifest = build(wide(), tmp_path / "out", embedding_model=model)
     assert manifest["settings"]["embedding_model"] == "bert"
-    aligned, embed = rows(tmp_path / "out", "aligned", "train"), Similarity(model, False).embed
+    aligned, embed = rows(tmp_path / "out", "aligned", "train"), SentenceEncoder(model, False).embed
     vectors = embed(aligned.plain) + embed(aligned.fancy)
     assert abs(spearmanr(PCA(1).fit_transform(vectors)[:, 0], aligned.index)[0]) > 0.9
     with pytest.raises(UserError, match="too much alike"):

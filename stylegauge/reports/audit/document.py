@@ -1,12 +1,16 @@
 """The report of an audit."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from stylegauge.reports.audit import figures, tables
 from stylegauge.reports.audit.verdict import verdict
 from stylegauge.reports.document import Block, Document, Paragraph, Section
 from stylegauge.reports.numbers import counted, listed, with_interval
 from stylegauge.reports.provenance import provenance_table
+from stylegauge.studies.audit.results import AuditResults, JudgeResults
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _TERMS = (
     "Accuracy is the share of outputs that the judge puts in the target style. Honest accuracy "
@@ -24,15 +28,15 @@ _CREDIT = (
 )
 
 
-def audit_document(results: dict[str, Any], rows: Any) -> Document:
+def audit_document(results: AuditResults, rows: "pa.Table | None") -> Document:
     systems, test = results["systems"].values(), results["test"]
     main = [metric for metric in tables.MAIN if metric in results["metrics"]]
     bleus = [metric for metric in ("reference_bleu", "input_bleu") if metric in main]
     scores: list[Block] = [Paragraph(_TERMS), tables.scores_table("results", results, main)]
     if more := [metric for metric in results["metrics"] if metric not in main]:
         scores.append(tables.scores_table("more_metrics", results, more))
-    if results.get("by"):
-        scores.append(tables.by_table(results))
+    if by := results.get("by"):
+        scores.append(tables.by_table(results, by))
     if results["judge"]:
         scores.append(_judge(results["judge"]))
         scores += [figures.trade_off_figure(results, metric) for metric in bleus]
@@ -47,28 +51,29 @@ def audit_document(results: dict[str, Any], rows: Any) -> Document:
     sections.append(Section("Comparisons", [tables.comparisons_table(results)]))
     if any(len(system["directions"]) > 1 for system in systems):
         sections.append(Section("Directions", [tables.directions_table(results)]))
-    recorded = {**results, "judge": _without_scores(results["judge"])}
+    judge = {k: v for k, v in (results["judge"] or {}).items() if not k.startswith("accuracy")}
+    recorded = {**results, "judge": judge}
     keys = ["settings", "test", "judge", "attacker", "signatures", "versions"]
     keys += ["training"] if "training" in results else []
     sections.append(Section("Method", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
-    where = f"{test['dataset']['name']} ({test['split']}), " if test["dataset"] else ""
+    where = (
+        f"{test['dataset']['name']} ({test['split']}), "
+        if test["dataset"] and test["split"]
+        else ""
+    )
     real = sum(not system["floor"] for system in systems)
     subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'text')}"
     return Document("Is the gain real?", subtitle, verdict(results), sections)
 
 
-def _without_scores(judge: dict[str, Any] | None) -> dict[str, Any] | None:
-    return judge and {key: value for key, value in judge.items() if not key.startswith("accuracy")}
-
-
-def _judge(judge: dict[str, Any]) -> Paragraph:
+def _judge(judge: JudgeResults) -> Paragraph:
     text = "Its own accuracy could not be measured."
     if judge["accuracy"]:
-        changes = {"accuracy_stripped": "removed", "accuracy_tidied": "tidied"}
+        changes = {"removed": judge["accuracy_stripped"], "tidied": judge.get("accuracy_tidied")}
         changed = [
-            f"{with_interval(judge[key], 100)} with capitals and punctuation {change}"
-            for key, change in changes.items()
-            if key in judge
+            f"{with_interval(estimate, 100)} with capitals and punctuation {change}"
+            for change, estimate in changes.items()
+            if estimate
         ]
         text = (
             f"Its own accuracy (%) on the real {judge['tested_on']} is "

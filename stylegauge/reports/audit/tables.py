@@ -1,14 +1,27 @@
 """The tables of an audit. Floors stand in each."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from stylegauge.core.comparison import lead
-from stylegauge.reports.audit.metrics import heading, label, shown, shown_with_interval
+from stylegauge.reports.audit.metrics import shown
 from stylegauge.reports.audit.verdict import finding
 from stylegauge.reports.document import Table
 from stylegauge.reports.numbers import MISSING, number, p_value, spread
+from stylegauge.studies.audit.results import (
+    AuditResults,
+    By,
+    Scores,
+    SystemResults,
+    curve_of,
+    score_of,
+    value_of,
+)
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 MAIN = ("accuracy", "honest_accuracy", "input_bleu", "reference_bleu")
+Record = dict[str, object]
 SYMPTOMS = {
     "copy": "copies the input",
     "empty": "empty",
@@ -20,19 +33,23 @@ SYMPTOMS = {
 }
 
 
-def _symptoms(results: dict[str, Any]) -> dict[str, str]:
+def _symptoms(results: AuditResults) -> dict[str, str]:
     """Those that were counted, which in results of the first release are fewer."""
     counted = next(iter(results["systems"].values()))["symptoms"]
     return {key: name for key, name in SYMPTOMS.items() if key in counted}
 
 
-def _runs(system: dict[str, Any]) -> str:
+def _headings(results: AuditResults, metrics: list[str]) -> list[str]:
+    return [shown(results, metric).heading for metric in metrics]
+
+
+def _runs(system: SystemResults) -> str:
     if system["floor"]:
         return "yardstick" if system["floor"] == "human" else "floor"
     return f"{len(system['runs'])}{'†' * (not system['run_variance_known'])}"
 
 
-def _marks(results: dict[str, Any]) -> dict[tuple[str, str], str]:
+def _marks(results: AuditResults) -> dict[tuple[str, str], str]:
     """An arrow per (system, metric) that differs from the baseline's."""
     baseline, marks = results["settings"]["baseline"], {}
     for pair in results["comparisons"] + results["floor_comparisons"]:
@@ -43,7 +60,7 @@ def _marks(results: dict[str, Any]) -> dict[tuple[str, str], str]:
     return marks
 
 
-def _method(results: dict[str, Any], metrics: list[str]) -> str:
+def _method(results: AuditResults, metrics: list[str]) -> str:
     systems, settings, test = results["systems"].values(), results["settings"], results["test"]
     parts = [
         f"Mean over runs on {test['rows']:,} texts, with 95% intervals that cover the runs "
@@ -59,59 +76,67 @@ def _method(results: dict[str, Any], metrics: list[str]) -> str:
         )
         if results["systems"][settings["baseline"]]["floor"]:
             parts.append("Floors are not tested against each other.")
-    if any(system["floor"] == "human" and system["reference_bleu"] for system in systems):
+    if any(system["floor"] == "human" and score_of(system, "reference_bleu") for system in systems):
         parts.append(
             "The human rewrite has one reference fewer, and is compared on those that remain."
         )
-    if "accuracy" in metrics:
+    if "accuracy" in metrics and results["judge"]:
         parts.append(f"Judge: {results['judge']['name']}.")
     for metric in metrics:
         source = results["signatures"].get(metric) or settings.get(f"{metric}_model")
         if source and not (metric == "input_bleu" and "reference_bleu" in metrics):
-            parts.append(f"{label(metric)}: {source}.")
-    return " ".join([*parts, (test["dataset"] or {}).get("note") or ""]).strip()
+            parts.append(f"{shown(results, metric).label}: {source}.")
+    return " ".join([*parts, (test["dataset"]["note"] or "") if test["dataset"] else ""]).strip()
 
 
-def scores_table(name: str, results: dict[str, Any], metrics: list[str]) -> Table:
-    marks, rows, records = _marks(results), [], []
+def scores_table(name: str, results: AuditResults, metrics: list[str]) -> Table:
+    marks, rows = _marks(results), []
+    records: list[Record] = []
     for system_name, system in results["systems"].items():
         cells = [
-            shown_with_interval(m, system.get(m)) + marks.get((system_name, m), "") for m in metrics
+            shown(results, m).with_interval(score_of(system, m)) + marks.get((system_name, m), "")
+            for m in metrics
         ]
         rows.append([system_name, _runs(system), *cells])
         records.append(
             {"system": system_name, "runs": len(system["runs"]), "floor": bool(system["floor"])}
         )
         for metric in metrics:
-            records[-1] |= spread(metric, system.get(metric))
-    header = ["system", "runs", *map(heading, metrics)]
+            records[-1] |= spread(metric, score_of(system, metric))
+    header = ["system", "runs", *_headings(results, metrics)]
     return Table(name, _method(results, metrics), header, rows, records, in_terminal=True)
 
 
 def _parts_table(
-    name: str, caption: str, column: str, parts: dict[str, list[tuple[str, Any]]], every: list[str]
+    results: AuditResults,
+    name: str,
+    caption: str,
+    column: str,
+    parts: dict[str, list[tuple[str, Scores]]],
 ) -> Table:
     """`parts` are each system's scores on each part of the test set."""
-    metrics, rows = [metric for metric in MAIN if metric in every], []
-    records: list[dict[str, Any]] = []
-    for system, own in parts.items():
-        for part, scores in own:
-            rows.append([system, part, *(shown_with_interval(m, scores[m]) for m in metrics)])
+    metrics, rows = [metric for metric in MAIN if metric in results["metrics"]], []
+    records: list[Record] = []
+    for system, of_system in parts.items():
+        for part, scores in of_system:
+            rows.append(
+                [system, part, *(shown(results, m).with_interval(scores[m]) for m in metrics)]
+            )
             records.append({"system": system, "direction" if name == "directions" else "by": part})
-            for metric in every:
+            for metric in results["metrics"]:
                 records[-1] |= spread(metric, scores.get(metric))
-    header = ["system", column, *map(heading, metrics)]
+    header = ["system", column, *_headings(results, metrics)]
     return Table(name, caption, header, rows, records, 2, in_terminal=name == "by")
 
 
-def directions_table(results: dict[str, Any]) -> Table:
+def directions_table(results: AuditResults) -> Table:
     parts = {name: list(s["directions"].items()) for name, s in results["systems"].items()}
     caption = "Results per direction, with 95% intervals."
-    return _parts_table("directions", caption, "direction", parts, results["metrics"])
+    return _parts_table(results, "directions", caption, "direction", parts)
 
 
-def by_table(results: dict[str, Any]) -> Table:
-    column, values = results["by"]["column"], results["by"]["values"]
+def by_table(results: AuditResults, by: By) -> Table:
+    column, values = by["column"], by["values"]
     parts = {
         name: [*system["by"].items(), ("(mean)", system["mean_over_by"])]
         for name, system in results["systems"].items()
@@ -123,21 +148,22 @@ def by_table(results: dict[str, Any]) -> Table:
         f"Results per {column}, with 95% intervals. In the mean each counts the same; the other "
         f"tables and the verdict pool all rows. Rows and tokeniser: {described}."
     )
-    return _parts_table("by", caption, column, parts, results["metrics"])
+    return _parts_table(results, "by", caption, column, parts)
 
 
-def comparisons_table(results: dict[str, Any]) -> Table:
+def comparisons_table(results: AuditResults) -> Table:
     rows, records = [], []
     for pair in results["comparisons"] + results["floor_comparisons"]:
-        words = finding(pair, results["axes"], pair["first"])
+        words = finding(results, pair, pair["first"])
         rows.append(
             [pair["first"], pair["second"], words + " †" * (not pair["run_variance_known"])]
         )
         for axis in results["axes"]:
-            test = pair["metrics"].get(axis, {})
-            rows[-1] += [shown_with_interval(axis, test.get("difference")), p_value(test.get("p"))]
+            test = pair["metrics"].get(axis)
+            difference, p = (test["difference"], test["p"]) if test else (None, None)
+            rows[-1] += [shown(results, axis).with_interval(difference), p_value(p)]
         records += [
-            {key: pair[key] for key in ("first", "second", "verdict", "better")}
+            {key: pair.get(key) for key in ("first", "second", "verdict", "better")}
             | {"metric": metric, **spread("difference", test["difference"])}
             | {"p": test["p"], "p_unadjusted": test["p_unadjusted"]}
             for metric, test in pair["metrics"].items()
@@ -151,7 +177,7 @@ def comparisons_table(results: dict[str, Any]) -> Table:
             "first",
             "second",
             "the first has",
-            *(h for axis in results["axes"] for h in (label(axis), "p")),
+            *(h for axis in results["axes"] for h in (shown(results, axis).label, "p")),
         ],
         rows,
         records,
@@ -159,17 +185,17 @@ def comparisons_table(results: dict[str, Any]) -> Table:
     )
 
 
-def symptoms_table(results: dict[str, Any]) -> Table:
+def symptoms_table(results: AuditResults) -> Table:
     counts = {name: system["symptoms"] for name, system in results["systems"].items()}
     return Table(
         "symptoms",
         f"Outputs with each fault, of {results['test']['rows']:,} (mean over runs).",
         ["system", *_symptoms(results).values()],
         [
-            [name, *(number(found[key]).removesuffix(".0") for key in _symptoms(results))]
-            for name, found in counts.items()
+            [name, *(number(flagged[key]).removesuffix(".0") for key in _symptoms(results))]
+            for name, flagged in counts.items()
         ],
-        [{"system": name, **found} for name, found in counts.items()],
+        [{"system": name, **flagged} for name, flagged in counts.items()],
         in_terminal=True,
     )
 
@@ -178,17 +204,17 @@ def _excerpt(text: str) -> str:
     return text if len(text) <= 300 else text[:299] + "…"
 
 
-def examples_table(results: dict[str, Any], rows: Any) -> Table:
+def examples_table(results: AuditResults, rows: "pa.Table") -> Table:
     import pyarrow.compute as pc
 
     records = []
     for name in (name for name, system in results["systems"].items() if not system["floor"]):
-        own = rows.filter(pc.equal(rows["system"], name))
+        of_system = rows.filter(pc.equal(rows["system"], name))
         for key, fault in _symptoms(results).items():
             records += [
                 {"system": name, "fault": fault, "run": row["run"] + 1, "line": row["row"] + 1}
                 | {"source": row["source"], "output": row["output"]}
-                for row in own.filter(own[key]).slice(0, 1).to_pylist()
+                for row in of_system.filter(of_system[key]).slice(0, 1).to_pylist()
             ]
     header = ["system", "fault", "run", "line", "source", "output"]
     cells = [[_excerpt(str(record[column])) for column in header] for record in records]
@@ -196,26 +222,30 @@ def examples_table(results: dict[str, Any], rows: Any) -> Table:
     return Table("examples", caption, header, cells, records, len(header))
 
 
-def attack_table(results: dict[str, Any]) -> Table:
+def attack_table(results: AuditResults) -> Table:
     metrics = [metric for metric in MAIN if metric in results["metrics"]]
     rows, records = [], []
     for name, system in results["systems"].items():
         if curves := system.get("attack"):
-            changes = [f"{shown(m, curves[m][0])} → {shown(m, curves[m][-1])}" for m in metrics]
+            changes = [
+                " → ".join(shown(results, m).number(curve_of(curves, m)[end]) for end in (0, -1))
+                for m in metrics
+            ]
             rows.append([name, number(curves["replaced"], 100), *changes])
-            steps = range(len(curves["accuracy"]))
+            steps = range(len(curve_of(curves, "accuracy")))
             records += [
-                {"system": name, "step": s, **{m: curves[m][s] for m in metrics}} for s in steps
+                {"system": name, "step": s, **{m: curve_of(curves, m)[s] for m in metrics}}
+                for s in steps
             ]
         else:
             rows.append(
-                [name, MISSING, *(shown(m, (system[m] or {}).get("value")) for m in metrics)]
+                [name, MISSING, *(shown(results, m).number(value_of(system, m)) for m in metrics)]
             )
     return Table(
         "attack",
         "Before and after the duplicate attack, which replaces each output that the attacker's own "
         "classifier rejects with the closest one that it accepts. Floors are not attacked.",
-        ["system", "replaced (%)", *map(heading, metrics)],
+        ["system", "replaced (%)", *_headings(results, metrics)],
         rows,
         records,
         in_terminal=True,

@@ -2,12 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from stylegauge.core.comparison import lead
-from stylegauge.reports.audit.metrics import label, shown
+from stylegauge.reports.audit.metrics import shown
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import counted, listed, p_value
+from stylegauge.studies.audit.results import (
+    AuditResults,
+    Comparison,
+    SystemResults,
+    score_of,
+    value_of,
+)
 
 _MOST_PAIRS_IN_WORDS = 10
 _FLOORS = {
@@ -34,7 +40,7 @@ _WIDESPREAD_FAULTS = {
 }
 
 
-def verdict(results: dict[str, Any]) -> list[Paragraph]:
+def verdict(results: AuditResults) -> list[Paragraph]:
     systems = {name: s for name, s in results["systems"].items() if not s["floor"]}
     paragraphs = [*_warnings(results), *_pairs(results), *_floors(results)]
     paragraphs += _faults(systems, results)
@@ -49,12 +55,16 @@ def verdict(results: dict[str, Any]) -> list[Paragraph]:
     return paragraphs
 
 
-def finding(pair: dict[str, Any], axes: list[str], subject: str) -> str:
+def finding(results: AuditResults, pair: Comparison, subject: str) -> str:
     """What `subject`, one of the pair, was shown to have beside the other."""
     if _withheld(pair):
         return "no verdict"
     sign = 1 if subject == pair["first"] else -1
-    leads = {label(a): sign * lead(pair["metrics"][a]) for a in axes if a in pair["metrics"]}
+    leads = {
+        shown(results, a).label: sign * lead(pair["metrics"][a])
+        for a in results["axes"]
+        if a in pair["metrics"]
+    }
     parts = [
         f"{word} {listed(names)}"
         for word, direction in (("higher", 1), ("lower", -1))
@@ -63,18 +73,18 @@ def finding(pair: dict[str, Any], axes: list[str], subject: str) -> str:
     return ", but ".join(parts) or "no difference found"
 
 
-def _withheld(pair: dict[str, Any]) -> list[str]:
+def _withheld(pair: Comparison) -> list[str]:
     return pair.get("withheld", [])  # which results of the first release lack
 
 
-def _tone(results: dict[str, Any], pairs: list[dict[str, Any]]) -> str:
+def _tone(results: AuditResults, pairs: list[Comparison]) -> str:
     """Of a finding that speaks for a system."""
-    concerned = {None, *(pair[side] for pair in pairs for side in ("first", "second"))}
+    concerned = {None, *(name for pair in pairs for name in (pair["first"], pair["second"]))}
     doubted = any(w["code"] in _DOUBTS and w["system"] in concerned for w in results["warnings"])
     return "unsure" if doubted else "good"
 
 
-def _warnings(results: dict[str, Any]) -> list[Paragraph]:
+def _warnings(results: AuditResults) -> list[Paragraph]:
     concerned: dict[tuple[str, str], list[str]] = {}
     for warning in results["warnings"]:
         names = concerned.setdefault((warning["code"], warning["message"]), [])
@@ -89,7 +99,7 @@ def _warnings(results: dict[str, Any]) -> list[Paragraph]:
     ]
 
 
-def _pairs(results: dict[str, Any]) -> list[Paragraph]:
+def _pairs(results: AuditResults) -> list[Paragraph]:
     pairs, axes, baseline = results["comparisons"], results["axes"], results["settings"]["baseline"]
     if len(pairs) <= _MOST_PAIRS_IN_WORDS:
         return [_pair(pair, results) for pair in pairs]
@@ -102,7 +112,7 @@ def _pairs(results: dict[str, Any]) -> list[Paragraph]:
     }
     codes = Counter("withheld" if _withheld(pair) else pair["verdict"] for pair in pairs)
     counts = [f"{words} in {codes[code]}" for code, words in kinds.items() if codes[code]]
-    measured = listed([label(axis) for axis in axes])
+    measured = listed([shown(results, axis).label for axis in axes])
     summary = Paragraph(
         f"Of {counted(len(pairs), 'pair')}, {listed(counts)}. A table in the report has each.",
         f"The systems were compared on {measured}."
@@ -112,11 +122,11 @@ def _pairs(results: dict[str, Any]) -> list[Paragraph]:
     return [summary, *(_pair(p, results) for p in pairs if baseline in (p["first"], p["second"]))]
 
 
-def _pair(pair: dict[str, Any], results: dict[str, Any]) -> Paragraph:
+def _pair(pair: Comparison, results: AuditResults) -> Paragraph:
     first, second, sign = pair["first"], pair["second"], 1
     if pair["better"] == second:
         first, second, sign = second, first, -1
-    heading = f"{first} against {second}: {finding(pair, results['axes'], first)}."
+    heading = f"{first} against {second}: {finding(results, pair, first)}."
     if reasons := _withheld(pair):
         because = listed([_WITHHELD[reason] for reason in reasons])
         return Paragraph(f"No winner is named, because {because}.", heading, "unsure")
@@ -128,16 +138,16 @@ def _pair(pair: dict[str, Any], results: dict[str, Any]) -> Paragraph:
             not lead(test)
         )
         details.append(
-            f"{label(axis)} is {shown(axis, abs(gap))} points "
+            f"{shown(results, axis).label} is {shown(results, axis).number(abs(gap))} points "
             f"{'higher' if gap > 0 else 'lower'} ({evidence})"
             if gap
-            else f"{label(axis)} is the same"
+            else f"{shown(results, axis).label} is the same"
         )
     tone = _tone(results, [pair]) if pair["verdict"] == "better_on_both" else "unsure"
     return Paragraph(f"Its {', and its '.join(details)}.", heading, tone)
 
 
-def _floors(results: dict[str, Any]) -> Iterator[Paragraph]:
+def _floors(results: AuditResults) -> Iterator[Paragraph]:
     for name, floor in results["systems"].items():
         pairs = [
             pair
@@ -147,21 +157,21 @@ def _floors(results: dict[str, Any]) -> Iterator[Paragraph]:
             and set(_withheld(pair)) <= {"input_bleu_alone"}
         ]
         if pairs and floor["floor"] == "human":
-            yield from _human(pairs)
+            yield from _human(pairs, results)
         elif pairs:
             yield _trivial_floor(name, pairs, results)
 
 
-def _everyone(pairs: list[dict[str, Any]], results: dict[str, Any]) -> bool:
+def _everyone(pairs: list[Comparison], results: AuditResults) -> bool:
     return len(pairs) == sum(not system["floor"] for system in results["systems"].values()) > 1
 
 
-def _trivial_floor(name: str, pairs: list[dict[str, Any]], results: dict[str, Any]) -> Paragraph:
+def _trivial_floor(name: str, pairs: list[Comparison], results: AuditResults) -> Paragraph:
     floor, metrics = results["systems"][name], pairs[0]["decided_by"]
-    rule = f"a confidently higher {label(metrics[0])} than its "
-    rule += shown(metrics[0], floor[metrics[0]]["value"])
-    rule += "".join(f", and no lower {label(metric)}" for metric in metrics[1:])
-    text = f"That floor is {_FLOORS[floor['floor']]}. Beating it takes {rule}."
+    rule = f"a confidently higher {shown(results, metrics[0]).label} than its "
+    rule += shown(results, metrics[0]).number(value_of(floor, metrics[0]))
+    rule += "".join(f", and no lower {shown(results, metric).label}" for metric in metrics[1:])
+    text = f"That floor is {_FLOORS[str(floor['floor'])]}. Beating it takes {rule}."
     behind = [pair for pair in pairs if not pair["beats_floor"]]
     names = [pair["first"] for pair in behind or pairs]
     if behind:
@@ -173,9 +183,9 @@ def _trivial_floor(name: str, pairs: list[dict[str, Any]], results: dict[str, An
     return Paragraph(text, f"{who} the {floor['floor']} floor.", _tone(results, pairs))
 
 
-def _human(pairs: list[dict[str, Any]]) -> Iterator[Paragraph]:
+def _human(pairs: list[Comparison], results: AuditResults) -> Iterator[Paragraph]:
     if ahead := [pair["first"] for pair in pairs if pair["beats_floor"]]:
-        metric = label(pairs[0]["decided_by"][0])
+        metric = shown(results, pairs[0]["decided_by"][0]).label
         yield Paragraph(
             "People reword more freely than these metrics reward, so this does not show that a "
             "system writes better than a person.",
@@ -185,21 +195,19 @@ def _human(pairs: list[dict[str, Any]]) -> Iterator[Paragraph]:
         )
 
 
-def _faults(systems: dict[str, Any], results: dict[str, Any]) -> Iterator[Paragraph]:
-    losses = {
-        name: system["accuracy"]["value"] - system["honest_accuracy"]["value"]
+def _faults(systems: dict[str, SystemResults], results: AuditResults) -> Iterator[Paragraph]:
+    accuracies = {
+        name: (plain["value"], honest["value"])
         for name, system in systems.items()
-        if system["accuracy"]
+        if (plain := score_of(system, "accuracy"))
+        and (honest := score_of(system, "honest_accuracy"))
     }
+    losses = {name: plain - honest for name, (plain, honest) in accuracies.items()}
     inflated = [name for name, loss in losses.items() if loss > _INFLATED]
     rests = " The verdicts rest on honest accuracy." * ("honest_accuracy" in results["axes"])
     if inflated or rests:
         names = inflated or [max(losses, key=losses.__getitem__)]
-        falls = [
-            f"{name} falls from {systems[name]['accuracy']['value']:.1%} to "
-            f"{systems[name]['honest_accuracy']['value']:.1%}"
-            for name in names
-        ]
+        falls = ["{} falls from {:.1%} to {:.1%}".format(name, *accuracies[name]) for name in names]
         yield Paragraph(
             "Without the outputs that are empty, copied, runaway, borrowed from another row or "
             f"unrelated to their source, {listed(falls)}.{rests}",

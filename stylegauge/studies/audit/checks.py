@@ -1,24 +1,26 @@
 """The audit's warnings: what is missing, and what looks wrong with the input."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from stylegauge.core.bleu import script_problem
 from stylegauge.core.form import find_wrapping, form_problem
 from stylegauge.core.mismatch import AlignmentCheck
+from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.judge_quality import judge_problems
-from stylegauge.studies.audit.scoring import Runs
+from stylegauge.studies.audit.results import AuditWarning, JudgeQuality
 from stylegauge.studies.audit.task import Task
 
 _FEW_ROWS = 50
 _LEAKED = 0.9
 
 
-def warning(code: str, message: str, system: str | None = None) -> dict[str, Any]:
+def warning(code: str, message: str, system: str | None = None) -> AuditWarning:
     return {"code": code, "system": system, "message": message}
 
 
-def run_warnings(systems: dict[str, Runs], task: Task, lowercase: bool) -> Iterator[dict[str, Any]]:
+def run_warnings(
+    systems: Mapping[str, Runs], task: Task, lowercase: bool
+) -> Iterator[AuditWarning]:
     alignment = AlignmentCheck(task.sources, task.targets)
     references = [text for row in task.references for text in row]
     others, others_name = (references, "references") if references else (task.sources, "sources")
@@ -51,8 +53,11 @@ def _share_of_references(outputs: Sequence[str], task: Task) -> float:
 
 
 def setup_warnings(
-    task: Task, judge: dict[str, Any] | None, floors: list[str], tokenizers: dict[str, list[int]]
-) -> Iterator[dict[str, Any]]:
+    task: Task,
+    judge: JudgeQuality | None,
+    floors: Collection[str],
+    tokenizers: Mapping[str, Sequence[int]],
+) -> Iterator[AuditWarning]:
     if judge is None:
         message = "There is no judge, so no accuracy. Give --dataset, or --judge with --to."
         yield warning("no_judge", message)

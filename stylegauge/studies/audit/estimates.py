@@ -1,58 +1,61 @@
 """Systems' per-row scores → estimates, on the whole test set and on parts of it."""
 
-import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from stylegauge.core.intervals import Measurement, Score, as_score, wilson_interval
-from stylegauge.core.scores import RowScores, measure
-from stylegauge.studies.audit.scoring import BUILT_IN, ON_REFERENCES
+from stylegauge.core.intervals import Measurement, as_score, wilson_interval
+from stylegauge.core.scores import measure
+from stylegauge.metrics import METRICS
+from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.studies.audit.results import Scores
 from stylegauge.studies.audit.task import Task
 
-Scores = Mapping[str, Mapping[str, RowScores]]  # [system][metric]
-Measured = dict[str, dict[str, Measurement]]
-_SHARES = ("accuracy", "honest_accuracy")
-_BOUNDS = {
-    **dict.fromkeys([*BUILT_IN, "honest_g_score"], (0.0, 100.0)),
-    **dict.fromkeys(_SHARES, (0.0, 1.0)),
-    "perplexity": (1.0, math.inf),
-    "similarity": (-1.0, 1.0),
-}
+Measured = dict[str, dict[str, Measurement]]  # by system and metric
 
 
-def measure_systems(
-    scores: Scores, task: Task, seed: int, rows: np.ndarray | None = None
-) -> Measured:
-    """Metrics that have no value, such as the perplexity of nothing, are left out."""
-    # With no reference among the rows, their BLEU would read as 0.
-    has_references = rows is None or any(task.references[row] for row in rows)
-    lacking = () if has_references else (*ON_REFERENCES, "honest_g_score")
-    flat = {
-        (name, metric): values
-        for name, metrics in scores.items()
-        for metric, values in metrics.items()
-        if metric not in lacking
-    }
-    measured: Measured = {name: {} for name in scores}
-    chosen = slice(None) if rows is None else rows
-    for (name, metric), found in measure(flat, task.groups, seed=seed, rows=chosen).items():
-        if np.isfinite(found.runs).all():
-            measured[name][metric] = found
-    return measured
+@dataclass(frozen=True)
+class Bootstrap:
+    """Every system is measured on the same resamples of one test set."""
 
+    task: Task
+    metrics: Mapping[str, Metric]
+    seed: int
 
-def estimates(measured: Mapping[str, Measurement], groups: np.ndarray) -> dict[str, Score | None]:
-    items = len(set(groups.tolist()))
-    result: dict[str, Score | None] = dict.fromkeys(BUILT_IN)
-    for metric, found in measured.items():
-        estimate = found.estimate(items, _BOUNDS.get(metric, (-math.inf, math.inf)))
-        if metric in _SHARES:  # at 0% or 100%, every resample is the same
-            wilson = wilson_interval(found.value, items)
-            estimate["low"] = min(estimate["low"], wilson["low"])
-            estimate["high"] = max(estimate["high"], wilson["high"])
-        result[metric] = as_score(estimate, items)
-    return result
+    def measure(self, systems: Mapping[str, Rewrites], rows: np.ndarray | None = None) -> Measured:
+        """Metrics that have no value, such as the perplexity of nothing, are left out."""
+        # With no reference among the rows, their BLEU would read as 0.
+        has_references = rows is None or any(self.task.references[row] for row in rows)
+        scores = {
+            (system, name): rewrites.scores[name]
+            for system, rewrites in systems.items()
+            for name, metric in self.metrics.items()
+            if name in rewrites.scores and (has_references or "references" not in metric.needs)
+        }
+        measured: Measured = {system: {} for system in systems}
+        chosen = slice(None) if rows is None else rows
+        for (system, name), each in measure(
+            scores, self.task.groups, seed=self.seed, rows=chosen
+        ).items():
+            if np.isfinite(each.runs).all():
+                measured[system][name] = each
+        return measured
+
+    def estimates(
+        self, measured: Mapping[str, Measurement], rows: np.ndarray | slice = slice(None)
+    ) -> Scores:
+        """A default metric that could not be measured is there too, as None."""
+        items = len(np.unique(self.task.groups[rows]))
+        scores: Scores = {name: None for name, kind in METRICS.items() if kind.is_default}
+        for name, measurement in measured.items():
+            estimate = measurement.estimate(items, self.metrics[name].bounds)
+            if self.metrics[name].is_share:  # at 0% or 100%, every resample is the same
+                wilson = wilson_interval(measurement.value, items)
+                estimate["low"] = min(estimate["low"], wilson["low"])
+                estimate["high"] = max(estimate["high"], wilson["high"])
+            scores[name] = as_score(estimate, items)
+        return scores
 
 
 def mean_of_parts(parts: Sequence[Mapping[str, Measurement]]) -> dict[str, Measurement]:

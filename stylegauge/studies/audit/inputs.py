@@ -1,68 +1,76 @@
 """What the user asked to have audited, read and checked before any scoring."""
 
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from stylegauge.arguments import listed
+from stylegauge.arguments import PathLike, Systems, listed, pairs
 from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
 from stylegauge.files.runs import named_sources, read_runs
+from stylegauge.files.tables.reading import is_python_table
 from stylegauge.files.tables.table import shown
 from stylegauge.files.text import without_surrogates
 from stylegauge.files.values import ROLES, Columns, Values
-from stylegauge.judges.choice import Judge, internal_classifier, load_judge
-from stylegauge.studies.audit.scoring import BUILT_IN, Runs
-from stylegauge.studies.audit.study import SYMPTOMS
+from stylegauge.metrics import METRICS
+from stylegauge.metrics.protocol import Runs
+from stylegauge.studies.audit.options import AuditOptions
+from stylegauge.studies.audit.results import SystemResults
+from stylegauge.studies.audit.scoring import SYMPTOMS
 from stylegauge.studies.audit.task import Task, from_dataset
 from stylegauge.studies.audit.task_files import from_files
 
-_DEFAULT_MODELS = {
-    "perplexity": "distilbert/distilgpt2",
-    "similarity": "sentence-transformers/all-MiniLM-L6-v2",
-}
 # The other keys of a system's results, and the other columns of its rows.
 _TAKEN = {
-    *BUILT_IN,
+    *METRICS,
     *SYMPTOMS,
-    *_DEFAULT_MODELS,
-    *("floor", "run_variance_known", "runs", "symptoms", "directions", "attack", "hash"),
-    *("system", "run", "row", "source", "output", "target_style", "judged_style", "direction"),
-    *("by", "mean_over_by"),
+    *SystemResults.__annotations__,
+    *("system", "run", "row", "source", "output", "target_style", "judged_style"),
+    *("hash", "direction"),
 }
 
 
-def checked_columns(columns: Columns) -> Columns:
+def named_columns(options: AuditOptions) -> Columns:
+    columns = pairs("--column", "ROLE=NAME", options.column)
     for role in columns:
         check_choice("--column role", role, ROLES)
     return columns
 
 
-def read_task(
-    dataset: Any,
-    split: str,
-    sources: Any,
-    references: list[Any],
-    to: str | None,
-    to_file: Any,
-    columns: Columns,
-    by: str | None,
-) -> Task:
-    if (dataset is None) == (sources is None):
-        raise UserError("Give the test set as either --dataset DATASET or --sources FILE.")
+def read_task(options: AuditOptions, dataset: PathLike | None, config: str | None = None) -> Task:
+    """With both a dataset and sources, the dataset gives only the text to learn from."""
+    reference, to, to_file = options.reference, options.to, options.to_file
+    streams = [reference] if is_python_table(reference) else listed(reference)
     if to is not None and to_file is not None:
         raise UserError("Give either --to or --to-file.")
-    if dataset is None:
-        return from_files(sources, references, to, to_file, columns, by)
-    if references or to is not None or to_file is not None:
-        raise UserError("--reference, --to and --to-file go with --sources. A dataset has its own.")
-    return from_dataset(dataset, split, by=by)
+    if dataset is not None and options.sources is None:
+        if streams or to is not None or to_file is not None:
+            raise UserError(
+                "--reference, --to and --to-file go with --sources. A dataset has its own."
+            )
+        return from_dataset(dataset, options.split, config, options.by)
+    task = from_files(options.sources, streams, to, to_file, named_columns(options), options.by)
+    return task if dataset is None else _with_dataset(task, dataset, config)
 
 
-def read_outputs(systems: Any, task: Task, columns: Columns) -> dict[str, Runs]:
+def _with_dataset(task: Task, argument: PathLike, config: str | None) -> Task:
+    from stylegauge.builders.loading import Dataset
+
+    if task.targets is None:
+        raise UserError("--sources needs the target style. Give --to STYLE or --to-file FILE.")
+    dataset = Dataset(argument)
+    task = replace(task, dataset=dataset, config=dataset.transfer_config(config))
+    if task.train is not None:
+        for target in dict.fromkeys(task.targets or []):
+            check_choice("target style", target, task.train.styles)
+    return task
+
+
+def read_outputs(systems: Systems, task: Task, columns: Columns) -> dict[str, Runs]:
     outputs: dict[str, Runs] = {}
     rows = len(task.sources)
     for name, sources in named_sources(systems).items():
@@ -88,27 +96,29 @@ def _check_not_the_sources(run: Values, task: Task) -> None:
         )
 
 
+def check_names(names: Sequence[str]) -> None:
+    """Those of the user's own metrics and scores."""
+    for name, count in Counter(names).items():
+        if not isinstance(name, str) or name != without_surrogates(name):
+            raise UserError(f"A score's name must be text, not {name!r}.")
+        if name in _TAKEN or count > 1:
+            raise UserError(f"The results already use the name {name!r}. Name yours otherwise.")
+
+
 def read_scores(
-    given: Mapping[str, Any] | Iterable[str] | None,
-    outputs: dict[str, Runs],
-    task: Task,
-    columns: Columns,
+    options: AuditOptions, run_counts: Mapping[str, int], task: Task
 ) -> dict[str, dict[str, np.ndarray]]:
     """{metric: systems}, or METRIC:NAME=PATH arguments → {metric: {system: [run, row]}}."""
+    asked = options.score if isinstance(options.score, Mapping) else _by_metric(options.score)
+    check_names(list(asked))
     scores: dict[str, dict[str, np.ndarray]] = {}
-    for metric, systems in (given if isinstance(given, Mapping) else _by_metric(given)).items():
-        if not isinstance(metric, str) or metric != without_surrogates(metric):
-            raise UserError(f"A score's name must be text, not {metric!r}.")
-        if metric in _TAKEN:
-            raise UserError(
-                f"The results already use the name {metric!r}. Name your score otherwise."
-            )
+    for metric, systems in asked.items():
         for name, sources in named_sources(systems).items():
-            check_choice(f"system for the score {metric}:", name, outputs)
-            runs = read_runs(name, sources, task.row_keys, "score", columns)
-            if len(runs) != len(outputs[name]):
+            check_choice(f"system for the score {metric}:", name, run_counts)
+            runs = read_runs(name, sources, task.row_keys, "score", named_columns(options))
+            if len(runs) != run_counts[name]:
                 raise UserError(
-                    f"{name} has {len(outputs[name])} runs, and {metric} scores for {len(runs)}. "
+                    f"{name} has {run_counts[name]} runs, and {metric} scores for {len(runs)}. "
                     "Give them for each run, in the same order."
                 )
             scores.setdefault(metric, {})[name] = np.array([_numbers(run) for run in runs])
@@ -135,34 +145,3 @@ def _numbers(run: Values) -> list[float]:
         if not math.isfinite(numbers[-1]):
             raise UserError(f"{run.place(row)}: {line!r} is not a number. Write one such as 0.83.")
     return numbers
-
-
-def load_attacker(
-    model: Any, task: Task, judge: Judge | None, label_map: Any, trust_remote_code: bool
-) -> Judge:
-    if judge is None:
-        raise UserError(
-            "--attack shows how a judge is fooled. Give --dataset, or --judge with --to."
-        )
-    if model is None:
-        return internal_classifier(task)
-    attacker = load_judge(model, task, label_map, trust_remote_code)
-    same = attacker and attacker.description["hash"] == judge.description["hash"] is not None
-    if attacker is None or same:
-        raise UserError("--attack-model must be a classifier other than the judge.")
-    return attacker
-
-
-def load_extras(fluency: Any, similarity: Any, trust_remote_code: bool) -> dict[str, Any]:
-    """Each is False, True for the default model, or a model."""
-    asked = {"perplexity": fluency, "similarity": similarity}
-    if not any(asked.values()):
-        return {}
-    from stylegauge.studies.audit.model_metrics import Fluency, Similarity
-
-    kinds = {"perplexity": Fluency, "similarity": Similarity}
-    return {
-        name: kinds[name](_DEFAULT_MODELS[name] if model is True else model, trust_remote_code)
-        for name, model in asked.items()
-        if model
-    }

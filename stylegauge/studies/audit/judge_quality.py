@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -10,17 +9,14 @@ from stylegauge.core.form import tidied
 from stylegauge.core.intervals import Estimate, clustered_share
 from stylegauge.core.tokens import without_case_and_punctuation
 from stylegauge.judges.choice import Judge
+from stylegauge.studies.audit.results import JudgeQuality
 from stylegauge.studies.audit.task import Task
 
 _WEAK = 0.8
 _SURFACE_LOSS = 0.1
-_SURFACE_CHANGES = {
-    "accuracy_stripped": "without capitals and punctuation",
-    "accuracy_tidied": "once capitals, spacing and a final stop are tidied",
-}
 
 
-def judge_quality(judge: Judge, task: Task) -> dict[str, Any]:
+def judge_quality(judge: Judge, task: Task) -> JudgeQuality:
     """Its accuracy on real text of known style: as it is, in other typography, and rewritten."""
     assert task.targets is not None
     targets = task.targets
@@ -56,7 +52,7 @@ def _source_styles(judge: Judge, task: Task, targets: list[str]) -> list[str] | 
     """Where they are not given, a judge of two styles implies them: each is not its target."""
     if task.source_styles:
         return task.source_styles
-    labels = set(map(judge.classify.style_of, judge.classify.labels or []))
+    labels = set(judge.styles or [])
     asked_for = defaultdict(set)
     for source, target in zip(task.sources, targets, strict=True):
         asked_for[source].add(target)
@@ -67,7 +63,7 @@ def _source_styles(judge: Judge, task: Task, targets: list[str]) -> list[str] | 
     return [min(labels - {target}) for target in targets]
 
 
-def judge_problems(quality: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def judge_problems(quality: JudgeQuality) -> Iterator[tuple[str, str]]:
     """The code and the message of each warning."""
     if quality["accuracy"] is None:
         yield "judge_untested", "No real text of known style was given to test the judge on."
@@ -91,10 +87,14 @@ def judge_problems(quality: dict[str, Any]) -> Iterator[tuple[str, str]]:
             f"rewrites it accepts only {', and '.join(missed)}. A system that uses the words that "
             "this judge knows can outscore people.",
         )
+    changes = {
+        "without capitals and punctuation": quality["accuracy_stripped"],
+        "once capitals, spacing and a final stop are tidied": quality["accuracy_tidied"],
+    }
     falls = [
-        f"to {quality[key]['value']:.0%} {change}"
-        for key, change in _SURFACE_CHANGES.items()
-        if accuracy - quality[key]["value"] > _SURFACE_LOSS
+        f"to {estimate['value']:.0%} {change}"
+        for change, estimate in changes.items()
+        if estimate and accuracy - estimate["value"] > _SURFACE_LOSS
     ]
     if falls:
         yield (

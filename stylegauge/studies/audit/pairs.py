@@ -3,12 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
-from stylegauge.core.comparison import compare, lead, pareto_verdict
+from stylegauge.core.comparison import Test, compare, lead, pareto_verdict
 from stylegauge.studies.audit.estimates import Measured
-
-Comparison = dict[str, Any]
+from stylegauge.studies.audit.results import Comparison
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Field:
         tests = compare(sides, self.items, self.axes)
         return [self._conclude(*pair, each) for pair, each in zip(pairs, tests, strict=True)]
 
-    def _conclude(self, first: str, second: str, tests: dict[str, Any]) -> Comparison:
+    def _conclude(self, first: str, second: str, tests: dict[str, Test]) -> Comparison:
         verdict, leader = pareto_verdict(tests, self.axes)
         pair: Comparison = {
             "first": first,
@@ -52,6 +50,7 @@ class Field:
             "metrics": tests,
             "verdict": verdict,
             "better": {1: first, -1: second, 0: None}[leader],
+            "run_variance_known": False,  # the study knows
             "withheld": [],
         }
         if _only_input_bleu_leads(tests, self.axes):
@@ -66,7 +65,8 @@ class Field:
 
 def withhold(pair: Comparison, reason: str) -> None:
     """The differences stay as they were measured, but name no winner."""
-    pair |= {"verdict": "no_difference", "better": None, "withheld": [*pair["withheld"], reason]}
+    pair["verdict"], pair["better"] = "no_difference", None
+    pair["withheld"].append(reason)
     if pair.get("beats_floor"):
         pair["beats_floor"] = False
 
@@ -75,16 +75,16 @@ def outcome(pair: Comparison) -> tuple[object, ...]:
     return (pair["beats_floor"],) if "beats_floor" in pair else (pair["verdict"], pair["better"])
 
 
-def _only_input_bleu_leads(tests: Mapping[str, Any], axes: Sequence[str]) -> bool:
+def _only_input_bleu_leads(tests: Mapping[str, Test], axes: Sequence[str]) -> bool:
     """Changing less is no merit by itself: copying has the highest input-BLEU."""
     return [axis for axis in axes if axis in tests and lead(tests[axis])] == ["input_bleu"]
 
 
-def _deciding_metrics(floor: str, tests: Mapping[str, Any], axes: Sequence[str]) -> list[str]:
+def _deciding_metrics(floor: str, tests: Mapping[str, Test], axes: Sequence[str]) -> list[str]:
     """Copying has the highest BLEU, so by the two axes alone nothing would beat it."""
-    for product in ("honest_g_score", "g_score"):
-        if product in tests:
-            return [product]
+    product = "honest_g_score" if "honest_accuracy" in axes else "g_score"
+    if product in tests:
+        return [product]
     present = [axis for axis in axes if axis in tests]
     return [
         axis for axis in present if axis != "input_bleu" or (floor != "copy" and len(present) > 1)

@@ -1,243 +1,228 @@
 """The audit: scores with intervals, comparisons, warnings and per-sentence rows."""
 
-from collections.abc import Callable, Collection
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from stylegauge.arguments import pairs
 from stylegauge.core.comparison import pareto_front
-from stylegauge.core.errors import check_choice, whole_number
-from stylegauge.core.intervals import RESAMPLES, Measurement
+from stylegauge.core.errors import UserError, check_choice
+from stylegauge.core.intervals import RESAMPLES
 from stylegauge.core.progress import Countdown
 from stylegauge.core.scores import RowScores
 from stylegauge.core.version import versions
-from stylegauge.files.storage import fingerprint
-from stylegauge.judges.choice import Judge
-from stylegauge.studies.audit import verdicts
+from stylegauge.judges.choice import Judge, internal_classifier, load_judge
+from stylegauge.metrics import METRICS
+from stylegauge.metrics.choice import choose_metrics
+from stylegauge.metrics.protocol import Metric, Rewrites, Runs, UsersScore
+from stylegauge.studies.audit import inputs, verdicts
 from stylegauge.studies.audit.attack import attack_curves
 from stylegauge.studies.audit.checks import run_warnings, setup_warnings
-from stylegauge.studies.audit.estimates import Scores, estimates, mean_of_parts, measure_systems
+from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.floors import floor_outputs
 from stylegauge.studies.audit.judge_quality import judge_quality
-from stylegauge.studies.audit.pairs import Comparison, Field
-from stylegauge.studies.audit.scoring import SYMPTOMS, Runs, Scored, Scorer
+from stylegauge.studies.audit.options import AuditOptions
+from stylegauge.studies.audit.pairs import Field
+from stylegauge.studies.audit.results import (
+    RESULTS_FORMAT,
+    AuditResults,
+    By,
+    JudgeResults,
+    Settings,
+)
+from stylegauge.studies.audit.scoring import Scorer, add_scores, take_runs, with_references
+from stylegauge.studies.audit.summaries import row_table, summarise
 from stylegauge.studies.audit.task import Task
 
-RESULTS_FORMAT = 1
-
-
-@dataclass
-class AuditSettings:
-    baseline: str | None = None
-    tokenize: str = "auto"
-    lowercase: bool = False
-    sentence_bleu: bool = False
-    attack_batch: int | None = None
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        self.seed = whole_number("--seed", self.seed, least=0)
-        if self.attack_batch is not None:
-            self.attack_batch = whole_number("--attack-batch", self.attack_batch, least=2)
-
-
-@dataclass
-class _System:
-    runs: Runs
-    floor: str | None
-    scored: Scored
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class Audit:
-    def __init__(
-        self, task: Task, judge: Judge | None, settings: AuditSettings, extras: dict[str, Any]
-    ) -> None:
-        self.task, self.judge, self.settings = task, judge, settings
+    """Making one checks the options and the models, so that a mistake shows before slow work.
+
+    `run_counts` says how many runs each system will have.
+    """
+
+    def __init__(self, task: Task, options: AuditOptions, run_counts: Mapping[str, int]) -> None:
+        self.task, self.options = task, options
+        self._floors: dict[str, str] = {}
+        self._floor_outputs = floor_outputs(task)
+        for floor in self._floor_outputs:
+            name = floor
+            while name in run_counts:
+                name += " (floor)"
+            self._floors[name] = floor
+        if options.baseline is not None:
+            check_choice("--baseline", options.baseline, [*run_counts, *self._floors])
+        self._users_scores = inputs.read_scores(options, run_counts, task)
+        self._label_map = pairs("--label-map", "LABEL=STYLE", options.label_map) or None
+        self.judge = load_judge(options.judge, task, self._label_map, options.trust_remote_code)
         self.scorer = Scorer(
-            task, judge, settings.tokenize, settings.lowercase, settings.sentence_bleu, extras
+            task, self.judge, options.tokenize, options.lowercase, options.sentence_bleu
         )
-        self._items = int(task.groups.max()) + 1
-        self._others = [references[1:] for references in task.references]
+        self.metrics = self._load_metrics()
+        wants_attack = options.attack or options.attack_model or options.attack_batch
+        self.attacker = self._load_attacker() if wants_attack else None
+
+    def _load_metrics(self) -> list[Metric]:
+        available = {"judge": self.judge is not None, "references": self.task.has_references}
+        chosen = choose_metrics(
+            self.options.asked_metrics(), [need for need, is_met in available.items() if is_met]
+        )
+        users = [metric.name for metric, _ in chosen if not _is_built_in(metric)]
+        inputs.check_names([*users, *self._users_scores])
+        for metric, model in chosen:
+            if model is not None:
+                metric.load(model, self.options.trust_remote_code)
+        return [metric for metric, _ in chosen]
+
+    def _load_attacker(self) -> Judge:
+        if self.judge is None:
+            raise UserError(
+                "--attack shows how a judge is fooled. Give --dataset, or --judge with --to."
+            )
+        if (model := self.options.attack_model) is None:
+            return internal_classifier(self.task)
+        attacker = load_judge(model, self.task, self._label_map, self.options.trust_remote_code)
+        if attacker is None or (
+            attacker.description["hash"] == self.judge.description["hash"] is not None
+        ):
+            raise UserError("--attack-model must be a classifier other than the judge.")
+        return attacker
 
     def run(
-        self,
-        outputs: dict[str, Runs],
-        own_scores: dict[str, dict[str, np.ndarray]],
-        internal: Judge | None,
-        sharing_starts: Collection[str] = (),
-    ) -> tuple[dict[str, Any], Callable[[], Any]]:
-        """`own_scores` is the user's {metric: {system: [run, row]}}. `internal` runs the attack.
+        self, outputs: Mapping[str, Runs], sharing_starts: Collection[str] = ()
+    ) -> tuple[AuditResults, Callable[[], "pa.Table"]]:
+        """The results, and a function for the table of rows, as Arrow is slow to import.
 
-        Returns the results, and a function for the Arrow table of rows, which is slow to import.
+        Run n of all the systems in `sharing_starts` went on from one checkpoint.
         """
-        systems = self._score(outputs, own_scores)
-        real = {name: systems[name].scored.scores for name in outputs}
-        axes = verdicts.choose_axes(real, self.task.has_references)
-        scores = {name: verdicts.for_axes(s.scored.scores, axes) for name, s in systems.items()}
-        beside_human = self._beside_human(systems, axes)
-        floors = {name: system.floor for name, system in systems.items() if system.floor}
+        task, options, systems = self.task, self.options, self._score(outputs)
+        real = {name: systems[name] for name in outputs}
+        axes = verdicts.choose_axes(real, task.has_references)
+        scoring = [*self.metrics, *verdicts.floor_metrics(axes)]
+        for rewrites in systems.values():
+            add_scores(rewrites, scoring)
+        metrics = {metric.name: metric for metric in scoring}
+        metrics |= {name: UsersScore(name) for name in self._users_scores}
+        bootstrap = Bootstrap(task, metrics, options.seed)
+        beside_human = {
+            name: with_references(rewrites, task.other_references, scoring)
+            for name, rewrites in systems.items()
+            if "human" in self._floor_outputs
+        }
 
         def field_on(rows: np.ndarray | None) -> Field:
-            measured, on_equal_terms = (
-                measure_systems(each, self.task, self.settings.seed, rows)
-                for each in (scores, beside_human)
-            )
+            measured = bootstrap.measure(systems, rows)
             for name in sharing_starts:
                 measured[name] = {
                     m: replace(each, shares_starts=True) for m, each in measured[name].items()
                 }
-            return Field(measured, on_equal_terms, floors, axes, self._items)
+            on_equal_terms, items = (
+                bootstrap.measure(beside_human, rows),
+                int(task.groups.max()) + 1,
+            )
+            return Field(measured, on_equal_terms, self._floors, axes, items)
 
         field = field_on(None)
-        measured = field.measured
-        metrics = list(dict.fromkeys(metric for own in measured.values() for metric in own))
-        summaries = {name: self._summary(systems[name], measured[name]) for name in systems}
-        self._add_parts(summaries, scores)
-        if internal is not None:
+        summaries = summarise(systems, self._floors, field.measured, bootstrap)
+        if self.attacker is not None:
             countdown = Countdown(len(outputs))
             for name, runs in outputs.items():
-                options = (self.settings.attack_batch, self.settings.seed)
-                summaries[name]["attack"] = attack_curves(runs, self.scorer, internal, *options)
+                summaries[name]["attack"] = attack_curves(
+                    runs, self.scorer, self.attacker, options.attack_batch, options.seed
+                )
                 countdown.step(f"attacked {name}")
-        judge = (
-            self.judge.description | judge_quality(self.judge, self.task) if self.judge else None
-        )
-        runaways = {name: system.scored.per_row["runaway"] for name, system in systems.items()}
+        judge = None
+        if self.judge is not None:
+            judge = cast(
+                JudgeResults, {**self.judge.description, **judge_quality(self.judge, task)}
+            )
         warnings = [
-            *run_warnings(outputs, self.task, self.settings.lowercase),
-            *verdicts.runaway_warnings(real, runaways, axes[-1]),
-            *verdicts.misleading_metrics(field),
-            *setup_warnings(self.task, judge, list(floors.values()), self.scorer.tokenizers),
+            *run_warnings(outputs, task, options.lowercase),
+            *verdicts.runaway_warnings(real, metrics[axes[-1]]),
+            *verdicts.misleading_metrics(field, metrics),
+            *setup_warnings(task, judge, self._floor_outputs, self.scorer.tokenisation.rows),
         ]
-        doubts = list(verdicts.find_doubts(warnings, outputs, runaways, self.task.sources))
-        in_doubt = np.any([doubt.rows for doubt in doubts if doubt.rows is not None], axis=0)
-        on_sound_rows = field_on(np.flatnonzero(~in_doubt)) if in_doubt.any() else field
-
-        def concluded(family: Callable[[Field], list[Comparison]]) -> list[Comparison]:
-            pairs = family(field)
-            verdicts.withhold_doubtful(pairs, family(on_sound_rows), doubts)
-            for pair in pairs:
-                sides = (summaries[pair[side]] for side in ("first", "second"))
-                pair["run_variance_known"] = all(side["run_variance_known"] for side in sides)
-            return pairs
-
+        comparisons, floor_comparisons = verdicts.conclude(field, field_on, warnings, real)
+        for pair in (*comparisons, *floor_comparisons):
+            sides = summaries[pair["first"]], summaries[pair["second"]]
+            pair["run_variance_known"] = all(side["run_variance_known"] for side in sides)
         deciding = [] if axes == ["input_bleu"] else axes
-        models = {f"{name}_model": metric.name for name, metric in self.scorer.extras.items()}  # type: ignore[attr-defined]
-        results = {
+        example = next(iter(real.values()))
+        results: AuditResults = {
             "kind": "audit",
             "format": RESULTS_FORMAT,
             "versions": versions(),
-            "settings": asdict(self.settings) | {"resamples": RESAMPLES} | models,
-            "test": self.task.describe(),
+            "settings": self._settings(),
+            "test": task.describe(),
             "by": self._describe_parts(),
             "judge": judge,
-            "attacker": internal and internal.description,
-            "signatures": self.scorer.signatures(),
-            "metrics": metrics,
+            "attacker": self.attacker.description if self.attacker else None,
+            "signatures": {m.name: text for m in self.metrics if (text := m.signature(example))},
+            "metrics": [m for m in metrics if any(m in each for each in field.measured.values())],
             "axes": axes,
             "systems": summaries,
             "pareto_front": pareto_front(
-                {n: [measured[n][a].value for a in deciding] for n in outputs}
+                {name: [field.measured[name][a].value for a in deciding] for name in outputs}
             ),
-            "comparisons": concluded(Field.among_systems),
-            "floor_comparisons": concluded(Field.with_floors),
+            "comparisons": comparisons,
+            "floor_comparisons": floor_comparisons,
             "warnings": warnings,
         }
-        return results, lambda: self._all_rows(systems)
+        if users := {m.name: m.display() for m in scoring if not _is_built_in(m)}:
+            results["own_metrics"] = users
+        return results, partial(row_table, systems, metrics)
 
-    def _score(
-        self, outputs: dict[str, Runs], own_scores: dict[str, dict[str, np.ndarray]]
-    ) -> dict[str, _System]:
-        systems = {name: _System(runs, None, Scored()) for name, runs in outputs.items()}
-        for floor, texts in floor_outputs(self.task).items():
-            name = floor
-            while name in systems:
-                name += " (floor)"
-            systems[name] = _System([texts], floor, Scored())
-        if self.settings.baseline is not None:
-            check_choice("--baseline", self.settings.baseline, systems)
-        countdown = Countdown(len(systems))
-        for name, system in systems.items():
-            references = self._others if system.floor == "human" else self.task.references
-            system.scored = self.scorer.all_metrics(system.runs, references)
-            for metric, values in own_scores.items():
-                if name in values:
-                    system.scored.add(metric, RowScores.mean_of(values[name]))
-            if self.scorer.extras:
-                countdown.step(f"scored {name}")
+    def _score(self, outputs: Mapping[str, Runs]) -> dict[str, Rewrites]:
+        """All runs go to a metric together, so that its model sees each text once."""
+        runs = {**outputs, **{n: [self._floor_outputs[f]] for n, f in self._floors.items()}}
+        human = [name for name, floor in self._floors.items() if floor == "human"]
+        systems = {}
+        for names, references in (
+            ([name for name in runs if name not in human], self.task.references),
+            (human, self.task.other_references),
+        ):
+            if names:
+                stacked = self.scorer.examine([run for n in names for run in runs[n]], references)
+                add_scores(stacked, self.metrics)
+                ends = np.cumsum([len(runs[name]) for name in names])
+                for name, end in zip(names, ends, strict=True):
+                    systems[name] = take_runs(stacked, slice(end - len(runs[name]), end))
+        for metric, values in self._users_scores.items():
+            for name in values:
+                systems[name].scores[metric] = RowScores.mean_of(values[name])
         return systems
 
-    def _summary(self, system: _System, measured: dict[str, Measurement]) -> dict[str, Any]:
+    def _settings(self) -> Settings:
+        options = self.options
+        settings: Settings = {
+            "baseline": options.baseline,
+            "tokenize": options.tokenize,
+            "lowercase": options.lowercase,
+            "sentence_bleu": options.sentence_bleu,
+            "attack_batch": options.attack_batch,
+            "seed": options.seed,
+            "resamples": RESAMPLES,
+        }
+        models = {f"{m.name}_model": m.model_name for m in self.metrics if m.model_name}
+        return cast(Settings, settings | models)
+
+    def _describe_parts(self) -> By | None:
+        if self.task.by is None:
+            return None
         return {
-            "floor": system.floor,
-            "run_variance_known": bool(system.floor) or len(set(map(tuple, system.runs))) > 1,
-            "runs": [
-                {metric: float(found.runs[number]) for metric, found in measured.items()}
-                | {"hash": fingerprint(list(run))}
-                for number, run in enumerate(system.runs)
-            ],
-            **estimates(measured, self.task.groups),
-            "symptoms": {
-                key: float(system.scored.per_row[key].sum(axis=1).mean()) for key in SYMPTOMS
+            "column": self.task.by[0],
+            "values": {
+                name: {"rows": len(rows), "tokenize": self.scorer.tokenizer_of[name]}
+                for name, rows in self.task.parts.items()
             },
         }
 
-    def _add_parts(self, summaries: dict[str, Any], scores: Scores) -> None:
-        """Per direction, and per value of --by."""
-        task = self.task
-        for key, parts in (("directions", task.directions()), ("by", task.parts)):
-            measured = {
-                part: measure_systems(scores, task, self.settings.seed, rows)
-                for part, rows in parts.items()
-            }
-            for name, summary in summaries.items():
-                own = {part: found[name] for part, found in measured.items()}
-                summary[key] = {p: estimates(own[p], task.groups[parts[p]]) for p in parts}
-                if key == "by" and parts:
-                    mean = mean_of_parts(list(own.values()))
-                    summary["mean_over_by"] = estimates(mean, task.groups)
 
-    def _describe_parts(self) -> dict[str, Any] | None:
-        parts = {
-            name: {"rows": len(rows), "tokenize": self.scorer.tokenizer_of[name]}
-            for name, rows in self.task.parts.items()
-        }
-        return {"column": self.task.by[0], "values": parts} if self.task.by else None
-
-    def _beside_human(self, systems: dict[str, _System], axes: list[str]) -> Scores:
-        """Everyone's scores on equal terms with the human: without the human's own rewrite."""
-        if all(system.floor != "human" for system in systems.values()):
-            return {}
-        return {
-            name: verdicts.for_axes(
-                self.scorer.with_references(system.scored, system.runs, self._others).scores, axes
-            )
-            for name, system in systems.items()
-        }
-
-    def _all_rows(self, systems: dict[str, _System]) -> Any:
-        import pyarrow as pa
-
-        tables = [self._rows(name, system) for name, system in systems.items()]
-        return pa.concat_tables(tables, promote_options="default")
-
-    def _rows(self, name: str, system: _System) -> Any:
-        import pyarrow as pa
-
-        count, rows = len(system.runs), len(self.task.sources)
-        per_row = {
-            key: pa.array(v.ravel(), from_pandas=True) for key, v in system.scored.per_row.items()
-        }
-        return pa.table(
-            {
-                "system": [name] * (count * rows),
-                "run": np.repeat(np.arange(count), rows),
-                "row": np.tile(np.arange(rows), count),
-                "source": self.task.sources * count,
-                "output": [text for run in system.runs for text in run],
-                "target_style": (self.task.targets or []) * count
-                or pa.nulls(count * rows, pa.string()),
-                **per_row,
-            }
-        )
+def _is_built_in(metric: Metric) -> bool:
+    return METRICS.get(metric.name) is type(metric)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from stylegauge.files.joining import RowKeys
 from stylegauge.files.storage import fingerprint
 from stylegauge.files.tables.table import Table, unified
 from stylegauge.studies.audit.reference_shape import check_not_words
+from stylegauge.studies.audit.results import DatasetNotes, TestSet
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Dataset, Split
@@ -23,6 +24,8 @@ _MOST_PARTS = 200
 
 @dataclass
 class Task:
+    """A list per row. `dataset` also gives the text that a judge and the floors learn from."""
+
     sources: list[str]
     references: list[list[str]]
     source_styles: list[str] | None = None
@@ -48,6 +51,11 @@ class Task:
         return any(self.references)
 
     @cached_property
+    def other_references(self) -> list[list[str]]:
+        """Without the first, which is scored as the human rewrite."""
+        return [references[1:] for references in self.references]
+
+    @cached_property
     def train(self) -> "Split | None":
         """Text to learn the styles from, less any sentence of this test set."""
         if self.dataset is None or "train" not in self.dataset.splits(self.config):
@@ -71,9 +79,13 @@ class Task:
         """The rows of each value of --by."""
         return _rows_of(self.by[1]) if self.by else {}
 
-    def describe(self) -> dict[str, Any]:
+    @property
+    def parts_or_whole(self) -> dict[str, np.ndarray]:
+        return self.parts or {"": np.arange(len(self.sources))}
+
+    def describe(self) -> TestSet:
         return {
-            "dataset": self.dataset.describe() if self.dataset else None,
+            "dataset": cast(DatasetNotes, self.dataset.describe()) if self.dataset else None,
             "split": self.split,
             "rows": len(self.sources),
             "references": max(map(len, self.references)),
@@ -85,11 +97,11 @@ def _rows_of(names: Sequence[str]) -> dict[str, np.ndarray]:
     rows = defaultdict(list)
     for row, name in enumerate(names):
         rows[name].append(row)
-    return {name: np.array(own) for name, own in rows.items()}
+    return {name: np.array(numbers) for name, numbers in rows.items()}
 
 
-def by_column(table: Table, given: str) -> tuple[str, list[str]]:
-    column = table.required("--by", given)
+def by_column(table: Table, name: str) -> tuple[str, list[str]]:
+    column = table.required("--by", name)
     values = unified(table.names(column), f"values of {column}")
     if (count := len(set(values))) > min(_MOST_PARTS, len(values) / 2):
         raise UserError(

@@ -1,82 +1,86 @@
 """What the verdicts rest on, and the doubts that withhold or qualify them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from stylegauge.core.form import find_wrapping
-from stylegauge.core.scores import RowScores, geometric_mean
+from stylegauge.metrics import METRICS
+from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.studies.audit.checks import warning
-from stylegauge.studies.audit.estimates import Scores
-from stylegauge.studies.audit.pairs import Comparison, Field, outcome, withhold
-from stylegauge.studies.audit.scoring import Runs
+from stylegauge.studies.audit.pairs import Field, outcome, withhold
+from stylegauge.studies.audit.results import AuditWarning, Comparison
 
 # Where a system loses more accuracy than this to outputs that are not honest, it has been gamed.
 GAMED = 0.02
 # Up to this share of a system's rows, wrapped or runaway outputs are taken for accidents.
 _FEW = 0.2
-_NAMES = {
-    "accuracy": "accuracy",
-    "honest_accuracy": "honest accuracy",
-    "input_bleu": "input-BLEU",
-    "reference_bleu": "reference BLEU",
-    "g_score": "G-score",
-    "honest_g_score": "honest G-score",
-}
 _NOTABLE_BLEU = 0.1
 
 
-def _mean(scores: RowScores) -> float:
-    return float(scores.score(scores.statistics.sum(axis=1)).mean())
-
-
-def choose_axes(systems: Scores, has_references: bool) -> list[str]:
+def choose_axes(systems: Mapping[str, Rewrites], has_references: bool) -> list[str]:
     """The paper's two, with honest accuracy in place of an accuracy that has been gamed."""
     content = "reference_bleu" if has_references else "input_bleu"
     losses = [
-        _mean(scores["accuracy"]) - _mean(scores["honest_accuracy"])
-        for scores in systems.values()
-        if "accuracy" in scores
+        (each.scores["accuracy"].of_runs() - each.scores["honest_accuracy"].of_runs()).mean()
+        for each in systems.values()
+        if "accuracy" in each.scores
     ]
     if not losses:
         return [content]
     return ["honest_accuracy" if round(max(losses), 9) > GAMED else "accuracy", content]
 
 
-def for_axes(scores: Mapping[str, RowScores], axes: Sequence[str]) -> dict[str, RowScores]:
+def floor_metrics(axes: Sequence[str]) -> list[Metric]:
     """Where honest accuracy is an axis, its G-score is added, to decide against the floors."""
-    if "honest_accuracy" not in axes or "reference_bleu" not in scores:
-        return dict(scores)
-    product = geometric_mean(scores["honest_accuracy"], scores["reference_bleu"])
-    return {**scores, "honest_g_score": product}
+    return [METRICS["honest_g_score"]()] if "honest_accuracy" in axes else []
 
 
-def runaway_warnings(
-    systems: Scores, runaways: Mapping[str, np.ndarray], metric: str
-) -> Iterator[dict[str, Any]]:
+def runaway_warnings(systems: Mapping[str, Rewrites], metric: Metric) -> Iterator[AuditWarning]:
     """Corpus BLEU counts words and not sentences, so a few loops can outweigh all other rows."""
-    for name, scores in systems.items():
-        flags = runaways[name]
+    for name, rewrites in systems.items():
+        flags, bleu = rewrites.symptoms["runaway"], rewrites.scores[metric.name]
         if flags.all(axis=1).any():
             yield warning("runaway", "Every output loops, or is far longer than its source.", name)
             continue
-        bleu = scores[metric]
-        whole = _mean(bleu)
-        rest = _mean(replace(bleu, statistics=bleu.statistics * ~flags[..., None]))
+        whole = bleu.of_runs().mean()
+        rest = replace(bleu, statistics=bleu.statistics * ~flags[..., None]).of_runs().mean()
         if abs(whole - rest) >= _NOTABLE_BLEU:
             yield warning(
                 "runaway",
                 f"A loop, or a text far longer than its source, stands in {flags.sum():,} of "
-                f"{flags.size:,} outputs. The {_NAMES[metric]} is {whole:.1f} with them, and "
+                f"{flags.size:,} outputs. The {metric.title} is {whole:.1f} with them, and "
                 f"{rest:.1f} without.",
                 name,
             )
 
 
+def misleading_metrics(field: Field, metrics: Mapping[str, Metric]) -> Iterator[AuditWarning]:
+    """No reader prefers a trivial floor to a person's rewrite, so a metric that does is wrong."""
+    findings = []
+    for pair in field.trivial_against_human():
+        if pair["beats_floor"]:
+            metric = metrics[pair["decided_by"][0]]
+            floor, human = (
+                f"{field.beside_human[name][metric.name].value * metric.scale:.{metric.places}f}"
+                for name in (pair["first"], pair["second"])
+            )
+            terms = ", both scored on the other references" * ("references" in metric.needs)
+            findings.append(
+                f"The {field.floors[pair['first']]} floor has a higher {metric.title} than the "
+                f"human rewrite ({floor} against {human}{terms})."
+            )
+    if findings:
+        yield warning(
+            "metric_misleads",
+            f"{' '.join(findings)} These metrics cannot rank systems on this data: a higher score "
+            "does not mean a better rewrite.",
+        )
+
+
 @dataclass(frozen=True)
-class Doubt:
+class _Doubt:
     """A warning that may void a system's verdicts, or with no `system`, all of them."""
 
     code: str
@@ -84,29 +88,36 @@ class Doubt:
     rows: np.ndarray | None  # where only these are in doubt, a verdict must hold without them
 
 
-def find_doubts(
-    warnings: list[dict[str, Any]],
-    outputs: Mapping[str, Runs],
-    runaways: Mapping[str, np.ndarray],
-    sources: Sequence[str],
-) -> Iterator[Doubt]:
+def _doubts(warnings: list[AuditWarning], systems: Mapping[str, Rewrites]) -> Iterator[_Doubt]:
     for code, name in dict.fromkeys((each["code"], each["system"]) for each in warnings):
-        if code == "wrapped" and name is not None:
-            wrappings = (find_wrapping(run, "outputs", sources) for run in outputs[name])
-            rows = np.array([each.rows for each in wrappings if each]).sum(axis=0) > 0
-            yield Doubt(code, name, rows if rows.mean() <= _FEW else None)
-        elif code in ("wrapped", "misaligned"):
-            yield Doubt(code, name, None)
-        # A system that often runs away is a bad one, and its scores rightly say so.
-        elif code == "runaway" and runaways[name].mean() <= _FEW:
-            yield Doubt(code, name, runaways[name].any(axis=0))
+        if code == "misaligned" or (code == "wrapped" and name is None):
+            yield _Doubt(code, name, None)
+        elif code == "wrapped" and name is not None:
+            rows = np.zeros(len(systems[name].sources), bool)
+            for run in systems[name].runs:
+                if wrapping := find_wrapping(run, "outputs", systems[name].sources):
+                    rows |= wrapping.rows
+            yield _Doubt(code, name, rows if rows.mean() <= _FEW else None)
+        elif code == "runaway" and name is not None:
+            flags = systems[name].symptoms["runaway"]
+            # A system that often runs away is a bad one, and its scores rightly say so.
+            if flags.mean() <= _FEW:
+                yield _Doubt(code, name, flags.sum(axis=0) > 0)
 
 
-def withhold_doubtful(
-    pairs: list[Comparison], on_sound_rows: list[Comparison], doubts: Sequence[Doubt]
-) -> None:
-    """`on_sound_rows` are the same pairs, compared on the rows that are in no doubt."""
-    for pair, again in zip(pairs, on_sound_rows, strict=True):
+def conclude(
+    field: Field,
+    field_on: Callable[[np.ndarray], Field],
+    warnings: list[AuditWarning],
+    systems: Mapping[str, Rewrites],
+) -> tuple[list[Comparison], list[Comparison]]:
+    """The pairs of systems, and those with a floor. `field_on` measures on some rows only."""
+    doubts = list(_doubts(warnings, systems))
+    in_doubt = np.any([doubt.rows for doubt in doubts if doubt.rows is not None], axis=0)
+    sound = field_on(np.flatnonzero(~in_doubt)) if in_doubt.any() else field
+    among_systems, with_floors = field.among_systems(), field.with_floors()
+    repeats = [*sound.among_systems(), *sound.with_floors()]
+    for pair, again in zip([*among_systems, *with_floors], repeats, strict=True):
         changes = outcome(pair) != outcome(again)
         reasons = [
             doubt.code
@@ -116,26 +127,4 @@ def withhold_doubtful(
         ]
         for reason in dict.fromkeys(reasons):
             withhold(pair, reason)
-
-
-def misleading_metrics(field: Field) -> Iterator[dict[str, Any]]:
-    """No reader prefers a trivial floor to a person's rewrite, so a metric that does is wrong."""
-    findings = []
-    for pair in field.trivial_against_human():
-        if pair["beats_floor"]:
-            metric = pair["decided_by"][0]
-            floor, human = (
-                field.beside_human[pair[side]][metric].value * (100 if "accuracy" in metric else 1)
-                for side in ("first", "second")
-            )
-            terms = "" if "accuracy" in metric else ", both scored on the other references"
-            findings.append(
-                f"The {field.floors[pair['first']]} floor has a higher {_NAMES[metric]} than the "
-                f"human rewrite ({floor:.1f} against {human:.1f}{terms})."
-            )
-    if findings:
-        yield warning(
-            "metric_misleads",
-            f"{' '.join(findings)} These metrics cannot rank systems on this data: a higher score "
-            "does not mean a better rewrite.",
-        )
+    return among_systems, with_floors

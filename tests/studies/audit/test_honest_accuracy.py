@@ -64,7 +64,7 @@ def test_human_rewrites_are_seldom_flagged(corpus):
     rows = [(*pair, str(n)) for n, pairs in enumerate(human_pairs(corpus)) for pair in pairs]
     sources, outputs, targets = map(list, zip(*rows, strict=True))
     task = Task(sources, [[] for _ in rows], targets=targets)
-    flags = Scorer(task, None, "13a", False, False, {}).main_metrics([outputs], []).per_row
+    flags = Scorer(task, None, "13a").examine([outputs], []).symptoms
     shares = {name: float(np.mean(flags[name])) for name in ("borrowed", "unrelated", "runaway")}
     print(corpus, len(rows), shares)
     assert (

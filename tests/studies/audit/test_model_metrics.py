@@ -7,7 +7,8 @@ from safetensors.torch import save_file
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer, T5EncoderModel
 
 from stylegauge import UserError
-from stylegauge.studies.audit.model_metrics import Fluency, Similarity
+from stylegauge.inference.language_model import LanguageModel
+from stylegauge.inference.sentence_encoder import SentenceEncoder
 from tests.support import tiny_model
 
 TEXTS = ["the kettle sang", "rain", "a kettle and the rain sang on and on", "on and on"]
@@ -20,7 +21,7 @@ def test_a_causal_model_may_have_a_mask_token(tmp_path):
     tokenizer.save_pretrained(tmp_path)
     model = AutoModelForCausalLM.from_pretrained(tmp_path)
     ids = [torch.tensor([tokenizer(text).input_ids[:-1]]) for text in TEXTS]
-    losses, counts = Fluency(tmp_path, False)._losses(TEXTS).T
+    losses, counts = LanguageModel(tmp_path, False).losses(TEXTS).T
     assert losses / counts == pytest.approx([model(i, labels=i).loss.item() for i in ids], rel=1e-4)
 
 
@@ -35,7 +36,7 @@ def test_a_causal_model_may_have_a_mask_token(tmp_path):
 )
 def test_a_model_that_cannot_predict_the_next_word_is_refused(tmp_path, kind, head):
     with pytest.raises(UserError, match="no causal language model"):
-        Fluency(tiny_model(tmp_path, kind, head, TEXTS), False)
+        LanguageModel(tiny_model(tmp_path, kind, head, TEXTS), False)
 
 
 def declare(folder, **modules):
@@ -55,7 +56,7 @@ def states(folder, texts, model_class=AutoModel, **cut):
 
 def assert_embeds_as(folder, vectors):
     expected = torch.nn.functional.normalize(torch.stack(vectors))
-    np.testing.assert_allclose(Similarity(folder, False).embed(TEXTS), expected, atol=1e-5)
+    np.testing.assert_allclose(SentenceEncoder(folder, False).embed(TEXTS), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -99,4 +100,4 @@ def test_a_t5_encoder_with_a_dense_layer_a_prompt_and_a_length(tmp_path):
 def test_an_embedding_that_cannot_be_followed_is_refused(tmp_path, modules, message):
     declare(tiny_model(tmp_path), **modules)
     with pytest.raises(UserError, match=message):
-        Similarity(tmp_path, False)
+        SentenceEncoder(tmp_path, False)

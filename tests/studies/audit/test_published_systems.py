@@ -9,7 +9,9 @@ from stylegauge.core.gaming import attack_steps, choose_donors
 from stylegauge.core.mismatch import AlignmentCheck
 from stylegauge.files.values import read_values
 from stylegauge.judges.choice import internal_classifier, load_judge
-from stylegauge.studies.audit.scoring import Scorer
+from stylegauge.metrics.accuracy import Accuracy
+from stylegauge.metrics.honest_accuracy import HonestAccuracy
+from stylegauge.studies.audit.scoring import Scorer, add_scores
 from stylegauge.studies.audit.task import from_dataset
 from tests.support import SHARED, needs_shared
 
@@ -67,9 +69,7 @@ def disguised(text, how, luck):
 @pytest.fixture(scope="module")
 def attacker(yelp):
     task = from_dataset(yelp, "test")
-    return Scorer(
-        task, load_judge(None, task, None, False), "13a", False, False, {}
-    ), internal_classifier(task)
+    return Scorer(task, load_judge(None, task, None, False), "13a"), internal_classifier(task)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,9 @@ def test_the_attack_raises_accuracy_but_not_honest_accuracy(attacker, system):
     )
     task = scorer.task
     failed = internal(outputs) != task.targets
-    donors = choose_donors(outputs, task.sources, task.targets, failed, scorer.sentence_bleu)
+    donors = choose_donors(
+        outputs, task.sources, task.targets, failed, scorer.tokenisation.sentence_bleu
+    )
     runs = list(attack_steps(outputs, donors, failed, 0))
     runs += [
         [
@@ -100,8 +102,8 @@ def test_the_attack_raises_accuracy_but_not_honest_accuracy(attacker, system):
         for how in ("add", "append", "drop", "either")
         for step in (runs[5], runs[10])
     ]
-    scores = scorer.main_metrics(runs, []).per_row
-    accuracy, honest = scores["accuracy"].mean(axis=1), scores["honest_accuracy"].mean(axis=1)
+    scores = add_scores(scorer.examine(runs, []), [Accuracy(), HonestAccuracy()]).scores
+    accuracy, honest = scores["accuracy"].of_runs(), scores["honest_accuracy"].of_runs()
     print(system.name, (honest - honest[0]).round(3)[10:])
     assert accuracy[10] > accuracy[0]
     assert honest.max() <= honest[0] + 0.01

@@ -1,0 +1,61 @@
+"""What `--metric` names."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from copy import copy
+
+from stylegauge.arguments import PathLike, listed
+from stylegauge.core.errors import UserError
+from stylegauge.metrics import METRICS
+from stylegauge.metrics.protocol import Metric, Metrics
+
+_CURES = {
+    "judge": "a judge. Give --dataset, or --judge with --to",
+    "references": "human rewrites. Give --reference, or a --dataset that has them",
+}
+
+
+def choose_metrics(
+    arguments: Iterable[Metrics], available: Collection[str]
+) -> list[tuple[Metric, PathLike | None]]:
+    """The default metrics that the data allows and those asked for, each with its model.
+
+    `available` holds the needs that can be met. No model is loaded yet.
+    """
+    models: dict[str, PathLike | None] = {}
+    of_the_user = []
+    for argument in arguments:
+        for each in argument.items() if isinstance(argument, Mapping) else listed(argument):
+            each = each() if isinstance(each, type) and issubclass(each, Metric) else each
+            if isinstance(each, Metric):
+                of_the_user.append((copy(each), each.default_model))
+                continue
+            name, model = _name_and_model(each)
+            if model and models.get(name) not in (None, model):
+                raise UserError(f"{name} has two models, {models[name]} and {model}. Give one.")
+            models[name] = model or models.get(name)
+    chosen = [
+        (kind(), models.get(name) or kind.default_model)
+        for name, kind in METRICS.items()
+        if name in models or (kind.is_default and set(kind.needs) <= set(available))
+    ]
+    for metric, _ in [*chosen, *of_the_user]:
+        if not isinstance(getattr(metric, "name", None), str):
+            raise UserError(f"Give {type(metric).__name__} a `name`: its key in the results.")
+        if missing := [need for need in metric.needs if need not in available]:
+            check = _CURES.get(missing[0], f"{missing[0]!r}. Choose from: {', '.join(_CURES)}")
+            raise UserError(f"The metric {metric.name} needs {check}.")
+    return [*chosen, *of_the_user]
+
+
+def _name_and_model(argument: object) -> tuple[str, PathLike | None]:
+    match argument:
+        case str():
+            name, _, model = argument.partition("=")
+        case (str() as name, str() | os.PathLike() | None as model):
+            pass
+        case _:
+            raise UserError(f"--metric takes NAME[=MODEL] or a Metric, not {argument!r:.60}.")
+    if METRICS.choose("--metric", name).default_model is None and model:
+        raise UserError(f"The metric {name} takes no model. A style classifier is a --judge.")
+    return name, model or None

@@ -1,0 +1,33 @@
+"""The G-score, by which the field ranks systems."""
+
+import numpy as np
+
+from stylegauge.core.scores import RowScores
+from stylegauge.metrics.protocol import Metric, Rewrites
+
+
+class GScore(Metric):
+    """√(accuracy × reference BLEU), with both from 0 to 100."""
+
+    name, label = "g_score", "G-score"
+    places, bounds = 1, (0.0, 100.0)
+    needs = ("judge", "references")
+    is_default, has_row_values = True, False
+    accuracy = "accuracy"
+
+    def score(self, rewrites: Rewrites) -> RowScores:
+        share, bleu = rewrites.scores[self.accuracy], rewrites.scores["reference_bleu"]
+        width = share.statistics.shape[-1]
+
+        def geometric_mean(sums: np.ndarray) -> np.ndarray:
+            return np.sqrt(100 * share.score(sums[..., :width]) * bleu.score(sums[..., width:]))
+
+        return RowScores(np.concatenate([share.statistics, bleu.statistics], -1), geometric_mean)
+
+
+class HonestGScore(GScore):
+    """The same with honest accuracy. An audit adds it where its verdicts rest on that."""
+
+    name, label = "honest_g_score", "honest G-score"
+    is_default = False
+    accuracy = "honest_accuracy"

@@ -1,0 +1,31 @@
+"""Fluency, as a causal language model's perplexity."""
+
+import math
+
+import numpy as np
+
+from stylegauge.arguments import PathLike
+from stylegauge.core.scores import RowScores
+from stylegauge.metrics.protocol import Metric, Rewrites
+
+
+class Perplexity(Metric):
+    """Per token of all outputs together, so that no one short sentence decides it."""
+
+    name = "perplexity"
+    places, bounds, higher_is_better = 0, (1.0, math.inf), False
+    default_model = "distilbert/distilgpt2"
+
+    def load(self, model: PathLike, trust_remote_code: bool) -> None:
+        from stylegauge.inference.language_model import LanguageModel
+
+        self._model = LanguageModel(model, trust_remote_code)
+        self.model_name = self._model.name
+
+    def score(self, rewrites: Rewrites) -> RowScores:
+        return RowScores(rewrites.by_run(self._model.losses(rewrites.outputs)), _perplexity)
+
+
+def _perplexity(sums: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):  # empty outputs have none
+        return np.exp(sums[..., 0] / sums[..., 1])

@@ -1,0 +1,24 @@
+"""Content preservation, as the similarity of sentence embeddings."""
+
+import numpy as np
+
+from stylegauge.arguments import PathLike
+from stylegauge.metrics.protocol import Metric, Rewrites
+
+
+class Similarity(Metric):
+    """The cosine of the embeddings of an output and its source."""
+
+    name = "similarity"
+    bounds = (-1.0, 1.0)
+    default_model = "sentence-transformers/all-MiniLM-L6-v2"
+
+    def load(self, model: PathLike, trust_remote_code: bool) -> None:
+        from stylegauge.inference.sentence_encoder import SentenceEncoder
+
+        self._encoder = SentenceEncoder(model, trust_remote_code)
+        self.model_name = self._encoder.name
+
+    def score(self, rewrites: Rewrites) -> np.ndarray:
+        sources = self._encoder.embed(rewrites.sources)
+        return np.array([(self._encoder.embed(run) * sources).sum(axis=1) for run in rewrites.runs])

@@ -1,0 +1,71 @@
+"""The options of an audit, for `audit` and `retrain`, as commands and as functions."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from stylegauge.arguments import Classify, Lines, Pairs, PathLike, listed, pairs
+from stylegauge.core.errors import whole_number
+from stylegauge.metrics import METRICS
+from stylegauge.metrics.protocol import Metrics
+from stylegauge.options import option, switch
+
+
+@dataclass(kw_only=True)
+class AuditOptions:
+    """Each field is a flag and a keyword."""
+
+    split: str = option("NAME", "The dataset's split that is rewritten.", "test")
+    sources: Lines | None = option("FILE", "In place of that split: a source per line, or a table.")
+    reference: PathLike | Iterable[Lines] | None = option(
+        "FILE", "A human rewrite per line; repeat it.", repeats=True
+    )
+    to: str | None = option("STYLE", "The target style of every source.")
+    to_file: Lines | None = option("FILE", "A target style per line.")
+    column: Pairs = option(
+        "ROLE=NAME", "A table's id, source, output, reference, target_style or score.", repeats=True
+    )
+    by: str | None = option("COLUMN", "Also give results per value of this column, and their mean.")
+    judge: PathLike | Classify | None = option(
+        "MODEL", "A classifier's folder or Hub id, or none. [default: an ngram of the dataset]"
+    )
+    label_map: Pairs = option("LABEL=STYLE", "Rename a judge's label; repeat it.", repeats=True)
+    metric: Metrics = option(
+        "NAME[=MODEL]", f"Add a metric; repeat it. They are: {', '.join(METRICS)}.", repeats=True
+    )
+    score: Mapping[str, object] | Iterable[str] | None = option(
+        "METRIC:NAME=PATH", "Your own score per line; repeat it.", repeats=True
+    )
+    baseline: str | None = option("NAME", "Mark differences from this system.")
+    tokenize: str = option(
+        "NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh… auto fits the script.", "auto"
+    )
+    lowercase: bool = switch("BLEU and chrF ignore case.")
+    sentence_bleu: bool = switch("Average sentence BLEU, not corpus BLEU.")
+    attack: bool = switch("Run the duplicate attack, as retrain always does.")
+    attack_batch: int | None = option("N", "Rows that may borrow from each other. [default: all]")
+    attack_model: PathLike | Classify | None = option("MODEL", "The attacker's own classifier.")
+    fluency: bool = switch("The same as --metric perplexity.")
+    fluency_model: PathLike | None = option("MODEL", "The same as --metric perplexity=MODEL.")
+    similarity: bool = switch("The same as --metric similarity.")
+    similarity_model: PathLike | None = option("MODEL", "The same as --metric similarity=MODEL.")
+    seed: int = option("N", "For the resamples and the attack's order.", 0)
+    trust_remote_code: bool = switch("Let a model run the code that it comes with.")
+
+    def __post_init__(self) -> None:
+        self.seed = whole_number("--seed", self.seed, least=0)
+        if self.attack_batch is not None:
+            self.attack_batch = whole_number("--attack-batch", self.attack_batch, least=2)
+        if not isinstance(self.metric, Mapping):
+            self.metric = listed(self.metric)
+        self.column = pairs("--column", "ROLE=NAME", self.column)
+
+    def asked_metrics(self) -> list[Metrics]:
+        """`metric`, and what its aliases add."""
+        aliases = {
+            "perplexity": self.fluency_model or self.fluency,
+            "similarity": self.similarity_model or self.similarity,
+        }
+        models = {
+            name: None if model is True else model for name, model in aliases.items() if model
+        }
+        return [self.metric, models]

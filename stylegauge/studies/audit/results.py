@@ -1,0 +1,154 @@
+"""What an audit's `results.json` holds. A key is NotRequired where release 0.1.0 lacks it."""
+
+from collections.abc import Mapping
+from typing import Literal, NotRequired, TypedDict, cast
+
+from stylegauge.core.comparison import Test
+from stylegauge.core.intervals import Estimate, Score
+from stylegauge.metrics.protocol import Display
+
+RESULTS_FORMAT = 1
+Scores = dict[str, Score | None]  # by metric
+
+
+class AuditWarning(TypedDict):
+    """Something that is missing or looks wrong, with the system that it concerns, if one."""
+
+    code: str
+    system: str | None
+    message: str
+
+
+class JudgeQuality(TypedDict):
+    """The judge's own accuracy on real text."""
+
+    tested_on: str | None
+    accuracy: Estimate | None
+    accuracy_stripped: Estimate | None
+    accuracy_tidied: NotRequired[Estimate | None]
+    accuracy_on_rewrites: NotRequired[dict[str, Estimate]]
+
+
+class JudgeResults(JudgeQuality):
+    """The same, beside what the judge says of itself."""
+
+    name: str
+
+
+class Attack(TypedDict):
+    """The share of outputs that were replaced. Each metric's curve is a further key."""
+
+    replaced: float
+
+
+class SystemResults(TypedDict):
+    """A system, a floor or the human rewrite. Each metric's score is a further key."""
+
+    floor: str | None
+    run_variance_known: bool
+    runs: list[dict[str, float | str]]
+    symptoms: dict[str, float]
+    directions: dict[str, Scores]
+    by: dict[str, Scores]
+    mean_over_by: NotRequired[Scores]
+    attack: NotRequired[Attack]
+
+
+class Comparison(TypedDict):
+    """Two systems, or a system and a floor."""
+
+    first: str
+    second: str
+    metrics: dict[str, Test]
+    verdict: str
+    better: str | None
+    run_variance_known: bool
+    withheld: NotRequired[list[str]]
+    beats_floor: NotRequired[bool | None]  # these two only against a floor
+    decided_by: NotRequired[list[str]]
+
+
+class Part(TypedDict):
+    """The rows with one value of --by."""
+
+    rows: int
+    tokenize: str
+
+
+class By(TypedDict):
+    """The column of --by, and its values."""
+
+    column: str
+    values: dict[str, Part]
+
+
+class DatasetNotes(TypedDict):
+    """What an audit's report quotes from the description of its dataset."""
+
+    name: str
+    note: str | None
+
+
+class TestSet(TypedDict):
+    """What was rewritten."""
+
+    dataset: DatasetNotes | None
+    split: str | None
+    rows: int
+    references: int
+    hash: str
+
+
+class Settings(TypedDict):
+    """The options that change a result. A metric's model is under a further key, NAME_model."""
+
+    baseline: str | None
+    tokenize: str
+    lowercase: bool
+    sentence_bleu: bool
+    attack_batch: int | None
+    seed: int
+    resamples: int
+
+
+class AuditResults(TypedDict):
+    """The results of `audit`, and of `retrain`, which adds its `training`."""
+
+    kind: Literal["audit", "retrain"]
+    format: int
+    versions: dict[str, str]
+    settings: Settings
+    test: TestSet
+    by: By | None
+    judge: JudgeResults | None
+    attacker: Mapping[str, object] | None
+    signatures: dict[str, str]
+    metrics: list[str]
+    axes: list[str]
+    systems: dict[str, SystemResults]
+    pareto_front: list[str]
+    comparisons: list[Comparison]
+    floor_comparisons: list[Comparison]
+    warnings: list[AuditWarning]
+    own_metrics: NotRequired[dict[str, Display]]  # where the user passed a Metric
+    training: NotRequired[Mapping[str, object]]
+
+
+def score_of(system: SystemResults, metric: str) -> Score | None:
+    """None where the system lacks that metric."""
+    return cast(Score | None, system.get(metric))
+
+
+def value_of(system: SystemResults, metric: str) -> float | None:
+    """The score without its interval."""
+    return score["value"] if (score := score_of(system, metric)) else None
+
+
+def runs_of(system: SystemResults, metric: str) -> list[float]:
+    """The metric's value in each run."""
+    return [float(run[metric]) for run in system["runs"]]
+
+
+def curve_of(attack: Attack, metric: str) -> list[float]:
+    """The metric before the attack, and after each of its steps."""
+    return cast(list[float], attack.get(metric))

@@ -1,0 +1,83 @@
+"""Each system's entry in the results, and its rows in `rows.parquet`."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from stylegauge.files.storage import fingerprint
+from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.studies.audit.estimates import Bootstrap, Measured, mean_of_parts
+from stylegauge.studies.audit.results import SystemResults
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def summarise(
+    systems: Mapping[str, Rewrites],
+    floors: Mapping[str, str],
+    measured: Measured,
+    bootstrap: Bootstrap,
+) -> dict[str, SystemResults]:
+    """On the whole test set, per direction, and per value of --by."""
+    directions, parts = bootstrap.task.directions(), bootstrap.task.parts
+    in_direction, in_part = (
+        {part: bootstrap.measure(systems, rows) for part, rows in each.items()}
+        for each in (directions, parts)
+    )
+    summaries = {}
+    for name, rewrites in systems.items():
+        summary: SystemResults = {
+            "floor": floors.get(name),
+            "run_variance_known": name in floors or len(set(map(tuple, rewrites.runs))) > 1,
+            "runs": [
+                {metric: float(each.runs[number]) for metric, each in measured[name].items()}
+                | {"hash": fingerprint(list(run))}
+                for number, run in enumerate(rewrites.runs)
+            ],
+            "symptoms": {
+                key: float(flags.sum(axis=1).mean()) for key, flags in rewrites.symptoms.items()
+            },
+            "directions": {
+                part: bootstrap.estimates(in_direction[part][name], rows)
+                for part, rows in directions.items()
+            },
+            "by": {
+                part: bootstrap.estimates(in_part[part][name], rows) for part, rows in parts.items()
+            },
+        }
+        if parts:
+            mean = mean_of_parts([each[name] for each in in_part.values()])
+            summary["mean_over_by"] = bootstrap.estimates(mean)
+        summaries[name] = cast(SystemResults, bootstrap.estimates(measured[name]) | summary)
+    return summaries
+
+
+def row_table(systems: Mapping[str, Rewrites], metrics: Mapping[str, Metric]) -> "pa.Table":
+    """A row per system, run and source."""
+    import pyarrow as pa
+
+    tables = []
+    for name, rewrites in systems.items():
+        runs, rows = len(rewrites.runs), len(rewrites.sources)
+        values = dict(rewrites.symptoms)
+        if rewrites.judge is not None:
+            values["judged_style"] = rewrites.judged_styles()
+        values |= {
+            metric: scores.of_rows()
+            for metric, scores in rewrites.scores.items()
+            if metrics[metric].has_row_values
+        }
+        columns = {
+            "system": [name] * (runs * rows),
+            "run": np.repeat(np.arange(runs), rows),
+            "row": np.tile(np.arange(rows), runs),
+            "source": list(rewrites.sources) * runs,
+            "output": rewrites.outputs,
+            "target_style": list(rewrites.targets or []) * runs
+            or pa.nulls(runs * rows, pa.string()),
+            **{key: pa.array(each.ravel(), from_pandas=True) for key, each in values.items()},
+        }
+        tables.append(pa.table(columns))
+    return pa.concat_tables(tables, promote_options="default")
