@@ -3,21 +3,25 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from stylegauge.arguments import (
-    PathLike,
-)
+from stylegauge.arguments import PathLike
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from stylegauge.reports.documents import Results
+
+Write = Callable[["Results", Callable[[], "pa.Table"]], object]
 
 
 def expanded(path: PathLike) -> Path:
+    """The path, with ~ as the home folder."""
     return Path(path).expanduser()
 
 
 @contextmanager
-def results_writer(
-    out: PathLike | None, kind: str
-) -> Iterator[Callable[[Any, Callable[[], Any]], Any]]:
+def results_writer(out: PathLike | None, kind: str) -> Iterator[Write]:
     """Claims `out`, if there is one, and gives the function that writes results and rows there."""
     if out is None:
         yield lambda results, rows: None

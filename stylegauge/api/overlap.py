@@ -1,35 +1,20 @@
 """`stylegauge.overlap`."""
 
-from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from stylegauge.api.output import expanded
-from stylegauge.arguments import (
-    PathLike,
-    checked,
-    listed,
-)
+from stylegauge.arguments import listed
 from stylegauge.core.errors import whole_number
+from stylegauge.options import takes
+from stylegauge.studies.overlap.options import OverlapOptions
+
+if TYPE_CHECKING:
+    from stylegauge.studies.overlap.result_types import OverlapResults
+    from stylegauge.studies.progress import Progress
 
 
-@checked
-def overlap(
-    dataset: PathLike,
-    out: PathLike,
-    *,
-    model: Any = "ngram",
-    k: int | Iterable[int] | None = None,
-    seeds: int = 3,
-    preset: str = "cpu",
-    probe: bool = False,
-    probe_every: int | None = None,
-    shard: str | None = None,
-    keep_models: bool = False,
-    dry_run: bool = False,
-    overwrite: bool = False,
-    trust_remote_code: bool = False,
-    **settings: Any,
-) -> dict[str, Any]:
+@takes(OverlapOptions)
+def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
     """Run the content overlap study into `out`, and return what `results.json` holds.
 
     `model` is "ngram", "robust", a pretrained model, or a scikit-learn style estimator of texts.
@@ -45,15 +30,21 @@ def overlap(
     from stylegauge.trainers.classifiers.choice import choose_learner
     from stylegauge.trainers.settings import PROBE_EVERY
 
-    data = OverlapData(Dataset(dataset), listed(k))
-    learner = choose_learner(model, preset, settings, trust_remote_code)
+    data = OverlapData(Dataset(options.dataset), listed(options.k))
+    learner = choose_learner(
+        options.model, options.preset, options.settings, options.trust_remote_code
+    )
+    probe_every = options.probe_every
     if probe_every is not None:
         probe_every = whole_number("--probe-every", probe_every, least=0)
-    elif probe:
-        probe_every = PROBE_EVERY.get(preset, 0)
-    plan = Plan(seeds, keep_models, shard, dry_run, overwrite)
-    study = OverlapStudy(data, learner, probe_every, plan, expanded(out))
-    return study.carry_out(
-        results_folder,
-        lambda folder: write_results(folder, *overlap_results(study), study.record()),
+    elif options.probe:
+        probe_every = PROBE_EVERY.get(options.preset, 0)
+    plan = Plan(
+        options.seeds, options.keep_models, options.shard, options.dry_run, options.overwrite
     )
+    study = OverlapStudy(data, learner, probe_every, plan, expanded(options.out))
+    results = study.carry_out(
+        results_folder,
+        lambda folder: dict(write_results(folder, *overlap_results(study), study.record())),
+    )
+    return cast("OverlapResults | Progress", results)

@@ -8,7 +8,7 @@ import re
 import warnings
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count
 from typing import Any
 
@@ -40,10 +40,10 @@ def is_unspaced(text: str) -> bool:
 def _unspaced(texts: Sequence[str]) -> tuple[float, str]:
     """The share of texts that spaces do not cut into words, and a tokenizer for those."""
     sample = [text for text in texts[:: len(texts) // _SAMPLED_TEXTS + 1] if text]
-    found = [text for text in sample if is_unspaced(text) and text.count(" ") <= len(text) / 10]
-    letters = re.findall(f"[{UNSPACED}]", "".join(found))
+    unspaced = [text for text in sample if is_unspaced(text) and text.count(" ") <= len(text) / 10]
+    letters = re.findall(f"[{UNSPACED}]", "".join(unspaced))
     is_han = sum(letter >= "\u3400" for letter in letters) >= 0.95 * len(letters)
-    return len(found) / max(len(sample), 1), "zh" if is_han else "char"
+    return len(unspaced) / max(len(sample), 1), "zh" if is_han else "char"
 
 
 def fitting_tokenizer(texts: Sequence[str]) -> str:
@@ -63,7 +63,7 @@ def script_problem(texts: Sequence[str], tokenize: str) -> str | None:
     )
 
 
-def as_texts(name: str, values: Any) -> list[str]:
+def as_texts(name: str, values: Iterable[object] | None) -> list[str]:
     if values is None or isinstance(values, str):
         raise ValueError(f"{name} must be a list with one string per row.")
     texts = list(values)
@@ -73,14 +73,14 @@ def as_texts(name: str, values: Any) -> list[str]:
     return [str(text) for text in texts]
 
 
-def as_references(values: Any) -> list[list[str]]:
+def as_references(values: Iterable[object] | None) -> list[list[str]]:
     """A list per row. None and blanks are padding: sacrebleu would take a blank for a reference
     of length 0, which cancels the brevity penalty."""
     if values is None or isinstance(values, str):
         raise ValueError("references must be a list with the references of each row.")
     rows = []
-    for row, given in enumerate(values):
-        several = given if hasattr(given, "__iter__") and not isinstance(given, str) else [given]
+    for row, cell in enumerate(values):
+        several = cell if isinstance(cell, Iterable) and not isinstance(cell, str) else [cell]
         texts = as_texts(f"references[{row}]", (text for text in several if text is not None))
         rows.append([text for text in texts if text.strip()])
         if not rows[-1]:
@@ -88,7 +88,7 @@ def as_references(values: Any) -> list[list[str]]:
     return rows
 
 
-def check_pairing(predictions: Sequence[Any], name: str, others: Sequence[Any]) -> None:
+def check_pairing(predictions: Sequence[object], name: str, others: Sequence[object]) -> None:
     if len(predictions) != len(others):
         hint = " Give one list per row, not one per reference." if name == "references" else ""
         raise ValueError(f"Got {len(predictions)} predictions and {len(others)} {name}.{hint}")
@@ -222,16 +222,16 @@ class Bleu:
             encoded = self._encode([text for r in rows for text in (outputs[r], *references[r])])
             sizes = np.array([1 + len(references[r]) for r in rows])
             lengths, per_order = count_by_row(*encoded, sizes, self.orders)
-            own, theirs = lengths[:, :1], lengths[:, 1:]
+            length, others = lengths[:, :1], lengths[:, 1:]
             # The closest reference length; of two that are as close, the shorter.
-            distance = np.where(theirs < 0, np.inf, 2 * abs(theirs - own) + (theirs > own))
-            closest = np.take_along_axis(theirs, distance.argmin(axis=1)[:, None], axis=1)
+            distance = np.where(others < 0, np.inf, 2 * abs(others - length) + (others > length))
+            closest = np.take_along_axis(others, distance.argmin(axis=1)[:, None], axis=1)
             matches = [
                 np.bincount(owner, np.minimum(counts[0], counts[1:].max(axis=0)), len(rows))
                 for owner, counts in per_order
             ]
-            totals = np.maximum(own - np.arange(self.orders), 0)
-            result[rows] = np.column_stack([own, closest, *matches, totals])
+            totals = np.maximum(length - np.arange(self.orders), 0)
+            result[rows] = np.column_stack([length, closest, *matches, totals])
         return result
 
     def score(self, statistics: np.ndarray) -> np.ndarray:
@@ -239,8 +239,8 @@ class Bleu:
         length, reference_length = statistics[..., 0], statistics[..., 1]
         matches, totals = np.split(statistics[..., 2:].astype(float), 2, axis=-1)
         any_match = matches.any(axis=-1)
-        method, given = self._settings.smooth_method, self._settings.smooth_value
-        value = (BLEU.SMOOTH_DEFAULTS[method] or 0) if given is None else given
+        method, chosen = self._settings.smooth_method, self._settings.smooth_value
+        value = (BLEU.SMOOTH_DEFAULTS[method] or 0) if chosen is None else chosen
         if method == "add-k":
             matches[..., 1:] += value
             totals[..., 1:] += value
@@ -277,20 +277,20 @@ class Bleu:
             )
             features.append((matrix, matrix[:first_source].T.tocsr()))
             starts, keys = _longer(starts, ids, total, text)
-        own = lengths[:first_source]
+        length = lengths[:first_source]
         step = max(1, _BLOCK_PAIRS // len(outputs))
         for start in range(first_source, len(texts), step):
             block = slice(start, start + step)
             matches = [(matrix[block] @ of_outputs).toarray() for matrix, of_outputs in features]
-            totals = [np.maximum(own - extra, 0) for extra in range(self.orders)]
-            pairs = np.broadcast_arrays(own, lengths[block, None], *matches, *totals)
+            totals = [np.maximum(length - extra, 0) for extra in range(self.orders)]
+            pairs = np.broadcast_arrays(length, lengths[block, None], *matches, *totals)
             # Rounding keeps float noise from deciding between equal scores.
             yield self.score(np.moveaxis(np.array(pairs), 0, -1)).round(9)
 
 
 def compute(
     name: str, outputs: Sequence[str], references: Sequence[Sequence[str]], inputs: dict[str, Any]
-) -> dict[str, Any]:
+) -> dict[str, float | str]:
     """A BLEU metric's result. `inputs` may hold other metrics' too, under evaluate.combine."""
     options = {key: inputs[key] for key in OPTIONS if inputs.get(key) is not None}
     if "use_effective_order" in inputs:  # its name in sacrebleu.corpus_bleu
@@ -312,7 +312,7 @@ def compute(
     return {name: float(bleu.score(statistics).mean()), f"{name}_signature": signature}
 
 
-def _reject_misspelt(inputs: dict[str, Any]) -> None:
+def _reject_misspelt(inputs: Iterable[str]) -> None:
     from difflib import get_close_matches
 
     known = (*OPTIONS, "use_effective_order", "average")

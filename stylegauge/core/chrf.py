@@ -27,23 +27,23 @@ def statistics(
         sizes = np.array([1 + len(references[row]) for row in rows])
         lengths, per_order = count_by_row(letters, np.array(list(map(len, texts))), sizes, _ORDERS)
         matches = [
-            [np.bincount(owner, np.minimum(counts[0], theirs), len(rows)) for theirs in counts[1:]]
+            [np.bincount(owner, np.minimum(counts[0], other), len(rows)) for other in counts[1:]]
             for owner, counts in per_order
         ]
         totals = np.maximum(lengths[..., None] - np.arange(_ORDERS), 0)  # [row, slot, order]
         # An order that the reference lacks is not counted.
-        own = totals[:, :1] * (totals[:, 1:] > 0)
-        candidates = np.concatenate([own, totals[:, 1:], np.transpose(matches)], axis=-1)
+        of_output = totals[:, :1] * (totals[:, 1:] > 0)
+        candidates = np.concatenate([of_output, totals[:, 1:], np.transpose(matches)], axis=-1)
         best = np.where(lengths[:, 1:] < 0, -1, score(candidates)).argmax(axis=1)
         result[rows] = candidates[np.arange(len(rows)), best]
     return result
 
 
 def score(statistics: np.ndarray) -> np.ndarray:
-    own, theirs, matches = np.split(statistics, 3, axis=-1)
-    orders = np.maximum(((own > 0) & (theirs > 0)).sum(axis=-1), 1)
-    precision = (matches / np.maximum(own, 1)).sum(axis=-1) / orders
-    recall = (matches / np.maximum(theirs, 1)).sum(axis=-1) / orders
+    of_output, of_reference, matches = np.split(statistics, 3, axis=-1)
+    orders = np.maximum(((of_output > 0) & (of_reference > 0)).sum(axis=-1), 1)
+    precision = (matches / np.maximum(of_output, 1)).sum(axis=-1) / orders
+    recall = (matches / np.maximum(of_reference, 1)).sum(axis=-1) / orders
     weighted = np.maximum(_BETA**2 * precision + recall, 1e-300)
     return 100 * ((1 + _BETA**2) * precision * recall / weighted)
 

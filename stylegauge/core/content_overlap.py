@@ -4,10 +4,9 @@ import math
 import numbers
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
 
 
-def as_names(name: str, values: Iterable[Any]) -> list[str]:
+def as_names(name: str, values: Iterable[object]) -> list[str]:
     """Ids or labels as strings. A missing one would silently become a group of its own."""
     if isinstance(values, str):
         raise ValueError(f"{name} must be a list with one value per row, not one string.")
@@ -22,7 +21,7 @@ def as_names(name: str, values: Iterable[Any]) -> list[str]:
     return names
 
 
-def check_lengths(content_ids: Sequence[Any], labels: Sequence[Any]) -> None:
+def check_lengths(content_ids: Sequence[object], labels: Sequence[object]) -> None:
     if len(content_ids) != len(labels):
         raise ValueError(f"Got {len(content_ids)} content_ids and {len(labels)} labels.")
 
@@ -38,9 +37,9 @@ def content_overlap(
         raise ValueError(f"α needs at least two different labels, and got {list(per_label)}.")
     label_entropy = math.fsum(n * math.log2(rows / n) for n in per_label.values()) / rows
     joint = Counter(zip(content_ids, labels, strict=True))
-    left = math.fsum(n * math.log2(per_content[c] / n) for (c, _), n in joint.items()) / rows
+    conditional = math.fsum(n * math.log2(per_content[c] / n) for (c, _), n in joint.items()) / rows
     return {
-        "content_overlap": min(left / label_entropy, 1.0),
-        "mutual_information": max(label_entropy - left, 0.0),
+        "content_overlap": min(conditional / label_entropy, 1.0),
+        "mutual_information": max(label_entropy - conditional, 0.0),
         "label_entropy": label_entropy,
     }

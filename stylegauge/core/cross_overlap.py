@@ -1,35 +1,61 @@
 """From per-row outcomes to the cross-overlap matrix, its intervals and the verdict."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Literal, TypedDict
 
 import numpy as np
 
-from stylegauge.core.hoa import advantages, pooled_tests
+from stylegauge.core.hoa import PooledTests, advantages, pooled_tests
 from stylegauge.core.intervals import Estimate, Measurement, resample_weights
 
 # A drop must reach the first to count as a shortcut; "no shortcut" must rule out the second.
 SHORTCUT_DROP = 0.05
 RULED_OUT_DROP = 0.10
-# Below this, a resample says little about the chunks that were not drawn.
+# Below this, the bootstrap says little about the chunks that were not drawn.
 MIN_TEST_CHUNKS = 20
+
+Verdict = Literal[
+    "shortcut", "drop_only", "no_shortcut", "narrow_grid", "nothing_learned", "too_small"
+]
+
+
+class Measures(TypedDict):
+    """The cross-overlap matrices of one k, and their summaries with 95% intervals."""
+
+    alphas: list[float]
+    accuracy: list[list[list[float]]]  # [seed][train α][eval α]
+    runs_coincide: bool
+    test_chunks: int
+    hoa: Estimate
+    drop: Estimate
+    own_accuracy: Estimate  # trained and tested at the lowest α
+    shifted_accuracy: Estimate  # trained at the lowest α, and tested at the highest
+    overlap_trained_accuracy: Estimate  # trained and tested at the highest α
+    pooled: PooledTests
+
+
+class Analysis(Measures):
+    """The measures of one k, and the verdict that they give."""
+
+    verdict: Verdict
 
 
 def analyse(
     correct: Sequence[np.ndarray], chunks: Sequence[Sequence[str]], alphas: Sequence[float], k: int
-) -> dict:
+) -> Analysis:
     """Per eval α, ascending: `correct` is [seed, train α, row] and `chunks` names each row's."""
     matrices = np.stack([hits.mean(axis=-1) for hits in correct], axis=-1)
     resampled, items = _resample([hits.mean(axis=0) for hits in correct], chunks)
 
-    def estimate(statistic: Any, lowest: float = -1) -> Estimate:
-        found = Measurement(statistic(matrices), statistic(resampled)).estimate(items, (lowest, 1))
-        # The rule of three: where no chunk was missed, resampling alone shows no error.
-        found["low"] = max(min(found["low"], found["value"] - 3 / items), lowest)
-        found["high"] = min(max(found["high"], found["value"] + 3 / items), 1)
-        return found
+    def estimate(statistic: Callable[[np.ndarray], np.ndarray], lowest: float = -1) -> Estimate:
+        measurement = Measurement(statistic(matrices), statistic(resampled))
+        bounds = measurement.estimate(items, (lowest, 1))
+        # The rule of three: where no chunk was missed, the bootstrap alone shows no error.
+        bounds["low"] = max(min(bounds["low"], bounds["value"] - 3 / items), lowest)
+        bounds["high"] = min(max(bounds["high"], bounds["value"] + 3 / items), 1)
+        return bounds
 
-    result: dict[str, Any] = {
+    result: Measures = {
         "alphas": list(alphas),
         "accuracy": matrices.tolist(),
         "runs_coincide": len(matrices) > 1 and all((hits == hits[0]).all() for hits in correct),
@@ -41,18 +67,18 @@ def analyse(
         "overlap_trained_accuracy": estimate(lambda m: m[:, -1, -1], 0),
         "pooled": pooled_tests(matrices),
     }
-    return result | {"verdict": verdict(result, k, min(len(set(ids)) for ids in chunks))}
+    return {**result, "verdict": verdict(result, k, min(len(set(ids)) for ids in chunks))}
 
 
 def _resample(
     correct: Sequence[np.ndarray], chunks: Sequence[Sequence[str]]
 ) -> tuple[np.ndarray, int]:
-    """[resample, train α, eval α]. One draw of chunks serves every cell, as cells share chunks."""
+    """[resample, train α, eval α], by a cluster bootstrap over the chunks, which cells share."""
     names, index = np.unique(np.concatenate([np.array(ids) for ids in chunks]), return_inverse=True)
     per_test = np.split(index, np.cumsum([len(ids) for ids in chunks])[:-1])
     blocks = []
     for weights in resample_weights(len(names)):
-        with np.errstate(invalid="ignore"):  # a tiny test set can be missed by a whole draw
+        with np.errstate(invalid="ignore"):  # a resample may hold no row of a tiny test set
             cells = [
                 weights[:, rows] @ hits.T / weights[:, rows].sum(axis=1, keepdims=True)
                 for rows, hits in zip(per_test, correct, strict=True)
@@ -61,7 +87,7 @@ def _resample(
     return np.concatenate(blocks), len(names)
 
 
-def verdict(result: dict[str, Any], k: int, smallest_test: int) -> str:
+def verdict(result: Measures, k: int, smallest_test: int) -> Verdict:
     drop = result["drop"]
     if smallest_test < MIN_TEST_CHUNKS:
         return "too_small"
@@ -71,5 +97,5 @@ def verdict(result: dict[str, Any], k: int, smallest_test: int) -> str:
         return "too_small"
     if (result["alphas"][0], result["alphas"][-1]) != (0, 1):
         return "narrow_grid"
-    best = max(result[name]["low"] for name in ("own_accuracy", "overlap_trained_accuracy"))
+    best = max(result["own_accuracy"]["low"], result["overlap_trained_accuracy"]["low"])
     return "no_shortcut" if best > 1 / k else "nothing_learned"

@@ -1,6 +1,6 @@
 """How many directions a set of vectors really uses."""
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from scipy import special
@@ -8,8 +8,16 @@ from scipy import special
 SPECTRUM_KEPT = 10
 
 
-def geometry(vectors: np.ndarray) -> dict[str, Any] | None:
-    """Of [row, dimension]; None where all rows are the same. `spectrum` is the leading shares."""
+class Geometry(TypedDict):
+    """Measures of the covariance's eigenvalues. `spectrum` is the explained variance ratios."""
+
+    effective_rank: float
+    participation_ratio: float
+    spectrum: list[float]
+
+
+def geometry(vectors: np.ndarray) -> Geometry | None:
+    """Of [row, dimension]; None where all rows are the same."""
     rows = np.asarray(vectors, float)
     if not np.ptp(rows, axis=0).any():
         return None

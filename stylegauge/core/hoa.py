@@ -4,15 +4,28 @@ import itertools
 import math
 import numbers
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
-from scipy import stats
+import scipy  # it loads scipy.stats, which is slow, on first use
 
 COLUMNS = ("accuracy", "train_alpha", "eval_alpha", "seed")
 
 
-def check_rows(**columns: Sequence[Any]) -> None:
+class PooledTests(TypedDict):
+    """One-sided tests of HOA > 0: the one-sample t-test and the Wilcoxon signed-rank test."""
+
+    differences: int
+    share_positive: float
+    cohens_d: float | None
+    t_statistic: float | None
+    t_p: float | None
+    wilcoxon_statistic: float | None
+    wilcoxon_p: float | None
+    tests_note: str | None
+
+
+def check_rows(**columns: Sequence[object]) -> None:
     """Reject what would give a wrong number. Rows may still be missing."""
     lengths = {name: len(values) for name, values in columns.items()}
     if len(set(lengths.values())) > 1:
@@ -22,7 +35,7 @@ def check_rows(**columns: Sequence[Any]) -> None:
             _check_value(name, row, value.item() if hasattr(value, "item") else value)
 
 
-def _check_value(name: str, row: int, value: Any) -> None:
+def _check_value(name: str, row: int, value: object) -> None:
     where = f"{name}[{row}] is {value!r}"
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
         raise ValueError(f"{where}, and must be a finite number. Rerun or leave out that seed.")
@@ -74,12 +87,12 @@ def runs_coincide(matrices: np.ndarray) -> bool:
     return len(matrices) > 1 and bool((matrices == matrices[0]).all())
 
 
-def pooled_tests(matrices: np.ndarray) -> dict[str, Any]:
+def pooled_tests(matrices: np.ndarray) -> PooledTests:
     """The paper's figures over all pairs and seeds. Copies of one run count once."""
     distinct = matrices[:1] if runs_coincide(matrices) else matrices
     # Without rounding, float noise would break the ties that the Wilcoxon test must see.
     pooled = advantages(distinct).ravel().round(12)
-    result: dict[str, Any] = {
+    result: PooledTests = {
         "differences": len(pooled),
         "share_positive": float((pooled > 0).mean()),
         "cohens_d": None,
@@ -91,8 +104,8 @@ def pooled_tests(matrices: np.ndarray) -> dict[str, Any]:
     }
     if np.ptp(pooled) == 0:
         return result | {"tests_note": "The differences do not vary, so there is nothing to test."}
-    t_test = stats.ttest_1samp(pooled, 0, alternative="greater")
-    wilcoxon = stats.wilcoxon(pooled, alternative="greater")
+    t_test = scipy.stats.ttest_1samp(pooled, 0, alternative="greater")
+    wilcoxon = scipy.stats.wilcoxon(pooled, alternative="greater")
     return result | {
         "cohens_d": float(pooled.mean() / pooled.std(ddof=1)),
         "t_statistic": float(t_test.statistic),
@@ -102,7 +115,7 @@ def pooled_tests(matrices: np.ndarray) -> dict[str, Any]:
     }
 
 
-def summarise(matrices: np.ndarray) -> dict[str, Any]:
+def summarise(matrices: np.ndarray) -> dict[str, object]:
     """Mean HOA, its 95% Student's t interval over seeds, and the pooled tests."""
     per_seed = advantages(matrices).mean(axis=-1)
     value = float(per_seed.mean())
@@ -112,7 +125,7 @@ def summarise(matrices: np.ndarray) -> dict[str, Any]:
     elif runs_coincide(matrices):
         note = "All seeds gave the same matrix, so they count as one and give no interval."
     else:
-        margin = float(stats.t.ppf(0.975, len(per_seed) - 1) * stats.sem(per_seed))
+        margin = float(scipy.stats.t.ppf(0.975, len(per_seed) - 1) * scipy.stats.sem(per_seed))
         low, high = value - margin, value + margin
     return {
         "hoa": value,

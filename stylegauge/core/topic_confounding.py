@@ -91,7 +91,7 @@ def majority_gap(rows: Rows) -> Estimate | None:
     weights = (ratio(strata / strata.sum(), sizes) * [[1], [-1]])[cells]
     usual = ratio(np.bincount(rows.labels, rows.correct), sizes.sum(axis=0))[rows.labels]
     variance = (np.bincount(rows.groups, weights * (rows.correct - usual)) ** 2).sum()
-    # Few rows with no error have no variance, so one error's worth is added.
+    # Few rows with no error have no variance, so a continuity correction is added.
     error = float(np.sqrt(variance + (1.5 / smaller_side) ** 2))
     value = float(np.clip(weights @ rows.correct, -1, 1))
     return interval(value, error, int(rows.groups.max()), (-1.0, 1.0))
@@ -124,9 +124,9 @@ def guessed_from(
 
 def _overlap(counts: np.ndarray) -> float:
     """α = H(label | topic) / H(label)."""
-    left = special.entr(counts).sum() - special.entr(counts.sum(axis=1)).sum()
-    whole = special.entr(counts.sum(axis=0)).sum() - special.entr(counts.sum())
-    return float(np.clip(left / whole, 0, 1)) if whole > 0 else np.nan
+    conditional = special.entr(counts).sum() - special.entr(counts.sum(axis=1)).sum()
+    marginal = special.entr(counts.sum(axis=0)).sum() - special.entr(counts.sum())
+    return float(np.clip(conditional / marginal, 0, 1)) if marginal > 0 else np.nan
 
 
 def _resampled_overlap(rows: Rows, seed: int) -> Estimate:

@@ -148,7 +148,7 @@ def topic_share(
         # The luck of the splits is part of that spread, but averages out over the clusterings.
         spread, luck = shares.var(ddof=1), by_split.var(axis=0, ddof=1).mean() / len(by_split)
         between = max(spread - luck, 0) + spread / len(shares)
-    # Few rows with no error have no variance, so one error's worth is added.
+    # Few rows with no error have no variance, so a continuity correction is added.
     error = float(np.sqrt(variances.mean() + between + (1.5 / comparable) ** 2))
     freedom = int(clusterings[0].groups.max())
     return interval(float(np.clip(shares.mean(), 0, 1)), error, freedom, (0.0, 1.0))

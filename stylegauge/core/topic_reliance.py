@@ -1,7 +1,7 @@
 """Do a classifier's predictions follow the topic? The verdict, from held-out predictions alone."""
 
 from collections.abc import Sequence
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
@@ -31,13 +31,16 @@ _ONE_SIDED = 1.645 / 1.96
 
 
 class Finding(TypedDict):
-    """The verdict of `shortcut`, and the measures that decide it."""
+    """The verdict of `shortcut`, and the measures that decide it.
+
+    The results of the first release have only `pull` and `verdict`.
+    """
 
     pull: Estimate | None
-    lean: Estimate | None
-    pull_bound: float | None
+    lean: NotRequired[Estimate | None]
+    pull_bound: NotRequired[float | None]
     verdict: Verdict
-    reason: Reason
+    reason: NotRequired[Reason]
 
 
 def shows_reliance(contrast: Estimate | None) -> bool:

@@ -1,8 +1,8 @@
 """What a report says, apart from the forms in which it is written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Plain text, which each form escapes in its own way."""
+
     text: str
     lead: str = ""  # shown in bold before the text
     tone: str = "plain"  # or "good", "bad", "unsure"
@@ -24,13 +26,15 @@ class Table:
     caption: str
     header: list[str]
     rows: list[list[str]]
-    records: list[dict[str, Any]]
+    records: Sequence[Mapping[str, object]]
     text_columns: int = 1  # these come first, and are aligned left
     in_terminal: bool = False
 
 
 @dataclass(frozen=True)
 class Figure:
+    """`draw` is called only where the figure is written, so the terminal needs no matplotlib."""
+
     name: str
     caption: str
     size: tuple[float, float]  # inches
@@ -42,12 +46,16 @@ Block = Paragraph | Table | Figure
 
 @dataclass(frozen=True)
 class Section:
+    """Paragraphs, tables and figures under one heading."""
+
     title: str
     blocks: list[Block] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Document:
+    """A whole report, for the page and the terminal alike."""
+
     title: str
     subtitle: str
     verdict: list[Paragraph]

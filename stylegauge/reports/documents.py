@@ -1,17 +1,27 @@
-"""Which report a result gets. Each kind is imported when it is needed, as some load scipy.stats."""
+"""Which report a result gets."""
 
-from importlib import import_module
+from collections.abc import Callable
 from typing import Any
 
+import pyarrow as pa
+
+from stylegauge.reports.audit.document import audit_document
 from stylegauge.reports.document import Document
+from stylegauge.reports.overlap.document import overlap_document
+from stylegauge.reports.shortcut.document import shortcut_document
+from stylegauge.studies.overlap.result_types import OverlapResults
+from stylegauge.studies.shortcut.results import ShortcutResults
 
+Results = OverlapResults | ShortcutResults | dict[str, Any]
 REPORT = "report.html"
-KINDS = {"overlap": "overlap", "audit": "audit", "retrain": "audit", "shortcut": "shortcut"}
+DOCUMENTS: dict[str, Callable[..., Document]] = {
+    "overlap": overlap_document,
+    "shortcut": shortcut_document,
+    "audit": audit_document,
+    "retrain": audit_document,
+}
 
 
-def to_document(results: dict[str, Any], rows: Any) -> Document:
-    """`rows`, an Arrow table or None, give the examples, which results.json must not hold."""
-    name = KINDS[results["kind"]]
-    return getattr(import_module(f"stylegauge.reports.{name}.document"), f"{name}_document")(
-        results, rows
-    )
+def to_document(results: Results, rows: pa.Table | None) -> Document:
+    """`rows` give the examples, which results.json must not hold."""
+    return DOCUMENTS[results["kind"]](results, rows)

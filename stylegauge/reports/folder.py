@@ -3,7 +3,7 @@
 import shutil
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import TypeVar, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,11 +11,12 @@ import pyarrow.parquet as pq
 from stylegauge.core.errors import UserError
 from stylegauge.files.folder import OutputFolder, read_manifest, record_of
 from stylegauge.files.storage import check_format, read_json, to_json
-from stylegauge.reports.documents import KINDS, REPORT, to_document
+from stylegauge.reports.documents import DOCUMENTS, REPORT, Results, to_document
 from stylegauge.reports.writing import write_report
 
 RESULTS, ROWS = "results.json", "rows.parquet"
 _NEWEST_FORMAT = 1
+_Written = TypeVar("_Written", bound=Results)
 
 
 def _read_rows(folder: Path, kind: str) -> pa.Table | None:
@@ -29,15 +30,14 @@ def _read_rows(folder: Path, kind: str) -> pa.Table | None:
 
 
 def results_folder(out: Path, kind: str) -> AbstractContextManager[OutputFolder]:
+    """Claims `out` for the results of a study of this `kind`."""
     return OutputFolder.open(out, kind, [RESULTS, ROWS, REPORT])
 
 
 def write_results(
-    folder: OutputFolder,
-    results: dict[str, Any],
-    rows: pa.Table,
-    record: dict[str, Any] | None = None,
-) -> dict[str, Any]:
+    folder: OutputFolder, results: _Written, rows: pa.Table, record: dict[str, object] | None = None
+) -> _Written:
+    """Replace the folder's results, rows and report at once. `record` goes into its manifest."""
     (folder.staging / RESULTS).write_bytes(to_json(results).encode())
     pq.write_table(rows, folder.staging / ROWS, compression="zstd")
     write_report(to_document(results, rows), folder.staging)
@@ -45,7 +45,7 @@ def write_results(
     return results
 
 
-def redraw(out: Path) -> dict[str, Any]:
+def redraw(out: Path) -> Results:
     """Draw the report again. A results.json on its own is enough."""
     read_manifest(out)  # finishes a swap that was cut short
     if not (out / RESULTS).is_file():
@@ -57,7 +57,7 @@ def redraw(out: Path) -> dict[str, Any]:
                 shutil.copyfile(out / name, folder.staging / name)
         try:
             write_report(to_document(results, _read_rows(out, results["kind"])), folder.staging)
-        except (LookupError, TypeError, AttributeError) as error:
+        except (LookupError, TypeError, AttributeError, AssertionError) as error:
             raise UserError(
                 f"{out / RESULTS} is incomplete ({error!r}). Run the study again."
             ) from error
@@ -65,9 +65,10 @@ def redraw(out: Path) -> dict[str, Any]:
     return results
 
 
-def read_results(out: Path) -> dict[str, Any]:
+def read_results(out: Path) -> Results:
+    """The folder's results.json, if this release can draw it."""
     results = read_json(out / RESULTS)
     check_format(results, _NEWEST_FORMAT, out / RESULTS)
-    if results.get("kind") not in KINDS:
+    if results.get("kind") not in DOCUMENTS:
         raise UserError(f"{out / RESULTS} is of a kind that this release cannot draw. Upgrade it.")
-    return results
+    return cast(Results, results)

@@ -1,18 +1,22 @@
 """Numbers as people read them."""
 
 from collections.abc import Mapping
-from typing import Any
+
+from stylegauge.core.intervals import Estimate, Score
 
 MISSING = "n/a"
+Bounded = Estimate | Score | Mapping[str, float | None]  # a value, with its low and its high
 
 
 def number(value: float | None, scale: float = 1, places: int = 1) -> str:
+    """`value` times `scale`, rounded, with a true minus sign."""
     if value is None:
         return MISSING
     return f"{round(value * scale, places) + 0.0:.{places}f}".replace("-", "−")  # + 0.0 mends −0.0
 
 
-def with_interval(estimate: Mapping[str, Any] | None, scale: float = 1, places: int = 1) -> str:
+def with_interval(estimate: Bounded | None, scale: float = 1, places: int = 1) -> str:
+    """As in 0.5 [0.4, 0.6]."""
     if estimate is None:
         return MISSING
     value, low, high = (number(estimate[key], scale, places) for key in ("value", "low", "high"))
@@ -23,10 +27,10 @@ def p_value(value: float | None) -> str:
     return "< 0.001" if value is not None and value < 0.001 else number(value, places=3)
 
 
-def spread(name: str, estimate: Mapping[str, Any] | None) -> dict[str, float | None]:
+def spread(name: str, estimate: Bounded | None) -> dict[str, float | None]:
     """An estimate as three CSV columns."""
-    columns = {name: "value", f"{name}_low": "low", f"{name}_high": "high"}
-    return {column: estimate[key] if estimate else None for column, key in columns.items()}
+    values = [estimate[key] if estimate else None for key in ("value", "low", "high")]
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,12 +1,12 @@
 """The table of all that is needed to run a study again."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 from stylegauge.reports.document import Table
 
 
-def provenance_table(results: dict[str, Any], keys: list[str]) -> Table:
+def provenance_table(results: Mapping[str, object], keys: list[str]) -> Table:
+    """A row for each value under these `keys` of the results."""
     pairs = list(_flattened({key: results[key] for key in keys}))
     return Table(
         "settings",
@@ -18,7 +18,7 @@ def provenance_table(results: dict[str, Any], keys: list[str]) -> Table:
     )
 
 
-def _flattened(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def _flattened(values: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, value in values.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{name}.")

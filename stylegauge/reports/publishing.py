@@ -17,6 +17,7 @@ from stylegauge.reports.folder import read_results
 def study_bundles(folder: Path, repo_id: str) -> list[Bundle]:
     """The report comes last, as its card names the models."""
     manifest, results, models = publishable_manifest(folder), read_results(folder), []
+    stored = dict(results)  # cards come before the studies, and do not know their types
     for name in manifest.get("models", ()):
         path = folder / "models" / name
         if (record := read_manifest(path)) is None:
@@ -24,13 +25,13 @@ def study_bundles(folder: Path, repo_id: str) -> list[Bundle]:
             continue
         if record.get("study") != manifest["study"]:
             raise UserError(f"{path} is not of these results. Finish the study first.")
-        card = rewriter_card(record, results) if results["kind"] == "retrain" else None
+        card = rewriter_card(record, stored) if results["kind"] == "retrain" else None
         models.append(folder_bundle(path, f"{repo_id}-{name}", card))
     document = to_document(results, None)
     summary = [
         document.subtitle,
         *(f"{part.lead} {part.text}".strip() for part in document.verdict),
     ]
-    card = study_card(results, document.title, summary, [model.repo_id for model in models])
+    card = study_card(stored, document.title, summary, [model.repo_id for model in models])
     report = folder_bundle(folder, repo_id, card)
-    return [*models, replace(report, restriction=restriction(dataset_of(results)))]
+    return [*models, replace(report, restriction=restriction(dataset_of(stored)))]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 
 from stylegauge.core.escaping import beyond_pdflatex, latex, markdown, spreadsheet
 from stylegauge.reports.document import Table
@@ -43,7 +44,9 @@ def to_latex(table: Table) -> str:
 
 def to_csv(table: Table) -> str:
     columns = list(dict.fromkeys(column for record in table.records for column in record))
-    rows: list[list] = [[record.get(column) for column in columns] for record in table.records]
+    rows: list[Sequence[object]] = [
+        [record.get(column) for column in columns] for record in table.records
+    ]
     output = io.StringIO()
     csv.writer(output).writerows(
         [spreadsheet(cell) if isinstance(cell, str) else cell for cell in row]

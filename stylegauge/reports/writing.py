@@ -5,7 +5,6 @@ import re
 import warnings
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
@@ -15,7 +14,7 @@ from stylegauge.reports.document import Document, Figure, Table
 from stylegauge.reports.tables import UNICODE_LATEX, to_csv, to_latex, to_markdown
 
 _MISSING_GLYPH = r"Glyph (\d+) .* missing from"
-_STYLE: dict[Any, Any] = {
+_STYLE = {
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.spines.top": False,
@@ -59,10 +58,10 @@ def _draw(figure: Figure, folder: Path, fallbacks: list[str]) -> set[str]:
     import matplotlib.style
     from matplotlib.figure import Figure as Canvas
 
-    fonts: dict[Any, Any] = {"font.family": ["sans-serif", *fallbacks]}
+    style = {**_STYLE, "font.family": ["sans-serif", *fallbacks]}
     # Without pyplot, and in our own style, a notebook's backend and settings do not matter.
     with (
-        matplotlib.style.context(["default", _STYLE, fonts]),
+        matplotlib.style.context(["default", style]),
         warnings.catch_warnings(record=True) as caught,
     ):
         warnings.filterwarnings("always", _MISSING_GLYPH)

@@ -1,7 +1,5 @@
 """The report of an overlap study."""
 
-from typing import Any
-
 import numpy as np
 
 from stylegauge.reports.document import Block, Document, Paragraph, Section, Table
@@ -10,6 +8,7 @@ from stylegauge.reports.overlap.figures import hoa_figure, matrix_figure
 from stylegauge.reports.overlap.probe import probe_section
 from stylegauge.reports.overlap.verdict import verdict
 from stylegauge.reports.provenance import provenance_table
+from stylegauge.studies.overlap.result_types import OverlapResults, ResultsForK
 
 _INTRODUCTION = (
     "α says how much content the styles share. At α = 0 each style has passages of its own, so "
@@ -25,7 +24,8 @@ _LIMITS = (
 )
 
 
-def overlap_document(results: dict[str, Any], rows: object) -> Document:
+def overlap_document(results: OverlapResults, rows: object) -> Document:
+    """The report quotes no text, so it has no use for `rows`."""
     per_k, model = results["k"], results["model"]
     matrices: list[Block] = [Paragraph(_INTRODUCTION)]
     for k, result in per_k.items():
@@ -47,22 +47,15 @@ def overlap_document(results: dict[str, Any], rows: object) -> Document:
     )
 
 
-def _matrix_table(k: str, result: dict[str, Any]) -> Table:
+def _matrix_table(k: str, result: ResultsForK) -> Table:
     accuracy, alphas = np.array(result["accuracy"]), result["alphas"]
     varies = len(accuracy) > 1 and not result["runs_coincide"]
-    records = [
-        {
-            "train_alpha": alphas[row],
-            "eval_alpha": alphas[column],
-            "accuracy": float(mean),
-            "std": float(accuracy[:, row, column].std(ddof=1)) if varies else None,
-        }
-        for (row, column), mean in np.ndenumerate(accuracy.mean(axis=0))
-    ]
-    cells = [
-        number(record["accuracy"], 100) + (f" ± {number(record['std'], 100)}" if varies else "")
-        for record in records
-    ]
+    records, cells = [], []
+    for (row, column), mean in np.ndenumerate(accuracy.mean(axis=0)):
+        std = float(accuracy[:, row, column].std(ddof=1)) if varies else None
+        cell = {"train_alpha": alphas[row], "eval_alpha": alphas[column]}
+        records.append(cell | {"accuracy": float(mean), "std": std})
+        cells.append(number(float(mean), 100) + (f" ± {number(std, 100)}" if varies else ""))
     size = len(alphas)
     return Table(
         f"accuracy_k{k}",
@@ -75,15 +68,17 @@ def _matrix_table(k: str, result: dict[str, Any]) -> Table:
     )
 
 
-def _hoa_table(results: dict[str, Any]) -> Table:
+def _hoa_table(results: OverlapResults) -> Table:
     with_paper = any(result["published"] for result in results["k"].values())
     rows, records = [], []
     for k, result in results["k"].items():
-        published = result["published"] or {}
+        published = result["published"]
         rows.append([k, with_interval(result["hoa"], 100), with_interval(result["drop"], 100)])
         records.append({"k": k} | spread("hoa", result["hoa"]) | spread("drop", result["drop"]))
         if with_paper:
-            hoa, correlation = published.get("hoa"), published.get("correlation")
+            hoa, correlation = (
+                (published["hoa"], published["correlation"]) if published else (None, None)
+            )
             rows[-1] += [number(hoa, 100), number(correlation, places=3)]
             records[-1] |= {"published_hoa": hoa, "correlation": correlation}
     one_run = len(results["seeds"]) == 1 or all(r["runs_coincide"] for r in results["k"].values())
@@ -100,7 +95,7 @@ def _hoa_table(results: dict[str, Any]) -> Table:
     )
 
 
-def _tests_table(per_k: dict[str, Any]) -> Table:
+def _tests_table(per_k: dict[str, ResultsForK]) -> Table:
     pooled = {k: result["pooled"] for k, result in per_k.items()}
     return Table(
         "hoa_tests",
@@ -123,7 +118,7 @@ def _tests_table(per_k: dict[str, Any]) -> Table:
     )
 
 
-def _notes(results: dict[str, Any]) -> list[Paragraph]:
+def _notes(results: OverlapResults) -> list[Paragraph]:
     notes = []
     if same := [k for k, result in results["k"].items() if result["runs_coincide"]]:
         notes.append(

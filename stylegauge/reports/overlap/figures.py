@@ -2,20 +2,33 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from stylegauge.reports.document import Figure
 from stylegauge.reports.numbers import number
+from stylegauge.studies.overlap.result_types import ResultsForK
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure as Canvas
 
 
 def _heat_map(
-    axes: Any, values: np.ndarray, columns: Sequence, rows: Sequence, **colours: Any
+    axes: "Axes",
+    values: np.ndarray,
+    columns: list[float],
+    rows: list[float],
+    cmap: str,
+    limits: tuple[float, float],
 ) -> None:
-    mesh = axes.pcolormesh(values * 100, edgecolors="white", linewidth=0.5, **colours)
-    axes.set_xticks(np.arange(len(columns)) + 0.5, columns)
-    axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
+    low, high = limits
+    mesh = axes.pcolormesh(
+        values * 100, edgecolors="white", linewidth=0.5, cmap=cmap, vmin=low, vmax=high
+    )
+    axes.set_xticks(np.arange(len(columns)) + 0.5, map(str, columns))
+    axes.set_yticks(np.arange(len(rows)) + 0.5, map(str, rows))
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
@@ -38,7 +51,7 @@ def _side(alphas: Sequence[float]) -> float:
     return max(3.0, 0.45 * len(alphas) + 0.7)
 
 
-def matrix_figure(k: str, result: dict[str, Any], model: str) -> Figure:
+def matrix_figure(k: str, result: ResultsForK, model: str) -> Figure:
     alphas, published = result["alphas"], result["published"]
     panels = [(textwrap.fill(model, 30), np.mean(result["accuracy"], axis=0))]
     caption = (
@@ -49,11 +62,11 @@ def matrix_figure(k: str, result: dict[str, Any], model: str) -> Figure:
         correlation = number(published["correlation"], places=3)
         caption += f" The correlation with the published matrix is {correlation}."
 
-    def draw(canvas: Any) -> None:
+    def draw(canvas: "Canvas") -> None:
         lowest = min(values.min() for _, values in panels) * 100
         grid = canvas.subplots(1, len(panels), squeeze=False)
         for axes, (title, values) in zip(grid[0], panels, strict=True):
-            _heat_map(axes, values, alphas, alphas, cmap="Blues", vmin=lowest - 5, vmax=100)
+            _heat_map(axes, values, alphas, alphas, "Blues", (lowest - 5, 100))
             axes.set(title=title, xlabel="test α", ylabel="train α")
 
     return Figure(
@@ -61,7 +74,7 @@ def matrix_figure(k: str, result: dict[str, Any], model: str) -> Figure:
     )
 
 
-def hoa_figure(per_k: dict[str, Any]) -> Figure:
+def hoa_figure(per_k: dict[str, ResultsForK]) -> Figure:
     gains = {}
     for k, result in per_k.items():
         accuracy = np.mean(result["accuracy"], axis=0)
@@ -71,11 +84,11 @@ def hoa_figure(per_k: dict[str, Any]) -> Figure:
     rows = -(-len(per_k) // columns)
     side = max(_side(result["alphas"]) for result in per_k.values())
 
-    def draw(canvas: Any) -> None:
+    def draw(canvas: "Canvas") -> None:
         reach = max(10, *(np.nanmax(abs(values)) * 100 for values in gains.values()))
         for place, (k, values) in enumerate(gains.items(), 1):
             axes, alphas = canvas.add_subplot(rows, columns, place), per_k[k]["alphas"]
-            _heat_map(axes, values, alphas[:-1], alphas[1:], cmap="RdBu", vmin=-reach, vmax=reach)
+            _heat_map(axes, values, alphas[:-1], alphas[1:], "RdBu", (-reach, reach))
             axes.set(title=f"k = {k}", xlabel="lower α", ylabel="higher α")
 
     return Figure(

@@ -1,14 +1,22 @@
 """The probe and the geometry in an overlap report, with the paper's figures."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from stylegauge.core.geometry import Geometry
 from stylegauge.reports.document import Block, Figure, Paragraph, Section, Table
 from stylegauge.reports.numbers import number
+from stylegauge.studies.overlap.result_types import ProbeSummary, ResultsForK
 
-_PAIRS = ("seen", "unseen")
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure as Canvas
+    from matplotlib.typing import ColorType
+
+_Pair = Literal["seen", "unseen"]
+_PAIRS: tuple[_Pair, ...] = ("seen", "unseen")
 _INTRODUCTION = (
     "How much content is left in the classifier's hidden layer? With the classifier frozen, "
     "a linear probe learns to find a passage's other translation among all test passages. A "
@@ -16,14 +24,14 @@ _INTRODUCTION = (
 )
 
 
-def probe_section(per_k: dict[str, Any]) -> Section:
+def probe_section(per_k: dict[str, ResultsForK]) -> Section:
     blocks: list[Block] = [Paragraph(_INTRODUCTION), *map(_finding, per_k, per_k.values())]
     blocks += [_table(per_k), _probe_figure(per_k)]
     blocks += [_dynamics_figure(k, result) for k, result in per_k.items()]
     return Section("Content retrieval and geometry", [*blocks, _spectrum_figure(per_k)])
 
 
-def _finding(k: str, result: dict[str, Any]) -> Paragraph:
+def _finding(k: str, result: ResultsForK) -> Paragraph:
     probe, alphas = result["probe"], result["alphas"]
     seen, unseen = probe["seen"], probe["unseen"]
     first, *_, last = np.mean(seen["accuracy"], axis=0)
@@ -41,18 +49,16 @@ def _finding(k: str, result: dict[str, Any]) -> Paragraph:
     return Paragraph(text, f"Probe, k = {k}:", in_terminal=True)
 
 
-def _geometry(result: dict[str, Any], pick: Any) -> np.ndarray:
+def _geometry(result: ResultsForK, pick: Callable[[Geometry], float]) -> np.ndarray:
     """[seed, α]; NaN where a model gave every text the same vector."""
     return np.array([[pick(g) if g else np.nan for g in row] for row in result["geometry"]])
 
 
-def _series(result: dict[str, Any]) -> dict[str, np.ndarray]:
-    missing = np.full(np.shape(result["probe"]["seen"]["accuracy"]), np.nan)
+def _series(result: ResultsForK) -> dict[str, np.ndarray]:
+    seen, unseen = result["probe"]["seen"]["accuracy"], result["probe"]["unseen"]
     return {
-        **{
-            p: np.array(result["probe"][p]["accuracy"]) if result["probe"][p] else missing
-            for p in _PAIRS
-        },
+        "seen": np.array(seen),
+        "unseen": np.array(unseen["accuracy"]) if unseen else np.full(np.shape(seen), np.nan),
         "effective_rank": _geometry(result, lambda g: g["effective_rank"]),
         "participation_ratio": _geometry(result, lambda g: g["participation_ratio"]),
         "first_component": _geometry(result, lambda g: g["spectrum"][0]),
@@ -60,7 +66,7 @@ def _series(result: dict[str, Any]) -> dict[str, np.ndarray]:
     }
 
 
-def _table(per_k: dict[str, Any]) -> Table:
+def _table(per_k: dict[str, ResultsForK]) -> Table:
     rows, records = [], []
     for k, result in per_k.items():
         series = _series(result)
@@ -91,17 +97,23 @@ def _table(per_k: dict[str, Any]) -> Table:
     )
 
 
-def _line(axes: Any, x: Any, values: np.ndarray, label: str, **style: Any) -> None:
+def _line(
+    axes: "Axes",
+    x: Sequence[float],
+    values: np.ndarray,
+    label: str,
+    color: "ColorType | None" = None,
+) -> None:
     """The mean of values [seed, x], in a band from the lowest seed to the highest."""
-    (line,) = axes.plot(x, values.mean(axis=0), marker="o", markersize=3, label=label, **style)
+    (line,) = axes.plot(x, values.mean(axis=0), marker="o", markersize=3, label=label, color=color)
     axes.fill_between(
         x, values.min(axis=0), values.max(axis=0), color=line.get_color(), alpha=0.2, linewidth=0
     )
 
 
 def _retrieval_panels(
-    canvas: Any, probes: list[dict[str, Any]], x_label: str
-) -> Iterator[tuple[Any, str]]:
+    canvas: "Canvas", probes: list[ProbeSummary], x_label: str
+) -> Iterator[tuple["Axes", _Pair]]:
     """A panel for each pair that exists, to be drawn on; then the chance level and a legend."""
     pairs = [pair for pair in _PAIRS if any(probe[pair] for probe in probes)]
     panels = canvas.subplots(1, len(pairs), squeeze=False)[0]
@@ -112,8 +124,8 @@ def _retrieval_panels(
     canvas.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
 
 
-def _probe_figure(per_k: dict[str, Any]) -> Figure:
-    def draw(canvas: Any) -> None:
+def _probe_figure(per_k: dict[str, ResultsForK]) -> Figure:
+    def draw(canvas: "Canvas") -> None:
         for axes, pair in _retrieval_panels(
             canvas, [r["probe"] for r in per_k.values()], "train α"
         ):
@@ -132,18 +144,20 @@ def _probe_figure(per_k: dict[str, Any]) -> Figure:
     )
 
 
-def _dynamics_figure(k: str, result: dict[str, Any]) -> Figure:
+def _dynamics_figure(k: str, result: ResultsForK) -> Figure:
     probe, alphas = result["probe"], result["alphas"]
 
-    def draw(canvas: Any) -> None:
+    def draw(canvas: "Canvas") -> None:
         from matplotlib import colormaps
 
         for axes, pair in _retrieval_panels(canvas, [probe], "epoch"):
-            curves = np.array(probe[pair]["by_epoch"])
+            retrieval = probe[pair]
+            assert retrieval is not None
+            curves = np.array(retrieval["by_epoch"])
             for place, alpha in enumerate(alphas):
                 colour = colormaps["viridis"](0.9 * alpha)
                 _line(axes, probe["epochs"], curves[:, place], f"α = {alpha}", color=colour)
-            axes.xaxis.get_major_locator().set_params(integer=True)
+            axes.locator_params("x", integer=True)
 
     caption = (
         f"Retrieval during training for k = {k}, by a fresh probe each time. Epoch 0 is the "
@@ -152,8 +166,8 @@ def _dynamics_figure(k: str, result: dict[str, Any]) -> Figure:
     return Figure(f"dynamics_k{k}", caption, (7.5, 3), draw)
 
 
-def _spectrum_figure(per_k: dict[str, Any]) -> Figure:
-    def draw(canvas: Any) -> None:
+def _spectrum_figure(per_k: dict[str, ResultsForK]) -> Figure:
+    def draw(canvas: "Canvas") -> None:
         panels = canvas.subplots(1, 2)
         titles = {"first_component": "first component", "top_ten": "top ten components"}
         for axes, (name, title) in zip(panels, titles.items(), strict=True):

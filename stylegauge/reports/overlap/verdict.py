@@ -1,15 +1,15 @@
 """The overlap study's verdict, in words drawn from its numbers."""
 
-from typing import Any
-
 from stylegauge.core.cross_overlap import MIN_TEST_CHUNKS, RULED_OUT_DROP
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import number
+from stylegauge.studies.overlap.result_types import ResultsForK
 
 
-def verdict(k: str, result: dict[str, Any]) -> Paragraph:
+def verdict(k: str, result: ResultsForK) -> Paragraph:
+    """The finding for one number of styles, and what to do about it."""
     code, drop = result["verdict"], result["drop"]
-    own, shifted, overlap_trained = (
+    unshifted, shifted, overlap_trained = (
         f"{result[name]['value']:.0%}"
         for name in ("own_accuracy", "shifted_accuracy", "overlap_trained_accuracy")
     )
@@ -18,7 +18,7 @@ def verdict(k: str, result: dict[str, Any]) -> Paragraph:
     tested = "once content no longer gives the style away" if highest == 1 else f"at α = {highest}"
     retrained = "with the same content in every style" if highest == 1 else f"at α = {highest}"
     scores = (
-        f"Trained {trained}, it scores {own} on its own test set, and {shifted} {tested} "
+        f"Trained {trained}, it scores {unshifted} on its own test set, and {shifted} {tested} "
         f"(chance is {1 / int(k):.0%})."
     )
     span = f"{number(drop['low'], 100)} to {number(drop['high'], 100)} points"
@@ -57,16 +57,16 @@ def verdict(k: str, result: dict[str, Any]) -> Paragraph:
             f"below {RULED_OUT_DROP * 100:.0f} points. Use more text{or_seeds}.",
         ),
     }[code]
-    if (robust := result.get("robust")) and robust["gain"]["low"] > 0:
+    if (robust := result["robust"]) and robust["gain"]["low"] > 0:
         detail += (
             " Without such data, use --model robust: trained on the same confounded rows, it "
             f"scores {robust['accuracy']['value']:.0%} there."
         )
-    held = result.get("data_shortcut")
-    if held and held["is_weak"] and code != "shortcut":
+    in_data = result["data_shortcut"]
+    if in_data and in_data["is_weak"] and code != "shortcut":
         tone = "unsure"
         detail += (
             " But the data holds too weak a shortcut to test anything: the subject alone gives "
-            f"only {held['accuracy']['value']:.0%} at α = 0. Build it with --order subject."
+            f"only {in_data['accuracy']['value']:.0%} at α = 0. Build it with --order subject."
         )
     return Paragraph(f"{scores} {detail}", f"k = {k}: {lead}", tone)

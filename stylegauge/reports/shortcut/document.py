@@ -1,7 +1,7 @@
 """The report of `shortcut`."""
 
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING, Literal, TypedDict
 
 import pyarrow as pa
 
@@ -10,8 +10,24 @@ from stylegauge.reports.document import Block, Document, Figure, Paragraph, Sect
 from stylegauge.reports.numbers import counted, number, spread, with_interval
 from stylegauge.reports.provenance import provenance_table
 from stylegauge.reports.shortcut.verdict import shortcut_verdict
+from stylegauge.studies.shortcut.results import ShortcutResults
 
-_ACCURACIES = {
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+_Measure = Literal[
+    "alpha",
+    "alpha_shuffled",
+    "majority_accuracy",
+    "topic_only_accuracy",
+    "accuracy",
+    "accuracy_mixed_topics",
+    "accuracy_against_majority",
+    "gap",
+    "pull",
+    "lean",
+]
+_ACCURACIES: dict[_Measure, tuple[str, Literal["all", "mixed_topics", "against_majority"]]] = {
     "majority_accuracy": ("always the commonest label", "all"),
     "topic_only_accuracy": ("the topic alone", "all"),
     "accuracy": ("yours, overall", "all"),
@@ -45,7 +61,17 @@ _METHOD = (
 )
 
 
-def shortcut_document(results: dict[str, Any], rows: pa.Table | None) -> Document:
+class _TopicRecord(TypedDict):
+    topic: str
+    majority: str | None
+    rows: int
+    labelled: float | None
+    predicted: float | None
+    accuracy: float
+
+
+def shortcut_document(results: ShortcutResults, rows: pa.Table | None) -> Document:
+    """Without `rows`, the report has no section on the topics."""
     pull, method = (_PULL, [_CREDIT, _METHOD]) if "lean" in results else (_FIRST_PULL, [_CREDIT])
     scores: list[Block] = [
         Paragraph(pull),
@@ -69,9 +95,9 @@ def shortcut_document(results: dict[str, Any], rows: pa.Table | None) -> Documen
     return Document("Did the classifier learn the topic?", subtitle, verdict, sections)
 
 
-def _measures_table(results: dict[str, Any]) -> Table:
+def _measures_table(results: ShortcutResults) -> Table:
     counts = results["rows"]
-    shown = [
+    shown: list[tuple[_Measure, str, int, int, int | None]] = [
         ("alpha", "α of the data", 1, 3, counts["all"]),
         ("alpha_shuffled", "α with shuffled labels", 1, 3, counts["all"]),
         *(
@@ -100,10 +126,10 @@ def _measures_table(results: dict[str, Any]) -> Table:
     )
 
 
-def _figure(results: dict[str, Any]) -> Figure:
-    bars = {name: results[key] for key, (name, _) in _ACCURACIES.items() if results[key]}
+def _figure(results: ShortcutResults) -> Figure:
+    bars = {name: bar for key, (name, _) in _ACCURACIES.items() if (bar := results[key])}
 
-    def draw(canvas: Any) -> None:
+    def draw(canvas: "Canvas") -> None:
         axes = canvas.subplots()
         for name, estimate in bars.items():
             value, low, high = (100 * estimate[key] for key in ("value", "low", "high"))
@@ -141,13 +167,14 @@ def _strongest_pull(rows: pa.Table) -> list[Block]:
 
 def _topics_table(rows: pa.Table) -> Table:
     """Topics may be named by words of the text, so they are not in results.json."""
-    topics: dict[str, list[dict[str, Any]]] = {}
-    for row in rows.select(["topic", "label", "prediction", "correct"]).to_pylist():
-        topics.setdefault(row["topic"], []).append(row)
-    records: list[dict[str, Any]] = []
+    topics: dict[str, list[tuple[str, str, bool]]] = {}
+    columns = (rows[name].to_pylist() for name in ("topic", "label", "prediction", "correct"))
+    for topic, label, prediction, is_correct in zip(*columns, strict=True):
+        topics.setdefault(topic, []).append((label, prediction, is_correct))
+    records: list[_TopicRecord] = []
     for topic, members in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
-        (label, count), *others = Counter(row["label"] for row in members).most_common(2)
-        predicted = sum(row["prediction"] == label for row in members)
+        labels, predictions, correct = zip(*members, strict=True)
+        (label, count), *others = Counter(labels).most_common(2)
         is_tied = bool(others) and others[0][1] == count
         records.append(
             {
@@ -155,8 +182,8 @@ def _topics_table(rows: pa.Table) -> Table:
                 "majority": None if is_tied else label,
                 "rows": len(members),
                 "labelled": None if is_tied else count / len(members),
-                "predicted": None if is_tied else predicted / len(members),
-                "accuracy": sum(row["correct"] for row in members) / len(members),
+                "predicted": None if is_tied else predictions.count(label) / len(members),
+                "accuracy": sum(correct) / len(members),
             }
         )
     shares = ("labelled", "predicted", "accuracy")
@@ -171,7 +198,7 @@ def _topics_table(rows: pa.Table) -> Table:
                 r["topic"][:80],
                 r["majority"] or "(none)",
                 f"{r['rows']:,}",
-                *(number(r[s], 100) for s in shares),
+                *(number(r[s], 100) for s in ("labelled", "predicted", "accuracy")),
             ]
             for r in records[:_TOPICS_SHOWN]
         ],

@@ -1,26 +1,27 @@
 """The verdict of `shortcut`, in words."""
 
 import math
-from typing import Any
 
 from stylegauge.core.cross_overlap import RULED_OUT_DROP
-from stylegauge.core.topic_reliance import shows_reliance, upper_limit
+from stylegauge.core.intervals import Estimate
+from stylegauge.core.topic_reliance import Reason, Verdict, shows_reliance, upper_limit
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import with_interval
+from stylegauge.studies.shortcut.results import ShortcutResults
 
 _LIMIT = f"{RULED_OUT_DROP:.0%}"
 _MORE_ROWS = "Give more rows, with each label in several topics and several labels in each topic."
 _LARGE_PULL = 0.25  # a smaller pull is a shortcut too, and is put in milder words
 _EVEN = 0.9  # of α with shuffled labels; above it, the labels are well spread over the topics
 # Results from before there was a `reason`.
-_FIRST_REASONS = {
+_FIRST_REASONS: dict[Verdict, Reason] = {
     "shortcut": "pull",
     "no_shortcut": "bounded",
     "confounded": "tied",
     "nothing_learned": "guessing",
     "too_small": "wide",
 }
-_LEADS = {
+_LEADS: dict[Reason, str] = {
     "pull": "The predictions follow the topic.",
     "swapped": "The predictions follow the topic, and not the label.",
     "bounded": "No topic shortcut was found.",
@@ -31,7 +32,7 @@ _LEADS = {
     "one_way": "The errors depend on the topic, but these rows cannot tell why.",
     "wide": "There are too few rows to tell.",
 }
-_ADVICE = {
+_ADVICE: dict[Reason, str] = {
     "swapped": "They are wrong far more often than guesses would be, and the topic tells what they "
     "will be. That happens when labels have changed topics since training. It also happens when "
     "the names of the labels are mixed up, so check them and --label-map.",
@@ -44,7 +45,7 @@ _ADVICE = {
 }
 
 
-def shortcut_verdict(results: dict[str, Any]) -> list[Paragraph]:
+def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
     """What was found, the figures behind it, and what to do next."""
     reason = results.get("reason") or _FIRST_REASONS[results["verdict"]]
     overall, topic_only, usual = (
@@ -59,7 +60,8 @@ def shortcut_verdict(results: dict[str, Any]) -> list[Paragraph]:
     detail = _ADVICE.get(reason) or evidence(results, reason)
     tone = {"shortcut": "bad", "no_shortcut": "good"}.get(results["verdict"], "unsure")
     lead = _LEADS[reason]
-    if results.get("reason") == "pull" and results["pull"]["value"] < _LARGE_PULL:
+    pull = results["pull"]
+    if results.get("reason") == "pull" and pull and pull["value"] < _LARGE_PULL:
         lead, tone = "The predictions partly follow the topic.", "unsure"
     paragraphs = [Paragraph(f"{detail} {scores}", lead, tone)]
     if not results["settings"]["topic"]:
@@ -67,19 +69,20 @@ def shortcut_verdict(results: dict[str, Any]) -> list[Paragraph]:
     return paragraphs
 
 
-def _share(estimate: dict[str, float]) -> str:
+def _share(estimate: Estimate | None) -> str:
+    assert estimate is not None
     value, low, high = (f"{estimate[key]:.0%}" for key in ("value", "low", "high"))
     return f"{value} of the rows (95% interval: {low} to {high})"
 
 
-def _evidence(results: dict[str, Any], reason: str) -> str:
+def _evidence(results: ShortcutResults, reason: Reason) -> str:
     pull, bound = results["pull"], results["pull_bound"]
     if reason == "pull":
         return (
             f"On {_share(pull)}, the prediction depends on the topic: a text with the same true "
             "label would have been labelled differently in some other topics."
         )
-    if reason == "bounded":
+    if reason == "bounded" and bound is not None:
         return (
             f"The prediction follows these topics on at most {math.ceil(bound * 100)}% of the "
             "rows. One small topic, or topics that are not in this table, might still sway it."
@@ -100,26 +103,25 @@ def _evidence(results: dict[str, Any], reason: str) -> str:
     )
 
 
-def _why_not_ruled_out(results: dict[str, Any]) -> str:
-    if upper_limit(results["pull"]) >= RULED_OUT_DROP:
+def _why_not_ruled_out(results: ShortcutResults) -> str:
+    pull, lean, bound = results["pull"], results["lean"], results["pull_bound"]
+    if pull and upper_limit(pull) >= RULED_OUT_DROP:
         return "it does not rule one out."
-    if upper_limit(results["lean"]) >= RULED_OUT_DROP:
+    if lean and upper_limit(lean) >= RULED_OUT_DROP:
         return "one is not ruled out, as some topics may draw errors that all go one way."
-    if results["pull_bound"] >= RULED_OUT_DROP:
+    if bound is not None and bound >= RULED_OUT_DROP:
         return "one is not ruled out, as the topics have too few rows each to reveal all of it."
     return "the accuracies in the table are too uncertain to rule one out."
 
 
-def _first_evidence(results: dict[str, Any], reason: str) -> str:
+def _first_evidence(results: ShortcutResults, reason: Reason) -> str:
     """For stored results whose gap and pull are in points, and either of which decided."""
-    meanings = {
-        "gap": "A label's accuracy is {} points higher in topics where it is the majority.",
-        "pull": "A label is given {} points more often in some topics, whatever the true one.",
-    }
+    of_gap = "A label's accuracy is {} points higher in topics where it is the majority."
+    of_pull = "A label is given {} points more often in some topics, whatever the true one."
     signs = [
-        meaning.format(with_interval(results[key], 100))
-        for key, meaning in meanings.items()
-        if shows_reliance(results[key])
+        meaning.format(with_interval(contrast, 100))
+        for meaning, contrast in [(of_gap, results["gap"]), (of_pull, results["pull"])]
+        if shows_reliance(contrast)
     ]
     limit = f"{RULED_OUT_DROP * 100:.0f} points"
     return {

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any
+from typing import cast
 
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.grid import Cell
 from stylegauge.files.storage import fingerprint
+from stylegauge.studies.overlap.result_types import DatasetDescription, DataShortcut
 
 _SPLITS = ("train", "validation", "test")
 
 
 class OverlapData:
+    """The configs of a dataset for the chosen values of k. Each split is read once."""
+
     def __init__(self, dataset: Dataset, ks: Iterable[int]) -> None:
         self.dataset = dataset
         self.split = cache(self._split)
@@ -42,7 +45,10 @@ class OverlapData:
     def _split(self, cell: Cell, name: str) -> Split:
         return self.dataset.labelled(cell.name, name)
 
-    def shortcuts(self) -> dict[str, Any]:
+    def describe(self) -> DatasetDescription:
+        return cast(DatasetDescription, {**self.dataset.describe(), "hash": self.content_hash()})
+
+    def shortcuts(self) -> dict[str, DataShortcut | None]:
         """Per k, what the builder measured of the shortcut. Empty for a dataset of others."""
         measured = self.dataset.manifest.get("shortcut") or {}
         return {str(k): measured[str(k)] for k in self.cells if str(k) in measured}

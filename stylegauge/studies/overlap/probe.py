@@ -8,8 +8,9 @@ import numpy as np
 from stylegauge.builders.corpora.bible.editions import UNSEEN
 from stylegauge.builders.loading import Dataset
 from stylegauge.core.errors import UserError
-from stylegauge.core.intervals import Estimate, combine, interval
+from stylegauge.core.intervals import Score, as_score, combine, interval
 from stylegauge.files.storage import fingerprint
+from stylegauge.studies.overlap.result_types import ProbeSummary, Retrieval
 from stylegauge.trainers import processes
 
 _SPLITS = ("train", "validation", "test")
@@ -17,6 +18,8 @@ _NO_UNSEEN = "There is no unseen pair: this k leaves fewer than two styles out o
 
 
 class Probe:
+    """Measures how much content a classifier's hidden layer keeps, on the aligned texts."""
+
     def __init__(self, dataset: Dataset) -> None:
         if "aligned" not in dataset.configs:
             raise UserError(f"--probe needs the config `aligned`, which {dataset.name} lacks.")
@@ -45,32 +48,33 @@ class Probe:
         return scores
 
     def summarise(
-        self, records: list[list[dict[str, Any]]], trained: Sequence[str]
-    ) -> dict[str, Any]:
-        """`records` are the runs' as [seed][α]. Curves are [seed][α][epoch]."""
-        summary: dict[str, Any] = {
-            "chance": 1 / self.test_chunks,
-            "epochs": [point["epoch"] for point in records[0][0]["probe"]],
+        self, scores: list[list[list[dict[str, float]]]], trained: Sequence[str]
+    ) -> ProbeSummary:
+        """`scores` are those of `measure`, each with its epoch, as [seed][α][epoch]."""
+        retrievals = {
+            name: _retrieval(pair, [[[at[name] for at in run] for run in row] for row in scores])
+            for name, pair in self.pairs(trained).items()
+            if pair is not None
         }
-        for name, pair in self.pairs(trained).items():
-            summary[name] = None
-            if pair is not None:
-                curves = np.array([[[p[name] for p in r["probe"]] for r in row] for row in records])
-                final = curves[..., -1]
-                summary[name] = {
-                    "styles": pair,
-                    "accuracy": final.tolist(),
-                    "by_epoch": curves.tolist(),
-                    "fall": _over_seeds(final[:, 0] - final[:, -1]),
-                }
-        summary["note"] = None if summary["unseen"] else _NO_UNSEEN
-        return summary
+        return {
+            "chance": 1 / self.test_chunks,
+            "epochs": [int(at["epoch"]) for at in scores[0][0]],
+            "seen": retrievals["seen"],
+            "unseen": retrievals.get("unseen"),
+            "note": None if "unseen" in retrievals else _NO_UNSEEN,
+        }
 
 
-def _over_seeds(values: np.ndarray) -> Estimate | dict[str, float | None]:
+def _retrieval(styles: list[str], by_epoch: list[list[list[float]]]) -> Retrieval:
+    final = np.array(by_epoch)[..., -1]
+    fall = _over_seeds(final[:, 0] - final[:, -1])
+    return {"styles": styles, "accuracy": final.tolist(), "by_epoch": by_epoch, "fall": fall}
+
+
+def _over_seeds(values: np.ndarray) -> Score:
+    """The mean, with Student's t interval where there are several seeds."""
     mean, count = float(values.mean()), len(values)
     if count == 1:
         return {"value": mean, "low": None, "high": None}
-    return interval(
-        mean, *combine([(float(values.var(ddof=1)) / count, count - 1)], (0, 1)), (-1, 1)
-    )
+    error, freedom = combine([(float(values.var(ddof=1)) / count, count - 1)], (0, 1))
+    return as_score(interval(mean, error, freedom, (-1, 1)), count)

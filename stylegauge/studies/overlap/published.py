@@ -1,26 +1,25 @@
 """The published cross-overlap matrices, for studies in the paper's setting."""
 
 from importlib import resources
-from typing import Any
 
 import numpy as np
 
 from stylegauge.core.grid import STANDARD_ALPHAS, Cell
 from stylegauge.core.hoa import advantages
+from stylegauge.studies.overlap.result_types import DatasetDescription, Published
 
 _WHOLE_BIBLE_CHUNKS = 5500
 
 
 def compare_with_paper(
-    dataset: dict[str, Any], cells: list[Cell], accuracy: np.ndarray
-) -> dict[str, Any] | None:
+    dataset: DatasetDescription, cells: list[Cell], accuracy: np.ndarray
+) -> Published | None:
     """None unless the whole corpus, its order and the grid are the paper's."""
-    if dataset["corpus"] != "bible" or dataset["settings"]["order"] != "given":
+    if dataset["corpus"] != "bible" or (dataset["settings"] or {}).get("order") != "given":
         return None
-    if (
-        dataset["chunks"] < _WHOLE_BIBLE_CHUNKS
-        or tuple(cell.alpha for cell in cells) != STANDARD_ALPHAS
-    ):
+    if (dataset["chunks"] or 0) < _WHOLE_BIBLE_CHUNKS or tuple(
+        cell.alpha for cell in cells
+    ) != STANDARD_ALPHAS:
         return None
     text = (resources.files("stylegauge.studies.overlap") / "published_overlap.txt").read_text(
         "utf-8"

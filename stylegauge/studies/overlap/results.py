@@ -1,7 +1,5 @@
 """An overlap study's finished runs → its results and rows."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 
@@ -12,6 +10,7 @@ from stylegauge.core.scores import RowScores, measure
 from stylegauge.core.version import versions
 from stylegauge.studies.overlap.data import OverlapData
 from stylegauge.studies.overlap.published import compare_with_paper
+from stylegauge.studies.overlap.result_types import OverlapResults, ResultsForK, RobustTrial
 from stylegauge.studies.overlap.study import OverlapStudy
 from stylegauge.trainers.classifiers.ngram import NgramCounts
 from stylegauge.trainers.classifiers.robust import fit_robust
@@ -20,10 +19,11 @@ from stylegauge.trainers.settings import ROBUST_DEFAULTS, NgramSettings, resolve
 RESULTS_FORMAT = 1
 
 
-def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
+def overlap_results(study: OverlapStudy) -> tuple[OverlapResults, pa.Table]:
+    """The results, and a row per test text and model."""
     data = study.data
-    dataset = data.dataset.describe() | {"hash": data.content_hash()}
-    per_k: dict[str, Any] = {}
+    dataset = data.describe()
+    per_k: dict[str, ResultsForK] = {}
     rows = []
     for k, cells in data.cells.items():
         records = [
@@ -36,18 +36,23 @@ def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
             correct.append(predictions == test.labels)  # [seed, train α, row]
             rows.append(_rows(data, cell, predictions))
         chunks = [data.chunk_ids(cell, "test") for cell in cells]
-        result = analyse(correct, chunks, [float(cell.alpha) for cell in cells], k)
-        result["published"] = compare_with_paper(dataset, cells, np.array(result["accuracy"]))
-        result["data_shortcut"] = data.shortcuts().get(str(k))
+        analysis = analyse(correct, chunks, [float(cell.alpha) for cell in cells], k)
         is_first = not any(earlier["robust"] for earlier in per_k.values())
-        is_fooled = result["verdict"] == "shortcut" and study.learner.name != "robust"
+        is_fooled = analysis["verdict"] == "shortcut" and study.learner.name != "robust"
         studied = correct[-1][:, 0]
-        result["robust"] = _try_robust(data, cells, studied) if is_fooled and is_first else None
+        result: ResultsForK = {
+            "styles": tests[0].styles,
+            **analysis,
+            "published": compare_with_paper(dataset, cells, np.array(analysis["accuracy"])),
+            "data_shortcut": data.shortcuts().get(str(k)),
+            "robust": _try_robust(data, cells, studied) if is_fooled and is_first else None,
+        }
         if study.probe:
-            result["probe"] = study.probe.summarise(records, tests[0].styles)
+            scores = [[record["probe"] for record in row] for row in records]
+            result["probe"] = study.probe.summarise(scores, tests[0].styles)
             result["geometry"] = [[record["geometry"] for record in row] for row in records]
-        per_k[str(k)] = {"styles": tests[0].styles, **result}
-    results = {
+        per_k[str(k)] = result
+    results: OverlapResults = {
         "kind": "overlap",
         "format": RESULTS_FORMAT,
         "versions": versions(),
@@ -61,7 +66,7 @@ def overlap_results(study: OverlapStudy) -> tuple[dict[str, Any], pa.Table]:
     return results, pa.concat_tables(rows)
 
 
-def _try_robust(data: OverlapData, cells: list[Cell], studied: np.ndarray) -> dict[str, Any]:
+def _try_robust(data: OverlapData, cells: list[Cell], studied: np.ndarray) -> RobustTrial:
     """`robust`, trained at the lowest α and tested at the highest, beside the study's model.
 
     `studied` has that model's hits as [seed, row], so the gain's interval covers its seeds.

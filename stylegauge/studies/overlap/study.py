@@ -18,6 +18,8 @@ from stylegauge.trainers.classifiers.protocol import Learner, Training
 
 
 class Run(NamedTuple):
+    """One training."""
+
     cell: Cell
     seed: int
 
@@ -27,6 +29,8 @@ class Run(NamedTuple):
 
 
 class OverlapStudy(Study[Run]):
+    """Trains the runs, and keeps their predictions and what the probe measured."""
+
     def __init__(
         self, data: OverlapData, learner: Learner, probe_every: int | None, plan: Plan, out: Path
     ) -> None:
@@ -62,7 +66,7 @@ class OverlapStudy(Study[Run]):
         log.info(f"Training {self.learner.name} for {len(pending)} runs{once}")
         self.learner.expect(self.data.texts({run.cell.k for run in pending}))
 
-    def _train_one(self, run: Run) -> dict[str, Any]:
+    def _train_one(self, run: Run) -> dict[str, object]:
         train, validation = (self.data.split(run.cell, name) for name in ("train", "validation"))
 
         def watch(classifier: Any, epoch: int) -> None:
@@ -76,8 +80,8 @@ class OverlapStudy(Study[Run]):
             alpha_text(c.alpha): self.data.split(c, "test") for c in self.data.cells[run.cell.k]
         }
         predictions = {alpha: classifier.predict(test.texts) for alpha, test in tests.items()}
-        record: dict[str, Any] = {
-            "predictions": {a: found.tolist() for a, found in predictions.items()}
+        record: dict[str, object] = {
+            "predictions": {alpha: labels.tolist() for alpha, labels in predictions.items()}
         }
         if self.probe:
             last = classifier.epoch
@@ -92,13 +96,13 @@ class OverlapStudy(Study[Run]):
                 self.learner, self.data.dataset, run.cell.name, training
             )
             with saving.model_folder(self.model_path(run)) as folder:
-                own = {"test": row[alpha_text(run.cell.alpha)]}
+                scores = {"test": row[alpha_text(run.cell.alpha)]}
                 saving.save_classifier(
-                    classifier, folder, described | {"study": self.store.key}, own, row
+                    classifier, folder, described | {"study": self.store.key}, scores, row
                 )
         return record
 
-    def _probe_at(self, run: Run, classifier: Any, epoch: int) -> dict[str, Any]:
+    def _probe_at(self, run: Run, classifier: Any, epoch: int) -> dict[str, float]:
         """Before any training, the models of one seed and k are the same for every α."""
         assert self.probe is not None
         name = f"{run.name}_epoch{epoch}" if epoch else f"untrained_k{run.cell.k}_seed{run.seed}"

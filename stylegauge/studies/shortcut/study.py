@@ -1,25 +1,27 @@
 """`shortcut`: a table of held-out predictions → whether they follow the topic."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, replace
-from typing import Any, Literal, TypedDict
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
+from stylegauge.arguments import pairs
 from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.escaping import printable
 from stylegauge.core.intervals import RESAMPLES
 from stylegauge.core.progress import log
-from stylegauge.core.topic_confounding import Description, against_majority, describe
+from stylegauge.core.topic_confounding import against_majority, describe
 from stylegauge.core.topic_pull import Rows
-from stylegauge.core.topic_reliance import Finding, judge
+from stylegauge.core.topic_reliance import judge
 from stylegauge.core.version import versions
 from stylegauge.files.storage import fingerprint
 from stylegauge.files.tables import names
 from stylegauge.files.tables.reading import read_table
 from stylegauge.files.tables.table import Table, label_key, shown, unified
+from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.pooled_models import refuse_pooled_models
+from stylegauge.studies.shortcut.results import ShortcutResults
 from stylegauge.studies.shortcut.topics import find_topics
 
 RESULTS_FORMAT = 1
@@ -27,59 +29,20 @@ _MOST_LABELS = 200
 _ROWS_FOR_PROGRESS = 20_000
 
 
-class ShortcutSettings(TypedDict):
-    """`topic` and `id` name columns. Without `topic`, the topics were found."""
-
-    topic: str | None
-    id: str | None
-    seed: int
-    resamples: int
-
-
-class ShortcutData(TypedDict):
-    """What identifies the table, without its text."""
-
-    labels: list[str]
-    hash: str
-
-
-class ShortcutResults(Description, Finding):
-    """What `results.json` holds."""
-
-    kind: Literal["shortcut"]
-    format: int
-    versions: dict[str, str]
-    settings: ShortcutSettings
-    data: ShortcutData
-    topics: int
-    clusterings: int
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The columns that the user named."""
-
-    text: str | None
-    label: str | None
-    prediction: str | None
-    topic: str | None
-    id: str | None
-
-
-def run_shortcut(
-    source: Any, columns: Columns, label_map: Mapping[str, str], topic_count: int | None, seed: int
-) -> tuple[dict[str, Any], pa.Table]:
-    """The `ShortcutResults`, and a row per prediction."""
-    seed = whole_number("--seed", seed, least=0)
-    table = read_table(source, (*astuple(columns), *names.TEXT, *names.LABEL, *names.PREDICTION))
-    labels, predictions = _labels_and_predictions(table, columns, label_map)
-    topic_column = table.optional("--topic", columns.topic, () if topic_count else names.TOPIC)
+def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
+    """The results, and a row per prediction."""
+    label_map = pairs("--label-map", "OLD=LABEL", options.label_map)
+    seed, topic_count = whole_number("--seed", options.seed, least=0), options.topics
+    named = (options.text, options.label, options.prediction, options.topic, options.id)
+    table = read_table(options.table, (*named, *names.TEXT, *names.LABEL, *names.PREDICTION))
+    labels, predictions = _labels_and_predictions(table, options, label_map)
+    topic_column = table.optional("--topic", options.topic, () if topic_count else names.TOPIC)
     find_text = table.optional if topic_column else table.required
-    text_column = find_text("--text", columns.text, names.TEXT)
+    text_column = find_text("--text", options.text, names.TEXT)
     texts = [text.strip() for text in table.texts(text_column)] if text_column else None
     if topic_column and topic_count is not None:
         raise UserError("Give either --topic or --topics.")
-    id_column = table.optional("--id", columns.id, names.CONTENT_ID)
+    id_column = table.optional("--id", options.id, names.CONTENT_ID)
     ids = table.names(id_column) if id_column else None
     topics = unified(table.names(topic_column), "topics") if topic_column else None
     refuse_pooled_models(table, texts, ids, topics, labels, predictions)
@@ -128,7 +91,7 @@ def run_shortcut(
         "correct": rows.correct,
         "against_majority": against_majority(rows),
     }
-    return dict(results), pa.table(per_row)
+    return results, pa.table(per_row)
 
 
 def _numbered(values: list[str]) -> np.ndarray:
@@ -137,10 +100,10 @@ def _numbered(values: list[str]) -> np.ndarray:
 
 
 def _labels_and_predictions(
-    table: Table, columns: Columns, label_map: Mapping[str, str]
+    table: Table, options: ShortcutOptions, label_map: Mapping[str, str]
 ) -> tuple[list[str], list[str]]:
-    label = table.required("--label", columns.label, names.LABEL)
-    prediction = table.required("--prediction", columns.prediction, names.PREDICTION)
+    label = table.required("--label", options.label, names.LABEL)
+    prediction = table.required("--prediction", options.prediction, names.PREDICTION)
     if label == prediction:
         raise UserError(f"--label and --prediction are both {label}. Name two columns.")
     labels = unified(table.names(label), "labels")
@@ -151,9 +114,9 @@ def _labels_and_predictions(
             "Check --label."
         )
     renamed = {label_key(str(old)): str(new) for old, new in label_map.items()}
-    given = table.names(prediction)
-    said = {name: renamed.get(label_key(name), name) for name in dict.fromkeys(given)}
-    predictions = [spelling.get(label_key(said[name]), said[name]) for name in given]
+    written = table.names(prediction)
+    said = {name: renamed.get(label_key(name), name) for name in dict.fromkeys(written)}
+    predictions = [spelling.get(label_key(said[name]), said[name]) for name in written]
     strange = [name for name in predictions if label_key(name) not in spelling]
     kinds = dict.fromkeys(strange)
     # One extra answer may be "unsure". Several, or one in place of a label, are a mistake.

@@ -3,13 +3,16 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import Countdown
 from stylegauge.core.tokens import words
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 ROWS_PER_TOPIC, MOST_TOPICS = 40, 30
 # The commonest words are those of grammar, which carry the style.
@@ -59,7 +62,7 @@ def find_topics(texts: Sequence[str], count: int | None, seed: int) -> FoundTopi
     return FoundTopics([names[cluster] for cluster in shown], others)
 
 
-def _content_words(distinct: list[str], count: int) -> tuple[Any, np.ndarray]:
+def _content_words(distinct: list[str], count: int) -> tuple["csr_matrix", np.ndarray]:
     """The sparse TF-IDF weights [text, word] of all but the commonest words, and those words."""
     from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
@@ -78,7 +81,7 @@ def _content_words(distinct: list[str], count: int) -> tuple[Any, np.ndarray]:
     return TfidfTransformer().fit_transform(present[:, kept]), vocabulary
 
 
-def _names(clusters: np.ndarray, weights: Any, vocabulary: np.ndarray) -> list[str]:
+def _names(clusters: np.ndarray, weights: "csr_matrix", vocabulary: np.ndarray) -> list[str]:
     usual, names = weights.mean(axis=0), []
     for cluster in range(clusters.max() + 1):
         excess = np.ravel(weights[clusters == cluster].mean(axis=0) - usual)

@@ -1,0 +1,90 @@
+"""What the `results.json` of an overlap study holds."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from stylegauge.core.cross_overlap import Analysis
+from stylegauge.core.geometry import Geometry
+from stylegauge.core.intervals import Estimate, Score
+
+
+class DatasetDescription(TypedDict):
+    """What identifies the data. Most of it is None for a dataset that others built."""
+
+    name: str
+    hub_id: str | None
+    chunks: int | None
+    corpus: str | None
+    source: object
+    settings: dict[str, object] | None
+    note: str | None
+    license: str | None
+    language: object
+    hash: str
+
+
+class Published(TypedDict):
+    """The paper's matrix, and Pearson's correlation of ours with it."""
+
+    model: str
+    accuracy: list[list[float]]
+    hoa: float
+    correlation: float | None
+    note: str | None
+
+
+class DataShortcut(TypedDict):
+    """How well the subject alone names the style at α = 0."""
+
+    accuracy: Estimate
+    is_weak: bool
+
+
+class RobustTrial(TypedDict):
+    """The shifted accuracy of `--model robust`, and its gain over the studied model."""
+
+    accuracy: Estimate
+    gain: Estimate
+
+
+class Retrieval(TypedDict):
+    """The probe's top-1 retrieval for one pair of styles."""
+
+    styles: list[str]
+    accuracy: list[list[float]]  # [seed][α]
+    by_epoch: list[list[list[float]]]  # [seed][α][epoch]
+    fall: Score  # from the lowest α to the highest
+
+
+class ProbeSummary(TypedDict):
+    """Retrieval for a pair of styles that the classifier was trained on, and for another pair."""
+
+    chance: float
+    epochs: list[int]
+    seen: Retrieval
+    unseen: Retrieval | None
+    note: str | None
+
+
+class ResultsForK(Analysis):
+    """The results for one number of styles. `probe` and `geometry` come with `--probe`."""
+
+    styles: list[str]
+    published: Published | None
+    data_shortcut: DataShortcut | None
+    robust: RobustTrial | None
+    probe: NotRequired[ProbeSummary]
+    geometry: NotRequired[list[list[Geometry | None]]]  # [seed][α]
+
+
+class OverlapResults(TypedDict):
+    """What `stylegauge.overlap` returns."""
+
+    kind: Literal["overlap"]
+    format: int
+    versions: dict[str, str]
+    model: str
+    settings: dict[str, object]
+    seeds: list[int]
+    resamples: int
+    dataset: DatasetDescription
+    k: dict[str, ResultsForK]
