@@ -1,11 +1,13 @@
 """Numbers as people read them."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, TypeAlias
 
-from stylegauge.core.intervals import Estimate, Score
+if TYPE_CHECKING:  # the command line imports this file, and must not wait for numpy
+    from stylegauge.core.intervals import Estimate, Score
 
 MISSING = "n/a"
-Bounded = Estimate | Score | Mapping[str, float | None]  # a value, with its low and its high
+Bounded: TypeAlias = "Estimate | Score | Mapping[str, float | None] | None"
 
 
 def number(value: float | None, scale: float = 1, places: int = 1) -> str:
@@ -15,7 +17,7 @@ def number(value: float | None, scale: float = 1, places: int = 1) -> str:
     return f"{round(value * scale, places) + 0.0:.{places}f}".replace("-", "−")  # + 0.0 mends −0.0
 
 
-def with_interval(estimate: Bounded | None, scale: float = 1, places: int = 1) -> str:
+def with_interval(estimate: Bounded, scale: float = 1, places: int = 1) -> str:
     """As in 0.5 [0.4, 0.6]."""
     if estimate is None:
         return MISSING
@@ -27,7 +29,7 @@ def p_value(value: float | None) -> str:
     return "< 0.001" if value is not None and value < 0.001 else number(value, places=3)
 
 
-def spread(name: str, estimate: Bounded | None) -> dict[str, float | None]:
+def spread(name: str, estimate: Bounded) -> dict[str, float | None]:
     """An estimate as three CSV columns."""
     values = [estimate[key] if estimate else None for key in ("value", "low", "high")]
     return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
