@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -17,6 +18,9 @@ os.environ |= {
     # Tiny models gain nothing from threads, and lose much when a training runs beside them.
     "OMP_NUM_THREADS": "1",
 }
+
+# Importing torch and its kin makes a million objects, which the default would walk many times.
+gc.set_threshold(100_000, 20, 100)
 
 import hypothesis  # noqa: E402
 import pytest  # noqa: E402
@@ -39,7 +43,14 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_runtest_setup():
+    # Each training starts with a full collection, which need not walk what earlier tests imported.
+    gc.collect(1)
+    gc.freeze()
+
+
 def pytest_unconfigure():
+    gc.freeze()
     shutil.rmtree(_CACHE, ignore_errors=True)
 
 

@@ -10,7 +10,6 @@ import subprocess
 import sys
 import threading
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,8 @@ import pytest
 from hypothesis import strategies as st
 
 from stylegauge.builders.corpora.bible.books import BOOKS
+from tests.forking import ROOT, run_forked, run_together
 
-ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs ../shared")
 STYLES = ("ASV", "DBY", "WEB", "KJV", "WBT", "ERV", "WMB")
@@ -105,7 +104,9 @@ sys.addaudithook(only_loopback)
 
 def run_without_stylegauge(code, cwd, also_without=()):
     program = f"import sys; hidden = {list(also_without)}\n{_HIDING}{_ONLY_LOOPBACK}{code}"
-    return run_python("-c", program, cwd=cwd).stdout
+    # A forked child has torch already, and its libraries have read that the Hub is offline.
+    run = run_python if also_without or os.environ["HF_HUB_OFFLINE"] != "1" else run_forked
+    return run("-c", program, cwd=cwd).stdout
 
 
 def snippet(card):
@@ -226,28 +227,28 @@ def tiny_model(folder, kind="bert", head="AutoModel", texts=(), **options):
     return folder
 
 
-def launch_two(*arguments):
-    """Two real processes. With `--cpu`, accelerate would silently start one."""
+_ON_CPUS = {"GLOO_SOCKET_IFNAME": "lo", "ACCELERATE_USE_CPU": "true"}
+
+
+def _free_port():
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    options = [
-        "--multi_gpu",
-        "--num_processes",
-        2,
-        "--main_process_ip",
-        "127.0.0.1",
-        "--main_process_port",
-        port,
-    ]
-    return run_python(
-        "-m",
-        "accelerate.commands.launch",
-        *options,
-        *arguments,
-        GLOO_SOCKET_IFNAME="lo",
-        ACCELERATE_USE_CPU="true",
-    )
+        return str(free.getsockname()[1])
+
+
+def launch_two(*arguments):
+    """Two processes from `accelerate launch`. With `--cpu`, it would silently start one."""
+    options = ["--multi_gpu", "--num_processes", 2]
+    options += ["--main_process_ip", "127.0.0.1", "--main_process_port", _free_port()]
+    return run_python("-m", "accelerate.commands.launch", *options, *arguments, **_ON_CPUS)
+
+
+def fork_two(*arguments):
+    """Two processes that join as those of `launch_two` do, but start faster. Gives their stdout."""
+    group = _ON_CPUS | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": _free_port()}
+    group |= {"WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2"}
+    commands = [(arguments, group | {"RANK": rank, "LOCAL_RANK": rank}) for rank in "01"]
+    return "".join(done.stdout for done in run_together(commands))
 
 
 def held_out(by_topic=0.0, confounding=0.5, rows=2000, seed=0, skill=0.85):

@@ -14,7 +14,8 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
 from stylegauge.builders.writer import dataset_folder
-from tests.support import STYLES, contents, run_python, run_without_stylegauge, snippet, write_bible
+from tests.forking import run_forked
+from tests.support import STYLES, contents, run_without_stylegauge, snippet, write_bible
 
 SMALL = {"k": 2, "alpha": [0, 1]}
 
@@ -101,7 +102,7 @@ def die(event, arguments):
 sys.addaudithook(die)
 stylegauge.build_bible({str(built)!r}, source={str(small_source)!r}, seed=1, **{SMALL})
 """
-    assert run_python("-c", code, check=False).returncode == -signal.SIGKILL
+    assert run_forked("-c", code, check=False).returncode == -signal.SIGKILL
     assert contents(built) == before
     assert (
         stylegauge.build_bible(built, source=small_source, seed=1, **SMALL)["settings"]["seed"] == 1
@@ -123,7 +124,7 @@ def test_a_second_command_on_the_folder_is_refused(small_source, built):
     before = contents(built)
     with dataset_folder(built):
         arguments = ("build", "bible", "--source", small_source, "--k", 2, "--out", built)
-        second = run_python("-m", "stylegauge", *arguments, check=False)
+        second = run_forked("-m", "stylegauge", *arguments, check=False)
     assert second.returncode == 2 and "Another stylegauge command" in second.stderr
     assert contents(built) == before
 

@@ -12,10 +12,10 @@ from stylegauge.trainers.loop import Loop
 from stylegauge.trainers.settings import ARCHITECTURES, flag
 from stylegauge.trainers.systems.gru.training import TransferTrainer
 from stylegauge.trainers.transfer import train_transfer
+from tests.forking import run_forked
 from tests.support import (
     TONES,
-    launch_two,
-    run_python,
+    fork_two,
     run_without_stylegauge,
     snippet,
     write_reviews,
@@ -160,7 +160,7 @@ def test_two_processes_train_in_step(reviews, tmp_path):
         "--no-gumbel",
         *flags(steady),
     ]
-    launch_two("trainers/transfer.py", *arguments, "--out", tmp_path / "two")
+    fork_two("trainers/transfer.py", *arguments, "--out", tmp_path / "two")
     assert json.loads((tmp_path / "two/stylegauge.json").read_text())["processes"] == 2
     assert distance(tmp_path / "one", tmp_path / "two") < 1e-4
 
@@ -187,7 +187,7 @@ def test_a_killed_run_resumes_to_the_same_weights(reviews, tmp_path, capsys):
         *flags(BRIEF),
     ]
     assert (
-        run_python("-c", KILLED, *arguments, "--out", tmp_path / "a", check=False).returncode
+        run_forked("-c", KILLED, *arguments, "--out", tmp_path / "a", check=False).returncode
         == -signal.SIGKILL
     )
     for name in "ab":

@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
@@ -11,7 +9,8 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
 from stylegauge.studies.runs import shard_of
-from tests.support import launch_two, run_python
+from tests.forking import run_together
+from tests.support import fork_two, launch_two
 
 
 @pytest.mark.parametrize("first", [0, 1])
@@ -45,13 +44,7 @@ def test_two_shards_at_once_and_merged_give_the_unsharded_results(
         "alpha1.0_k2_seed1",
     ]
     assert not (tmp_path / "sharded").exists()
-    with ThreadPoolExecutor() as pool:
-        list(
-            pool.map(
-                lambda shard: run_python("-m", "stylegauge", *command, "--shard", shard),
-                ["1/2", "2/2"],
-            )
-        )
+    run_together([(["-m", "stylegauge", *command, "--shard", n], {}) for n in ("1/2", "2/2")])
     assert cli(*command, "--dry-run")[1] == "" and not (tmp_path / "sharded/results.json").exists()
     status, _, err = cli(*command, "--epochs", 1, "--shard", "1/2")
     assert status == 2 and "epochs was 4, is 1" in err
@@ -71,9 +64,9 @@ def test_a_study_across_two_processes(tiny_data, backbones, tmp_path):
         "--probe",
         "--keep-models",
     ]
-    done = launch_two("-m", "stylegauge", "overlap", tiny_data, *options, "--out", tmp_path / "two")
-    assert done.stdout.count("Report:") == 1
-    assert Dataset(tiny_data).name in done.stdout
+    shown = fork_two("-m", "stylegauge", "overlap", tiny_data, *options, "--out", tmp_path / "two")
+    assert shown.count("Report:") == 1
+    assert Dataset(tiny_data).name in shown
     assert (
         '"processes": 2' in (tmp_path / "two/models/alpha1.0_k2_seed0/stylegauge.json").read_text()
     )

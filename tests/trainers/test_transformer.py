@@ -18,7 +18,8 @@ from stylegauge.trainers.loop import Loop
 from stylegauge.trainers.models.head import StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import save_pretrained
 from stylegauge.trainers.settings import TransformerSettings, resolve
-from tests.support import launch_two, run_python, run_without_stylegauge, snippet
+from tests.forking import run_forked
+from tests.support import fork_two, run_without_stylegauge, snippet
 
 CONFIG = "alpha0.0_k2"
 
@@ -127,7 +128,7 @@ def test_two_processes_give_the_weights_of_one_and_count_each_row_once(
     # Of 80 rows, the last step has one: the second process has none.
     one = train(batch_size=79, max_grad_norm=0.5)
     arguments = ["--dataset", tiny_data, "--config", CONFIG, "--model", backbones["llama"]]
-    launch_two(
+    fork_two(
         "trainers/classifier.py",
         *arguments,
         "--batch-size",
@@ -174,7 +175,7 @@ def test_sigkill_during_a_save_resumes_to_the_same_weights(
         "--checkpoint-steps",
         2,
     ]
-    killed = run_python(
+    killed = run_forked(
         "-c", KILLED_IN_A_SAVE, *arguments, "--out", tmp_path / "model", check=False
     )
     assert killed.returncode == -signal.SIGKILL
