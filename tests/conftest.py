@@ -30,7 +30,7 @@ from stylegauge.builders.loading import Dataset  # noqa: E402
 from stylegauge.cli.main import main  # noqa: E402
 from stylegauge.hub import failures  # noqa: E402
 from tests.fake_hub import WRITE_TOKEN, fake_hub  # noqa: E402
-from tests.support import SHARED, tiny_model, write_bible, write_reviews  # noqa: E402
+from tests.support import SHARED, tiny_model, without_rendering, write_bible, write_reviews  # noqa: E402
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -142,6 +142,13 @@ def hub(monkeypatch, tmp_path):
             _http, "time", SimpleNamespace(**vars(time) | {"sleep": lambda _: None})
         )
         yield hub
+
+
+@pytest.fixture
+def blank_figures():
+    """For tests that look at no picture. Fixtures of a wider scope still render theirs."""
+    with without_rendering():
+        yield
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -107,6 +108,15 @@ def run_without_stylegauge(code, cwd, also_without=()):
     # A forked child has torch already, and its libraries have read that the Hub is offline.
     run = run_python if also_without or os.environ["HF_HUB_OFFLINE"] != "1" else run_forked
     return run("-c", program, cwd=cwd).stdout
+
+
+@contextlib.contextmanager
+def without_rendering():
+    """Figures are built but saved as empty files. Rendering is most of a small study's time."""
+    from matplotlib.figure import Figure
+
+    with mock.patch.object(Figure, "savefig", lambda _, path, **__: path.touch()):
+        yield
 
 
 def snippet(card):

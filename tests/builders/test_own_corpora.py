@@ -14,6 +14,8 @@ from stylegauge.builders.loading import Dataset
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from tests.support import contents, snippet, tiny_model
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 SPLITS = ("train", "validation", "test")
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from tests.support import run_python
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 def test_help_and_import_load_nothing_heavy():
     done = run_python("-X", "importtime", "-m", "stylegauge", "--help")

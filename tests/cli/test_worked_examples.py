@@ -4,8 +4,11 @@ import shlex
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from tests.support import ROOT, held_out, review
+
+pytestmark = pytest.mark.usefixtures("blank_figures")
 
 
 def write_inputs():

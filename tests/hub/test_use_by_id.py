@@ -11,6 +11,8 @@ from stylegauge.hub.metrics import METRICS
 from stylegauge.trainers.classifier import train_classifier
 from tests.support import ROOT, run_without_stylegauge, snippet
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 BRIEF = {"reconstruction_steps": 3, "transfer_steps": 2, "embedding_size": 16, "content_size": 16}
 
 

@@ -13,6 +13,8 @@ from stylegauge.studies.overlap.published import compare_with_paper
 from stylegauge.trainers.classifiers.ngram import NgramLearner
 from tests.support import SHARED, contents, needs_shared
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 def test_it_finds_the_planted_shortcut(study):
     results = json.loads((study / "results.json").read_text())

@@ -11,6 +11,8 @@ from stylegauge.studies.overlap.retrieval import retrieval_accuracy
 from stylegauge.trainers.loop import Loop
 from tests.support import STYLES, write_bible
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 @pytest.mark.parametrize(("related", "lowest", "highest"), [(True, 0.97, 1), (False, 0, 0.03)])
 def test_linear_views_are_matched_and_independent_ones_are_not(related, lowest, highest):

@@ -21,6 +21,8 @@ from tests.support import (
     write_reviews,
 )
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 SMALL = {
     "embedding_size": 32,
     "content_size": 32,

@@ -12,6 +12,8 @@ from stylegauge.studies.runs import shard_of
 from tests.forking import run_together
 from tests.support import fork_two, launch_two
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 @pytest.mark.parametrize("first", [0, 1])
 def test_shards_cover_every_run_once(first):

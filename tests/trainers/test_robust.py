@@ -11,6 +11,8 @@ from stylegauge.trainers.classifiers.ngram import NgramClassifier, NgramCounts
 from stylegauge.trainers.classifiers.robust import fit_robust
 from stylegauge.trainers.settings import NgramSettings
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 def text(luck, topic, style):
     """Half of the texts show their style, in one word."""
