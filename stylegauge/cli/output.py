@@ -1,20 +1,18 @@
 """A study's results, on stdout."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stylegauge.core.progress import log
 from stylegauge.trainers import processes
-from stylegauge.trainers.flags import option
 
 if TYPE_CHECKING:
     from stylegauge.reports.documents import Results
     from stylegauge.studies.progress import Progress
 
 Json = Annotated[bool, typer.Option("--json", help="Print results.json in place of the tables.")]
-OptionalOut = Annotated[str | None, option("DIR", "Write the results and the report there.")]
 
 
 def print_results(results: "Results | Progress", out: str | None, as_json: bool = False) -> None:
@@ -29,13 +27,12 @@ def print_results(results: "Results | Progress", out: str | None, as_json: bool 
         print(to_json(results), end="")
         return
     if results["kind"] == "progress":
-        results = cast("Progress", results)
         print("".join(f"{name}\n" for name in results["to_do"]), end="")
         log.info(
             f"{len(results['to_do'])} of {results['runs']} runs are still to do. Without "
             "--shard and --dry-run, the same command does any that are left and writes the report."
         )
         return
-    show(to_document(cast("Results", results), None))
+    show(to_document(results, None))
     if out is not None:
         print(f"Report: {Path(out) / REPORT}")

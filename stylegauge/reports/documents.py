@@ -1,7 +1,6 @@
 """Which report a result gets."""
 
 from collections.abc import Callable
-from typing import Any
 
 import pyarrow as pa
 
@@ -9,10 +8,11 @@ from stylegauge.reports.audit.document import audit_document
 from stylegauge.reports.document import Document
 from stylegauge.reports.overlap.document import overlap_document
 from stylegauge.reports.shortcut.document import shortcut_document
+from stylegauge.studies.audit.results import AuditResults
 from stylegauge.studies.overlap.result_types import OverlapResults
 from stylegauge.studies.shortcut.results import ShortcutResults
 
-Results = OverlapResults | ShortcutResults | dict[str, Any]
+Results = OverlapResults | ShortcutResults | AuditResults
 REPORT = "report.html"
 DOCUMENTS: dict[str, Callable[..., Document]] = {
     "overlap": overlap_document,

@@ -1,7 +1,5 @@
 """The options of `overlap`, for the function and the command."""
 
-# ruff: noqa: RUF009
-
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 

@@ -1,7 +1,5 @@
 """The options of `shortcut`, for the function and the command."""
 
-# ruff: noqa: RUF009
-
 from dataclasses import KW_ONLY, dataclass
 
 from stylegauge.arguments import Pairs, PathLike
