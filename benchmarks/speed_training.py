@@ -19,9 +19,9 @@ from stylegauge.builders.loading import Dataset
 from stylegauge.core.intervals import Estimate
 from stylegauge.trainers.classifiers.choice import choose_learner
 from stylegauge.trainers.classifiers.protocol import Training
+from stylegauge.trainers.classifiers.transformer import TransformerSettings
 from stylegauge.trainers.models.head import StyleHeadConfig, StyleHeadForSequenceClassification
 from stylegauge.trainers.saving import accuracy
-from stylegauge.trainers.settings import TransformerSettings
 
 _SEEDS, _MODEL, _CONFIG = 3, "google/bert_uncased_L-2_H-128_A-2", "alpha0.0_k2"
 _TRAINERS = {

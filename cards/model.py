@@ -12,6 +12,7 @@ _TRANSFER_METRICS = ("accuracy", "honest_accuracy", "input_bleu", "reference_ble
 
 
 def classifier_card(record: dict[str, Any]) -> str:
+    """`record["card"]` holds the classifier's own words about itself."""
     results = [
         _result(record, "text-classification", split, "accuracy", score)
         for split, score in record["accuracy"].items()
@@ -27,7 +28,7 @@ def rewriter_card(record: dict[str, Any], study: Mapping[str, Any] | None = None
     architecture, scores, results = record["architecture"], {}, []
     if study is not None:
         system = study["systems"][architecture]
-        scores = {name: system[name] for name in _TRANSFER_METRICS if system[name]}
+        scores = {name: system[name] for name in _TRANSFER_METRICS if system.get(name)}
         mean = f"mean over {len(system['runs'])} trainings"
         results = [
             _result(record, "text-generation", study["test"]["split"], name, score, mean)
@@ -36,7 +37,14 @@ def rewriter_card(record: dict[str, Any], study: Mapping[str, Any] | None = None
     # No stock pipeline runs it, so it has no pipeline_tag.
     metadata = _metadata(record, f"{architecture} style transfer", results)
     metadata.tags = [*TAGS, "style-transfer"]
-    return render("rewriter.md", metadata, **record, scores=scores, audit=study)
+    shown = {name: _shown(s, ".1%" if "accuracy" in name else ".1f") for name, s in scores.items()}
+    return render("rewriter.md", metadata, **record, scores=shown, audit=study)
+
+
+def _shown(score: Mapping[str, float | None], form: str) -> str:
+    """An audit of one sentence has no interval."""
+    interval = "" if score["low"] is None else f" ({score['low']:{form}} to {score['high']:{form}})"
+    return f"{score['value']:{form}}{interval}"
 
 
 def _metadata(
@@ -48,7 +56,7 @@ def _metadata(
         **model_licence(record),
         language=dataset.get("language") or None,
         base_model=record.get("base_model"),
-        library_name="transformers",
+        library_name="transformers" if "transformers" in record["card"].get("usage", "") else None,
         tags=TAGS,
         datasets=[dataset["hub_id"]] if dataset["hub_id"] else None,
         eval_results=results or None,
@@ -60,7 +68,8 @@ def _result(
     record: dict[str, Any], task: str, split: str, metric: str, score: Any, note: str = ""
 ) -> EvalResult:
     dataset = record["dataset"]
-    value, low, high = (round(score[key], 4) for key in ("value", "low", "high"))
+    ends = {end: round(score[end], 4) for end in ("low", "high") if score[end] is not None}
+    interval = "95% interval {low} to {high}".format_map(ends) if ends else ""
     return EvalResult(
         task_type=task,
         dataset_type=dataset["hub_id"] or dataset["corpus"] or "custom",
@@ -69,7 +78,7 @@ def _result(
         dataset_split=split,
         metric_type=metric,
         # The Hub shows the name, and not the args.
-        metric_name=", ".join(filter(None, [metric, note, f"95% interval {low} to {high}"])),
-        metric_value=value,
-        metric_args={"low": low, "high": high},
+        metric_name=", ".join(filter(None, [metric, note, interval])),
+        metric_value=round(score["value"], 4),
+        metric_args=ends or None,
     )

@@ -12,10 +12,14 @@ from stylegauge.api.transfer import transfer
 from stylegauge.core.errors import UserError
 from stylegauge.core.version import VERSION as __version__
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.trainers.settings import setting
+from stylegauge.trainers.systems.protocol import System, SystemTraining
 
 __all__ = [
     "Metric",
     "Rewrites",
+    "System",
+    "SystemTraining",
     "UserError",
     "__version__",
     "audit",
@@ -28,6 +32,7 @@ __all__ = [
     "publish",
     "report",
     "retrain",
+    "setting",
     "shortcut",
     "transfer",
 ]

@@ -1,7 +1,7 @@
 """Train a style classifier: `accelerate launch trainers/classifier.py --help`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,8 +9,12 @@ from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.progress import log
 from stylegauge.trainers import flags, processes
+from stylegauge.trainers.classifiers.choice import choose_learner, learners_with_flags
+from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.pushing import pushing
-from stylegauge.trainers.settings import NgramSettings, TransformerSettings
+
+if TYPE_CHECKING:
+    from stylegauge.core.intervals import Estimate
 
 app = flags.new_app()
 
@@ -24,14 +28,12 @@ def train_classifier(
     seed: int,
     overwrite: bool = False,
     trust_remote_code: bool = False,
-    **settings: Any,
-) -> dict[str, Any]:
+    **settings: object,
+) -> "dict[str, Estimate]":
     """Returns the accuracy per split. Under `accelerate launch`, every process calls this."""
     from stylegauge.builders.loading import Dataset
     from stylegauge.files.folder import WORK
     from stylegauge.trainers import saving
-    from stylegauge.trainers.classifiers.choice import choose_learner
-    from stylegauge.trainers.classifiers.protocol import Training
 
     dataset = Dataset(source)
     config = dataset.choose_config(config)
@@ -69,7 +71,7 @@ def train_classifier(
 
 
 @app.command()
-@flags.with_settings(NgramSettings, TransformerSettings)
+@flags.with_settings(*learners_with_flags())
 def main(
     dataset: Annotated[str, typer.Option(help=flags.DatasetHelp)],
     out: flags.Out,

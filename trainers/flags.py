@@ -4,18 +4,23 @@ import inspect
 import io
 import sys
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import Field, fields
 from typing import Annotated, Any
 
 import typer
 
 from stylegauge.core.errors import UserError
+from stylegauge.trainers.classifiers import CLASSIFIERS
+from stylegauge.trainers.classifiers.protocol import Learner
 from stylegauge.trainers.settings import flag
+from stylegauge.trainers.systems.protocol import System
 
 Command = Callable[..., None]
 DatasetHelp = "A dataset's folder, or its Hub id with an optional @REVISION."
 Out = Annotated[str, typer.Option(metavar="DIR", help="The folder to write.")]
-Model = Annotated[str, typer.Option(metavar="ngram|robust|MODEL", help="The classifier to train.")]
+Model = Annotated[
+    str, typer.Option(metavar="|".join([*CLASSIFIERS, "MODEL"]), help="The classifier to train.")
+]
 Preset = Annotated[str, typer.Option(metavar="cpu|paper", help="The settings to start from.")]
 TrustRemoteCode = Annotated[
     bool, typer.Option("--trust-remote-code", help="Let a model run the code that it comes with.")
@@ -73,30 +78,43 @@ def new_app(**options: Any) -> typer.Typer:
     )
 
 
-def with_settings(*kinds: Any) -> Callable[[Command], Command]:
-    """Replace a command's `**settings` with a flag for each field of these dataclasses."""
+def with_settings(*models: type[Learner] | type[System]) -> Callable[[Command], Command]:
+    """Replace a command's `**settings` with a flag for each setting of these models."""
+    declared: dict[str, dict[str, Field[object]]] = {}  # by setting, and then by model
+    for model in models:
+        for field in fields(model.Settings):
+            declared.setdefault(field.name, {})[model.name] = field
 
     def decorate(command: Command) -> Command:
-        own = inspect.signature(command).parameters.values()
-        parameters = [parameter for parameter in own if parameter.kind != parameter.VAR_KEYWORD]
-        for field in (field for kind in kinds for field in fields(kind)):
-            values = f"default: {field.default!r}"
-            if "paper" in field.metadata:
-                values = f"cpu: {field.default}; paper: {field.metadata['paper']}"
-            names = flag(field.name) + (
-                f"/{flag('no_' + field.name)}" if field.type is bool else ""
-            )
-            described = typer.Option(names, help=f"{field.metadata['help']} [{values}]")
-            parameters.append(
-                inspect.Parameter(
-                    field.name,
-                    inspect.Parameter.KEYWORD_ONLY,
-                    default=None,
-                    annotation=Annotated[type(field.default) | None, described],
-                )
-            )
+        written = inspect.signature(command).parameters.values()
+        parameters = [each for each in written if each.kind != each.VAR_KEYWORD]
+        parameters += map(_setting_flag, declared.values())
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         command.__annotations__ = {p.name: p.annotation for p in parameters}
         return command
 
     return decorate
+
+
+def _setting_flag(by_model: dict[str, Field[object]]) -> inspect.Parameter:
+    """Models may share a setting. Its help is the first's, with the values of any that differ."""
+    first = next(iter(by_model.values()))
+    kind, described = type(first.default), f"{first.metadata.get('help', '')} [{_values(first)}]"
+    for model, field in by_model.items():
+        if type(field.default) is not kind:
+            raise TypeError(f"{flag(field.name)} has another type in {model}. Rename it there.")
+        if _values(field) != _values(first):
+            described += f" For {model} [{_values(field)}]"
+    names = flag(first.name) + (f"/{flag('no_' + first.name)}" if kind is bool else "")
+    return inspect.Parameter(
+        first.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, typer.Option(names, help=described)],
+    )
+
+
+def _values(field: Field[object]) -> str:
+    if "paper" in field.metadata:
+        return f"cpu: {field.default}; paper: {field.metadata['paper']}"
+    return f"default: {field.default!r}"

@@ -23,6 +23,7 @@ from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.settings import LoopSettings
 
 _SECONDS_BETWEEN_LINES = (60, 20)  # within an epoch, and at its end
+Losses = Callable[[torch.nn.Module, np.ndarray, int], dict[str, torch.Tensor]]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Job:
     lengths: Sequence[int]
     steps: int
     rate: Callable[[int], float]
-    losses: Callable[[Any, np.ndarray, int], dict[str, torch.Tensor]]
+    losses: Losses
     after_epoch: Callable[[int], dict[str, float]]
 
 
@@ -83,6 +84,8 @@ def explaining_out_of_memory() -> Iterator[None]:
 
 
 class Loop:
+    """Runs a job to its last step, going on from the workplace's checkpoint."""
+
     def __init__(
         self,
         accelerator: Accelerator,

@@ -23,8 +23,9 @@ def _register(model: Any, auto_class: Any) -> None:
 
 _register(ngram.NgramForSequenceClassification, AutoModelForSequenceClassification)
 _register(head.StyleHeadForSequenceClassification, AutoModelForSequenceClassification)
-_register(rewriter.Rewriter, AutoModel)
-_register(editor.Editor, AutoModel)
+REWRITERS = (rewriter.Rewriter, editor.Editor)
+for _model in REWRITERS:
+    _register(_model, AutoModel)
 
 
 def label_maps(styles: Sequence[str]) -> dict[str, Any]:

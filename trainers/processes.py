@@ -1,5 +1,6 @@
 """What the processes of one `accelerate launch` need to agree on. Alone, this loads no torch."""
 
+import atexit
 import os
 from datetime import timedelta
 from functools import cache
@@ -32,7 +33,18 @@ def _waiting_group() -> Any:
     shard's training, and NCCL, which joins GPUs, gives up after ten minutes."""
     import torch.distributed
 
+    atexit.register(_leave)
     return torch.distributed.new_group(backend="gloo", timeout=_LONGEST_WAIT)
+
+
+def _leave() -> None:
+    """Join Gloo's threads while Python still runs. One that frees its last tensor during the
+    interpreter's shutdown is killed as it asks for the GIL, which aborts the process."""
+    import torch.distributed
+
+    _waiting_group.cache_clear()  # a group's threads end with the last reference to it
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 def join() -> None:

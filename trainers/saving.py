@@ -1,4 +1,4 @@
-"""A trained classifier → a model folder with its card and its record."""
+"""A trained classifier or system → a model folder with its card and its record."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,9 +16,12 @@ from stylegauge.core.version import versions
 from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import describe_changes
 from stylegauge.trainers import processes
+from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Classifier, Learner, Training
-from stylegauge.trainers.settings import NGRAM_MODELS
+from stylegauge.trainers.systems import SYSTEMS
+from stylegauge.trainers.systems.protocol import System
 
+Record = dict[str, Any]  # a model's manifest, which is read back from JSON
 _FILES = (
     "README.md",
     "config.json",
@@ -34,8 +37,8 @@ def model_folder(out: Path) -> AbstractContextManager[OutputFolder]:
 
 @contextmanager
 def training_into(
-    out: Path, training: dict[str, Any], checkpoints: Sequence[Path], overwrite: bool
-) -> Iterator[tuple[OutputFolder | None, dict[str, Any] | None]]:
+    out: Path, training: Record, checkpoints: Sequence[Path], overwrite: bool
+) -> Iterator[tuple[OutputFolder | None, Record | None]]:
     """For every process of a trainer: (the folder, in the main one; the record of this very
     training, where it is there already). The checkpoints go once the model is saved."""
     processes.join()
@@ -49,10 +52,11 @@ def training_into(
             checkpoint.unlink(missing_ok=True)
 
 
-def _finished(folder: OutputFolder, training: dict[str, Any]) -> dict[str, Any] | None:
-    """An n-gram model takes seconds, and is simply replaced."""
+def _finished(folder: OutputFolder, training: Record) -> Record | None:
+    """A model that takes seconds to train is simply replaced."""
     stored = folder.manifest
-    if not folder.is_whole() or stored.get("model") in NGRAM_MODELS:
+    learner = CLASSIFIERS.get(stored.get("model", ""), Learner)
+    if not folder.is_whole() or learner.is_quick:
         return None
     old, new = (
         {key: record.get(key) for key in ("model", "architecture", "seed")}
@@ -69,7 +73,7 @@ def _finished(folder: OutputFolder, training: dict[str, Any]) -> dict[str, Any] 
     return stored
 
 
-def accuracy(predictions: np.ndarray, split: Split) -> Estimate:
+def accuracy(predictions: Sequence[int] | np.ndarray, split: Split) -> Estimate:
     """The interval is over chunks, as the rows of one chunk are not independent."""
     groups = split.columns.get("chunk_id") or range(len(split.labels))
     return clustered_share(np.asarray(predictions) == split.labels, list(groups))
@@ -77,43 +81,69 @@ def accuracy(predictions: np.ndarray, split: Split) -> Estimate:
 
 def describe_training(
     learner: Learner, dataset: Dataset, config: str, training: Training
-) -> dict[str, Any]:
-    train = training.train
+) -> Record:
+    """The record of a classifier's training, as far as it is known beforehand."""
     return {
         "task": "classification",
         "model": learner.name,
-        "settings": learner.settings,
-        "seed": training.seed,
+        "settings": learner.conditions(),
         "base_model": learner.base_model,
-        "pretrained": learner.name if learner.has_representation else None,
+        "pretrained": learner.pretrained,
+        "card": {"summary": learner.summary(), "usage": learner.usage},
+        **_describe_run(training.seed, dataset, config, training.train),
+    }
+
+
+def describe_system(
+    system: System, seed: int, dataset: Dataset, config: str, train: Split
+) -> Record:
+    """The record of a system's training, as far as it is known beforehand."""
+    return {
+        "task": "transfer",
+        "architecture": system.name,
+        "settings": system.conditions(),
+        "pretrained": None,
+        "card": system.card(system.conditions()),
+        **_describe_run(seed, dataset, config, train),
+    }
+
+
+def _describe_run(seed: int, dataset: Dataset, config: str, train: Split) -> Record:
+    used = {"config": config, "train_rows": len(train.texts), "train_hash": train.content_hash()}
+    return {
+        "seed": seed,
         "processes": processes.count(),
         "styles": train.styles,
-        "dataset": dataset.describe()
-        | {"config": config, "train_rows": len(train.texts), "train_hash": train.content_hash()},
+        "dataset": dataset.describe() | used,
+        "versions": versions(),
     }
 
 
 def save_classifier(
     classifier: Classifier,
     folder: OutputFolder,
-    training: dict[str, Any],
+    training: Record,
     scores: Mapping[str, Estimate],
     cross_overlap: Mapping[str, Estimate],
 ) -> None:
     """`scores` are accuracies by split, and `cross_overlap` test accuracies by α."""
-    record = {
-        **training,
-        "accuracy": scores,
-        "cross_overlap": cross_overlap,
-        "versions": versions(),
-    }
+    record = training | {"accuracy": scores, "cross_overlap": cross_overlap}
     classifier.save(folder.staging)
     (folder.staging / "README.md").write_text(classifier_card(record), encoding="utf-8")
     folder.commit(record)
 
 
-def save_rewriter(rewriter: Any, folder: OutputFolder, training: dict[str, Any]) -> None:
-    record = {**training, "versions": versions()}
-    rewriter.save(folder.staging)
-    (folder.staging / "README.md").write_text(rewriter_card(record), encoding="utf-8")
+def save_system(system: System, folder: OutputFolder, training: Record) -> None:
+    """Write a fitted system with its card, and commit the folder."""
+    rows = system.rows_used or training["dataset"]["train_rows"]
+    record = training | {"dataset": training["dataset"] | {"train_rows": rows}}
+    system.save(folder.staging)
+    (folder.staging / "README.md").write_text(system_card(record), encoding="utf-8")
     folder.commit(record)
+
+
+def system_card(record: Record, study: Mapping[str, Any] | None = None) -> str:
+    """`study` is the result of the retrain study that this model is one run of."""
+    # The records of release 0.1.0 do not hold their card's words.
+    words = record.get("card") or SYSTEMS[record["architecture"]].card(record["settings"])
+    return rewriter_card(record | {"card": words}, study)

@@ -5,15 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
-from stylegauge.core.errors import check_choice, exit_on_user_error
+from stylegauge.core.errors import exit_on_user_error
 from stylegauge.trainers import flags, processes
 from stylegauge.trainers.pushing import pushing
-from stylegauge.trainers.settings import (
-    TRANSFER_MODELS,
-    TransferSettings,
-    launcher_settings,
-    resolve,
-)
+from stylegauge.trainers.systems import SYSTEMS
+from stylegauge.trainers.systems.choice import choose_systems
+from stylegauge.trainers.systems.protocol import SystemTraining
 
 app = flags.new_app()
 
@@ -26,38 +23,39 @@ def train_transfer(
     preset: str,
     seed: int,
     overwrite: bool = False,
-    **overrides: Any,
+    **overrides: object,
 ) -> None:
     """Under `accelerate launch`, every process calls this."""
-    check_choice("--architecture", architecture, TRANSFER_MODELS)
-    settings = resolve(TransferSettings, preset, overrides, launcher_settings())
+    (system,) = choose_systems([architecture], preset, overrides)
+    system.check_can_save()
 
     from stylegauge.builders.loading import Dataset
     from stylegauge.files.folder import WORK
     from stylegauge.trainers import saving
-    from stylegauge.trainers.systems.gru.training import TransferTrainer
 
     dataset = Dataset(source)
     config = dataset.transfer_config(config)
-    trainer = TransferTrainer(dataset.labelled(config, "train"), settings)
-    checkpoints = (out / WORK / "reconstruction.safetensors", out / WORK / "checkpoint.safetensors")
-    record = trainer.describe(architecture, seed, dataset, config)
-    with saving.training_into(out, record, checkpoints, overwrite) as (folder, finished):
+    train = dataset.labelled(config, "train")
+    train.check_two_styles()
+    checkpoint, start = (
+        out / WORK / f"{name}.safetensors"
+        for name in ("checkpoint", system.shared_start or "start")
+    )
+    record = saving.describe_system(system, seed, dataset, config, train)
+    with saving.training_into(out, record, [start, checkpoint], overwrite) as (folder, finished):
         if not finished:
-            rewriter = trainer.fit(architecture, seed, checkpoints, out / "logs")
+            system.fit(SystemTraining(train, seed, checkpoint, out / "logs", start))
             if folder:
-                saving.save_rewriter(rewriter, folder, record)
+                saving.save_system(system, folder, record)
 
 
 @app.command()
-@flags.with_settings(TransferSettings)
+@flags.with_settings(*SYSTEMS.values())
 def main(
     dataset: Annotated[str, typer.Option(help=flags.DatasetHelp)],
     out: flags.Out,
     config: flags.TransferConfig = None,
-    architecture: Annotated[
-        str, flags.option("NAME", f"{', '.join(TRANSFER_MODELS)}.")
-    ] = "baseline",
+    architecture: Annotated[str, flags.option("NAME", f"{', '.join(SYSTEMS)}.")] = "baseline",
     preset: flags.Preset = "cpu",
     seed: flags.Seed = 0,
     overwrite: flags.Overwrite = False,

@@ -9,7 +9,8 @@ from stylegauge.arguments import PathLike, Systems, listed
 from stylegauge.core.errors import UserError
 from stylegauge.options import option, other_keywords, switch, takes
 from stylegauge.studies.audit.options import AuditOptions
-from stylegauge.trainers.settings import TRANSFER_MODELS
+from stylegauge.trainers.systems import SYSTEMS
+from stylegauge.trainers.systems.protocol import System
 
 if TYPE_CHECKING:
     from stylegauge.files.folder import OutputFolder
@@ -29,8 +30,8 @@ class RetrainRequest(AuditOptions):
     out: PathLike = option("DIR", "The folder to write.", ...)
     _: KW_ONLY
     config: str | None = option("NAME", "One with two styles. [default: transfer]")
-    architecture: str | Iterable[str] | None = option(
-        "NAME", f"{', '.join(TRANSFER_MODELS)}; repeat it. [default: the first four]", repeats=True
+    architecture: str | type[System] | Iterable[str | type[System]] | None = option(
+        "NAME", f"{', '.join(SYSTEMS)}; repeat it. [default: the first four]", repeats=True
     )
     seeds: int = option("N", "Trainings per architecture.", 5)
     preset: str = option("cpu|paper", "The settings to start from.", "cpu")

@@ -7,10 +7,10 @@ from stylegauge.api.retrain import RetrainRequest
 from stylegauge.cli.options import flags_of
 from stylegauge.cli.output import Json, print_results
 from stylegauge.trainers import flags
-from stylegauge.trainers.settings import TransferSettings
+from stylegauge.trainers.systems import SYSTEMS
 
 
-@flags.with_settings(TransferSettings)
+@flags.with_settings(*SYSTEMS.values())
 @flags_of(RetrainRequest)
 def retrain(as_json: Json = False, **options: Any) -> None:
     """Train the transfer architectures several times each, and audit all runs."""

@@ -15,7 +15,7 @@ from stylegauge.core.style_accuracy import ModelJudge, StyleJudge
 from stylegauge.core.version import VERSION
 from stylegauge.files.location import locate
 from stylegauge.files.storage import cache_folder, fingerprint, write_atomically
-from stylegauge.trainers.settings import NgramSettings
+from stylegauge.trainers.classifiers.ngram import NgramSettings
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Split
@@ -117,7 +117,7 @@ def _weights_hash(model: Any) -> str:
 def _ngram_judge(
     train: "Split", size: int, task: Task, label_map: Mapping[str, str] | None
 ) -> Judge:
-    from stylegauge.trainers.classifiers.ngram import NgramClassifier, NgramCounts
+    from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier, NgramCounts
     from stylegauge.trainers.words import is_cased
 
     settings = NgramSettings(ngram_size=size, lowercase=not is_cased(train.texts))

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from stylegauge.cards.model import rewriter_card
 from stylegauge.cards.study import dataset_of, study_card
 from stylegauge.cards.terms import restriction
 from stylegauge.core.errors import UserError
@@ -12,6 +11,7 @@ from stylegauge.files.folder import read_manifest
 from stylegauge.hub.bundle import Bundle, folder_bundle, publishable_manifest
 from stylegauge.reports.documents import to_document
 from stylegauge.reports.folder import read_results
+from stylegauge.trainers.saving import system_card
 
 
 def study_bundles(folder: Path, repo_id: str) -> list[Bundle]:
@@ -23,9 +23,9 @@ def study_bundles(folder: Path, repo_id: str) -> list[Bundle]:
         if (record := read_manifest(path)) is None:
             log.warning(f"{path} is no longer there, and is not published.")
             continue
-        if record.get("study") != manifest["study"]:
+        if record.get("study") not in manifest["study"].split():
             raise UserError(f"{path} is not of these results. Finish the study first.")
-        card = rewriter_card(record, stored) if results["kind"] == "retrain" else None
+        card = system_card(record, stored) if results["kind"] == "retrain" else None
         models.append(folder_bundle(path, f"{repo_id}-{name}", card))
     document = to_document(results, None)
     summary = [

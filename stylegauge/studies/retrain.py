@@ -1,26 +1,24 @@
-"""Retrain and report errors: every architecture with several seeds, for an audit of all runs."""
+"""Retrain and report errors: every system with several seeds, for an audit of all runs."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from stylegauge.core.errors import UserError, check_choice
+from stylegauge.core.errors import UserError
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.task import Task
+from stylegauge.studies.retrain_stores import reported_with, run_stores
+from stylegauge.studies.runs import RunStore
 from stylegauge.studies.study import Plan, Study
 from stylegauge.trainers import processes, saving
-from stylegauge.trainers.settings import (
-    ARCHITECTURES,
-    TRANSFER_MODELS,
-    TransferSettings,
-    launcher_settings,
-    resolve,
-    result_settings,
-)
+from stylegauge.trainers.systems import PAPER_SYSTEMS
+from stylegauge.trainers.systems.choice import choose_systems, configured
+from stylegauge.trainers.systems.protocol import System, SystemTraining
 
 
 class Run(NamedTuple):
+    """One training of one system."""
+
     architecture: str
     seed: int
 
@@ -30,47 +28,62 @@ class Run(NamedTuple):
 
 
 class RetrainStudy(Study[Run]):
+    """Trains each system once per seed, and keeps its rewrites of the test set."""
+
     def __init__(
         self,
         task: Task,
-        architectures: Iterable[str],
+        architectures: Iterable[str | type[System]],
         preset: str,
         overrides: Mapping[str, object],
         plan: Plan,
         out: Path,
     ) -> None:
-        settings = resolve(TransferSettings, preset, overrides, launcher_settings())
-        self.architectures = list(dict.fromkeys(architectures)) or list(ARCHITECTURES)
-        for name in self.architectures:
-            check_choice("--architecture", name, TRANSFER_MODELS)
+        systems = choose_systems(list(architectures) or PAPER_SYSTEMS, preset, overrides)
+        for system in systems if plan.keep_models else ():
+            system.check_can_save()
         if task.train is None:
             raise UserError("Transfer needs a train split with rows of two styles.")
         task.train.check_two_styles()
-        self.task, self._train_split, self._settings = task, task.train, settings
-        self.settings = result_settings(settings)
-        data = [task.train.content_hash(), task.describe()["hash"]]
-        super().__init__("retrain", self.settings | {"split": task.split, "data": data}, plan, out)
+        super().__init__("retrain", plan, out)
+        self.task, self._train_split = task, task.train
+        self._systems = {system.name: system for system in systems}
+        self.architectures = list(self._systems)
+        data = {"split": task.split, "data": [task.train.content_hash(), task.describe()["hash"]]}
+        self._store_by_system = run_stores(systems, data, out, plan.overwrite)
+        self._reported = systems + [
+            configured(kind, preset, overrides) for kind in reported_with(systems)
+        ]
+        self._cache: dict[object, object] = {}
 
     def runs(self) -> list[Run]:
-        """In this order, shards seldom wait for one seed's reconstruction at once."""
+        """In this order, shards seldom wait for one seed's shared start at once."""
         return [Run(name, seed) for name in self.architectures for seed in self.seeds]
 
-    @cached_property
-    def _trainer(self) -> Any:
-        from stylegauge.trainers.systems.gru.training import TransferTrainer
+    def store_of(self, run: Run) -> RunStore:
+        return self._store_by_system[run.architecture]
 
-        return TransferTrainer(self._train_split, self._settings)
-
-    def _train_one(self, run: Run) -> dict[str, Any]:
-        shared = f"reconstruction_seed{run.seed}"
-        checkpoints = (self.store.checkpoint(shared), self.store.checkpoint(run.name))
-        sharing = self.store.claim(shared, wait=True)
-        rewriter = self._trainer.fit(*run, checkpoints, self.out / "logs", sharing)
+    def _train_one(self, run: Run) -> dict[str, object]:
+        chosen, store, task = self._systems[run.architecture], self.store_of(run), self.task
+        system = type(chosen)(chosen.settings)  # a new one, so that no run learns from another
+        start = f"{system.shared_start or f'{system.name}.start'}_seed{run.seed}"
+        places = (store.checkpoint(run.name), self.out / "logs", store.checkpoint(start))
+        lock = store.claim(start, wait=True)
+        # A copy, as a system may shuffle its rows in place.
+        train = self._train_split.take(list(range(len(self._train_split.texts))))
+        system.fit(SystemTraining(train, run.seed, *places, lock, self._cache))
         if self.plan.keep_models and processes.is_main():
-            record = self._trainer.describe(*run, self.task.dataset, self.task.config)
+            assert task.dataset is not None and task.config is not None
+            record = saving.describe_system(
+                system, run.seed, task.dataset, task.config, self._train_split
+            )
             with saving.model_folder(self.model_path(run)) as folder:
-                saving.save_rewriter(rewriter, folder, record | {"study": self.store.key})
-        return {"outputs": rewriter.rewrite(self.task.sources, self.task.targets)}
+                saving.save_system(system, folder, record | {"study": store.key})
+        rewrites = system.rewrite(list(task.sources), list(task.targets or ()))
+        outputs = list(rewrites) if isinstance(rewrites, Iterable) else []
+        if len(outputs) != len(task.sources) or not all(isinstance(o, str) for o in outputs):
+            raise UserError(f"The rewrite() of {system.name} must return one string per text.")
+        return {"outputs": outputs}
 
     def outputs(self) -> dict[str, Runs]:
         """The test set's rewrites by every finished run, per system."""
@@ -81,8 +94,18 @@ class RetrainStudy(Study[Run]):
 
     def sharing_starts(self) -> set[str]:
         """The systems whose run n all went on from one checkpoint, and are paired by seed."""
-        return set(self.architectures) & set(ARCHITECTURES)
+        return {name for name, system in self._systems.items() if system.shared_start}
 
     def describe(self) -> dict[str, object]:
-        """The `training` of the results."""
-        return {"seeds": self.seeds, "hash": self._train_split.content_hash(), **self.settings}
+        """The `training` of the results. A setting on which systems differ is SYSTEM.SETTING."""
+        described: dict[str, object] = {
+            "seeds": self.seeds,
+            "hash": self._train_split.content_hash(),
+        }
+        conditions = {system.name: system.conditions() for system in self._reported}
+        everything = [described.copy(), *conditions.values()]
+        for name, settings in conditions.items():
+            for key, value in settings.items():
+                is_common = all(other.get(key, value) == value for other in everything)
+                described[key if is_common else f"{name}.{key}"] = value
+        return described

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,7 +19,7 @@ from stylegauge.files.storage import (
 )
 from stylegauge.trainers import processes
 
-RUN_FORMAT = 1
+RUN_FORMAT, _KEY_LENGTH = 1, 16
 T = TypeVar("T")
 
 
@@ -34,19 +34,34 @@ def shard_of(runs: Sequence[T], shard: str | None) -> list[T]:
     return list(runs[(index - 1) % count :: count])
 
 
-class RunStore:
-    """Runs are filed under a hash of `conditions`: all that must be equal to compare them."""
+def _prefix(family: str) -> str:
+    return f"{family}-" if family else ""
 
-    def __init__(self, out: Path, conditions: dict[str, Any], overwrite: bool) -> None:
-        self.out, self.conditions, self._overwrite = out, conditions, overwrite
-        self.key = fingerprint(conditions)[:16]
+
+def stored_folders(out: Path, family: str = "") -> list[Path]:
+    """A folder for each set of conditions under which this family's runs were begun."""
+    return sorted((out / WORK / "runs").glob(_prefix(family) + "[0-9a-f]" * _KEY_LENGTH))
+
+
+class RunStore:
+    """Runs are filed under a hash of `conditions`: all that must be equal to compare them.
+
+    A study's folder holds one set of conditions per `family` of runs.
+    """
+
+    def __init__(
+        self, out: Path, conditions: Mapping[str, object], overwrite: bool, family: str = ""
+    ) -> None:
+        self.out, self.conditions, self._overwrite = out, dict(conditions), overwrite
+        self._family = family
+        self.key = _prefix(family) + fingerprint(conditions)[:_KEY_LENGTH]
         self.path = out / WORK / "runs" / self.key
         # The mark lets a study that was begun with --overwrite go on without it.
         if not overwrite and not (self.path / "overwrites").exists():
             self._refuse_other_conditions()
 
     def _refuse_other_conditions(self) -> None:
-        for other in self._others():
+        for other in self.others():
             if any(other.glob("*.run.json")) or any(other.glob("*.safetensors")):
                 changes = describe_changes(read_json(other / "conditions.json"), self.conditions)
                 raise UserError(
@@ -54,8 +69,9 @@ class RunStore:
                     "Choose another --out, or pass --overwrite to replace them."
                 )
 
-    def _others(self) -> list[Path]:
-        return [path for path in self.path.parent.glob("*") if path != self.path]
+    def others(self) -> list[Path]:
+        """The folders of this family's runs under other conditions."""
+        return [path for path in stored_folders(self.out, self._family) if path != self.path]
 
     def begin(self) -> None:
         if processes.is_main():
@@ -73,9 +89,6 @@ class RunStore:
 
     def checkpoint(self, name: str) -> Path:
         return self.path / f"{name}.safetensors"
-
-    def names(self) -> set[str]:
-        return {path.name.removesuffix(".run.json") for path in self.path.glob("*.run.json")}
 
     def load(self, name: str, kind: str = "run") -> dict[str, Any] | None:
         path = self.path / f"{name}.{kind}.json"
@@ -107,6 +120,6 @@ class RunStore:
         return record
 
     def forget_other_conditions(self) -> None:
-        for other in self._others():
+        for other in self.others():
             shutil.rmtree(other, ignore_errors=True)
         (self.path / "overwrites").unlink(missing_ok=True)

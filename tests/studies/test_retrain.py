@@ -9,8 +9,9 @@ from safetensors.numpy import load_file
 import stylegauge
 from stylegauge import UserError
 from stylegauge.trainers.loop import Loop
-from stylegauge.trainers.settings import ARCHITECTURES, flag
-from stylegauge.trainers.systems.gru.training import TransferTrainer
+from stylegauge.trainers.settings import flag
+from stylegauge.trainers.systems import PAPER_SYSTEMS, SYSTEMS
+from stylegauge.trainers.systems.gru import Gru
 from stylegauge.trainers.transfer import train_transfer
 from tests.forking import run_forked
 from tests.support import (
@@ -64,7 +65,7 @@ def retrained(reviews, sources, tmp_path_factory):
     return out
 
 
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("architecture", PAPER_SYSTEMS)
 def test_every_architecture_learns_the_made_up_task(retrained, architecture):
     system = json.loads((retrained / "results.json").read_text())["systems"][architecture]
     assert system["honest_accuracy"]["value"] >= 0.9 and system["input_bleu"]["value"] >= 50
@@ -140,7 +141,7 @@ def test_the_paper_preset_takes_steps_in_both_phases(reviews, tmp_path, capsys):
     train_transfer(str(reviews), None, "sae_discriminator", tmp_path, "paper", 0, **brief)
     first, second = (line for line in capsys.readouterr().err.splitlines() if "step 1/1" in line)
     assert "L_c" not in first and all(
-        f"{name} " in second for name in ARCHITECTURES["sae_discriminator"]
+        f"{name} " in second for name in SYSTEMS["sae_discriminator"].losses
     )
     assert load_file(tmp_path / "model.safetensors")["generator.gru.weight_hh_l0"].shape == (
         3 * 700,
@@ -212,6 +213,6 @@ def test_a_dataset_needs_two_styles(tmp_path, styles):
 
 @pytest.mark.parametrize("mistake", [{"baseline": "x"}, {"tokenize": "x"}, {"architecture": "x"}])
 def test_a_mistake_shows_before_any_training(reviews, tmp_path, monkeypatch, mistake):
-    monkeypatch.delattr(TransferTrainer, "fit")
+    monkeypatch.delattr(Gru, "fit")
     with pytest.raises(UserError, match=r"Unknown .*'x'"):
         stylegauge.retrain(reviews, tmp_path, **mistake)

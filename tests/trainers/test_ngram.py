@@ -11,8 +11,9 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset, Split
-from stylegauge.trainers.classifiers.ngram import NgramClassifier, NgramCounts
-from stylegauge.trainers.settings import NgramSettings, resolve
+from stylegauge.trainers.classifiers.ngram import NgramSettings
+from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier, NgramCounts
+from stylegauge.trainers.settings import resolve
 from tests.support import run_python, run_without_stylegauge, snippet
 
 ODD_TEXTS = [

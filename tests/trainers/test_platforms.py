@@ -9,11 +9,11 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.classifier import train_classifier
-from stylegauge.trainers.classifiers.backbones import Backbone
+from stylegauge.trainers.classifiers.transformer import TransformerSettings
+from stylegauge.trainers.classifiers.transformer.backbones import Backbone
 from stylegauge.trainers.models.editor import Editor, EditorConfig
 from stylegauge.trainers.models.rewriter import Rewriter, RewriterConfig
 from stylegauge.trainers.pretrained import save_pretrained
-from stylegauge.trainers.settings import TransformerSettings
 from tests.support import tiny_model
 
 

@@ -13,11 +13,12 @@ from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
 from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.classifier import train_classifier
-from stylegauge.trainers.classifiers.backbones import Backbone
+from stylegauge.trainers.classifiers.transformer import TransformerSettings
+from stylegauge.trainers.classifiers.transformer.backbones import Backbone
 from stylegauge.trainers.loop import Loop
 from stylegauge.trainers.models.head import StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import save_pretrained
-from stylegauge.trainers.settings import TransformerSettings, resolve
+from stylegauge.trainers.settings import resolve
 from tests.forking import run_forked
 from tests.support import fork_two, run_without_stylegauge, snippet
 

@@ -1,47 +1,39 @@
-"""What `--model` names."""
+"""What `--model` names: a classifier of the table, a pretrained model, or an estimator."""
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import fields
 
 from stylegauge.core.errors import UserError
+from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Learner
-from stylegauge.trainers.settings import (
-    NGRAM_MODELS,
-    ROBUST_DEFAULTS,
-    NgramSettings,
-    TransformerSettings,
-    flag,
-    launcher_settings,
-    resolve,
-)
+from stylegauge.trainers.classifiers.transformer import TransformerLearner, TransformerSettings
+from stylegauge.trainers.settings import flag, resolve
+
+
+def learners_with_flags() -> list[type[Learner]]:
+    """Those whose settings are flags of the trainer and of `overlap`."""
+    return [*CLASSIFIERS.values(), TransformerLearner]
 
 
 def choose_learner(
-    model: Any, preset: str, overrides: Mapping[str, Any], trust_remote_code: bool
+    model: object, preset: str, overrides: Mapping[str, object], trust_remote_code: bool
 ) -> Learner:
-    """Each kind is imported when it is chosen: the n-gram study needs no torch."""
-    given = {name: value for name, value in overrides.items() if value is not None}
-    if isinstance(model, str) and model in NGRAM_MODELS:
-        from stylegauge.trainers.classifiers.ngram import NgramLearner
-        from stylegauge.trainers.classifiers.robust import RobustLearner
-
-        if preset == "paper":
+    """The learner for `--model`, with the preset's settings and the overrides that are not None."""
+    if isinstance(model, str) and model in CLASSIFIERS:
+        kind = CLASSIFIERS[model]
+        if preset == "paper" and not any(preset in f.metadata for f in fields(kind.Settings)):
             raise UserError(
                 "--preset paper is for a pretrained model. Add --model FacebookAI/roberta-large."
             )
-        if model == "robust":
-            return RobustLearner(resolve(NgramSettings, preset, given, ROBUST_DEFAULTS))
-        return NgramLearner(resolve(NgramSettings, preset, given))
+        return kind(resolve(kind.Settings, preset, overrides))
     if isinstance(model, str | os.PathLike):
-        settings = resolve(TransformerSettings, preset, given, launcher_settings())
-        from stylegauge.trainers.classifiers.transformer import TransformerLearner
-
-        return TransformerLearner(model, settings, trust_remote_code)
+        settings = resolve(TransformerSettings, preset, overrides)
+        return TransformerLearner(settings, model, trust_remote_code)
     from stylegauge.trainers.classifiers.estimator import EstimatorLearner
 
-    if given:
+    if names := [name for name, value in overrides.items() if value is not None]:
         raise UserError(
-            f"{flag(min(given))} does not apply to an estimator. Set its own parameters."
+            f"{flag(min(names))} does not apply to an estimator. Set its own parameters."
         )
     return EstimatorLearner(model)

@@ -11,7 +11,9 @@ from datasets.fingerprint import Hasher
 from sklearn.base import clone
 
 from stylegauge.core.errors import UserError, first_line
+from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Learner, Training
+from stylegauge.trainers.settings import NoSettings
 
 
 @dataclass
@@ -32,6 +34,8 @@ class _Fitted:
 
 
 class EstimatorLearner(Learner):
+    """Fits a fresh copy of the estimator per training, seeded with the training's seed."""
+
     cannot_save = "an estimator can only be stored as a pickle, which runs code when it is loaded"
 
     def __init__(self, estimator: Any) -> None:
@@ -39,14 +43,17 @@ class EstimatorLearner(Learner):
             hasattr(estimator, m) for m in ("fit", "predict")
         ):
             raise UserError(
-                "model must be ngram, robust, a model's folder or Hub id, or an object with "
-                "fit() and predict()."
+                f"model must be {', '.join(CLASSIFIERS)}, a model's folder or Hub id, or an object "
+                "with fit() and predict()."
             )
+        super().__init__(NoSettings())
         self._estimator = clone(estimator, safe=False)
         steps = [step for _, step in getattr(estimator, "steps", [(None, estimator)])]
         self.name = " + ".join(type(step).__name__ for step in steps)
+
+    def conditions(self) -> dict[str, object]:
         # This hash covers the code of lambdas too, so a changed estimator never gets old runs.
-        self.settings = {"estimator": Hasher.hash(self._estimator)}
+        return {"estimator": Hasher.hash(self._estimator)}
 
     def fit(self, training: Training) -> _Fitted:
         estimator, train = clone(self._estimator, safe=False), training.train

@@ -1,28 +1,42 @@
-"""Opening a saved rewriter."""
+"""Opening a saved system."""
 
-from typing import Any
+import os
+from pathlib import Path
 
-from transformers import AutoConfig, AutoModel, AutoTokenizer
-
-from stylegauge.core.errors import UserError, as_user_error
-from stylegauge.core.style_accuracy import load_pretrained, process_device
-from stylegauge.files.location import locate
-from stylegauge.trainers.models.editor import EditorConfig
-from stylegauge.trainers.models.rewriter import RewriterConfig
-from stylegauge.trainers.systems.gru.training import TrainedRewriter
+from stylegauge.core.errors import UserError
+from stylegauge.files.folder import MANIFEST, read_manifest
+from stylegauge.files.location import Location, locate
+from stylegauge.trainers.systems import SYSTEMS
+from stylegauge.trainers.systems.protocol import System
+from stylegauge.trainers.systems.word_level import WordLevelSystem
 
 
-def load_rewriter(argument: Any) -> TrainedRewriter:
-    """Through our own registered class: no code from the model's folder runs."""
+def load_system(argument: str | os.PathLike[str]) -> System:
+    """The manifest names the system. A copy by `save_pretrained` has none, and is word-level."""
     location = locate(argument, "model")
-    options = {"revision": location.revision, "trust_remote_code": False}
-    with as_user_error():
-        config = load_pretrained(AutoConfig, location.path, **options)
-        if not isinstance(config, RewriterConfig | EditorConfig):
-            raise UserError(
-                f"{location.path} is a {config.model_type} model. Give one that "
-                "trainers/transfer.py or `stylegauge retrain --keep-models` saved."
-            )
-        model = load_pretrained(AutoModel, location.path, **options)
-        tokenizer = load_pretrained(AutoTokenizer, location.path, **options)
-    return TrainedRewriter(model.to(process_device()), tokenizer)
+    folder = _folder(location)
+    manifest = (folder and read_manifest(folder)) or {}
+    name = manifest.get("architecture", "")
+    if folder and name in SYSTEMS:
+        system = SYSTEMS[name].load(folder)
+        system.styles = system.styles or manifest["styles"]
+        return system
+    if name and "config.json" not in manifest["files"]:
+        raise UserError(
+            f"{location.path} was saved by the system {name!r}, which this stylegauge does not "
+            "have. Open it with the load() of that system's class, or upgrade stylegauge."
+        )
+    return WordLevelSystem.load(location.path, location.revision)
+
+
+def _folder(location: Location) -> Path | None:
+    """None where a Hub model has no manifest. transformers explains any other failure."""
+    if location.is_local:
+        return Path(location.path)
+    from huggingface_hub import errors, hf_hub_download, snapshot_download
+
+    try:
+        hf_hub_download(location.path, MANIFEST, revision=location.revision)
+        return Path(snapshot_download(location.path, revision=location.revision))
+    except (errors.EntryNotFoundError, OSError, ValueError):
+        return None

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from stylegauge.arguments import PathLike
 from stylegauge.options import option, other_keywords, switch
+from stylegauge.trainers.classifiers import CLASSIFIERS
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class OverlapOptions:
     )
     out: PathLike = option("DIR", "The folder to write.", ...)
     _: KW_ONLY
-    model: object = option("ngram|robust|MODEL", "The classifier to train.", "ngram")
+    model: object = option("|".join([*CLASSIFIERS, "MODEL"]), "The classifier to train.", "ngram")
     k: int | Iterable[int] | None = option(
         "K", "A number of styles; repeat it. [default: all]", repeats=True
     )

@@ -12,9 +12,9 @@ from stylegauge.studies.overlap.data import OverlapData
 from stylegauge.studies.overlap.published import compare_with_paper
 from stylegauge.studies.overlap.result_types import OverlapResults, ResultsForK, RobustTrial
 from stylegauge.studies.overlap.study import OverlapStudy
-from stylegauge.trainers.classifiers.ngram import NgramCounts
-from stylegauge.trainers.classifiers.robust import fit_robust
-from stylegauge.trainers.settings import ROBUST_DEFAULTS, NgramSettings, resolve
+from stylegauge.trainers.classifiers import REMEDY
+from stylegauge.trainers.classifiers.choice import choose_learner
+from stylegauge.trainers.classifiers.protocol import Training
 
 RESULTS_FORMAT = 1
 
@@ -38,14 +38,14 @@ def overlap_results(study: OverlapStudy) -> tuple[OverlapResults, pa.Table]:
         chunks = [data.chunk_ids(cell, "test") for cell in cells]
         analysis = analyse(correct, chunks, [float(cell.alpha) for cell in cells], k)
         is_first = not any(earlier["robust"] for earlier in per_k.values())
-        is_fooled = analysis["verdict"] == "shortcut" and study.learner.name != "robust"
+        is_fooled = analysis["verdict"] == "shortcut" and study.learner.name != REMEDY
         studied = correct[-1][:, 0]
         result: ResultsForK = {
             "styles": tests[0].styles,
             **analysis,
             "published": compare_with_paper(dataset, cells, np.array(analysis["accuracy"])),
             "data_shortcut": data.shortcuts().get(str(k)),
-            "robust": _try_robust(data, cells, studied) if is_fooled and is_first else None,
+            "robust": _try_remedy(study, cells, studied) if is_fooled and is_first else None,
         }
         if study.probe:
             scores = [[record["probe"] for record in row] for row in records]
@@ -66,14 +66,16 @@ def overlap_results(study: OverlapStudy) -> tuple[OverlapResults, pa.Table]:
     return results, pa.concat_tables(rows)
 
 
-def _try_robust(data: OverlapData, cells: list[Cell], studied: np.ndarray) -> RobustTrial:
-    """`robust`, trained at the lowest α and tested at the highest, beside the study's model.
+def _try_remedy(study: OverlapStudy, cells: list[Cell], studied: np.ndarray) -> RobustTrial:
+    """The remedy, trained at the lowest α and tested at the highest, beside the study's model.
 
     `studied` has that model's hits as [seed, row], so the gain's interval covers its seeds.
     """
+    data = study.data
     train, test = data.split(cells[0], "train"), data.split(cells[-1], "test")
-    counts = NgramCounts(train.texts, resolve(NgramSettings, "cpu", ROBUST_DEFAULTS))
-    hits = fit_robust(counts, train, None).predict(test.texts) == test.labels
+    training = Training(REMEDY, train, None, 0, study.store.checkpoint(REMEDY), study.out / "logs")
+    remedy = choose_learner(REMEDY, "cpu", {}, trust_remote_code=False).fit(training)
+    hits = np.asarray(remedy.predict(test.texts)) == test.labels
     groups = np.unique(data.chunk_ids(cells[-1], "test"), return_inverse=True)[1]
     gain = measure({"gain": RowScores.mean_of(hits.astype(float) - studied)}, groups)["gain"]
     return {"accuracy": clustered_share(hits, groups), "gain": gain.estimate(int(groups.max()) + 1)}

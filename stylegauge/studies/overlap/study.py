@@ -3,7 +3,9 @@
 import math
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
+
+import numpy as np
 
 from stylegauge.builders.samplers.ordering import weak_shortcut_warning
 from stylegauge.core.errors import UserError
@@ -12,9 +14,10 @@ from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.progress import log
 from stylegauge.studies.overlap.data import OverlapData
 from stylegauge.studies.overlap.probe import Probe
+from stylegauge.studies.runs import RunStore
 from stylegauge.studies.study import Plan, Study
 from stylegauge.trainers import processes, saving
-from stylegauge.trainers.classifiers.protocol import Learner, Training
+from stylegauge.trainers.classifiers.protocol import Learner, NeuralClassifier, Training
 
 
 class Run(NamedTuple):
@@ -48,10 +51,14 @@ class OverlapStudy(Study[Run]):
                     "Give a --model such as google/bert_uncased_L-2_H-128_A-2."
                 )
             self.probe = Probe(data.dataset)
-        self.settings = learner.settings | ({"probe_every": probe_every} if self.probe else {})
+        self.settings = learner.conditions() | ({"probe_every": probe_every} if self.probe else {})
         hashes = [data.content_hash(), self.probe and self.probe.data_hash]
         conditions = {"model": learner.name, **self.settings, "data": hashes}
-        super().__init__("overlap", conditions, plan, out)
+        super().__init__("overlap", plan, out)
+        self.store = RunStore(out, conditions, plan.overwrite)
+
+    def store_of(self, run: Run) -> RunStore:
+        return self.store
 
     def run_for(self, cell: Cell, seed: int) -> Run:
         """A model that no seed can change is trained once."""
@@ -69,21 +76,24 @@ class OverlapStudy(Study[Run]):
     def _train_one(self, run: Run) -> dict[str, object]:
         train, validation = (self.data.split(run.cell, name) for name in ("train", "validation"))
 
-        def watch(classifier: Any, epoch: int) -> None:
+        def watch(classifier: NeuralClassifier, epoch: int) -> None:
             if self.probe and epoch % (self._probe_every or math.inf) == 0:
                 self._probe_at(run, classifier, epoch)
 
         places = (self.store.checkpoint(run.name), self.out / "logs")
         training = Training(run.name, train, validation, run.seed, *places, watch)
-        classifier: Any = self.learner.fit(training)
+        classifier = self.learner.fit(training)
         tests = {
             alpha_text(c.alpha): self.data.split(c, "test") for c in self.data.cells[run.cell.k]
         }
-        predictions = {alpha: classifier.predict(test.texts) for alpha, test in tests.items()}
+        predictions = {
+            alpha: np.asarray(classifier.predict(test.texts)) for alpha, test in tests.items()
+        }
         record: dict[str, object] = {
             "predictions": {alpha: labels.tolist() for alpha, labels in predictions.items()}
         }
         if self.probe:
+            classifier = cast(NeuralClassifier, classifier)
             last = classifier.epoch
             measured = [*range(0, last, self._probe_every or last), last]
             record["probe"] = [self._probe_at(run, classifier, epoch) for epoch in measured]
@@ -102,7 +112,7 @@ class OverlapStudy(Study[Run]):
                 )
         return record
 
-    def _probe_at(self, run: Run, classifier: Any, epoch: int) -> dict[str, float]:
+    def _probe_at(self, run: Run, classifier: NeuralClassifier, epoch: int) -> dict[str, float]:
         """Before any training, the models of one seed and k are the same for every α."""
         assert self.probe is not None
         name = f"{run.name}_epoch{epoch}" if epoch else f"untrained_k{run.cell.k}_seed{run.seed}"

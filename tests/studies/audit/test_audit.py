@@ -12,7 +12,7 @@ from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
 from stylegauge.studies.audit.floors import floor_outputs
 from stylegauge.studies.audit.task import from_dataset
-from stylegauge.trainers.classifiers.ngram import NgramClassifier
+from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier
 from tests.support import TONES, flipped, tiny_model
 
 

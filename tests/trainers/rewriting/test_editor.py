@@ -5,7 +5,7 @@ import torch
 
 import stylegauge
 from stylegauge.trainers.models.editor import Editor, EditorConfig
-from stylegauge.trainers.systems.editor.editing import choose_phrases
+from stylegauge.trainers.systems.editor.training import choose_phrases
 from tests.support import TONES, launch_two, run_without_stylegauge, snippet
 
 

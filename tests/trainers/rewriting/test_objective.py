@@ -2,12 +2,14 @@ import pytest
 import torch
 
 from stylegauge.trainers.models.rewriter import Rewriter, RewriterConfig, Sentence, to_sentence
-from stylegauge.trainers.settings import TransferSettings, resolve
+from stylegauge.trainers.settings import resolve
+from stylegauge.trainers.systems import SYSTEMS
+from stylegauge.trainers.systems.gru import GruSettings
 from stylegauge.trainers.systems.gru.objective import LOSSES, Networks, loss_weights
 from stylegauge.trainers.systems.gru.training import temperature
 
 ROWS, STYLES = [[3, 4, 5, 6, 7, 8], [9], [5, 5, 10]], torch.tensor([0, 1, 1])
-SETTINGS = TransferSettings(content_size=12, word_dropout=0.0, word_slips=0.0, gumbel=False)
+SETTINGS = GruSettings(content_size=12, word_dropout=0.0, word_slips=0.0, gumbel=False)
 
 
 @pytest.fixture(params=[True, False], ids=["tied", "untied"])
@@ -61,7 +63,7 @@ def test_a_loss_reaches_exactly_its_networks_with_its_true_gradient(networks, lo
 
 
 def test_together_each_loss_still_keeps_to_its_networks(networks):
-    weights = loss_weights("sae_discriminator", SETTINGS)
+    weights = loss_weights(SYSTEMS["sae_discriminator"].losses, SETTINGS)
     assert set(weights) == set(LOSSES)
     alone = [gradients(networks, {name: weight})[1] for name, weight in weights.items()]
     for name, gradient in gradients(networks, weights)[1].items():
@@ -70,20 +72,22 @@ def test_together_each_loss_still_keeps_to_its_networks(networks):
 
 @pytest.mark.parametrize(("loss", "direction"), [("L_Dz", 1), ("D_z", -1)])
 def test_the_encoder_raises_what_the_discriminator_lowers(networks, loss, direction):
-    weight = {loss: loss_weights("discriminator", SETTINGS)[loss]}
+    weight = {loss: loss_weights(SYSTEMS["discriminator"].losses, SETTINGS)[loss]}
     before = gradients(networks, weight)[0][loss]
     torch.optim.SGD(networks.parameters(), lr=0.01).step()
     assert direction * (gradients(networks, weight)[0][loss] - before) > 0
 
 
 def test_the_architectures_are_the_papers_table():
-    paper = resolve(TransferSettings, "paper")
+    paper = resolve(GruSettings, "paper")
     baseline = {"L_ae": 1, "L_c": 0.1, "L_z": paper.lambda_z, "D": 1, "D_z": 1}
     adversary, cosines = {"L_Dz": -0.5}, {"L_cos": 3000, "L_cos_other": 3000}
-    assert loss_weights("baseline", paper) == baseline
-    assert loss_weights("discriminator", paper) == baseline | adversary
-    assert loss_weights("sae", paper) == baseline | cosines
-    assert loss_weights("sae_discriminator", paper) == baseline | adversary | cosines
+    assert loss_weights(SYSTEMS["baseline"].losses, paper) == baseline
+    assert loss_weights(SYSTEMS["discriminator"].losses, paper) == baseline | adversary
+    assert loss_weights(SYSTEMS["sae"].losses, paper) == baseline | cosines
+    assert (
+        loss_weights(SYSTEMS["sae_discriminator"].losses, paper) == baseline | adversary | cosines
+    )
     assert [temperature(step, 10) for step in range(0, 10, 2)] == [1, 0.5, 0.25, 0.125, 0.0625]
 
 

@@ -1,9 +1,11 @@
 import pytest
 
 from stylegauge.trainers.models.surface import cut_into_pieces, restore_surface
-from stylegauge.trainers.systems.gru.training import _tokenizer
+from stylegauge.trainers.systems.word_corpus import new_tokenizer
 
-TOKENIZER = _tokenizer(["the soup is n't cold , warm . we do like it ! 汤 冷 了 。 热 \""] * 2, 100)
+TOKENIZER = new_tokenizer(
+    ["the soup is n't cold , warm . we do like it ! 汤 冷 了 。 热 \""] * 2, 100
+)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
-"""The losses of Tikhonov et al., what each updates, and the architectures that weigh them."""
+"""The losses of Tikhonov et al., what each updates, and their weights."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from torch.nn.functional import cosine_similarity, cross_entropy, mse_loss
 
 from stylegauge.trainers.models.rewriter import Content, Rewriter, Sentence
 from stylegauge.trainers.models.surface import END, UNKNOWN
-from stylegauge.trainers.settings import ARCHITECTURES, TransferSettings
+from stylegauge.trainers.systems.gru import GruSettings
 from stylegauge.trainers.systems.gru.critics import StyleClassifier, latent_discriminator
 
 
@@ -99,6 +99,8 @@ def discriminator_on_content(p: Pass) -> torch.Tensor:
 
 
 class Loss(NamedTuple):
+    """How a loss is computed, and the networks that its gradient reaches."""
+
     compute: Callable[[Pass], torch.Tensor]
     updates: tuple[str, ...]
 
@@ -116,7 +118,8 @@ LOSSES = {
 RECONSTRUCTION = {"L_ae": 1.0, "D": 1.0, "D_z": 1.0}
 
 
-def loss_weights(architecture: str, settings: TransferSettings) -> dict[str, float]:
+def loss_weights(losses: Iterable[str], settings: GruSettings) -> dict[str, float]:
+    """The weights of the second phase: those of reconstruction, and those of `losses`."""
     weights = {
         "L_c": settings.lambda_c,
         "L_z": settings.lambda_z,
@@ -124,13 +127,13 @@ def loss_weights(architecture: str, settings: TransferSettings) -> dict[str, flo
         "L_cos": settings.lambda_cos,
         "L_cos_other": settings.lambda_cos_other,
     }
-    return RECONSTRUCTION | {name: weights[name] for name in ARCHITECTURES[architecture]}
+    return RECONSTRUCTION | {name: weights[name] for name in losses}
 
 
 class Networks(nn.Module):
     """All four in one module, as distributed training synchronises only through `forward`."""
 
-    def __init__(self, rewriter: Rewriter, settings: TransferSettings) -> None:
+    def __init__(self, rewriter: Rewriter, settings: GruSettings) -> None:
         super().__init__()
         self.rewriter, self.settings = rewriter, settings
         self.classifier = StyleClassifier(

@@ -1,26 +1,61 @@
-"""What the editor is trained on: the phrases that it may write, and its three losses."""
+"""Training the editor: the phrases that it may write, and its three losses."""
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from stylegauge.core.tokens import is_lettered
+from stylegauge.trainers.checkpoints import Checkpoint
+from stylegauge.trainers.loop import Loop, Workplace, new_accelerator
 from stylegauge.trainers.models.edit_search import (
     LONGEST_PHRASE,
     NOTHING,
     Ids,
+    Weights,
     known_spans,
     leanings,
 )
 from stylegauge.trainers.models.editor import Editor, EditorConfig
 from stylegauge.trainers.models.surface import PAD, UNKNOWN
+from stylegauge.trainers.pretrained import label_maps
+from stylegauge.trainers.settings import result_settings
+from stylegauge.trainers.systems.editor import PhraseEditor
+from stylegauge.trainers.systems.protocol import SystemTraining
+from stylegauge.trainers.systems.word_corpus import WordCorpus
 
 _WORD_SHARE = 0.625
 # The shares of the empty gaps and of the other spans that a step trains on.
 _KEPT_GAPS, _KEPT_SPANS = 0.1, 0.75
+
+
+def train_editor(system: PhraseEditor, corpus: WordCorpus, training: SystemTraining) -> Editor:
+    """Train a new editor, going on from any checkpoint."""
+    settings, seed, logs = system.settings, training.seed, training.logs
+    words = corpus.tokenizer.convert_ids_to_tokens(range(len(corpus.tokenizer)))
+    editing = Editing(corpus.ids, corpus.labels, words, settings.editor_phrases)
+    torch.manual_seed(seed)
+    model = editing.new_model(
+        hidden_size=settings.editor_size,
+        max_tokens=settings.max_tokens,
+        search=Weights(max_edits=settings.max_edits, edit=settings.edit_cost)._asdict(),
+        **label_maps(corpus.styles),
+    )
+    job = corpus.job(
+        model,
+        min(settings.editor_steps, corpus.steps(settings.editor_epochs)),
+        settings.reconstruction_rate,
+        lambda prepared, rows, step: editing.losses(prepared, rows, model.device),
+    )
+    conditions = result_settings(settings, "second_phase") | {"seed": seed, "data": corpus.hash}
+    place = Workplace(
+        Checkpoint(training.checkpoint, conditions), logs, f"{system.name}_seed{seed}"
+    )
+    Loop(new_accelerator(settings, logs), job, settings, seed, place).run()
+    return model
 
 
 def _is_word(token: str) -> bool:
@@ -42,23 +77,27 @@ def choose_phrases(
         )
     # A longer phrase holds no punctuation mark, so that an edit stays within its clause.
     is_plain = list(map(_is_word, words))
-    found = sorted(
+    candidates = sorted(
         phrase
         for phrase, count in (counts[0] + counts[1]).items()
         if UNKNOWN not in phrase
         and (len(phrase) == 1 or (count > 1 and all(is_plain[w] for w in phrase)))
     )
-    rates = torch.tensor([[own[phrase] for own in counts] for phrase in found]).reshape(-1, 2)
-    rates, sizes = rates / torch.tensor(totals), torch.tensor(list(map(len, found)))
+    rates = torch.tensor(
+        [[of_style[phrase] for of_style in counts] for phrase in candidates]
+    ).reshape(-1, 2)
+    rates, sizes = rates / torch.tensor(totals), torch.tensor(list(map(len, candidates)))
     worth = rates.sum(1).sqrt() * (leanings(rates).abs() + 0.3 * (sizes == 1)) / sizes
     order = worth.argsort(descending=True, stable=True)
     single = order[sizes[order] == 1][: round(most * _WORD_SHARE)]
     kept = torch.cat([single, order[sizes[order] > 1][: most - len(single)]])
-    phrases = [(), (UNKNOWN,), *(found[number] for number in kept.tolist())]
+    phrases = [(), (UNKNOWN,), *(candidates[number] for number in kept.tolist())]
     return phrases, torch.cat([torch.zeros(2, 2), rates[kept]])
 
 
 class Editing:
+    """The phrases of one corpus, with a model that writes them and its losses."""
+
     def __init__(
         self, rows: Sequence[Ids], labels: torch.Tensor, words: Sequence[str], most: int
     ) -> None:
@@ -77,7 +116,9 @@ class Editing:
         )
         return model
 
-    def losses(self, model: Any, numbers: Any, device: torch.device) -> dict[str, torch.Tensor]:
+    def losses(
+        self, model: torch.nn.Module, numbers: np.ndarray, device: torch.device
+    ) -> dict[str, torch.Tensor]:
         rows, styles = [self._rows[number] for number in numbers], self._labels[numbers].to(device)
         spans = torch.tensor(
             [(n, *span) for n, ids in enumerate(rows) for span in known_spans(ids, self._index)]
@@ -87,8 +128,10 @@ class Editing:
         logits, odds = model(rows, styles, spans)
         fill = cross_entropy(logits, spans[:, 3], reduction="sum") / len(rows) / self._usual_length
         by_states, by_words = (
-            binary_cross_entropy_with_logits(own, styles.to(own), pos_weight=self._balance.to(own))
-            for own in odds.T
+            binary_cross_entropy_with_logits(
+                vote, styles.to(vote), pos_weight=self._balance.to(vote)
+            )
+            for vote in odds.T
         )
         return {
             "loss": fill + by_states + by_words,

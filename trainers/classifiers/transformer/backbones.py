@@ -1,6 +1,7 @@
 """Loading a pretrained encoder or decoder, to put the classifier's head on."""
 
 import copy
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,15 @@ from stylegauge.core.progress import log
 from stylegauge.core.style_accuracy import load_pretrained, token_limit
 from stylegauge.files.location import locate
 from stylegauge.files.storage import file_hash, fingerprint
+from stylegauge.trainers.classifiers.transformer import TransformerSettings
 from stylegauge.trainers.models.head import StyleHeadConfig, StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import label_maps
-from stylegauge.trainers.settings import TransformerSettings
 
 
 class Backbone:
-    def __init__(self, argument: Any, trust_remote_code: bool) -> None:
+    """A pretrained model, checked when it is named and loaded anew for each training."""
+
+    def __init__(self, argument: str | os.PathLike[str], trust_remote_code: bool) -> None:
         self.location = locate(argument, "model")
         self._options = {"revision": self.location.revision, "trust_remote_code": trust_remote_code}
         config = self._load(AutoConfig)

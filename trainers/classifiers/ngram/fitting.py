@@ -16,8 +16,7 @@ from sklearn.svm import LinearSVC
 from stylegauge.builders.loading import Split
 from stylegauge.core.bleu import numbered
 from stylegauge.core.errors import UserError
-from stylegauge.trainers.classifiers.protocol import Learner, Training
-from stylegauge.trainers.settings import NgramSettings
+from stylegauge.trainers.classifiers.ngram import NgramSettings
 from stylegauge.trainers.words import PAD, UNKNOWN, find_words, word_tokenizer
 
 # As in models/ngram.py, which would bring torch into studies that have no use for it.
@@ -68,15 +67,15 @@ class NgramCounts:
         return count_ngrams(ids, self.settings.ngram_size)
 
     def of(self, texts: Sequence[str], keys: np.ndarray | None = None) -> sparse.csr_array:
-        """[text, n-gram], for the given `keys` or all. New texts are counted now."""
+        """[text, n-gram], for these `keys` or all. New texts are counted now."""
         if all(text in self._row for text in texts):
-            found, counts = self.keys, self._counts[[self._row[text] for text in texts]]
+            counted, counts = self.keys, self._counts[[self._row[text] for text in texts]]
         else:
-            found, counts = self._count(texts)
+            counted, counts = self._count(texts)
         keys = self.keys if keys is None else keys
-        _, old, new = np.intersect1d(found, keys, assume_unique=True, return_indices=True)
+        _, old, new = np.intersect1d(counted, keys, assume_unique=True, return_indices=True)
         cells = (old.astype(np.int32), new.astype(np.int32))
-        return counts @ sparse.csr_array((np.ones(len(old)), cells), (len(found), len(keys)))
+        return counts @ sparse.csr_array((np.ones(len(old)), cells), (len(counted), len(keys)))
 
     def common(self, texts: Sequence[str], least_for_words: int) -> tuple[np.ndarray, np.ndarray]:
         """The keys of the n-grams that enough of these texts hold, and how many hold each."""
@@ -100,6 +99,8 @@ def per_style(fitted: Any) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass
 class NgramClassifier:
+    """A linear model of n-grams, or several experts of which a router picks one per text."""
+
     counts: NgramCounts
     styles: list[str]
     keys: np.ndarray  # [n-gram]
@@ -161,7 +162,7 @@ class NgramClassifier:
         from stylegauge.trainers.pretrained import label_maps, ngram, save_pretrained
 
         settings = self.counts.settings
-        words, keys = self._own_vocabulary()
+        words, keys = self._used_vocabulary()
         router = np.zeros((1, len(keys))) if self.router is None else self.router
         config = ngram.NgramConfig(
             settings.ngram_size, len(keys), len(router), pad_token_id=0, **label_maps(self.styles)
@@ -184,7 +185,7 @@ class NgramClassifier:
         )
         save_pretrained(model, tokenizer, folder)
 
-    def _own_vocabulary(self) -> tuple[list[str], np.ndarray]:
+    def _used_vocabulary(self) -> tuple[list[str], np.ndarray]:
         """Only this model's words, and its keys renumbered to match. They stay sorted."""
         ids = self.keys[self.keys < KEY_BASE]
         renumbered = np.zeros(len(self.counts.words) + 2, np.int64)
@@ -198,20 +199,3 @@ def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     weights = counts.sorted_indices()
     weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
     return normalize(weights, copy=False)
-
-
-class NgramLearner(Learner):
-    name = "ngram"
-    uses_seed = False
-
-    def __init__(self, settings: NgramSettings) -> None:
-        self._settings = settings
-        self.settings = asdict(settings)
-        self._counts: NgramCounts | None = None
-
-    def expect(self, texts: Iterable[str]) -> None:
-        self._counts = NgramCounts(texts, self._settings)
-
-    def fit(self, training: Training) -> NgramClassifier:
-        counts = self._counts or NgramCounts(training.train.texts, self._settings)
-        return NgramClassifier.fit(counts, training.train, training.validation)

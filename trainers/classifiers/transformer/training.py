@@ -7,21 +7,28 @@ from typing import Any
 
 import numpy as np
 import torch
+from accelerate import Accelerator
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.core.style_accuracy import pad, padded_batches
 from stylegauge.trainers.checkpoints import Checkpoint
-from stylegauge.trainers.classifiers.backbones import Backbone
-from stylegauge.trainers.classifiers.protocol import Learner, Training
+from stylegauge.trainers.classifiers.protocol import Training
+from stylegauge.trainers.classifiers.transformer import TransformerLearner, TransformerSettings
 from stylegauge.trainers.loop import Job, Loop, Workplace, explaining_out_of_memory, new_accelerator
 from stylegauge.trainers.pretrained import save_pretrained
-from stylegauge.trainers.settings import TransformerSettings, result_settings
 
 
 class TransformerClassifier:
+    """A backbone under our head, during or after its training."""
+
     def __init__(
-        self, model: Any, tokenizer: Any, accelerator: Any, known_ids: dict[str, list[int]]
+        self,
+        model: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerBase,
+        accelerator: Accelerator,
+        known_ids: dict[str, list[int]],
     ) -> None:
         self.model, self.tokenizer, self.accelerator = model, tokenizer, accelerator
         self._ids = known_ids
@@ -48,17 +55,17 @@ class TransformerClassifier:
     def _run(self, texts: Sequence[str], pick: Callable[[Any], torch.Tensor]) -> np.ndarray:
         """Each process takes its share of the rows, and all get every row's result, once."""
         accelerator = self.accelerator
-        own = range(accelerator.process_index, len(texts), accelerator.num_processes)
-        ids = self.encode([texts[row] for row in own])
-        found: list[tuple[int, np.ndarray]] = []
+        share = range(accelerator.process_index, len(texts), accelerator.num_processes)
+        ids = self.encode([texts[row] for row in share])
+        picked: list[tuple[int, np.ndarray]] = []
         self.model.eval()
         with torch.no_grad(), explaining_out_of_memory():
             for rows, inputs in padded_batches(
                 ids, self.tokenizer.pad_token_id, accelerator.device
             ):
                 values = pick(self.model(**inputs, output_hidden_states=True)).float().cpu().numpy()
-                found += zip((own[row] for row in rows), values, strict=True)
-        by_row = dict(accelerator.gather_for_metrics(found, use_gather_object=True))
+                picked += zip((share[row] for row in rows), values, strict=True)
+        by_row = dict(accelerator.gather_for_metrics(picked, use_gather_object=True))
         result = np.array([by_row[row] for row in range(len(texts))])
         if not np.isfinite(result).all():
             raise UserError("The model's outputs turned NaN. Lower --learning-rate.")
@@ -75,36 +82,24 @@ class TransformerClassifier:
         save_pretrained(self.model, self.tokenizer, folder)
 
 
-class TransformerLearner(Learner):
-    has_representation = True
-
-    def __init__(self, model: Any, settings: TransformerSettings, trust_remote_code: bool) -> None:
-        self._backbone = Backbone(model, trust_remote_code)
-        self.options = settings
-        self.name = self._backbone.location.name
-        self.base_model = None if self._backbone.location.is_local else self._backbone.location.path
-        self.settings = result_settings(settings) | {"revision": self._backbone.revision()}
-        if self._backbone.has_own_code:
-            self.cannot_save = "its saved copy could not find the backbone's own code"
-        self._ids: dict[str, list[int]] = {}
-
-    def fit(self, training: Training) -> TransformerClassifier:
-        settings, train = self.options, training.train
-        train.check_trainable()
-        accelerator = new_accelerator(settings, training.logs)
-        torch.manual_seed(training.seed)
-        with explaining_out_of_memory():
-            model, tokenizer = self._backbone.classifier(train.styles, settings)
-            model.to(accelerator.device)
-        classifier = TransformerClassifier(model, tokenizer, accelerator, self._ids)
-        _warn_of_truncation(classifier, train.texts, settings)
-        place = Workplace(
-            Checkpoint(training.checkpoint, self.conditions(training)), training.logs, training.name
-        )
-        job = _job(classifier, training, settings)
-        classifier.epoch = Loop(accelerator, job, settings, training.seed, place).run()
-        accelerator.free_memory()
-        return classifier
+def fine_tune(learner: TransformerLearner, training: Training) -> TransformerClassifier:
+    """Train the learner's backbone under a new head, going on from any checkpoint."""
+    settings, train = learner.settings, training.train
+    train.check_trainable()
+    accelerator = new_accelerator(settings, training.logs)
+    torch.manual_seed(training.seed)
+    with explaining_out_of_memory():
+        model, tokenizer = learner.backbone.classifier(train.styles, settings)
+        model.to(accelerator.device)
+    classifier = TransformerClassifier(model, tokenizer, accelerator, learner.token_ids)
+    _warn_of_truncation(classifier, train.texts, settings)
+    conditions = {"model": learner.name, **learner.conditions()}
+    conditions |= {"seed": training.seed, "data": train.content_hash()}
+    place = Workplace(Checkpoint(training.checkpoint, conditions), training.logs, training.name)
+    job = _job(classifier, training, settings)
+    classifier.epoch = Loop(accelerator, job, settings, training.seed, place).run()
+    accelerator.free_memory()
+    return classifier
 
 
 def _job(
@@ -121,7 +116,7 @@ def _job(
         left = (steps - step) / (steps - warm_up)
         return settings.learning_rate * (left if settings.rate_decay else 1)
 
-    def losses(prepared: Any, rows: np.ndarray, step: int) -> dict[str, torch.Tensor]:
+    def losses(prepared: torch.nn.Module, rows: np.ndarray, step: int) -> dict[str, torch.Tensor]:
         inputs = pad([ids[row] for row in rows], classifier.tokenizer.pad_token_id, device)
         return {"loss": prepared(**inputs, labels=labels[rows].to(device)).loss}
 

@@ -19,15 +19,13 @@ from sklearn.svm import LinearSVC
 
 from stylegauge.builders.loading import Split
 from stylegauge.core.tokens import is_lettered
-from stylegauge.trainers.classifiers.ngram import (
+from stylegauge.trainers.classifiers.ngram.fitting import (
     KEY_BASE,
     NgramClassifier,
     NgramCounts,
-    NgramLearner,
     per_style,
     tf_idf,
 )
-from stylegauge.trainers.classifiers.protocol import Training
 
 # All were chosen on the validation splits of the Bible at k = 2.
 _COMMON_WORDS, _TOPIC_SIZES = 100, (25, 40, 80)
@@ -44,7 +42,7 @@ class _Rows:
     split: Split
     counts: NgramCounts
     keys: np.ndarray
-    found: sparse.csr_array  # [row, n-gram]
+    occurrences: sparse.csr_array  # [row, n-gram]
 
     @property
     def labels(self) -> np.ndarray:
@@ -55,19 +53,11 @@ class _Rows:
         """The first n-grams, as keys are sorted."""
         return [self.counts.words[key - 2] for key in self.keys[self.keys < KEY_BASE]]
 
-    def rates(self, found: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
+    def rates(self, occurrences: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
         """[style, feature]: in how many rows it is, if all styles weighed the same."""
         shares = np.eye(len(self.split.styles))[self.labels] * weights[:, None]
         shares *= weights.sum() / shares.sum(axis=0) / shares.shape[1]
-        return (found.sign().T @ shares).T
-
-
-class RobustLearner(NgramLearner):
-    name = "robust"
-
-    def fit(self, training: Training) -> NgramClassifier:
-        counts = self._counts or NgramCounts(training.train.texts, self._settings)
-        return fit_robust(counts, training.train, training.validation)
+        return (occurrences.sign().T @ shares).T
 
 
 def fit_robust(counts: NgramCounts, train: Split, validation: Split | None) -> NgramClassifier:
@@ -87,7 +77,7 @@ def fit_robust(counts: NgramCounts, train: Split, validation: Split | None) -> N
 def _topics(rows: _Rows) -> tuple[np.ndarray, np.ndarray]:
     """Latent semantic analysis of all but the commonest words: [row, topic], [topic, word]."""
     words = rows.words
-    present = rows.found[:, : len(words)].sign()
+    present = rows.occurrences[:, : len(words)].sign()
     texts_with = present.sum(axis=0) * list(map(is_lettered, words))
     common = min(_COMMON_WORDS, int((texts_with > 1).sum()) // 5)
     is_topical = (texts_with > 1) & (texts_with <= np.sort(texts_with)[-common - 1])
@@ -113,7 +103,7 @@ def _overlap_weights(topics: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def _cautious(rows: _Rows, weights: np.ndarray) -> NgramClassifier | None:
     """Only n-grams that hold no name, and that surely differ between styles on like topics."""
-    rates = rows.rates(rows.found, weights)
+    rates = rows.rates(rows.occurrences, weights)
     others = (rates.sum(axis=0) - rates) / (len(rates) - 1)
     z = abs(rates - others) / np.sqrt(rates + others / (len(rates) - 1) + 1)
     strength = abs(np.log((rates + 0.5) / (others + 0.5))) * np.clip(z - _LEAST_Z + 0.5, 0, 1)
@@ -122,8 +112,8 @@ def _cautious(rows: _Rows, weights: np.ndarray) -> NgramClassifier | None:
         return None
     idf = np.ones(len(rows.keys))
     # Back to the size of counts, after the division by each text's length.
-    scale *= np.sqrt(rows.found.nnz / len(weights))
-    features = tf_idf(rows.found, idf)[:, kept] @ sparse.diags_array(scale[kept])
+    scale *= np.sqrt(rows.occurrences.nnz / len(weights))
+    features = tf_idf(rows.occurrences, idf)[:, kept] @ sparse.diags_array(scale[kept])
     fitted = LogisticRegression(C=0.1 * rows.counts.settings.svm_c, max_iter=300)
     fitted.fit(features, rows.labels, _balanced(weights, rows.labels))
     coefficients, bias = per_style(fitted)
@@ -140,7 +130,7 @@ def _balanced(weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def _holds_a_name(rows: _Rows) -> np.ndarray:
     """A name is a word with a capital that is seldom written without."""
     words = rows.words
-    uses = dict(zip(words, rows.found[:, : len(words)].sum(axis=0), strict=True))
+    uses = dict(zip(words, rows.occurrences[:, : len(words)].sum(axis=0), strict=True))
     is_name = np.zeros(len(rows.counts.words) + 2, bool)
     is_name[rows.keys[: len(words)]] = [
         len(word) > 1 and word[0].isupper() and uses.get(word.lower(), 0) < uses[word] / 5
@@ -156,33 +146,35 @@ def _detailed(
     """An SVM on n-grams and the spelling of words, each scaled by its naive Bayes ratio. A style
     may show differently from subject to subject, so each of a few clusters adds its own weights."""
 
-    def ratio(found: sparse.csr_array) -> np.ndarray:
-        return np.ptp(np.log(rows.rates(found, weights / weights.mean()) + 0.5), axis=0)
+    def ratio(occurrences: sparse.csr_array) -> np.ndarray:
+        return np.ptp(np.log(rows.rates(occurrences, weights / weights.mean()) + 0.5), axis=0)
 
     words = rows.words
-    idf = np.maximum(ratio(rows.found), 0.01)
+    idf = np.maximum(ratio(rows.occurrences), 0.01)
     spelling = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5), lowercase=False, binary=True)
     letters = sparse.csr_array(spelling.fit_transform(words))
-    letters = letters @ sparse.diags_array(0.7 * ratio(rows.found[:, : len(words)] @ letters))
+    letters = letters @ sparse.diags_array(0.7 * ratio(rows.occurrences[:, : len(words)] @ letters))
     # Spelling is a linear map of the words' weights, so it folds back into them.
     letters = sparse.diags_array(1 / idf[: len(words)]) @ letters
     router = _router(topics, axes, idf)
-    experts = (tf_idf(rows.found, idf) @ router.T).argmax(axis=1)
+    experts = (tf_idf(rows.occurrences, idf) @ router.T).argmax(axis=1)
     crops, of_row = _crops(rows.split.texts)
     seen = tf_idf(rows.counts.of(crops, rows.keys), idf)
     features = sparse.hstack(
         [seen, seen[:, : len(words)] @ letters, np.ones((len(crops), 1))], "csr"
     )
-    width, own = features.shape[1], features * _EXPERT_SCALE
-    own.indices = own.indices + np.repeat(experts[of_row] * width, np.diff(own.indptr)).astype(
-        np.int32
+    width, of_experts = features.shape[1], features * _EXPERT_SCALE
+    of_experts.indices = of_experts.indices + np.repeat(
+        experts[of_row] * width, np.diff(of_experts.indptr)
+    ).astype(np.int32)
+    of_experts = sparse.csr_array(
+        (of_experts.data, of_experts.indices, of_experts.indptr), (len(crops), len(router) * width)
     )
-    own = sparse.csr_array((own.data, own.indices, own.indptr), (len(crops), len(router) * width))
     svm = LinearSVC(
         C=0.1 * rows.counts.settings.svm_c, dual=True, tol=0.01, fit_intercept=False, random_state=0
     )
     svm.fit(
-        sparse.hstack([features, own], "csr"),
+        sparse.hstack([features, of_experts], "csr"),
         rows.labels[of_row],
         (weights / weights.mean())[of_row],
     )

@@ -1,0 +1,56 @@
+"""Where a retrain study files each system's runs: under conditions that name no other system."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from stylegauge.files.storage import read_json
+from stylegauge.studies.runs import RunStore, stored_folders
+from stylegauge.trainers.systems import SYSTEMS
+from stylegauge.trainers.systems.choice import code_hash
+from stylegauge.trainers.systems.protocol import System
+
+# Release 0.1.0 filed these two families together, and reported the settings of both whichever it
+# trained. Each is given with one of its systems.
+_FILED_TOGETHER = {"gru": "baseline", "editor": "editor"}
+
+
+def run_stores(
+    systems: Sequence[System], data: Mapping[str, object], out: Path, overwrite: bool
+) -> dict[str, RunStore]:
+    """A store per system's name. `data` are the conditions that hold for them all."""
+    families = {system.name: _family(type(system)) for system in systems}
+    conditions = {families[system.name]: _conditions(system) | dict(data) for system in systems}
+    stores = {}
+    files = [folder / "conditions.json" for folder in stored_folders(out)]
+    released = [read_json(path) for path in files if path.is_file()]
+    if released and (together := [family for family in _FILED_TOGETHER if family in conditions]):
+        wanted = {key: value for family in together for key, value in conditions[family].items()}
+        # There are two while an --overwrite is unfinished.
+        stored = max(released, key=lambda stored: stored | wanted == stored)
+        stores = dict.fromkeys(together, RunStore(out, stored | wanted, overwrite))
+    for family in [family for family in conditions if family not in stores]:
+        stores[family] = RunStore(out, conditions[family], overwrite, family)
+    return {name: stores[family] for name, family in families.items()}
+
+
+def reported_with(systems: Sequence[System]) -> list[type[System]]:
+    """The systems whose settings stand in the results beside these, for the keys of 0.1.0."""
+    families = {_family(type(system)) for system in systems}
+    missing = [SYSTEMS[name] for family, name in _FILED_TOGETHER.items() if family not in families]
+    return missing if len(missing) < len(_FILED_TOGETHER) else []
+
+
+def _conditions(system: System) -> dict[str, object]:
+    code = {} if system.name in SYSTEMS else {"code": code_hash(type(system))}
+    return system.conditions() | code
+
+
+def _family(kind: type[System]) -> str:
+    """Systems with a shared start are filed together, under the class that has their settings."""
+    if kind.name not in SYSTEMS:
+        return f"user.{kind.name}"
+    if kind.shared_start is None:
+        return kind.name
+    return next(vars(base) for base in kind.__mro__ if "Settings" in vars(base)).get(
+        "name", kind.name
+    )

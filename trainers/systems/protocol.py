@@ -1,0 +1,80 @@
+"""One interface over the kinds of transfer system, for the trainer and for `retrain`."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from stylegauge.core.errors import UserError
+from stylegauge.trainers.settings import AnySettings, NoSettings, result_settings
+
+if TYPE_CHECKING:
+    from stylegauge.builders.loading import Split
+
+
+@dataclass(frozen=True)
+class SystemTraining:
+    """What one run is given. It has the train split alone, so no test text reaches a model.
+
+    `train.texts[i]` is in the style `train.styles[train.labels[i]]`.
+    """
+
+    train: "Split"
+    seed: int
+    checkpoint: Path  # a file for its state, which is deleted once the run is done
+    logs: Path
+    start: Path  # the checkpoint of the system's `shared_start`
+    start_lock: AbstractContextManager[None] = field(default_factory=nullcontext)
+    cache: dict[object, object] = field(default_factory=dict)  # the same for a study's runs
+
+
+class System:
+    """A style transfer system. Each run makes one, and calls `fit` and then `rewrite`.
+
+    A subclass has a `name`, those two methods, and optionally a frozen dataclass as `Settings`,
+    whose fields become keywords and flags. `save` and `load` let it be kept and used later.
+    """
+
+    name: ClassVar[str]
+    Settings: ClassVar[type[AnySettings]] = NoSettings
+    # Names a first phase that the systems with these `Settings` have in common, per seed.
+    shared_start: ClassVar[str | None] = None
+    styles: Sequence[str] = ()  # those that a loaded system can write, where it knows them
+    rows_used: int | None = None  # set by a `fit` that leaves some training rows out
+
+    def __init__(self, settings: AnySettings) -> None:
+        self.settings = settings
+
+    def fit(self, training: SystemTraining) -> None:
+        """Learn from `training.train`, drawing all that is random from `training.seed`."""
+        raise NotImplementedError
+
+    def rewrite(self, texts: Sequence[str], targets: Sequence[str]) -> list[str]:
+        """Each text in the style that `targets` names for it."""
+        raise NotImplementedError
+
+    def save(self, folder: Path) -> None:
+        """Write the model's files into an empty folder."""
+        raise NotImplementedError
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """The system that `save` wrote, ready to rewrite."""
+        raise UserError(f"{cls.name} has no load(), so its saved models cannot be opened.")
+
+    def conditions(self) -> dict[str, object]:
+        """All that decides its result, beside the data and the seed."""
+        return result_settings(self.settings)
+
+    @classmethod
+    def card(cls, conditions: Mapping[str, object]) -> dict[str, str]:
+        """Markdown for a model's card: a `summary`, and optionally notes on its `training` and
+        `limits`, and as `usage` Python that runs it without stylegauge."""
+        return {"summary": inspect.cleandoc(cls.__doc__ or "")}
+
+    @classmethod
+    def check_can_save(cls) -> None:
+        if cls.save is System.save:
+            raise UserError(f"{cls.name} has no save(). Use it in `retrain` without --keep-models.")
