@@ -1,8 +1,7 @@
 """Which report a result gets."""
 
 from collections.abc import Callable
-
-import pyarrow as pa
+from typing import TYPE_CHECKING
 
 from stylegauge.reports.audit.document import audit_document
 from stylegauge.reports.document import Document
@@ -11,6 +10,9 @@ from stylegauge.reports.shortcut.document import shortcut_document
 from stylegauge.studies.audit.results import AuditResults
 from stylegauge.studies.overlap.result_types import OverlapResults
 from stylegauge.studies.shortcut.results import ShortcutResults
+
+if TYPE_CHECKING:  # an audit that writes no folder does not wait for pyarrow
+    import pyarrow as pa
 
 Results = OverlapResults | ShortcutResults | AuditResults
 REPORT = "report.html"
@@ -22,6 +24,6 @@ DOCUMENTS: dict[str, Callable[..., Document]] = {
 }
 
 
-def to_document(results: Results, rows: pa.Table | None) -> Document:
+def to_document(results: Results, rows: "pa.Table | None") -> Document:
     """`rows` give the examples, which results.json must not hold."""
     return DOCUMENTS[results["kind"]](results, rows)

@@ -3,8 +3,6 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Literal, TypedDict
 
-import pyarrow as pa
-
 from stylegauge.core.topic_pull import MIN_ROWS
 from stylegauge.reports.document import Block, Document, Figure, Paragraph, Section, Table
 from stylegauge.reports.numbers import counted, number, spread, with_interval
@@ -13,6 +11,7 @@ from stylegauge.reports.shortcut.verdict import shortcut_verdict
 from stylegauge.studies.shortcut.results import ShortcutResults
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from matplotlib.figure import Figure as Canvas
 
 _Measure = Literal[
@@ -70,7 +69,7 @@ class _TopicRecord(TypedDict):
     accuracy: float
 
 
-def shortcut_document(results: ShortcutResults, rows: pa.Table | None) -> Document:
+def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Document:
     """Without `rows`, the report has no section on the topics."""
     pull, method = (_PULL, [_CREDIT, _METHOD]) if "lean" in results else (_FIRST_PULL, [_CREDIT])
     scores: list[Block] = [
@@ -142,7 +141,7 @@ def _figure(results: ShortcutResults) -> Figure:
     return Figure("accuracy", caption, (6.5, 2.3), draw)
 
 
-def _strongest_pull(rows: pa.Table) -> list[Block]:
+def _strongest_pull(rows: "pa.Table") -> list[Block]:
     """The mistake that a topic has most in excess of the same label's rows in other topics."""
     topics, labels, said = (rows[name].to_pylist() for name in ("topic", "label", "prediction"))
     in_topic, in_all = Counter(zip(topics, labels, strict=True)), Counter(labels)
@@ -165,7 +164,7 @@ def _strongest_pull(rows: pa.Table) -> list[Block]:
     return [Paragraph(text)]
 
 
-def _topics_table(rows: pa.Table) -> Table:
+def _topics_table(rows: "pa.Table") -> Table:
     """Topics may be named by words of the text, so they are not in results.json."""
     topics: dict[str, list[tuple[str, str, bool]]] = {}
     columns = (rows[name].to_pylist() for name in ("topic", "label", "prediction", "correct"))
