@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -58,8 +59,13 @@ def _sample_size(styles: int) -> int:
     return max(min(_TEXTS_PER_STYLE, _TEXTS_IN_ALL // styles), _LEAST_TEXTS)
 
 
+@cache
+def _is_mark(character: str) -> bool:
+    return not (words(character) or character in " \n")
+
+
 def _typography(text: str) -> list[str]:
-    marks = [mark for mark in set(text) if not (words(mark) or mark in " \n")]
+    marks = filter(_is_mark, set(text))
     shown = [mark if mark.isprintable() else f"U+{ord(mark):04X}" for mark in marks]
     return shown + [habit for habit, has in _HABITS.items() if has(text)]  # type: ignore[operator]
 
