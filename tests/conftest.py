@@ -24,6 +24,7 @@ gc.set_threshold(100_000, 20, 100)
 
 import hypothesis  # noqa: E402
 import pytest  # noqa: E402
+from filelock import FileLock  # noqa: E402
 
 import stylegauge  # noqa: E402
 from stylegauge.builders.loading import Dataset  # noqa: E402
@@ -41,6 +42,33 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")
+
+
+# Longest first, so that no worker is left alone with one of them at the end.
+_SLOW_FILES = (
+    "test_retrain.py",
+    "test_editor.py",
+    "test_published_systems.py",
+    "test_scale.py",
+    "test_real_text.py",
+    "test_own_corpora.py",
+    "test_ngram.py",
+    "test_use_by_id.py",
+    "test_probe.py",
+    "test_transformer.py",
+    "test_other_bibles.py",
+    "test_overlap.py",
+    "test_audit_report.py",
+)
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # xdist would sort the files by their number of tests
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(_SLOW_FILES)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
 
 
 def pytest_runtest_setup():
@@ -92,8 +120,12 @@ def sources(reviews):
 
 @pytest.fixture(scope="session")
 def yelp(tmp_path_factory):
-    out = tmp_path_factory.mktemp("yelp") / "yelp"
-    stylegauge.build_yelp(out, source=SHARED / "data/yelp/source")
+    """The real corpus, built by whichever worker asks first."""
+    root = tmp_path_factory.getbasetemp()
+    out = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / "yelp"
+    with FileLock(out.with_suffix(".lock")):
+        if not (out / "stylegauge.json").exists():
+            stylegauge.build_yelp(out, source=SHARED / "data/yelp/source")
     return out
 
 

@@ -6,7 +6,7 @@ import torch
 import stylegauge
 from stylegauge.trainers.models.editor import Editor, EditorConfig
 from stylegauge.trainers.systems.editor.training import choose_phrases
-from tests.support import TONES, launch_two, run_without_stylegauge, snippet
+from tests.support import TONES, launch_two, run_without_stylegauge, snippet, without_rendering
 
 
 def test_a_gap_is_filled_without_a_look_at_its_words_or_the_padding():
@@ -38,9 +38,10 @@ def trained(reviews, tmp_path_factory):
         "editor_steps": 250,
         "reconstruction_rate": 0.01,
     }
-    return out, stylegauge.retrain(
-        reviews, out, architecture="editor", seeds=1, keep_models=True, **options
-    )
+    with without_rendering():
+        return out, stylegauge.retrain(
+            reviews, out, architecture="editor", seeds=1, keep_models=True, **options
+        )
 
 
 def test_it_changes_the_one_word_that_bears_the_style(trained):
