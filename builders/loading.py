@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from stylegauge.builders.corpora.protocol import NO_STYLE
 from stylegauge.core.errors import UserError, first_line
 from stylegauge.core.grid import Cell
 from stylegauge.files.folder import MANIFEST, read_manifest
@@ -23,12 +24,17 @@ _DESCRIBED = ("corpus", "source", "settings", "note", "license", "language")
 
 @dataclass(frozen=True)
 class Split:
-    """Labelled texts. `labels` index `styles`."""
+    """Labelled texts. `labels` index `styles`.
+
+    Where the texts are in neither style (`has_styles` is False), as factual captions are, each
+    label is only the opposite of the row's target: no classifier may be scored against it.
+    """
 
     texts: list[str]
     labels: list[int]
     styles: list[str]
     columns: dict[str, list[Any]]
+    has_styles: bool = True
 
     def content_hash(self) -> str:
         return fingerprint([self.texts, self.labels, self.styles])
@@ -36,7 +42,7 @@ class Split:
     def take(self, rows: list[int]) -> "Split":
         columns = {name: [values[row] for row in rows] for name, values in self.columns.items()}
         texts, labels = [self.texts[row] for row in rows], [self.labels[row] for row in rows]
-        return Split(texts, labels, self.styles, columns)
+        return Split(texts, labels, self.styles, columns, self.has_styles)
 
     def check_two_styles(self) -> None:
         if len(self.styles) != 2:
@@ -54,6 +60,8 @@ class Split:
 
 
 class Dataset:
+    """A dataset in a folder or on the Hub. `manifest` is empty where it is not one of ours."""
+
     def __init__(self, argument: str | os.PathLike[str]) -> None:
         self.location = locate(argument, "dataset")
         self.name = self.location.name
@@ -81,6 +89,7 @@ class Dataset:
             "hub_id": None if self.location.is_local else self.location.path,
             "chunks": self.manifest.get("counts", {}).get("chunks"),
             **{key: self.manifest.get(key) for key in _DESCRIBED},
+            **{key: self.manifest[key] for key in ["terms"] if key in self.manifest},
         }
 
     def choose_config(self, config: str | None) -> str:
@@ -124,6 +133,9 @@ class Dataset:
                 f"{where} needs the columns text and label, and has: {', '.join(columns)}."
             )
         styles, labels = self._styles(config), columns["label"]
+        has_styles = not (self.manifest and set(labels) == {NO_STYLE})
+        if not has_styles:
+            labels = [int(not target) for target in columns["target_label"]]
         index = {value: position for position, value in enumerate(styles)}
         for row, (text, label) in enumerate(zip(columns["text"], labels, strict=True)):
             if not isinstance(text, str) or label not in index:
@@ -131,7 +143,7 @@ class Dataset:
         if not labels:
             raise UserError(f"{where} has no rows.")
         positions = [index[label] for label in labels]
-        return Split(columns["text"], positions, list(styles.values()), columns)
+        return Split(columns["text"], positions, list(styles.values()), columns, has_styles)
 
     def _styles(self, config: str) -> dict[Any, str]:
         """The name of each value of the label column, the same in every split."""

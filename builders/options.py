@@ -1,33 +1,114 @@
-"""What the builders of users' corpora take beside the text."""
+"""The options of the build commands."""
 
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from stylegauge.builders.samplers.ordering import Embed
+from stylegauge.arguments import Alphas, Names, PathLike, PathOrRows, listed
 from stylegauge.builders.samplers.overlap import Grid
 from stylegauge.cards.licences import check_licence
 from stylegauge.core.errors import UserError
+from stylegauge.options import option, switch
+
+_ORDER = ("given|subject|shuffled", "Which chunks go together in one style.")
 
 
-@dataclass(frozen=True)
-class Options:
-    grid: Grid
-    languages: list[str] = field(default_factory=list)
-    licence: str | None = None
-    embed: Embed | None = None
-    embedding_model: str | None = None
+@dataclass
+class _Out:
+    out: PathLike = option("DIR", "The folder to write.", ...)
+
+
+@dataclass
+class _Path:
+    path: PathOrRows = option(
+        "PATH", "A table, a folder of tables or line files, or a Hub id.", ..., is_argument=True
+    )
+
+
+@dataclass(kw_only=True)
+class CardOptions:
+    """What a card cannot know about the user's text."""
+
+    language: Names = option("CODE", "For the card, such as en; repeat it.", repeats=True)
+    license: str | None = option("ID", "For the card, such as cc-by-4.0.")
 
     def __post_init__(self) -> None:
         """The Hub refuses a card with other values."""
+        self.languages: list[str] = listed(self.language)
         if odd := [code for code in self.languages if not re.fullmatch("[a-z]{2,3}", code)]:
             raise UserError(f"--language takes an ISO 639 code such as en or gla, not {odd[0]!r}.")
-        check_licence(self.licence)
-        if self.embed and self.grid.order != "subject":
-            raise UserError("--embedding-model goes with --order subject.")
+        check_licence(self.license)
 
-    def record(self, **settings: Any) -> dict[str, Any]:
-        chosen = {"order": self.grid.order, "seed": self.grid.seed}
-        if self.embedding_model:
-            chosen["embedding_model"] = self.embedding_model
-        return {"license": self.licence, "language": self.languages, "settings": chosen | settings}
+
+@dataclass(kw_only=True)
+class GridOptions(CardOptions):
+    """Which α × k configs to build, and how. `recorded` goes into the manifest."""
+
+    alpha: Alphas = option(
+        "A", "An overlap from 0 to 1; repeat it. [default: 0, 0.2, … 1]", repeats=True
+    )
+    k: int | Iterable[int] | None = option(
+        "K", "A number of styles; repeat it. [default: 2 to at most 5]", repeats=True
+    )
+    order: str = option(*_ORDER, "subject")
+    seed: int = option("N", "For the split and the shared chunks.", 0)
+    embedding_model: PathLike | None = option("MODEL", "An encoder that finds the subjects.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.grid = Grid.of(listed(self.alpha), listed(self.k), self.order, self.seed)
+        self.embed = None
+        self.recorded: dict[str, object] = {"order": self.order, "seed": self.grid.seed}
+        if self.embedding_model is not None:
+            if self.order != "subject":
+                raise UserError("--embedding-model goes with --order subject.")
+            from stylegauge.inference.sentence_encoder import SentenceEncoder
+
+            encoder = SentenceEncoder(self.embedding_model, trust_remote_code=False)
+            self.embed, self.recorded["embedding_model"] = encoder.embed, encoder.name
+
+
+@dataclass(kw_only=True)
+class _ColumnOptions:
+    style: Names = option(
+        "NAME[=COLUMN,...]",
+        "A style, with its columns, labels or files; repeat it, in order.",
+        repeats=True,
+    )
+    id: str | None = option("COLUMN", "Rows with one value here have the same content.")
+    text: str | None = option("COLUMN", "The text, in a table with a row per text.")
+    label: str | None = option("COLUMN", "The style, in a table with a row per text.")
+    keep: Names = option("COLUMN", "Keep it, as for `audit --by`; repeat it.", repeats=True)
+    config: str | None = option("NAME", "The config of a dataset on the Hub.")
+
+
+@dataclass(kw_only=True)
+class BibleOptions(GridOptions, _Out):
+    """The options of `build bible`."""
+
+    source: PathLike = option("builtin|ebible|PATH", "Where the translations come from.", "builtin")
+    style: Names = option("NAME[=FILE]", "A translation to use; repeat it, in order.", repeats=True)
+    order: str = option(*_ORDER, "given")
+    normalise: bool = switch("Unify quotes, dashes and ligatures.", True)
+
+
+@dataclass(kw_only=True)
+class ParallelOptions(GridOptions, _ColumnOptions, _Out, _Path):
+    """The options of `build parallel`."""
+
+    topic: str | None = option("COLUMN", "The subject of each row, to order by.")
+    to: str | None = option("STYLE", "Test transfer into this style only.")
+
+
+@dataclass(kw_only=True)
+class LabelledOptions(CardOptions, _ColumnOptions, _Out, _Path):
+    """The options of `build labelled`."""
+
+    seed: int = option("N", "For the split.", 0)
+
+
+@dataclass(kw_only=True)
+class CorpusOptions(_Out):
+    """The options of every named corpus."""
+
+    source: PathLike | None = option("PATH", "A folder with the files, in place of a download.")

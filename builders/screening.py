@@ -4,14 +4,18 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from stylegauge.builders.samplers.overlap import Chunk, evenly
+from stylegauge.cards.records import AlikeStyles, Cue, Screening
 from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
 from stylegauge.core.tokens import words
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 LEAST_COVERAGE = 0.9
 GIVES_AWAY = {"typography": 0.75, "tokens": 0.9}
@@ -31,20 +35,18 @@ _HABITS = {
 
 def screen_parallel(
     styles: Sequence[str], chunks: Sequence[Chunk], coverage: Mapping[str, float]
-) -> dict[str, Any]:
+) -> Screening:
     """`coverage` is the share of all contents that each style has."""
     sample = evenly(chunks, _sample_size(len(styles)))
     texts = {style: [chunk.texts[n] for chunk in sample] for n, style in enumerate(styles)}
-    return _warned(
-        {"coverage": coverage, "give_away": _give_away(texts), "near_copies": _near_copies(texts)}
-    )
+    return _warned(coverage, _give_away(texts), _near_copies(texts))
 
 
-def screen_labelled(texts: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+def screen_labelled(texts: Mapping[str, Sequence[str]]) -> Screening:
     """With no alignment there is no coverage, and a copy is one text under two labels."""
-    sample = {style: evenly(own, _sample_size(len(texts))) for style, own in texts.items()}
-    distinct = {style: set(own) for style, own in texts.items()}
-    pairs = [
+    sample = {style: evenly(written, _sample_size(len(texts))) for style, written in texts.items()}
+    distinct = {style: set(written) for style, written in texts.items()}
+    pairs: list[AlikeStyles] = [
         {
             "styles": [a, b],
             "share": len(distinct[a] & distinct[b])
@@ -52,7 +54,7 @@ def screen_labelled(texts: Mapping[str, Sequence[str]]) -> dict[str, Any]:
         }
         for a, b in combinations(texts, 2)
     ]
-    return _warned({"coverage": None, "give_away": _give_away(sample), "near_copies": _top(pairs)})
+    return _warned(None, _give_away(sample), _top(pairs))
 
 
 def _sample_size(styles: int) -> int:
@@ -70,7 +72,9 @@ def _typography(text: str) -> list[str]:
     return shown + [habit for habit, has in _HABITS.items() if has(text)]  # type: ignore[operator]
 
 
-def _presence(texts: Iterable[str], features: Callable[[str], list[str]]) -> tuple[Any, np.ndarray]:
+def _presence(
+    texts: Iterable[str], features: Callable[[str], list[str]]
+) -> tuple["csr_matrix", np.ndarray]:
     from sklearn.feature_extraction.text import CountVectorizer
 
     # The blank feature keeps the vocabulary from being empty.
@@ -80,41 +84,45 @@ def _presence(texts: Iterable[str], features: Callable[[str], list[str]]) -> tup
     return vectorizer.fit_transform(texts), vectorizer.get_feature_names_out()
 
 
-def _give_away(texts: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+def _give_away(texts: Mapping[str, Sequence[str]]) -> dict[str, dict[str, Cue]]:
     """Per style: how well a few marks, or a few words, tell it from the rest on other texts."""
     from sklearn.tree import DecisionTreeClassifier
 
-    found: dict[str, Any] = {s: {} for s, own in texts.items() if len(own) >= _LEAST_TEXTS}
+    cues: dict[str, dict[str, Cue]] = {
+        s: {} for s, written in texts.items() if len(written) >= _LEAST_TEXTS
+    }
     style_of = np.repeat(np.arange(len(texts)), list(map(len, texts.values())))
     # By place in the list, so that the styles of one content fall on one side.
-    is_fitted = np.concatenate([np.arange(len(own)) % 2 == 0 for own in texts.values()])
+    is_fitted = np.concatenate([np.arange(len(written)) % 2 == 0 for written in texts.values()])
     for kind, features in (("typography", _typography), ("tokens", words)):
-        matrix, names = _presence((text for own in texts.values() for text in own), features)
+        matrix, names = _presence(
+            (text for written in texts.values() for text in written), features
+        )
         fitted, tested = matrix[is_fitted].tocsc(), matrix[~is_fitted]
         for number, style in enumerate(texts):
-            is_own = style_of == number
-            if style not in found or (~is_own).sum() < _LEAST_TEXTS or is_fitted[~is_own].all():
-                found.pop(style, None)
+            is_style = style_of == number
+            if style not in cues or (~is_style).sum() < _LEAST_TEXTS or is_fitted[~is_style].all():
+                cues.pop(style, None)
                 continue
             tree = DecisionTreeClassifier(
                 max_leaf_nodes=_MOST_CUES + 1,
                 class_weight="balanced",
                 min_impurity_decrease=0.005,
                 random_state=0,
-            ).fit(fitted, is_own[is_fitted])
-            said, truth = tree.predict(tested), is_own[~is_fitted]
+            ).fit(fitted, is_style[is_fitted])
+            said, truth = tree.predict(tested), is_style[~is_fitted]
             used = dict.fromkeys(names[n] for n in tree.tree_.feature if n >= 0)
             accuracy = float(said[truth].mean() + (~said[~truth]).mean()) / 2
-            found[style][kind] = {"accuracy": accuracy, "cues": [cue[:40] for cue in used if cue]}
-    return found
+            cues[style][kind] = {"accuracy": accuracy, "cues": [cue[:40] for cue in used if cue]}
+    return cues
 
 
-def _near_copies(texts: Mapping[str, Sequence[str]]) -> list[dict[str, Any]]:
+def _near_copies(texts: Mapping[str, Sequence[str]]) -> list[AlikeStyles]:
     """The share of contents in which two styles have nearly the same words."""
-    matrix, _ = _presence((text for own in texts.values() for text in own), words)
+    matrix, _ = _presence((text for written in texts.values() for text in written), words)
     size = matrix.shape[0] // len(texts)
     blocks = {style: matrix[n * size : (n + 1) * size] for n, style in enumerate(texts)}
-    pairs = []
+    pairs: list[AlikeStyles] = []
     for first, second in combinations(texts, 2):
         both = blocks[first].multiply(blocks[second]).getnnz(axis=1)
         either = blocks[first].getnnz(axis=1) + blocks[second].getnnz(axis=1) - both
@@ -124,34 +132,39 @@ def _near_copies(texts: Mapping[str, Sequence[str]]) -> list[dict[str, Any]]:
     return _top(pairs)
 
 
-def _top(pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _top(pairs: list[AlikeStyles]) -> list[AlikeStyles]:
     return sorted(pairs, key=lambda pair: -pair["share"])[:_PAIRS_SHOWN]
 
 
-def _warned(screens: dict[str, Any]) -> dict[str, Any]:
+def _warned(
+    coverage: Mapping[str, float] | None,
+    give_away: dict[str, dict[str, Cue]],
+    near_copies: list[AlikeStyles],
+) -> Screening:
     warnings = [
         f"{style} has only {share:.0%} of the contents, and the rest are dropped from every style."
-        for style, share in (screens["coverage"] or {}).items()
+        for style, share in (coverage or {}).items()
         if share < LEAST_COVERAGE
     ]
-    judged = list(screens["give_away"].items())
-    for style, kinds in judged[
-        : 1 if len(judged) == 2 else None
-    ]:  # of two, each is the other's rest
+    judged = list(give_away.items())
+    # Of two styles, each is the other's rest.
+    for style, kinds in judged[:1] if len(judged) == 2 else judged:
         warnings += [
-            f"{style} can be told from the rest {found['accuracy']:.0%} of the time by "
+            f"{style} can be told from the rest {told['accuracy']:.0%} of the time by "
             f"{'typography' if kind == 'typography' else 'a few words'} alone: "
-            f"{', '.join(f'“{cue}”' for cue in found['cues'])}, there or not. "
+            f"{', '.join(f'“{cue}”' for cue in told['cues'])}, there or not. "
             "A classifier may learn just that."
-            for kind, found in kinds.items()
-            if found["accuracy"] >= GIVES_AWAY[kind]
+            for kind, told in kinds.items()
+            if told["accuracy"] >= GIVES_AWAY[kind]
         ]
     warnings += [
         "{} and {} read the same, or nearly, in {share:.0%} of their texts. Check that they are "
         "different styles.".format(*pair["styles"], **pair)
-        for pair in screens["near_copies"]
+        for pair in near_copies
         if pair["share"] > MOST_NEAR_COPIES
     ]
     for warning in warnings:
         log.warning(printable(warning))
-    return screens | {"warnings": warnings}
+    return Screening(
+        coverage=coverage, give_away=give_away, near_copies=near_copies, warnings=warnings
+    )

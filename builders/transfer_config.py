@@ -1,23 +1,16 @@
 """The `transfer` config: sentences to rewrite, with references where there are any."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
 
 from datasets import ClassLabel, Features, List, Value
 
 from stylegauge.builders.writer import Config
 
 
-class TransferRow(NamedTuple):
-    text: str
-    label: int
-    target_label: int
-    references: list[str]
-    chunk_id: str
-
-
 def transfer_config(
-    styles: Sequence[str], splits: Mapping[str, Sequence[tuple[Any, ...]]], kept: Sequence[str] = ()
+    styles: Sequence[str],
+    splits: Mapping[str, Sequence[tuple[object, ...]]],
+    kept: Sequence[str] = (),
 ) -> Config:
     """A row is a TransferRow's values, and then those of the `kept` columns."""
     features = Features(

@@ -3,13 +3,14 @@
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import datasets
 
-from stylegauge.cards.dataset import dataset_card
+from stylegauge.cards.dataset import DatasetCard, dataset_card
+from stylegauge.cards.records import ConfigRecord, DatasetManifest, DatasetRecord, WrittenRecord
 from stylegauge.core.progress import log
 from stylegauge.core.version import VERSION
 from stylegauge.files.folder import OutputFolder
@@ -18,12 +19,12 @@ from stylegauge.files.storage import file_hash, fingerprint
 
 @dataclass(frozen=True)
 class Config:
-    """A row is a tuple in the order of `features`. `facts` go into the manifest and the card."""
+    """A row is a tuple in the order of `features`. `measured_alpha` is by split."""
 
     name: str
     features: datasets.Features
-    splits: Mapping[str, Sequence[tuple[Any, ...]]]
-    facts: dict[str, Any] = field(default_factory=dict)
+    splits: Mapping[str, Sequence[tuple[object, ...]]]
+    measured_alpha: dict[str, float] | None = None
 
 
 class CorpusBuilder(datasets.GeneratorBasedBuilder):
@@ -40,10 +41,10 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
     def _info(self) -> datasets.DatasetInfo:
         return datasets.DatasetInfo(features=self.content.features)
 
-    def _split_generators(self, dl_manager: Any) -> list[datasets.SplitGenerator]:
+    def _split_generators(self, dl_manager: object) -> list[datasets.SplitGenerator]:
         return [datasets.SplitGenerator(name, {"split": name}) for name in self.content.splits]
 
-    def _generate_examples(self, split: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, dict[str, object]]]:
         columns = list(self.content.features)
         for key, row in enumerate(self.content.splits[split]):
             yield key, dict(zip(columns, row, strict=True))
@@ -54,35 +55,43 @@ def dataset_folder(out: Path) -> AbstractContextManager[OutputFolder]:
 
 
 def write_dataset(
-    folder: OutputFolder, configs: Iterable[Config], record: dict[str, Any]
-) -> dict[str, Any]:
+    folder: OutputFolder, configs: Iterable[Config], record: DatasetRecord, card: DatasetCard
+) -> DatasetManifest:
     """Write the folder, unless it holds these very rows already. Returns its manifest."""
     contents = list(configs)
     described = {config.name: _describe(config) for config in contents}
-    record = {**record, "stylegauge": VERSION}
-    record["fingerprint"] = fingerprint([record, described])
-    if folder.manifest.get("fingerprint") == record["fingerprint"] and folder.is_whole():
+    digest = fingerprint([{**record, "stylegauge": VERSION}, described])
+    if folder.manifest.get("fingerprint") == digest and folder.is_whole():
         log.info(f"{folder.path} is up to date")
-        return folder.manifest
+        return cast(DatasetManifest, folder.manifest)
     log.info(f"Writing {folder.path}")
     with quiet_datasets():
         for config in contents:
             described[config.name]["files"] = _write_config(config, folder.staging)
-    record["configs"] = described
+    written: WrittenRecord = {
+        **record,
+        "stylegauge": VERSION,
+        "fingerprint": digest,
+        "configs": described,
+    }
     features = {config.name: config.features._to_yaml_list() for config in contents}
-    (folder.staging / "README.md").write_text(dataset_card(record, features), encoding="utf-8")
-    folder.commit(record)
-    return folder.manifest
+    (folder.staging / "README.md").write_text(
+        dataset_card(card, written, features), encoding="utf-8"
+    )
+    folder.commit(written)
+    return cast(DatasetManifest, folder.manifest)
 
 
-def _describe(config: Config) -> dict[str, Any]:
+def _describe(config: Config) -> ConfigRecord:
     label = config.features.get("label")
-    return {
+    described: ConfigRecord = {
         "labels": label.names if label else None,
         "rows": {split: len(rows) for split, rows in config.splits.items()},
         "content_hash": fingerprint([list(config.features), config.splits]),
-        **config.facts,
     }
+    if config.measured_alpha:
+        described["measured_alpha"] = config.measured_alpha
+    return described
 
 
 def _write_config(config: Config, root: Path) -> dict[str, list[str]]:

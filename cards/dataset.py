@@ -1,32 +1,37 @@
 """A dataset's card. Its YAML is what makes the folder a dataset with configs."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from huggingface_hub import DatasetCardData
 
+from stylegauge.cards.licences import licence_metadata
+from stylegauge.cards.records import WrittenRecord
 from stylegauge.cards.render import TAGS, render
-from stylegauge.cards.terms import licence_metadata
 
-_TITLES = {
-    "bible": "Parallel Bibles with controlled content overlap",
-    "other_bible": "Parallel Bibles with controlled content overlap",
-    "yelp": "Yelp sentiment transfer with human rewrites",
-    "parallel": "Parallel text with controlled content overlap",
-    "labelled": "Text labelled by style",
-}
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M")
 
 
-def dataset_card(record: dict[str, Any], features: dict[str, list[Any]]) -> str:
+@dataclass(frozen=True)
+class DatasetCard:
+    """A builder's choice of card. The template gets the dataset's record, and `text`."""
+
+    title: str
+    template: str
+    text: Mapping[str, object] = field(default_factory=dict)
+    tags: Sequence[str] = ()
+
+
+def dataset_card(card: DatasetCard, record: WrittenRecord, features: Mapping[str, object]) -> str:
     configs = record["configs"]
     rows = max(sum(config["rows"].values()) for config in configs.values())
     metadata = DatasetCardData(
-        pretty_name=_TITLES[record["corpus"]],
+        pretty_name=card.title,
         **licence_metadata(record["license"]),
         language=record["language"] or None,
         task_categories=["text-classification", *(["text-generation"] * ("transfer" in configs))],
         size_categories=[_SIZES[min(max(len(str(rows)) - 3, 0), len(_SIZES) - 1)]],
-        tags=TAGS,
+        tags=[*TAGS, *card.tags],
         configs=[
             {
                 "config_name": name,
@@ -39,4 +44,4 @@ def dataset_card(record: dict[str, Any], features: dict[str, list[Any]]) -> str:
         # Older releases of datasets cannot read list columns unless the card declares them.
         dataset_info=[{"config_name": name, "features": spec} for name, spec in features.items()],
     )
-    return render(f"{record['corpus'].removeprefix('other_')}.md", metadata, **record)
+    return render(card.template, metadata, title=card.title, **card.text, **record)

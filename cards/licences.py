@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from stylegauge.cards.terms import PUBLIC_DOMAIN, YELP_TERMS
+from stylegauge.cards.terms import BY_LICENCE
 from stylegauge.core.errors import UserError
 
 HUB_LIST = "https://huggingface.co/docs/hub/repositories-licenses"
@@ -21,9 +21,16 @@ _IDS = """
 HUB_LICENCES = tuple(_IDS.split())
 
 
+def licence_metadata(licence: str | None) -> dict[str, str]:
+    """The licence in a card's YAML. The Hub takes one that it lacks as a named `other`."""
+    if licence and licence not in HUB_LICENCES:
+        return {"license": "other", "license_name": licence}
+    return {"license": licence or "unknown"}
+
+
 def check_licence(licence: str | None) -> None:
     """Refuse a --license that the Hub would refuse, and name the nearest that it takes."""
-    if licence is None or licence in (*HUB_LICENCES, PUBLIC_DOMAIN, YELP_TERMS):
+    if licence is None or licence in (*HUB_LICENCES, *BY_LICENCE):
         return
     typed = "-".join(licence.lower().split())
     versions = [known for known in HUB_LICENCES if typed in (known, known.rpartition("-")[0])]

@@ -1,11 +1,11 @@
 """Filling a card's template."""
 
 from importlib import resources
-from typing import Any
 
 import jinja2
 from huggingface_hub import CardData
 
+from stylegauge.cards.terms import terms_of
 from stylegauge.core.escaping import markdown
 
 TAGS = ["stylegauge", "text-style"]
@@ -17,7 +17,7 @@ _OVERLAP_PAPER = (
 )
 
 
-def render(template: str, metadata: CardData, **values: Any) -> str:
+def render(template: str, metadata: CardData, **values: object) -> str:
     """Templates pass users' text through the `md` filter, so that it stays text."""
     templates = resources.files("stylegauge.cards") / "templates"
     environment = jinja2.Environment(
@@ -27,6 +27,7 @@ def render(template: str, metadata: CardData, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["md"] = markdown
+    environment.filters["terms"] = terms_of
     environment.filters["count"] = "{:,}".format
     environment.filters["percent"] = "{value:.1%} ({low:.1%} to {high:.1%})".format_map
     environment.filters["share"] = "{:.0%}".format

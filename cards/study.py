@@ -5,9 +5,9 @@ from typing import Any
 
 from huggingface_hub import SpaceCardData
 
-from stylegauge.cards.licences import HUB_LICENCES
+from stylegauge.cards.licences import licence_metadata
 from stylegauge.cards.render import TAGS, render
-from stylegauge.cards.terms import licence_metadata, restriction
+from stylegauge.cards.terms import restriction
 
 
 def dataset_of(results: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -20,14 +20,11 @@ def study_card(
 ) -> str:
     """`summary` is plain text, a paragraph each. `models` are Hub ids."""
     dataset = dataset_of(results) or {}
-    licence = licence_metadata(dataset.get("license"))
-    if licence["license"] not in HUB_LICENCES:  # this card has no file that a user could mend
-        licence = {"license": "other", "license_name": licence["license"]}
     metadata = SpaceCardData(
         title=title,
         sdk="static",
         app_file="report.html",
-        **licence,
+        **licence_metadata(dataset.get("license")),
         models=list(models) or None,
         datasets=[dataset["hub_id"]] if dataset.get("hub_id") else None,
         tags=TAGS,

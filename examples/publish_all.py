@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import stylegauge
+from stylegauge.builders.corpora import CORPORA
 from stylegauge.hub.metrics import METRICS
 
 
@@ -15,7 +16,7 @@ def artifacts(out: Path) -> Iterator[tuple[Path | str, str]]:
     manifests = {
         p.parent: json.loads(p.read_bytes()) for p in sorted(out.glob("*/stylegauge.json"))
     }
-    for name in ("bible", "yelp"):
+    for name in ("bible", *CORPORA):
         if out / name in manifests:
             yield out / name, f"stylegauge-{name}"
         else:
@@ -39,12 +40,12 @@ def main() -> int:
     visibility.add_argument("--private", action="store_const", const=True)
     visibility.add_argument("--public", action="store_const", const=False, dest="private")
     parser.add_argument("--stage", type=Path, metavar="DIR")
-    given, errors = parser.parse_args(), []
-    for what, name in artifacts(given.out):
+    arguments, errors = parser.parse_args(), []
+    for what, name in artifacts(arguments.out):
         try:
-            stage = given.stage and given.stage / name
-            repo_id = f"{given.namespace}/{name}"
-            for done in stylegauge.publish(what, repo_id, private=given.private, stage=stage):
+            stage = arguments.stage and arguments.stage / name
+            repo_id = f"{arguments.namespace}/{name}"
+            for done in stylegauge.publish(what, repo_id, private=arguments.private, stage=stage):
                 print(done.get("url") or done["folder"], *["(private)"] * done.get("private", 0))
         except stylegauge.UserError as error:
             errors.append(f"error: {error}\n")

@@ -1,1 +1,17 @@
-"""The corpora that can be built, each in a file or folder of its own."""
+"""The named corpora. A new one is a file here, and a line in this table.
+
+`bible/` and `custom/` are not in it: they read the user's choice of files, with their own options.
+"""
+
+from stylegauge.builders.corpora.protocol import Corpus
+from stylegauge.core.kinds import Kinds
+
+CORPORA = Kinds[Corpus](
+    __name__,
+    {
+        "yelp": "yelp:YELP",
+        "amazon": "amazon:AMAZON",
+        "captions": "captions:CAPTIONS",
+        "paradetox": "paradetox:PARADETOX",
+    },
+)

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from stylegauge.builders.samplers.overlap import Chunk, evenly, random_key, shuffled
+from stylegauge.cards.records import ShortcutStrength
 from stylegauge.core.errors import UserError
 from stylegauge.core.intervals import clustered_share
 from stylegauge.core.tokens import words
@@ -47,7 +48,9 @@ def shared_words(chunk: Chunk) -> list[str]:
     return [word for word, count in Counter(chain(*sets)).items() if count >= least]
 
 
-def _word_weights(chunks: Sequence[Chunk]) -> tuple[Any, Any]:
+def _word_weights(
+    chunks: Sequence[Chunk],
+) -> tuple[csr_matrix, Callable[[Sequence[Chunk]], csr_matrix]]:
     """TF-IDF of the shared words, and the function that gives it for other chunks."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -82,11 +85,11 @@ def _subject_axis(chunks: list[Chunk], embed: Embed | None) -> np.ndarray:
     return np.concatenate([np.ravel(place(block)) for block in chain([vectors], rest)])
 
 
-def _sharpened(weights: Any, position: np.ndarray) -> Callable[[Any], np.ndarray]:
+def _sharpened(weights: csr_matrix, position: np.ndarray) -> Callable[[csr_matrix], np.ndarray]:
     """Common words rule the component. Naive Bayes on its halves brings in names and rare words."""
     from sklearn.naive_bayes import MultinomialNB
 
-    def place(block: Any) -> np.ndarray:
+    def place(block: csr_matrix) -> np.ndarray:
         return block @ leaning / np.maximum(np.ravel(block.sum(axis=1)), 1e-9)
 
     for _ in range(_SHARPENINGS):
@@ -97,7 +100,9 @@ def _sharpened(weights: Any, position: np.ndarray) -> Callable[[Any], np.ndarray
     return place
 
 
-def shortcut_strength(splits: Mapping[str, list[Chunk]], ks: Sequence[int]) -> dict[str, Any]:
+def shortcut_strength(
+    splits: Mapping[str, list[Chunk]], ks: Sequence[int]
+) -> dict[str, ShortcutStrength | None]:
     """Per k: how well the subject alone names the style at α = 0, on held-out chunks."""
     from sklearn.naive_bayes import ComplementNB
 
@@ -110,7 +115,7 @@ def shortcut_strength(splits: Mapping[str, list[Chunk]], ks: Sequence[int]) -> d
         weights, transform = _word_weights(train)
     except ValueError:  # as between languages
         return dict.fromkeys(map(str, ks))
-    tested, strengths = transform(test), {}
+    tested, strengths = transform(test), dict[str, ShortcutStrength | None]()
     for k in ks:
         labels = np.minimum(train_places // (len(splits["train"]) // k), k - 1)
         truth = np.minimum(test_places // (len(splits["test"]) // k), k - 1)
@@ -121,11 +126,11 @@ def shortcut_strength(splits: Mapping[str, list[Chunk]], ks: Sequence[int]) -> d
     return strengths
 
 
-def weak_shortcut_warning(strengths: dict[str, Any]) -> str | None:
+def weak_shortcut_warning(strengths: dict[str, ShortcutStrength | None]) -> str | None:
     weak = [
-        f"{found['accuracy']['value']:.0%} for k = {k} (chance is {1 / int(k):.0%})"
-        for k, found in strengths.items()
-        if found and found["is_weak"]
+        f"{strength['accuracy']['value']:.0%} for k = {k} (chance is {1 / int(k):.0%})"
+        for k, strength in strengths.items()
+        if strength and strength["is_weak"]
     ]
     if not weak:
         return None

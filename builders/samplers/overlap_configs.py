@@ -1,13 +1,14 @@
 """The configs of a parallel corpus: one per α and k, and `aligned`."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from datasets import ClassLabel, Features, Value
 
 from stylegauge.builders.samplers.ordering import shortcut_strength, weak_shortcut_warning
 from stylegauge.builders.samplers.overlap import Chunk, Grid, sample
 from stylegauge.builders.writer import Config
+from stylegauge.cards.records import ShortcutStrength
 from stylegauge.core.content_overlap import content_overlap
 from stylegauge.core.errors import UserError
 from stylegauge.core.grid import Cell
@@ -26,7 +27,7 @@ _NONE_KEPT = Kept((), lambda chunk_id, style: ())
 
 def overlap_configs(
     styles: tuple[str, ...], splits: dict[str, list[Chunk]], grid: Grid, kept: Kept = _NONE_KEPT
-) -> tuple[list[Config], dict[str, Any]]:
+) -> tuple[list[Config], dict[str, ShortcutStrength | None]]:
     """`splits` are ordered. Also returns how strong a shortcut that order makes, per k."""
     if "chunk_id" in styles:
         raise UserError("A style cannot be named chunk_id. Rename it with --style NAME=chunk_id.")
@@ -69,4 +70,4 @@ def _config(
     for split, split_rows in rows.items():
         _, labels, ids, *_ = zip(*split_rows, strict=True)
         measured[split] = round(content_overlap(ids, labels)["content_overlap"], 12)
-    return Config(cell.name, features, rows, {"measured_alpha": measured})
+    return Config(cell.name, features, rows, measured)

@@ -1,81 +1,37 @@
 """`stylegauge.build_…`."""
 
 import os
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable
+from functools import cache
 
 from stylegauge.api.output import expanded
-from stylegauge.arguments import (
-    Alphas,
-    Names,
-    PathLike,
-    PathOrRows,
-    checked,
-    listed,
+from stylegauge.arguments import listed
+from stylegauge.builders.corpora import CORPORA
+from stylegauge.builders.corpora.custom.corpus import ColumnChoices
+from stylegauge.builders.options import (
+    BibleOptions,
+    CorpusOptions,
+    LabelledOptions,
+    ParallelOptions,
 )
+from stylegauge.cards.records import DatasetManifest
+from stylegauge.options import takes
 
 
-def _options(
-    grid: tuple[Any, Any, str, int], language: Any, licence: str | None, model: PathLike | None
-) -> Any:
-    from stylegauge.builders.options import Options
-    from stylegauge.builders.samplers.overlap import Grid
-
-    chosen = Grid.of(listed(grid[0]), listed(grid[1]), *grid[2:])
-    if model is None:
-        return Options(chosen, listed(language), licence)
-    from stylegauge.inference.sentence_encoder import SentenceEncoder
-
-    encoder = SentenceEncoder(model, trust_remote_code=False)
-    return Options(chosen, listed(language), licence, encoder.embed, encoder.name)
-
-
-@checked
-def build_bible(
-    out: PathLike,
-    *,
-    source: PathLike = "builtin",
-    style: Names = None,
-    alpha: Alphas = None,
-    k: int | Iterable[int] | None = None,
-    order: str = "given",
-    seed: int = 0,
-    normalise: bool = True,
-    embedding_model: PathLike | None = None,
-    language: Names = None,
-    license: str | None = None,
-) -> dict[str, Any]:
+@takes(BibleOptions)
+def build_bible(options: BibleOptions) -> DatasetManifest:
     """Build the parallel Bible datasets into `out`, and return the folder's manifest.
 
     `source` is "builtin", "ebible" or a folder. `alpha` and `k` default to the paper's grid.
     """
     from stylegauge.builders.corpora.bible import builder
 
-    options = _options((alpha, k, order, seed), language, license, embedding_model)
-    return builder.build_bible(source, listed(style), options, normalise, expanded(out))
+    styles, out = listed(options.style), expanded(options.out)
+    return builder.build_bible(options.source, styles, options, options.normalise, out)
 
 
-@checked
-def build_parallel(
-    path: PathOrRows,
-    out: PathLike,
-    *,
-    config: str | None = None,
-    style: Names = None,
-    id: str | None = None,
-    text: str | None = None,
-    label: str | None = None,
-    topic: str | None = None,
-    keep: Names = None,
-    to: str | None = None,
-    alpha: Alphas = None,
-    k: int | Iterable[int] | None = None,
-    order: str = "subject",
-    seed: int = 0,
-    embedding_model: PathLike | None = None,
-    language: Names = None,
-    license: str | None = None,
-) -> dict[str, Any]:
+@takes(ParallelOptions)
+def build_parallel(options: ParallelOptions) -> DatasetManifest:
     """Build the overlap and transfer datasets of your own parallel text. Returns the manifest.
 
     `path` is a table, a folder, a Hub id, or the rows themselves: a list of dicts, a dict of
@@ -83,49 +39,46 @@ def build_parallel(
     """
     from stylegauge.builders.corpora.bible import builder
     from stylegauge.builders.corpora.bible.sources import holds_bibles
-    from stylegauge.builders.corpora.custom import corpus, parallel
+    from stylegauge.builders.corpora.custom import parallel
 
-    options = _options((alpha, k, order, seed), language, license, embedding_model)
-    is_plain = not any((config, id, text, label, topic, keep, to))
+    path, out, columns = options.path, expanded(options.out), _columns(options, options.topic)
+    of_tables = (columns.id, columns.text, columns.label, columns.topic, columns.keep)
     if (
-        is_plain
+        not any((options.config, options.to, *of_tables))
         and isinstance(path, str | os.PathLike)
         and expanded(path).is_dir()
         and holds_bibles(expanded(path))
     ):
-        return builder.build_bible(
-            expanded(path), listed(style), options, True, expanded(out), False
-        )
-    columns = corpus.Columns(listed(style), id, text, label, topic, listed(keep))
-    return parallel.build_parallel(path, config, columns, to, options, expanded(out))
+        return builder.build_bible(expanded(path), columns.styles, options, True, out, False)
+    return parallel.build_parallel(options, columns, out)
 
 
-@checked
-def build_labelled(
-    path: PathOrRows,
-    out: PathLike,
-    *,
-    config: str | None = None,
-    text: str | None = None,
-    label: str | None = None,
-    style: Names = None,
-    id: str | None = None,
-    keep: Names = None,
-    seed: int = 0,
-    language: Names = None,
-    license: str | None = None,
-) -> dict[str, Any]:
+@takes(LabelledOptions)
+def build_labelled(options: LabelledOptions) -> DatasetManifest:
     """Build a dataset of text and label, from what `build_parallel` reads. Returns the manifest."""
-    from stylegauge.builders.corpora.custom import corpus, labelled
+    from stylegauge.builders.corpora.custom import labelled
 
-    options = _options((None, None, "given", seed), language, license, None)
-    columns = corpus.Columns(listed(style), id, text, label, None, listed(keep))
-    return labelled.build_labelled(path, config, columns, options, expanded(out))
+    return labelled.build_labelled(options, _columns(options, None), expanded(options.out))
 
 
-@checked
-def build_yelp(out: PathLike, *, source: PathLike | None = None) -> dict[str, Any]:
-    """Build the Yelp dataset into `out`, from a download or a folder. Returns the manifest."""
-    from stylegauge.builders.corpora import yelp
+def _columns(options: ParallelOptions | LabelledOptions, topic: str | None) -> ColumnChoices:
+    styles, keep = listed(options.style), listed(options.keep)
+    return ColumnChoices(styles, options.id, options.text, options.label, topic, keep)
 
-    return yelp.build_yelp(None if source is None else expanded(source), expanded(out))
+
+@cache
+def corpus_builder(name: str) -> Callable[..., DatasetManifest]:
+    """`stylegauge.build_NAME`, for a named corpus."""
+
+    def build(options: CorpusOptions) -> DatasetManifest:
+        from stylegauge.builders.named_corpus import build_corpus
+
+        source = None if options.source is None else expanded(options.source)
+        return build_corpus(name, source, expanded(options.out))
+
+    build.__module__, build.__name__, build.__qualname__ = "stylegauge", *[f"build_{name}"] * 2
+    build.__doc__ = (
+        f"{CORPORA[name].title}.\n\n"
+        "Builds it into `out`, from a download or from `source`. Returns the manifest."
+    )
+    return takes(CorpusOptions)(build)

@@ -1,12 +1,12 @@
 """Downloads that are cached, retried and checked."""
 
 import hashlib
-import time
 from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import TypeVar
 
 import requests
+import tenacity
 
 from stylegauge.core.errors import UserError, first_line
 from stylegauge.core.progress import log
@@ -29,16 +29,20 @@ def download(url: str, parse: Callable[[bytes], T], cure: str) -> T:
         except UserError:
             log.warning(f"The cached copy of {url} is damaged, and is downloaded again.")
     log.info(f"Downloading {url}")
-    for pause in (*PAUSES, None):
-        try:
-            data = _fetch(url)
-            parsed = parse(data)
-            break
-        except (requests.RequestException, UserError) as error:
-            if pause is None or _is_final(error):
-                raise UserError(f"Cannot download {url}: {first_line(error)}. {cure}") from None
-            log.info(f"That failed; trying again in {pause:.0f} s.")
-            time.sleep(pause)
+    try:
+        for attempt in tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_may_pass),
+            stop=tenacity.stop_after_attempt(len(PAUSES) + 1),
+            wait=tenacity.wait_chain(*map(tenacity.wait_fixed, PAUSES)),
+            before_sleep=lambda s: log.info(
+                f"That failed; trying again in {s.upcoming_sleep:.0f} s."
+            ),
+            reraise=True,
+        ):
+            with attempt:
+                parsed = parse(data := _fetch(url))
+    except (requests.RequestException, UserError) as error:
+        raise UserError(f"Cannot download {url}: {first_line(error)}. {cure}") from None
     with writing_to(cached.parent):
         write_atomically(cached, data)
     return parsed
@@ -50,8 +54,7 @@ def _fetch(url: str) -> bytes:
     return response.content
 
 
-def _is_final(error: Exception) -> bool:
-    if not isinstance(error, requests.HTTPError):
-        return False
-    status = error.response.status_code
-    return status < 500 and status not in _PASSING_STATUSES
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, requests.HTTPError):
+        return error.response.status_code >= 500 or error.response.status_code in _PASSING_STATUSES
+    return isinstance(error, requests.RequestException | UserError)

@@ -7,7 +7,7 @@ renames finished by the next command.
 """
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -31,7 +31,7 @@ MANIFEST_FORMAT = 1
 WORK = ".stylegauge"
 
 
-def make_manifest(kind: str, record: dict[str, Any], files: dict[str, str]) -> dict[str, Any]:
+def make_manifest(kind: str, record: Mapping[str, object], files: dict[str, str]) -> dict[str, Any]:
     return {"kind": kind, "format": MANIFEST_FORMAT, **record, "files": files}
 
 
@@ -80,6 +80,8 @@ def locked(folder: Path, name: str = "lock", wait: bool = False) -> Iterator[Non
 
 
 class OutputFolder:
+    """A result's folder. Write into `staging`, and then `commit`."""
+
     def __init__(self, path: Path, kind: str) -> None:
         self.path = path
         self.kind = kind
@@ -127,7 +129,7 @@ class OutputFolder:
                     "since, and will not be replaced. Move it away, or choose another --out."
                 )
 
-    def commit(self, record: dict[str, Any] | None = None) -> None:
+    def commit(self, record: Mapping[str, object] | None = None) -> None:
         """Make the staged files the folder's content. `record` goes into the manifest."""
         staged = sorted(path for path in self.staging.rglob("*") if path.is_file())
         files = {path.relative_to(self.staging).as_posix(): file_hash(path) for path in staged}

@@ -6,8 +6,9 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+import tenacity
 from huggingface_hub import HfApi
 from huggingface_hub.errors import OfflineModeIsEnabled
 from huggingface_hub.utils import parse_ratelimit_headers
@@ -29,24 +30,36 @@ MEND_CARD = "Mend the YAML at the top of its README.md, and repeat the command."
 
 def persistently(attempt: Callable[[], T], client: HfApi, repo_id: str, repo_type: str) -> T:
     """`attempt` must be safe to repeat."""
-    for pause in (*PAUSES, None):
-        try:
-            return attempt()
-        except UserError:
-            raise
-        except Exception as error:  # the client wraps its failures in many classes
-            failure = error
-        reason = _reason(failure).replace(str(client.token), "[token]")
-        if pause is None or not _may_pass(failure) or _asked_pause(failure) > _LONGEST_PAUSE:
-            break
-        pause = max(pause, _asked_pause(failure))
-        log.warning(f"{repo_id}: {reason}. Trying again in {pause:.0f} s.")
-        time.sleep(pause)
-    cure = _cure(failure, client, repo_id, repo_type)
-    raise UserError(f"Cannot publish {repo_id}: {reason}. {cure}") from None
+
+    def reason(error: BaseException) -> str:
+        return _reason(error).replace(str(client.token), "[token]")
+
+    def failure(state: tenacity.RetryCallState) -> BaseException:
+        return cast(BaseException, state.outcome and state.outcome.exception())
+
+    usual_pause = tenacity.wait_chain(*map(tenacity.wait_fixed, PAUSES))
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_pass),
+        stop=tenacity.stop_after_attempt(len(PAUSES) + 1),
+        wait=lambda state: max(usual_pause(state), _asked_pause(failure(state))),
+        before_sleep=lambda state: log.warning(
+            f"{repo_id}: {reason(failure(state))}. Trying again in {state.upcoming_sleep:.0f} s."
+        ),
+        sleep=time.sleep,
+        reraise=True,
+    )
+    try:
+        return retrying(attempt)
+    except UserError:
+        raise
+    except Exception as error:  # the client wraps its failures in many classes
+        last = error
+    # Raised out here, so that it does not carry an error that may hold the token.
+    cure = _cure(last, client, repo_id, repo_type)
+    raise UserError(f"Cannot publish {repo_id}: {reason(last)}. {cure}") from None
 
 
-def _cure(error: Exception, client: HfApi, repo_id: str, repo_type: str) -> str:
+def _cure(error: BaseException, client: HfApi, repo_id: str, repo_type: str) -> str:
     status, wait = _status(error), _asked_pause(error)
     if status in (401, 403) and (fault := token_fault(client, repo_id, repo_type)):
         return fault
@@ -76,13 +89,17 @@ def _status(error: BaseException) -> int:
     return getattr(_response(error), "status_code", int(in_words[1]) if in_words else 0)
 
 
-def _may_pass(error: Exception) -> bool:
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, UserError) or not isinstance(error, Exception):
+        return False
+    if _asked_pause(error) > _LONGEST_PAUSE:
+        return False
     if status := _status(error):
         return status >= 500 or status in _PASSING_STATUSES
     return not isinstance(error, OfflineModeIsEnabled | FileNotFoundError | PermissionError)
 
 
-def _asked_pause(error: Exception) -> float:
+def _asked_pause(error: BaseException) -> float:
     headers = getattr(_response(error), "headers", {})
     # Every answer has this header, so it counts only where no request is left.
     if (limit := parse_ratelimit_headers(headers)) and limit.remaining == 0:
@@ -92,7 +109,7 @@ def _asked_pause(error: Exception) -> float:
     return 0.0
 
 
-def _reason(error: Exception) -> str:
+def _reason(error: BaseException) -> str:
     if isinstance(error, OfflineModeIsEnabled):
         return "HF_HUB_OFFLINE is set"
     if isinstance(error, json.JSONDecodeError):  # the client parses before it reads the status

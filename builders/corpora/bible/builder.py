@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from stylegauge.builders.corpora.bible.alignment import align
 from stylegauge.builders.corpora.bible.books import BOOK_ORDER, Ref
@@ -15,25 +14,29 @@ from stylegauge.builders.corpora.bible.numbering import drop_other_numbering
 from stylegauge.builders.corpora.bible.sources import read_translations
 from stylegauge.builders.corpora.bible.transfer import PAPERS_PAIR, transfer_configs
 from stylegauge.builders.corpora.bible.translation import Translation
-from stylegauge.builders.options import Options
+from stylegauge.builders.options import GridOptions
 from stylegauge.builders.samplers.ordering import ordered
 from stylegauge.builders.samplers.overlap import Chunk, Grid, ParallelCorpus, assign_splits
 from stylegauge.builders.samplers.overlap_configs import overlap_configs
 from stylegauge.builders.screening import screen_parallel
 from stylegauge.builders.writer import dataset_folder, write_dataset
+from stylegauge.cards.dataset import DatasetCard
+from stylegauge.cards.records import DatasetManifest, DatasetRecord
 from stylegauge.cards.terms import PUBLIC_DOMAIN
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
+
+_CARD = DatasetCard("Parallel Bibles with controlled content overlap", "bible.md")
 
 
 def build_bible(
     source: str | os.PathLike[str],
     picked: Sequence[str],
-    options: Options,
+    options: GridOptions,
     normalise: bool,
     out: Path,
     as_paper: bool = True,
-) -> dict[str, Any]:
+) -> DatasetManifest:
     """With `as_paper`, a source of the paper's translations alone gets its styles and grid."""
     with dataset_folder(out) as folder:
         log.info(f"Reading the translations from {source}")
@@ -54,11 +57,12 @@ def build_bible(
         chunks = ordered(corpus.chunks, grid.order, grid.seed, embed=options.embed)
         configs, shortcut = overlap_configs(corpus.styles, assign_splits(chunks, grid.seed), grid)
         pair = PAPERS_PAIR if is_papers else corpus.styles[:2]
-        record = {
+        record: DatasetRecord = {
             "corpus": "bible" if is_papers else "other_bible",
-            "source": source if source in ("builtin", "ebible") else "folder",
-            **options.record(normalise=normalise),
-            **({"license": PUBLIC_DOMAIN, "language": ["en"]} if is_known else {}),
+            "source": str(source) if source in ("builtin", "ebible") else "folder",
+            "license": PUBLIC_DOMAIN["license"] if is_known else options.license,
+            "language": ["en"] if is_known else options.languages,
+            "settings": options.recorded | {"normalise": normalise},
             "styles": list(corpus.styles),
             "counts": counts,
             "sources": _describe(translations),
@@ -66,15 +70,15 @@ def build_bible(
             "screening": screen_parallel(corpus.styles, corpus.chunks, _coverage(translations)),
         }
         configs += transfer_configs(translations, pair, corpus, grid.seed)
-        return write_dataset(folder, configs, record)
+        return write_dataset(folder, configs, record, _CARD)
 
 
-def _check_papers_styles(source: object, found: list[str], grid: Grid) -> None:
+def _check_papers_styles(source: object, present: list[str], grid: Grid) -> None:
     required = CLASSIFIED[: max(grid.for_styles(CLASSIFIED).ks)]
     for position, style in enumerate(required):
-        if style not in found:
+        if style not in present:
             raise UserError(
-                f"{source} has no {style} (found: {', '.join(found)}), and k = {len(required)} "
+                f"{source} has no {style} (found: {', '.join(present)}), and k = {len(required)} "
                 f"needs it. Add {style}.txt or {EDITIONS[style].ebible_id}_usfx.zip, stop at "
                 f"--k {position}, or pick the translations with --style."
             )
@@ -110,7 +114,7 @@ def to_corpus(translations: dict[str, Translation]) -> tuple[ParallelCorpus, dic
     return ParallelCorpus(tuple(translations), distinct), counts
 
 
-def _describe(translations: dict[str, Translation]) -> dict[str, dict[str, Any]]:
+def _describe(translations: dict[str, Translation]) -> dict[str, dict[str, object]]:
     anywhere = set().union(*(t.verses for t in translations.values()))
     described = {}
     for style, translation in translations.items():
@@ -128,7 +132,7 @@ def _describe(translations: dict[str, Translation]) -> dict[str, dict[str, Any]]
     return described
 
 
-def _by_reason(reasons: dict[Ref, str]) -> list[dict[str, Any]]:
+def _by_reason(reasons: dict[Ref, str]) -> list[dict[str, object]]:
     refs = sorted(reasons, key=lambda ref: (BOOK_ORDER.get(ref.book, len(BOOK_ORDER)), ref))
     return [
         {

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from stylegauge.builders.corpora.bible.books import Ref
 from stylegauge.builders.corpora.bible.chunks import chunk_id, common_verses, cut
 from stylegauge.builders.corpora.bible.translation import Translation
+from stylegauge.builders.corpora.protocol import TransferRow
 from stylegauge.builders.samplers.overlap import ParallelCorpus, assign_splits, random_key
-from stylegauge.builders.transfer_config import TransferRow, transfer_config
+from stylegauge.builders.transfer_config import transfer_config
 from stylegauge.builders.writer import Config
 from stylegauge.core.tokens import words
 

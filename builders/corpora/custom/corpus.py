@@ -26,7 +26,9 @@ class Content(NamedTuple):
 
 
 @dataclass
-class Corpus:
+class UserCorpus:
+    """The user's contents, with their styles and the names of the columns that are kept."""
+
     styles: tuple[str, ...]
     contents: list[Content]
     sources: dict[str, str]  # a hash per file
@@ -35,7 +37,7 @@ class Corpus:
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnChoices:
     """What the user said about the columns. `styles` are NAME or NAME=COLUMN,… arguments."""
 
     styles: Sequence[str] = ()

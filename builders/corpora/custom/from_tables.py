@@ -5,7 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stylegauge.builders.corpora.custom.corpus import Columns, Content, Corpus, split_name, tidied
+from stylegauge.builders.corpora.custom.corpus import (
+    ColumnChoices,
+    Content,
+    UserCorpus,
+    split_name,
+    tidied,
+)
 from stylegauge.builders.samplers.overlap import evenly
 from stylegauge.core.errors import UserError
 from stylegauge.core.escaping import printable
@@ -26,17 +32,17 @@ class Part(NamedTuple):
     sha256: str
 
 
-def expected_names(columns: Columns) -> list[str | None]:
+def expected_names(columns: ColumnChoices) -> list[str | None]:
     picked = [part for parts in columns.picked().values() for part in parts]
     given = [columns.id, columns.text, columns.label, columns.topic, *columns.keep]
     return [*given, *picked, *names.CONTENT_ID, *names.TEXT, *names.LABEL, *names.SPLIT]
 
 
-def labelled_corpus(parts: Sequence[Part], columns: Columns) -> Corpus:
+def labelled_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus:
     return _corpus(parts, columns, *_long(parts, columns))
 
 
-def parallel_corpus(parts: Sequence[Part], columns: Columns) -> Corpus:
+def parallel_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus:
     first = next((part for part in parts if part.split == "train"), parts[0]).table
     has_both = first.find(*names.TEXT) and first.find(*names.LABEL)
     picks_columns = any(first.find(part) for own in columns.picked().values() for part in own)
@@ -52,7 +58,9 @@ def parallel_corpus(parts: Sequence[Part], columns: Columns) -> Corpus:
     return _corpus(parts, columns, tuple(styles), [_wide(part, styles) for part in parts])
 
 
-def _long(parts: Sequence[Part], columns: Columns) -> tuple[tuple[str, ...], list[Texts], int]:
+def _long(
+    parts: Sequence[Part], columns: ColumnChoices
+) -> tuple[tuple[str, ...], list[Texts], int]:
     """The styles, each part's texts, and how many texts have a label that was not picked."""
     tables = [part.table for part in parts]
     given = [t.names(t.required("--label", columns.label, names.LABEL)) for t in tables]
@@ -104,7 +112,7 @@ def _family(column: str) -> str:
     return re.sub(r"[\s._-]*(ref)?\d+$", "", column) or column
 
 
-def _wide_styles(table: Table, columns: Columns) -> dict[str, list[str]]:
+def _wide_styles(table: Table, columns: ColumnChoices) -> dict[str, list[str]]:
     if picked := columns.picked():
         claimed = {table.find(name) for own in picked.values() for name in own}
         return {
@@ -168,11 +176,11 @@ def _is_prose(table: Table, column: str) -> bool:
 
 def _corpus(
     parts: Sequence[Part],
-    columns: Columns,
+    columns: ColumnChoices,
     styles: tuple[str, ...],
     texts: list[Texts],
     unpicked: int = 0,
-) -> Corpus:
+) -> UserCorpus:
     wanted = [("--topic", columns.topic)] * bool(columns.topic) + [
         ("--keep", name) for name in columns.keep
     ]
@@ -200,7 +208,7 @@ def _corpus(
         )
         contents += [Content(name, row, split, None, more) for name, row, split, more in rows]
     _warn_of_word_lists(styles, contents)
-    return Corpus(
+    return UserCorpus(
         styles, contents, {part.name: part.sha256 for part in parts}, tuple(kept), unpicked
     )
 

@@ -1,29 +1,31 @@
 """Text and label with no alignment, for judges and for training transfer models."""
 
 from pathlib import Path
-from typing import Any
 
 from datasets import ClassLabel, Features, Value
 
-from stylegauge.builders.corpora.custom.corpus import Columns
+from stylegauge.builders.corpora.custom.corpus import ColumnChoices
 from stylegauge.builders.corpora.custom.sources import read_corpus
 from stylegauge.builders.corpora.custom.splitting import split_contents, with_distinct_ids
-from stylegauge.builders.options import Options
+from stylegauge.builders.options import LabelledOptions
 from stylegauge.builders.screening import screen_labelled
 from stylegauge.builders.writer import Config, dataset_folder, write_dataset
-from stylegauge.core.errors import UserError
+from stylegauge.cards.dataset import DatasetCard
+from stylegauge.cards.records import DatasetManifest, DatasetRecord
+from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.progress import log
 
+_CARD = DatasetCard("Text labelled by style", "labelled.md")
 
-def build_labelled(
-    source: Any, config: str | None, columns: Columns, options: Options, out: Path
-) -> dict[str, Any]:
+
+def build_labelled(options: LabelledOptions, columns: ColumnChoices, out: Path) -> DatasetManifest:
+    seed = whole_number("--seed", options.seed)
     with dataset_folder(out) as folder:
-        corpus = read_corpus(source, config, columns, is_parallel=False)
+        corpus = read_corpus(options.path, options.config, columns, is_parallel=False)
         contents = with_distinct_ids([content for content in corpus.contents if any(content.texts)])
         texts = {s: [t for c in contents for t in c.texts[n]] for n, s in enumerate(corpus.styles)}
         if len(texts) < 2 or not all(texts.values()):
-            present = ", ".join(style for style, own in texts.items() if own) or "none"
+            present = ", ".join(style for style in texts if texts[style]) or "none"
             raise UserError(
                 f"It needs text under each of two labels or more, and has it under: {present}. "
                 f"Check --label and --text."
@@ -35,7 +37,7 @@ def build_labelled(
                 f"{left_out - unpicked:,} have no text, and {unpicked:,} a label that --style "
                 "leaves out."
             )
-        splits, about_splits = split_contents(contents, options.grid.seed)
+        splits, about_splits = split_contents(contents, seed)
         if set(splits) == {"train"}:
             raise UserError(
                 f"{len(contents)} rows are too few, or too much alike, to split. Give at least 10 "
@@ -44,22 +46,23 @@ def build_labelled(
         rows = {
             name: [
                 (text, label, c.id, *c.kept)
-                for c in own
+                for c in members
                 for label, some in enumerate(c.texts)
                 for text in some
             ]
-            for name, own in splits.items()
+            for name, members in splits.items()
         }
         features = {"text": Value("string"), "label": ClassLabel(names=list(corpus.styles))}
         features |= dict.fromkeys(["chunk_id", *corpus.kept], Value("string"))
-        record = {
+        record: DatasetRecord = {
             "corpus": "labelled",
-            **options.record(),
-            "settings": {"seed": options.grid.seed},
+            "license": options.license,
+            "language": options.languages,
+            "settings": {"seed": seed},
             "styles": list(corpus.styles),
-            "counts": {"dropped": left_out, "labels": {s: len(own) for s, own in texts.items()}},
+            "counts": {"dropped": left_out, "labels": {s: len(texts[s]) for s in texts}},
             "splits": about_splits,
             "sources": corpus.sources,
             "screening": screen_labelled(texts),
         }
-        return write_dataset(folder, [Config("labelled", Features(features), rows)], record)
+        return write_dataset(folder, [Config("labelled", Features(features), rows)], record, _CARD)

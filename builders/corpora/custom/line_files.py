@@ -6,7 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stylegauge.builders.corpora.custom.corpus import Columns, Content, Corpus, split_name, tidied
+from stylegauge.builders.corpora.custom.corpus import (
+    ColumnChoices,
+    Content,
+    UserCorpus,
+    split_name,
+    tidied,
+)
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.files.listing import File
@@ -65,7 +71,7 @@ def _warn_of_ignored(parts: Sequence[_Part], reason: str) -> None:
 
 
 class LineFiles:
-    def __init__(self, files: Sequence[File], columns: Columns) -> None:
+    def __init__(self, files: Sequence[File], columns: ColumnChoices) -> None:
         if columns.id or columns.text or columns.label or columns.topic or columns.keep:
             raise UserError(
                 "Files of lines have no columns to name. Give a table, or only --style."
@@ -99,7 +105,7 @@ class LineFiles:
         self._hashes[str(part.file.path)] = hashlib.sha256(data).hexdigest()
         return to_lines(data, part.file.origin)
 
-    def labelled(self) -> Corpus:
+    def labelled(self) -> UserCorpus:
         contents: list[Content] = []
         for split, styles in self._splits.items():
             for number, parts in sorted(styles.items()):
@@ -113,16 +119,16 @@ class LineFiles:
                     for row, line in enumerate(self._lines(part), 1)
                     if (text := tidied([line]))
                 ]
-        return Corpus(self.styles, contents, self._hashes)
+        return UserCorpus(self.styles, contents, self._hashes)
 
-    def parallel(self) -> Corpus:
+    def parallel(self) -> UserCorpus:
         contents = [
             content
             for split, styles in self._splits.items()
             for source, files in self._groups(split, styles)
             for content in self._aligned(files, split, source)
         ]
-        return Corpus(self.styles, contents, self._hashes)
+        return UserCorpus(self.styles, contents, self._hashes)
 
     def _groups(
         self, split: str | None, styles: dict[int, list[_Part]]

@@ -1,37 +1,37 @@
 """A user's parallel corpus → the configs of the overlap study, and `transfer`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
-from typing import Any
 
 from stylegauge.builders.corpora.custom.accounting import count_texts, in_words, left_out_of_chunks
-from stylegauge.builders.corpora.custom.corpus import Columns, Content, Corpus
+from stylegauge.builders.corpora.custom.corpus import ColumnChoices, Content, UserCorpus
 from stylegauge.builders.corpora.custom.sources import read_corpus
 from stylegauge.builders.corpora.custom.splitting import split_contents, with_distinct_ids
-from stylegauge.builders.options import Options
+from stylegauge.builders.options import ParallelOptions
 from stylegauge.builders.samplers.ordering import ordered
 from stylegauge.builders.samplers.overlap import SPLITS, Chunk, Grid
 from stylegauge.builders.samplers.overlap_configs import Kept, overlap_configs
 from stylegauge.builders.screening import screen_parallel
 from stylegauge.builders.transfer_config import transfer_config
 from stylegauge.builders.writer import Config, dataset_folder, write_dataset
+from stylegauge.cards.dataset import DatasetCard
+from stylegauge.cards.records import DatasetManifest, DatasetRecord, ShortcutStrength
 from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.progress import log
 from stylegauge.files.tables.table import label_key
 
 KeptOf = Callable[[Content, int], tuple[str, ...]]  # a content and a style → the kept values
+_CARD = DatasetCard("Parallel text with controlled content overlap", "parallel.md")
 
 
-def build_parallel(
-    source: Any, config: str | None, columns: Columns, to: str | None, options: Options, out: Path
-) -> dict[str, Any]:
-    if columns.topic and options.embed:
+def build_parallel(options: ParallelOptions, columns: ColumnChoices, out: Path) -> DatasetManifest:
+    if columns.topic and options.embedding_model:
         raise UserError("Give either --topic or --embedding-model.")
     with dataset_folder(out) as folder:
-        corpus = read_corpus(source, config, columns, is_parallel=True)
+        corpus = read_corpus(options.path, options.config, columns, is_parallel=True)
         grid, styles = options.grid.for_styles(corpus.styles), corpus.styles
-        if to is not None:
+        if (to := options.to) is not None:
             to = {label_key(style): style for style in styles}.get(label_key(to), to)
             check_choice("--to", to, styles[:2])
         rows, texts = len(corpus.contents), count_texts(corpus.contents) + corpus.unpicked
@@ -41,13 +41,17 @@ def build_parallel(
         left_out = left_out_of_chunks(texts, corpus.unpicked, contents)
         sources_only = _splits_of_sources(contents)
         coverage = _coverage([c for c in contents if c.split not in sources_only], styles)
-        complete = [Chunk(c.id, tuple(own[0] for own in c.texts)) for c in contents if all(c.texts)]
+        complete = [
+            Chunk(c.id, tuple(versions[0] for versions in c.texts))
+            for c in contents
+            if all(c.texts)
+        ]
         chunks = [chunk for chunk in complete if len(set(chunk.texts)) > 1]
         if not chunks:
             raise _nothing_parallel(bool(complete), coverage)
         splits, about_splits = split_contents(contents, grid.seed)
         configs: list[Config] = []
-        shortcut: dict[str, Any] = {}
+        shortcut: dict[str, ShortcutStrength | None] = {}
         if "train" not in splits:
             log.warning("There is no train split, so only `transfer` is built.")
         elif sources_only:
@@ -56,12 +60,13 @@ def build_parallel(
                 "is built. For the overlap configs, build again without that split."
             )
         else:
-            configs, shortcut = _overlap(
-                corpus, chunks, splits, grid, options, bool(columns.topic), kept_of
-            )
-        record = {
+            configs, shortcut = _overlap(corpus, chunks, splits, grid, options, kept_of)
+        record: DatasetRecord = {
             "corpus": "parallel",
-            **options.record(topic=corpus.kept[0] if columns.topic else None, to=to),
+            "license": options.license,
+            "language": options.languages,
+            "settings": options.recorded
+            | {"topic": corpus.kept[0] if columns.topic else None, "to": to},
             "styles": list(styles),
             "counts": {
                 "rows": rows,
@@ -81,8 +86,8 @@ def build_parallel(
         if any(left_out.values()) and (configs or left_out["unpicked"] or left_out["repeated"]):
             log.warning(record["use_of_texts"])
         transfer = {
-            name: list(_transfer_rows(own, name, styles, to, kept_of))
-            for name, own in splits.items()
+            name: list(_transfer_rows(members, name, styles, to, kept_of))
+            for name, members in splits.items()
         }
         if not all(transfer.values()):
             raise UserError(
@@ -90,7 +95,7 @@ def build_parallel(
                 f"--style."
             )
         return write_dataset(
-            folder, [*configs, transfer_config(styles[:2], transfer, corpus.kept)], record
+            folder, [*configs, transfer_config(styles[:2], transfer, corpus.kept)], record, _CARD
         )
 
 
@@ -124,8 +129,8 @@ def _merged(contents: list[Content]) -> list[Content]:
     """Rows with one id are one content. So are those with the same text in the first style,
     unless their split is given: its rows may have to line up with systems' outputs."""
 
-    def merge(rows: list[Content], key: Any) -> list[Content]:
-        merged: dict[Any, Content] = {}
+    def merge(rows: list[Content], key: Callable[[Content], Hashable]) -> list[Content]:
+        merged: dict[Hashable, Content] = {}
         for row in rows:
             if (earlier := merged.setdefault(name := key(row), row)) is not row:
                 pairs = zip(earlier.texts, row.texts, strict=True)
@@ -134,7 +139,7 @@ def _merged(contents: list[Content]) -> list[Content]:
                 )
         return list(merged.values())
 
-    def identity(row: Content) -> Any:
+    def identity(row: Content) -> Hashable:
         """A row that has several styles is whole, and another with its id is another content."""
         return (row.id, row.texts[0]) if row.texts[0] and any(row.texts[1:]) else row.id
 
@@ -173,16 +178,15 @@ def _nothing_parallel(are_identical: bool, coverage: dict[str, float]) -> UserEr
 
 
 def _overlap(
-    corpus: Corpus,
+    corpus: UserCorpus,
     chunks: list[Chunk],
     splits: dict[str, list[Content]],
     grid: Grid,
-    options: Options,
-    has_topic: bool,
+    options: ParallelOptions,
     kept_of: KeptOf,
-) -> tuple[list[Config], dict[str, Any]]:
-    topics = {content.id: content.kept[0] for content in corpus.contents} if has_topic else None
-    split_of = {content.id: name for name, own in splits.items() for content in own}
+) -> tuple[list[Config], dict[str, ShortcutStrength | None]]:
+    topics = {content.id: content.kept[0] for content in corpus.contents} if options.topic else None
+    split_of = {content.id: name for name, members in splits.items() for content in members}
     in_order = ordered(chunks, grid.order, grid.seed, topics, options.embed)
     by_split = {
         name: [chunk for chunk in in_order if split_of[chunk.id] == name] for name in SPLITS
@@ -196,7 +200,7 @@ def _overlap(
 
 def _transfer_rows(
     contents: list[Content], split: str, styles: tuple[str, ...], to: str | None, kept_of: KeptOf
-) -> Iterator[tuple[Any, ...]]:
+) -> Iterator[tuple[object, ...]]:
     """Train has both styles even for one-way transfer, as judges and models learn from both."""
     for label, target in ((0, 1), (1, 0)):
         if split == "train" or to in (None, styles[target]):

@@ -5,7 +5,7 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from stylegauge.builders.corpora.custom.corpus import Columns, Corpus, split_name
+from stylegauge.builders.corpora.custom.corpus import ColumnChoices, UserCorpus, split_name
 from stylegauge.builders.corpora.custom.from_tables import (
     Part,
     expected_names,
@@ -31,7 +31,9 @@ from stylegauge.files.tables.reading import (
 from stylegauge.files.text import read_bytes
 
 
-def read_corpus(source: Any, config: str | None, columns: Columns, is_parallel: bool) -> Corpus:
+def read_corpus(
+    source: Any, config: str | None, columns: ColumnChoices, is_parallel: bool
+) -> UserCorpus:
     to_corpus, expected = (
         parallel_corpus if is_parallel else labelled_corpus,
         expected_names(columns),

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +9,7 @@ from scipy.sparse import csgraph
 
 from stylegauge.builders.corpora.custom.corpus import Content
 from stylegauge.builders.samplers.overlap import SPLITS, random_key
+from stylegauge.cards.records import SplitOrigin
 from stylegauge.core.progress import log
 from stylegauge.core.tokens import wording
 
@@ -28,7 +28,7 @@ def _groups(contents: Sequence[Content]) -> np.ndarray:
 
     def links() -> Iterator[tuple[int, int]]:
         for row, content in enumerate(contents):
-            keys = [hash(wording(text)) for own in content.texts for text in own]
+            keys = [hash(wording(text)) for texts in content.texts for text in texts]
             for key in (hash((content.shared_id or content.id,)), *keys):
                 if (earlier := first.setdefault(key, row)) != row:
                     yield earlier, row
@@ -40,13 +40,10 @@ def _groups(contents: Sequence[Content]) -> np.ndarray:
 
 def split_contents(
     contents: list[Content], seed: int
-) -> tuple[dict[str, list[Content]], dict[str, Any]]:
-    """Each split keeps the order of `contents`. A missing one gets a tenth of train.
-
-    Also returns the names of the splits that were `given`, and how many held-out rows `leaked`.
-    """
+) -> tuple[dict[str, list[Content]], SplitOrigin]:
+    """Each split keeps the order of `contents`. A missing one gets a tenth of train."""
     names = [content.split or "train" for content in contents]
-    given, groups = set(names), _groups(contents).tolist()
+    in_source, groups = set(names), _groups(contents).tolist()
     held_out = {group for group, name in zip(groups, names, strict=True) if name != "train"}
     members = defaultdict(list)
     for row, (group, name) in enumerate(zip(groups, names, strict=True)):
@@ -61,7 +58,7 @@ def split_contents(
             f"as they are."
         )
     tenth = sum(map(len, members.values())) // 10
-    room = Counter({name: tenth for name in ("test", "validation") if name not in given})
+    room = Counter({name: tenth for name in ("test", "validation") if name not in in_source})
     free = [rows for group, rows in members.items() if group not in held_out] if room else []
     for rows in sorted(
         free, key=lambda rows: min(random_key(contents[r].id, seed, "split") for r in rows)
@@ -71,7 +68,8 @@ def split_contents(
             for row in rows:
                 names[row] = chosen
     splits = {
-        name: [c for c, own in zip(contents, names, strict=True) if own == name] for name in SPLITS
+        name: [c for c, split in zip(contents, names, strict=True) if split == name]
+        for name in SPLITS
     }
-    kept = [name for name in SPLITS if name in given] if given != {"train"} else []
-    return {name: own for name, own in splits.items() if own}, {"given": kept, "leaked": leaked}
+    kept = [name for name in SPLITS if name in in_source] if in_source != {"train"} else []
+    return {name: rows for name, rows in splits.items() if rows}, {"given": kept, "leaked": leaked}
