@@ -14,7 +14,7 @@ from huggingface_hub import RepoCard
 
 WRITE_TOKEN, READ_TOKEN = "hf_" + "w" * 34, "hf_" + "r" * 34
 FINE_TOKEN = "hf_" + "f" * 34  # it may do what `FakeHub.scopes` says
-LICENCES = ("other", "unknown", "mit", "cc0-1.0", "cc-by-4.0", "openrail++")
+LICENCES = ("other", "unknown", "mit", "cc0-1.0", "cc-by-4.0", "cc-by-sa-4.0", "openrail++")
 _REPO = r"(?P<kind>model|dataset|space)s/(?P<name>[^/]+/[^/]+)"
 _WEB = r"/(?:(?P<kind>dataset|space)s/)?(?P<name>[^/]+/[^/]+)"
 _NEW_SPACE = {
