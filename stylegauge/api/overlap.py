@@ -9,7 +9,7 @@ from stylegauge.options import takes
 from stylegauge.studies.overlap.options import OverlapOptions
 
 if TYPE_CHECKING:
-    from stylegauge.studies.overlap.result_types import OverlapResults
+    from stylegauge.studies.overlap.results import OverlapResults
     from stylegauge.studies.progress import Progress
 
 
@@ -24,8 +24,8 @@ def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
     from stylegauge.builders.loading import Dataset
     from stylegauge.reports.folder import results_folder, write_results
     from stylegauge.studies.overlap.data import OverlapData
-    from stylegauge.studies.overlap.results import overlap_results
     from stylegauge.studies.overlap.study import OverlapStudy
+    from stylegauge.studies.overlap.summary import overlap_results
     from stylegauge.studies.study import Plan
     from stylegauge.trainers.classifiers.choice import choose_learner
     from stylegauge.trainers.settings import PROBE_EVERY

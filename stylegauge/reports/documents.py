@@ -8,7 +8,7 @@ from stylegauge.reports.document import Document
 from stylegauge.reports.overlap.document import overlap_document
 from stylegauge.reports.shortcut.document import shortcut_document
 from stylegauge.studies.audit.results import AuditResults
-from stylegauge.studies.overlap.result_types import OverlapResults
+from stylegauge.studies.overlap.results import OverlapResults
 from stylegauge.studies.shortcut.results import ShortcutResults
 
 if TYPE_CHECKING:  # an audit that writes no folder does not wait for pyarrow

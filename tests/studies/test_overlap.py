@@ -8,7 +8,7 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.core.grid import STANDARD_ALPHAS, Cell
-from stylegauge.studies.overlap import results as overlap_results
+from stylegauge.studies.overlap import summary as overlap_results
 from stylegauge.studies.overlap.published import compare_with_paper
 from stylegauge.trainers.classifiers.ngram import NgramLearner
 from tests.support import SHARED, contents, needs_shared

@@ -4,7 +4,7 @@ import json
 from typing import get_type_hints
 
 import stylegauge
-from stylegauge.studies.overlap.result_types import (
+from stylegauge.studies.overlap.results import (
     DatasetDescription,
     DataShortcut,
     OverlapResults,

@@ -8,7 +8,7 @@ from stylegauge.reports.overlap.figures import hoa_figure, matrix_figure
 from stylegauge.reports.overlap.probe import probe_section
 from stylegauge.reports.overlap.verdict import verdict
 from stylegauge.reports.provenance import provenance_table
-from stylegauge.studies.overlap.result_types import OverlapResults, ResultsForK
+from stylegauge.studies.overlap.results import OverlapResults, ResultsForK
 
 _INTRODUCTION = (
     "α says how much content the styles share. At α = 0 each style has passages of its own, so "

@@ -8,7 +8,7 @@ import numpy as np
 
 from stylegauge.reports.document import Figure
 from stylegauge.reports.numbers import number
-from stylegauge.studies.overlap.result_types import ResultsForK
+from stylegauge.studies.overlap.results import ResultsForK
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,7 +8,7 @@ import numpy as np
 from stylegauge.core.geometry import Geometry
 from stylegauge.reports.document import Block, Figure, Paragraph, Section, Table
 from stylegauge.reports.numbers import number
-from stylegauge.studies.overlap.result_types import ProbeSummary, ResultsForK
+from stylegauge.studies.overlap.results import ProbeSummary, ResultsForK
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,7 +3,7 @@
 from stylegauge.core.cross_overlap import MIN_TEST_CHUNKS, RULED_OUT_DROP
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import number
-from stylegauge.studies.overlap.result_types import ResultsForK
+from stylegauge.studies.overlap.results import ResultsForK
 
 
 def verdict(k: str, result: ResultsForK) -> Paragraph:

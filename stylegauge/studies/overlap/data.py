@@ -8,7 +8,7 @@ from stylegauge.builders.loading import Dataset, Split
 from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.grid import Cell
 from stylegauge.files.storage import fingerprint
-from stylegauge.studies.overlap.result_types import DatasetDescription, DataShortcut
+from stylegauge.studies.overlap.results import DatasetDescription, DataShortcut
 
 _SPLITS = ("train", "validation", "test")
 

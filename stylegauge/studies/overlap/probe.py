@@ -1,7 +1,6 @@
 """The probe within an overlap study: which pairs it reads, when, and its summary."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,8 +9,9 @@ from stylegauge.builders.loading import Dataset
 from stylegauge.core.errors import UserError
 from stylegauge.core.intervals import Score, as_score, combine, interval
 from stylegauge.files.storage import fingerprint
-from stylegauge.studies.overlap.result_types import ProbeSummary, Retrieval
+from stylegauge.studies.overlap.results import ProbeSummary, Retrieval
 from stylegauge.trainers import processes
+from stylegauge.trainers.classifiers.protocol import NeuralClassifier
 
 _SPLITS = ("train", "validation", "test")
 _NO_UNSEEN = "There is no unseen pair: this k leaves fewer than two styles out of training."
@@ -33,7 +33,9 @@ class Probe:
         unseen = list(UNSEEN) if set(UNSEEN) <= set(others) else others[:2]
         return {"seen": list(trained[:2]), "unseen": unseen if len(unseen) == 2 else None}
 
-    def measure(self, classifier: Any, trained: Sequence[str], seed: int) -> dict[str, float]:
+    def measure(
+        self, classifier: NeuralClassifier, trained: Sequence[str], seed: int
+    ) -> dict[str, float]:
         from stylegauge.studies.overlap.retrieval import retrieval_accuracy
 
         scores = {}

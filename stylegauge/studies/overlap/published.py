@@ -6,7 +6,7 @@ import numpy as np
 
 from stylegauge.core.grid import STANDARD_ALPHAS, Cell
 from stylegauge.core.hoa import advantages
-from stylegauge.studies.overlap.result_types import DatasetDescription, Published
+from stylegauge.studies.overlap.results import DatasetDescription, Published
 
 _WHOLE_BIBLE_CHUNKS = 5500
 
