@@ -34,16 +34,16 @@ def test_the_rows_give_the_matrix(study):
 
 
 def test_the_gain_of_robust_covers_the_seeds(dataset, tmp_path, monkeypatch):
-    try_robust, gains = overlap_results._try_robust, []
+    try_robust, gains = overlap_results._try_remedy, []
 
-    def with_other_seeds(data, cells, studied):
+    def with_other_seeds(study, cells, studied):
         assert studied.ndim == 2
         thirds = np.arange(studied.shape[1]) % 3
         # On each row two seeds of three are right, but only the second three differ in accuracy.
         for seeds in ([thirds != n for n in range(3)], [thirds >= 0, thirds > 0, thirds == 0]):
-            gains.append(try_robust(data, cells, np.array(seeds))["gain"])
+            gains.append(try_robust(study, cells, np.array(seeds))["gain"])
 
-    monkeypatch.setattr(overlap_results, "_try_robust", with_other_seeds)
+    monkeypatch.setattr(overlap_results, "_try_remedy", with_other_seeds)
     stylegauge.overlap(dataset, tmp_path, k=2, seeds=2)
     alike, apart = gains
     assert alike["value"] == pytest.approx(apart["value"])
