@@ -1,11 +1,26 @@
 """The `style_accuracy` metric: the share of outputs in the target style."""
 
+from os import PathLike
 from typing import Any
 
 import datasets
 import evaluate
 
-from stylegauge.core.style_accuracy import check_rows, compute
+from stylegauge.judges.labels import label_name
+from stylegauge.judges.supplied import as_judge
+
+
+def check_rows(predictions: Any, target_styles: Any) -> tuple[list[str], list[str]]:
+    for name, values in (("predictions", predictions), ("target_styles", target_styles)):
+        if values is None or isinstance(values, str):
+            raise ValueError(f"{name} must be a list with one value per row.")
+    texts, styles = list(predictions), [label_name(style) for style in target_styles]
+    for row, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise ValueError(f"predictions[{row}] is {text!r}, and must be a string.")
+    if len(texts) != len(styles) or not texts:
+        raise ValueError(f"Got {len(texts)} predictions and {len(styles)} target_styles.")
+    return [str(text) for text in texts], styles
 
 
 class StyleAccuracy(evaluate.Metric):
@@ -36,4 +51,16 @@ class StyleAccuracy(evaluate.Metric):
     def _compute(
         self, predictions: list[str], target_styles: list[Any], **inputs: Any
     ) -> dict[str, Any]:
-        return compute(predictions, target_styles, inputs)
+        supplied, trust = inputs.get("judge"), bool(inputs.get("trust_remote_code"))
+        if not (callable(supplied) or isinstance(supplied, str | PathLike)):
+            raise ValueError(
+                "Give judge=: a classifier's folder or Hub id, or a function of texts."
+            )
+        judge = as_judge(supplied, target_styles, inputs.get("label_map"), trust)
+        hits: dict[str, list[bool]] = {style: [] for style in sorted(set(target_styles))}
+        for style, target in zip(judge.classify(predictions), target_styles, strict=True):
+            hits[target].append(style == target)
+        return {
+            "style_accuracy": sum(map(sum, hits.values())) / len(target_styles),
+            "style_accuracy_by_target": {style: sum(h) / len(h) for style, h in hits.items()},
+        }

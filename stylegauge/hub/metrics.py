@@ -1,12 +1,11 @@
-"""A metric as a Space that needs no stylegauge: its script, with a copy of its core file."""
+"""A metric as a Space that needs no stylegauge: its script, with the files that it imports."""
 
-import re
-from importlib import resources
 from pathlib import Path
 
 from stylegauge import cards
 from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.version import VERSION
+from stylegauge.hub.standalone import standalone
 
 # Each with what it needs beside evaluate.
 METRICS = {
@@ -16,7 +15,6 @@ METRICS = {
     "reference_bleu": ("numpy", "sacrebleu>=2.6"),
     "style_accuracy": (),
 }
-_CORE_IMPORT = re.compile(r"^from stylegauge\.core\.(\w+) import", re.MULTILINE)
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{name}</title>
 <body style="font-family: sans-serif; max-width: 48rem; margin: 2rem auto; line-height: 1.5">
@@ -34,17 +32,16 @@ def metric_files(name: str, repo_id: str) -> dict[str, bytes]:
     from markdown_it import MarkdownIt
 
     folder, module = metric_folder(name), repo_id.rpartition("/")[2]
-    script = (folder / f"{name}.py").read_text("utf-8")
-    (core,) = _CORE_IMPORT.findall(script)
+    script, helpers = standalone(folder / f"{name}.py")
     # evaluate imports the script under its repository's name, which no helper may share.
-    if "." in module or module == f"{core}_core":
+    if "." in module or f"{module}.py" in helpers:
         raise UserError(f"evaluate cannot load a metric named {module}. Name it {name}.")
     card = (folder / "README.md").read_text("utf-8").replace(f"evaluate_modules/{name}", repo_id)
     card += f"\nPublished from stylegauge {VERSION}, which it does not need. MIT licence.\n"
     body = MarkdownIt("commonmark").enable("table").render(card.split("---\n", 2)[2])
     files = {
-        f"{module}.py": _CORE_IMPORT.sub(r"from .\1_core import", script),
-        f"{core}_core.py": (resources.files("stylegauge.core") / f"{core}.py").read_text("utf-8"),
+        f"{module}.py": script,
+        **helpers,
         "README.md": card,
         "index.html": _PAGE.format(name=name, body=body),
         "requirements.txt": "".join(f"{need}\n" for need in ("evaluate>=0.4.6", *METRICS[name])),

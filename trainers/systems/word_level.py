@@ -65,7 +65,7 @@ class WordLevelSystem(System):
         """Through our own registered classes: no code from the model's folder runs."""
         from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-        from stylegauge.core.style_accuracy import load_pretrained, process_device
+        from stylegauge.inference.loading import load_pretrained, process_device
         from stylegauge.trainers.pretrained import REWRITERS
 
         path, options = str(folder), {"revision": revision, "trust_remote_code": False}

@@ -12,9 +12,10 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from stylegauge.core.errors import UserError, as_user_error
 from stylegauge.core.progress import log
-from stylegauge.core.style_accuracy import load_pretrained, token_limit
 from stylegauge.files.location import locate
 from stylegauge.files.storage import file_hash, fingerprint
+from stylegauge.inference.batching import token_limit
+from stylegauge.inference.loading import load_pretrained
 from stylegauge.trainers.classifiers.transformer import TransformerSettings
 from stylegauge.trainers.models.head import StyleHeadConfig, StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import label_maps

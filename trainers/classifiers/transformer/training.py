@@ -12,7 +12,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
-from stylegauge.core.style_accuracy import pad, padded_batches
+from stylegauge.inference.batching import pad, padded_batches
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.classifiers.transformer import TransformerLearner, TransformerSettings

@@ -1,0 +1,120 @@
+"""Running a causal language model, with the beginnings that texts share computed once."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import (
+    MODEL_FOR_MASKED_LM_MAPPING,
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+)
+
+from stylegauge.core.errors import UserError
+from stylegauge.inference.batching import BATCH_TOKENS, padded_batches, token_limit
+from stylegauge.inference.checkpoint import Batches, Checkpoint
+from stylegauge.inference.loading import for_inference
+
+_BATCH_LOGITS = 1 << 28  # Gemma has 256,000 logits for each token
+_TREE_TOKENS = 384  # attention grows with its square
+# These know a token's place by its position id and mask alone: no window, ALiBi or recurrence.
+_READ_TREES = ("gpt2", "gpt_neox", "llama")
+
+
+def _is_causal(config: Any) -> bool:
+    """transformers also loads encoders as causal models, and they see the word they predict."""
+    if type(config) in MODEL_FOR_MASKED_LM_MAPPING and not config.is_encoder_decoder:
+        return bool(getattr(config, "is_decoder", False) or getattr(config, "causal", False))
+    return not (
+        config.is_encoder_decoder
+        or getattr(config, "use_bidirectional_attention", None) in (True, "all")
+        or getattr(config, "attn_type", None) == "bi"
+    )
+
+
+class _PrefixTree:
+    """Texts as one sequence, in which a token attends only to the tokens of its own prefix."""
+
+    def __init__(self) -> None:
+        self.nodes: dict[tuple[int, int], int] = {}  # (parent, token) → its place in the sequence
+        self.paths: dict[int, list[int]] = {}  # by row
+
+    def add(self, row: int, ids: list[int]) -> None:
+        node, self.paths[row] = -1, []
+        for token in ids[:-1]:  # nothing is predicted from the last
+            node = self.nodes.setdefault((node, token), len(self.nodes))
+            self.paths[row].append(node)
+
+    def inputs(self, model: Any) -> dict[str, torch.Tensor]:
+        sees = np.eye(len(self.nodes), dtype=bool)
+        for (parent, _), node in self.nodes.items():
+            if parent >= 0:
+                sees[node] |= sees[parent]
+        mask = np.where(sees, 0, torch.finfo(model.dtype).min)
+        return {
+            "input_ids": torch.tensor([[token for _, token in self.nodes]], device=model.device),
+            "position_ids": torch.tensor(sees.sum(1) - 1, device=model.device)[None],
+            "attention_mask": torch.tensor(mask, device=model.device).to(model.dtype)[None, None],
+        }
+
+
+def _prefix_trees(ids: Mapping[int, list[int]], size: int) -> Iterator[_PrefixTree]:
+    tree = _PrefixTree()
+    for row in sorted(ids, key=ids.__getitem__):
+        if len(tree.nodes) + len(ids[row]) > size:
+            yield tree
+            tree = _PrefixTree()
+        tree.add(row, ids[row])
+    if tree.paths:
+        yield tree
+
+
+def _to_losses(logits: torch.Tensor) -> torch.Tensor:
+    """[token, vocabulary], in place and a few tokens at a time: nothing else is as large."""
+    for chunk in logits.split(16):
+        chunk.copy_(chunk.log_softmax(-1))
+    return logits.neg_()
+
+
+class CausalNetwork:
+    """The loaded model, as a function from texts to batches of their tokens' losses."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        refusal = f"{checkpoint.name} is no causal language model. Give one such as distilgpt2."
+        if not _is_causal(checkpoint.load(AutoConfig)):
+            raise UserError(refusal)
+        self._tokenizer = checkpoint.load(AutoTokenizer)
+        model, loading = checkpoint.load(AutoModelForCausalLM, output_loading_info=True)
+        config = model.config.get_text_config()
+        starts = [self._tokenizer.bos_token_id, self._tokenizer.eos_token_id]
+        starts.append(getattr(config, "bos_token_id", None))
+        if loading["missing_keys"] or starts.count(None) == len(starts):
+            raise UserError(refusal)
+        self._start = next(start for start in starts if start is not None)
+        self._batch_tokens = min(BATCH_TOKENS, _BATCH_LOGITS // config.vocab_size)
+        self._limit = token_limit(model, self._tokenizer)
+        is_stock = type(model).__module__.startswith("transformers.")
+        reads_trees = is_stock and config.model_type in _READ_TREES
+        self._tree_tokens = min(_TREE_TOKENS, self._limit or _TREE_TOKENS) if reads_trees else 0
+        self._model = for_inference(model)
+
+    @torch.inference_mode()
+    def __call__(self, texts: list[str]) -> Batches:
+        model, encoded = self._model, self._tokenizer(texts, add_special_tokens=False)
+        ids = [[self._start, *row][: self._limit] for row in encoded["input_ids"]]
+
+        def along(losses: torch.Tensor, path: list[int], row: int) -> np.ndarray:
+            return losses[path, ids[row][1:]].cpu().numpy()
+
+        short = {row: text for row, text in enumerate(ids) if 1 < len(text) <= self._tree_tokens}
+        for tree in _prefix_trees(short, self._tree_tokens):
+            losses = _to_losses(model(**tree.inputs(model), use_cache=False).logits[0])
+            yield list(tree.paths), [along(losses, path, row) for row, path in tree.paths.items()]
+        rest = [row for row in range(len(ids)) if row not in short]
+        batches = padded_batches([ids[row] for row in rest], 0, model.device, self._batch_tokens)
+        for places, inputs in batches:
+            rows, logits = [rest[place] for place in places], model(**inputs).logits
+            paths = [list(range(len(ids[row]) - 1)) for row in rows]
+            yield rows, list(map(along, map(_to_losses, logits), paths, rows))

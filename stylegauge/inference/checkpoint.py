@@ -1,0 +1,97 @@
+"""One revision of a pretrained model, with the cache of all that it has computed."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from importlib import metadata
+from os import PathLike
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from stylegauge.core.errors import UserError
+from stylegauge.core.progress import Countdown, activity
+from stylegauge.files.location import locate
+from stylegauge.inference.cache import Cache
+from stylegauge.inference.loading import PRECISION, load_pretrained
+from stylegauge.inference.revision import revision_of
+
+Item = TypeVar("Item")
+Fact = TypeVar("Fact")
+Batches = Iterable[tuple[Sequence[int], Iterable[ArrayLike]]]  # rows, and the result of each
+_ITEMS_AT_ONCE = 20_000  # bounds the memory that their tokens take
+_SECONDS_PER_LINE = 5.0
+
+
+class Checkpoint:
+    """A folder or Hub id. Only `load` imports transformers, so a cached result needs no torch."""
+
+    def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
+        location = locate(model, "model")
+        self.name = location.name
+        self._trust_remote_code = trust_remote_code
+        self._revision = revision_of(location)
+        is_pinned = self._revision and not location.is_local
+        self.location = replace(location, revision=self._revision) if is_pinned else location
+        self._caches: dict[str, Cache] = {}
+
+    def load(self, auto_class: Any, **options: Any) -> Any:
+        """The model, tokenizer or config of this revision."""
+        options |= {
+            "revision": self.location.revision,
+            "trust_remote_code": self._trust_remote_code,
+        }
+        loaded = load_pretrained(auto_class, self.location.path, **options)
+        if self.location.is_local and revision_of(self.location) != self._revision:
+            raise UserError(
+                f"The folder {self.location.path} changed while it was in use. Repeat the command "
+                "when nothing writes to it."
+            )
+        return loaded
+
+    def fact(self, name: str, compute: Callable[[], Fact]) -> Fact:
+        """A JSON value that takes a loaded model to learn. An error is never cached."""
+        return self._cache("facts").remember(name, compute)
+
+    def results(
+        self,
+        kind: str,
+        items: Sequence[Item],
+        compute: Callable[[list[Item]], Batches],
+        dtype: DTypeLike = np.float32,
+    ) -> list[np.ndarray]:
+        """A flat array, of any length, for each text or tuple of texts.
+
+        `compute` gets the distinct items that the cache lacks, and each batch that it yields is
+        saved at once. `kind` names the result, with any setting that changes it.
+        """
+        cache, distinct = self._cache(f"{kind}, {np.dtype(dtype).str}"), dict.fromkeys(items)
+        values = cache.get(distinct)
+        missing = sorted((item for item in distinct if item not in values), key=str)
+        countdown, last_line = Countdown(len(missing)), time.monotonic()
+        for start in range(0, len(missing), _ITEMS_AT_ONCE):
+            part = missing[start : start + _ITEMS_AT_ONCE]
+            with activity(f"Running {self.name}"):
+                for rows, arrays in compute(part):
+                    batch = {
+                        part[row]: np.asarray(array, dtype).tobytes()
+                        for row, array in zip(rows, arrays, strict=True)
+                    }
+                    cache.put(batch)
+                    values |= batch
+                    now = time.monotonic()
+                    if now - last_line < max(_SECONDS_PER_LINE, (now - countdown.started) / 25):
+                        countdown.done += len(rows)
+                    else:
+                        countdown.step(f"texts read by {self.name}", len(rows))
+                        last_line = now
+        return [np.frombuffer(values[item], dtype) for item in items]
+
+    def _cache(self, kind: str) -> Cache:
+        if kind not in self._caches:
+            # Another release of transformers may tokenise otherwise.
+            code = (metadata.version("transformers"), self._trust_remote_code)
+            identity = [self._revision, kind, PRECISION, code] if self._revision else None
+            self._caches[kind] = Cache(identity)
+        return self._caches[kind]

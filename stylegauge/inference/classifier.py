@@ -1,0 +1,75 @@
+"""A pretrained classifier's probabilities, for texts or for pairs of texts."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from stylegauge.core.errors import UserError
+from stylegauge.inference.batching import Text, token_limit, unpadded_batches
+from stylegauge.inference.checkpoint import Batches, Checkpoint
+from stylegauge.inference.loading import for_inference
+
+
+def describe_outputs(config: Any) -> tuple[list[str], bool]:
+    """A classifier's labels, and whether each has a probability of its own (a sigmoid)."""
+    if config.problem_type == "regression":
+        raise UserError(
+            "The judge is a regression model, and nothing says where on its scale a style begins. "
+            "In Python, give a function that turns its numbers into styles."
+        )
+    labels = [str(config.id2label[n]) for n in range(config.num_labels)]
+    return labels, len(labels) == 1 or config.problem_type == "multi_label_classification"
+
+
+class Classifier:
+    """A transformers model for sequence classification."""
+
+    def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
+        self._checkpoint = Checkpoint(model, trust_remote_code)
+        self.name = self._checkpoint.name
+        self.labels, self.multi_label = self._checkpoint.fact(
+            "outputs", lambda: describe_outputs(self._loaded[0].config)
+        )
+
+    @property
+    def weights_hash(self) -> str:
+        """The same for equal weights, whatever files hold them."""
+
+        def compute() -> str:
+            digest = hashlib.sha256()
+            for _, tensor in sorted(self._loaded[0].state_dict().items()):
+                digest.update(tensor.cpu().contiguous().numpy().data)
+            return digest.hexdigest()
+
+        return self._checkpoint.fact("classifier's weights", compute)
+
+    def probabilities(self, texts: Sequence[Text]) -> np.ndarray:
+        """[text, label]. A row sums to 1, unless the model is `multi_label`."""
+        rows = self._checkpoint.results("probabilities", texts, self._classify, np.float64)
+        return np.reshape(rows, (len(texts), len(self.labels)))
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+        load = self._checkpoint.load
+        model, loading = load(AutoModelForSequenceClassification, output_loading_info=True)
+        if loading["missing_keys"]:
+            path = self._checkpoint.location.path
+            raise UserError(f"{path} is no trained classifier, so it would judge at random.")
+        return for_inference(model), load(AutoTokenizer)
+
+    def _classify(self, texts: list[Text]) -> Batches:
+        import torch
+
+        model, tokenizer = self._loaded
+        limit = token_limit(model, tokenizer)
+        singly = getattr(model.config, "pad_token_id", None) is None  # a decoder then insists
+        for rows, inputs in unpadded_batches(tokenizer, texts, limit, model.device, singly):
+            with torch.inference_mode():
+                logits = model(**inputs).logits.cpu().double()
+            yield rows, (logits.sigmoid() if self.multi_label else logits.softmax(-1)).numpy()

@@ -1,0 +1,120 @@
+"""What a kind of style judge declares, and what every judge can then do."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NotRequired, Protocol, Self, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stylegauge.core.errors import UserError, as_user_error
+from stylegauge.judges.labels import LabelMap, LabelReading, Scores, label_name
+
+if TYPE_CHECKING:
+    from stylegauge.builders.loading import Split
+
+
+class Task(Protocol):
+    """What a judge needs to know of a test set."""
+
+    @property
+    def train(self) -> "Split | None": ...
+    @property
+    def targets(self) -> Sequence[str] | None: ...
+    @property
+    def source_styles(self) -> Sequence[str] | None: ...
+
+
+def styles_in(task: Task) -> set[str]:
+    """The styles that a judge of this test set must be able to answer."""
+    return {*(task.targets or []), *(task.source_styles or [])}
+
+
+class JudgeDescription(TypedDict):
+    """What the results record of a judge."""
+
+    name: str
+    hash: str | None
+    settings: NotRequired[dict[str, object]]
+    label_map: NotRequired[Mapping[str, str] | None]
+
+
+class Judge:
+    """Tells the style of a text. A subclass sets `name` and `labels`, and writes `score`."""
+
+    name: str  # in the results, so with no local path
+    labels: Sequence[str] | None  # its own names of the styles
+    multi_label = False  # whether each label has a probability of its own
+
+    def __init__(self, styles: Iterable[str], label_map: LabelMap = None) -> None:
+        self.reading = LabelReading(self.labels, self.multi_label, styles, label_map)
+        self._label_map = label_map
+        self._known: dict[str, tuple[str, Scores]] = {}
+
+    @classmethod
+    def for_task(cls, task: Task, label_map: LabelMap) -> Self:
+        """How `--judge NAME` makes it. A judge that learns from `task.train` does so here."""
+        return cls(styles_in(task), label_map)
+
+    def score(self, texts: list[str]) -> ArrayLike:
+        """[text, label]: the probability of each of `labels`."""
+        raise NotImplementedError
+
+    @property
+    def description(self) -> JudgeDescription:
+        return {"name": self.name, "hash": None, "label_map": self._label_map}
+
+    @property
+    def styles(self) -> list[str] | None:
+        """The user's names of all styles that it can answer. A function may not tell them."""
+        labels = self.reading.labels
+        return None if labels is None else list(dict.fromkeys(map(self.reading.style_of, labels)))
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        """Each text's style. Runs and attack steps share most texts, so each is judged once."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            with as_user_error():
+                self.classify(new)
+        return np.array([self._known[text][0] for text in texts])
+
+    def probabilities(
+        self, texts: Sequence[str], styles: Sequence[str] | None = None
+    ) -> np.ndarray:
+        """[text, style], for `styles`: by default its own, or else the test set's, sorted."""
+        self(texts)
+        styles = styles or self.styles or self.reading.styles
+        rows = (self._style_probabilities(self._known[text][1]) for text in texts)
+        table = [[row.get(style, 0.0) for style in styles] for row in rows]
+        return np.reshape(table, (len(texts), len(styles)))
+
+    def classify(self, texts: Sequence[str]) -> list[str]:
+        """Each text's style, from one call that gets exactly these texts."""
+        rows = self._scores(list(texts))
+        if len(rows) != len(texts):
+            raise UserError(f"The judge gave {len(rows)} labels for {len(texts)} texts.")
+        styles = self._styles_of(rows)
+        self._known.update(zip(texts, zip(styles, rows, strict=True), strict=True))
+        return styles
+
+    def _scores(self, texts: list[str]) -> list[Scores]:
+        rows = np.asarray(self.score(texts), float).tolist()
+        return [as_scores(zip(self.labels or [], row, strict=True)) for row in rows]
+
+    def _styles_of(self, rows: list[Scores]) -> list[str]:
+        return [self.reading.style_of(self.reading.answer(scores)) for scores in rows]
+
+    def _style_probabilities(self, scores: Scores) -> Scores:
+        return self.reading.by_style(scores)
+
+
+def as_scores(pairs: Iterable[tuple[Any, Any]]) -> Scores:
+    """One text's (label, score) pairs, checked. A label without a score is certain."""
+    scores: Scores = {}
+    for label, score in pairs:
+        name, number = label_name(label), 1.0 if score is None else score
+        if not hasattr(number, "__float__") or math.isnan(number):
+            raise UserError(f"The judge gave {name!r} the score {score!r}, which is no number.")
+        scores[name] = max(float(number), scores.get(name, -math.inf))
+    if not scores:
+        raise UserError("The judge gave a text no label. Let it give every label's score.")
+    return scores

@@ -1,0 +1,33 @@
+"""A transformers classifier as a judge."""
+
+from collections.abc import Iterable
+from os import PathLike
+
+import numpy as np
+
+from stylegauge.inference.classifier import Classifier
+from stylegauge.judges.labels import LabelMap
+from stylegauge.judges.protocol import Judge, JudgeDescription
+
+
+class TransformerJudge(Judge):
+    """A folder or a Hub id, whose answers are cached on disk."""
+
+    def __init__(
+        self,
+        model: str | PathLike[str],
+        styles: Iterable[str],
+        label_map: LabelMap,
+        trust_remote_code: bool,
+    ) -> None:
+        self._classifier = classifier = Classifier(model, trust_remote_code)
+        self.name, self.labels = classifier.name, classifier.labels
+        self.multi_label = classifier.multi_label
+        super().__init__(styles, label_map)
+
+    def score(self, texts: list[str]) -> np.ndarray:
+        return self._classifier.probabilities(texts)
+
+    @property
+    def description(self) -> JudgeDescription:
+        return {**super().description, "hash": self._classifier.weights_hash}
