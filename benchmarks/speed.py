@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import speed_models as models
 import speed_scoring as scoring
 import speed_training as training
 from speed_tools import Workbench
@@ -17,6 +18,7 @@ COMPARISONS = {
     "audit": scoring.audit,
     "attack": scoring.attack,
     "commands": scoring.commands,
+    "models": models.audit,
     "overlap": training.overlap,
     "transformer": training.transformer,
 }

@@ -17,8 +17,8 @@ from stylegauge.files.storage import cache_folder, fingerprint, write_atomically
 from stylegauge.inference.cache import Cache
 from stylegauge.judges.labels import LabelMap, Scores
 from stylegauge.judges.protocol import Judge, JudgeDescription, Task, styles_in
-from stylegauge.trainers.classifiers.ngram import NgramClassifier, NgramCounts
-from stylegauge.trainers.settings import NgramSettings
+from stylegauge.trainers.classifiers.ngram import NgramSettings
+from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier, NgramCounts
 from stylegauge.trainers.words import is_cased
 
 _HELD_OUT_EVERY = 10

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import save_file
-from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer, T5EncoderModel
+from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer, T5EncoderModel, pipeline
 
 from stylegauge import UserError
+from stylegauge.inference import causal_network
+from stylegauge.inference.classifier import Classifier
 from stylegauge.inference.language_model import LanguageModel
+from stylegauge.inference.loading import process_device
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from tests.support import tiny_model
 
@@ -101,3 +104,37 @@ def test_an_embedding_that_cannot_be_followed_is_refused(tmp_path, modules, mess
     declare(tiny_model(tmp_path), **modules)
     with pytest.raises(UserError, match=message):
         SentenceEncoder(tmp_path, False)
+
+
+@pytest.mark.parametrize("kind", [*causal_network._READ_TREES, "bloom"])
+def test_shared_beginnings_change_no_tokens_loss(tmp_path, kind, monkeypatch):
+    monkeypatch.setattr(causal_network, "_TREE_TOKENS", 9)
+    texts = [*TEXTS, "the kettle", "the kettle and on", "the rain sang", "on and rain", " rain "]
+    tiny_model(tmp_path, kind, "AutoModelForCausalLM", texts, initializer_range=0.3)
+    model = AutoModelForCausalLM.from_pretrained(tmp_path)
+    tokenizer = AutoTokenizer.from_pretrained(tmp_path)
+    empty, *losses = LanguageModel(tmp_path, False).token_losses(["", *texts])
+    assert len(empty) == 0
+    for text, actual in zip(texts, losses, strict=True):
+        ids = torch.tensor([0, *tokenizer(text, add_special_tokens=False).input_ids])
+        logits = model(ids[None]).logits[0, :-1].detach()
+        expected = torch.nn.functional.cross_entropy(logits, ids[1:], reduction="none")
+        np.testing.assert_allclose(actual, expected, atol=1e-5)
+
+
+def test_a_classifier_reads_pairs(tmp_path):
+    tiny_model(tmp_path, "bert", "AutoModelForSequenceClassification", TEXTS, initializer_range=0.5)
+    pairs = [(TEXTS[0], TEXTS[1]), (TEXTS[1], TEXTS[0])]
+    classify = pipeline("text-classification", str(tmp_path))
+    expected = [classify({"text": a, "text_pair": b})["score"] for a, b in pairs]
+    assert Classifier(tmp_path, False).probabilities(pairs).max(1) == pytest.approx(expected)
+
+
+def test_each_process_takes_its_own_gpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    assert process_device() == "cuda"
+    monkeypatch.setenv("LOCAL_RANK", "3")
+    assert process_device() == "cuda:3"
+    monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
+    assert process_device() == "cpu"

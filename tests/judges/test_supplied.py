@@ -1,11 +1,13 @@
 """The kinds of judge, through the metric and through an audit."""
 
+import numpy as np
 import pytest
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 import stylegauge
-from stylegauge.core.style_accuracy import ModelJudge, StyleJudge, process_device
+from stylegauge.inference.classifier import Classifier
+from stylegauge.judges.supplied import as_judge
 from tests.support import tiny_model
 
 CALM = ["you may be wrong", "that is not so", "please stop"]
@@ -38,6 +40,10 @@ def judges(tmp_path_factory):
     }
 
 
+def classifier(*arguments):
+    return as_judge(*arguments).classify
+
+
 def as_pipeline(folder, **options):
     return pipeline("text-classification", folder, **options)
 
@@ -58,12 +64,15 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("kind", ["one", "multi"])
-def test_low_scores_are_not_toxic(load, judges, kind, form):
+def test_low_scores_are_not_toxic(judges, kind, form):
     def accuracy(texts, target):
         rows = {"predictions": texts, "target_styles": [target] * len(texts)}
         return metric.compute(**rows, judge=judge)["style_accuracy"]
 
-    metric, judge = load("style_accuracy"), FORMS[form](judges[kind])
+    metric, judge = (
+        stylegauge.load_metric("style_accuracy", keep_in_memory=True),
+        FORMS[form](judges[kind]),
+    )
     assert (accuracy(CALM, "toxic"), accuracy(CALM, "neutral")) == (0, 1)
     assert (accuracy(CALM + RUDE[:2], "toxic"), accuracy(CALM + RUDE, "neutral")) == (0.4, 0.5)
 
@@ -79,11 +88,11 @@ def test_an_audit_infers_that_the_sources_are_toxic(judges, kind, form):
 
 
 def test_only_the_outputs_that_are_named_are_read(judges):
-    judge = ModelJudge(judges["multi"])
-    assert StyleJudge(judge, ["neutral"])(RUDE) == ["not neutral"] * 3
-    assert StyleJudge(judge, ["neutral", "toxic"])(RUDE) == ["toxic", "toxic", "neutral"]
-    assert StyleJudge(judge, ["polite"], {"toxic": "rude"})(RUDE) == ["rude", "rude", "polite"]
-    assert StyleJudge(judge, ["insult", "toxic"])(CALM[:1]) == ["not insult or toxic"]
+    judge = judges["multi"]
+    assert classifier(judge, ["neutral"])(RUDE) == ["not neutral"] * 3
+    assert classifier(judge, ["neutral", "toxic"])(RUDE) == ["toxic", "toxic", "neutral"]
+    assert classifier(judge, ["polite"], {"toxic": "rude"})(RUDE) == ["rude", "rude", "polite"]
+    assert classifier(judge, ["insult", "toxic"])(CALM[:1]) == ["not insult or toxic"]
 
 
 def detector(label, scores):
@@ -106,13 +115,13 @@ def detector(label, scores):
     ],
 )
 def test_what_one_output_means(label, styles, label_map, expected):
-    judge = StyleJudge(detector(label, [0.02, 0.8]), styles, label_map)
+    judge = as_judge(detector(label, [0.02, 0.8]), styles, label_map)
     if expected is None:
         with pytest.raises(ValueError, match=f"not clear.*--label-map {label}=STYLE"):
             judge(["a", "b"])
     else:
-        assert judge(["a", "b"]) == expected
-        assert set(map(judge.style_of, judge.labels)) == set(expected)
+        assert list(judge(["a", "b"])) == expected
+        assert set(judge.styles) == set(expected)
 
 
 @pytest.mark.parametrize(
@@ -127,22 +136,22 @@ def test_what_one_output_means(label, styles, label_map, expected):
 )
 @pytest.mark.filterwarnings("ignore:The judge gives only")
 def test_the_best_of_several_classes_needs_no_majority(answer):
-    assert StyleJudge(lambda _: [answer, "a"], ["a", "b"])(["x", "y"]) == ["b", "a"]
+    assert classifier(lambda _: [answer, "a"], ["a", "b"])(["x", "y"]) == ["b", "a"]
 
 
 def test_the_top_label_alone_is_read_with_care(judges):
     top = as_function(judges["multi"])
     with pytest.warns(UserWarning, match="a probability for each label"):
-        assert StyleJudge(top, ["neutral"])([CALM[0], RUDE[0]]) == ["neutral", "not neutral"]
+        assert classifier(top, ["neutral"])([CALM[0], RUDE[0]]) == ["neutral", "not neutral"]
     with pytest.warns(UserWarning), pytest.raises(ValueError, match="no score for 'toxic'"):
-        StyleJudge(top, ["toxic"])([CALM[0], RUDE[0]])
-    judge = StyleJudge(lambda texts: detector("toxic", map(float, texts))(texts), ["toxic"])
+        classifier(top, ["toxic"])([CALM[0], RUDE[0]])
+    judge = classifier(lambda texts: detector("toxic", map(float, texts))(texts), ["toxic"])
     with pytest.warns(UserWarning, match="even where the score is under one half"):
         judge(["0.4"])
     with pytest.raises(ValueError, match="in two ways"):
         judge(["0.01"])
     weak = [{"label": "a", "score": 0.0}, {"label": "b", "score": 0.1}]
-    assert StyleJudge(lambda _: weak, ["a", "b"])(["x", "y"]) == ["a", "b"]
+    assert classifier(lambda _: weak, ["a", "b"])(["x", "y"]) == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -150,13 +159,13 @@ def test_the_top_label_alone_is_read_with_care(judges):
 )
 def test_answers_that_name_no_style(answers):
     with pytest.raises(ValueError, match=r"The judge|A style must"):
-        StyleJudge(lambda _: answers, ["a"])(["x"])
+        classifier(lambda _: answers, ["a"])(["x"])
 
 
 def test_a_regression_model_has_no_threshold(tmp_path):
     tiny_model(tmp_path, "bert", HEAD, num_labels=1, problem_type="regression")
     with pytest.raises(ValueError, match="regression model"):
-        ModelJudge(str(tmp_path))
+        as_judge(tmp_path, ["a"])
 
 
 def test_a_judge_may_name_its_model():
@@ -166,7 +175,7 @@ def test_a_judge_may_name_its_model():
         def __call__(self, texts):
             return ["calm" if text in CALM else "rude" for text in texts]
 
-    assert StyleJudge(Remote(), ["calm", "rude"])([CALM[0], RUDE[0]]) == ["calm", "rude"]
+    assert classifier(Remote(), ["calm", "rude"])([CALM[0], RUDE[0]]) == ["calm", "rude"]
 
 
 @pytest.mark.parametrize("kind", ["bert", "xlnet", "llama"])
@@ -174,21 +183,35 @@ def test_probabilities_are_the_pipelines(tmp_path, kind):
     tiny_model(tmp_path, kind, HEAD, CALM + RUDE, num_labels=3, initializer_range=0.3)
     rows = as_pipeline(str(tmp_path), top_k=None)(CALM + RUDE)
     expected = [[a["score"] for a in sorted(row, key=lambda a: a["label"])] for row in rows]
-    actual = ModelJudge(str(tmp_path)).probabilities(CALM + RUDE)
-    torch.testing.assert_close(torch.tensor(actual), torch.tensor(expected))
+    actual = Classifier(tmp_path, False).probabilities(CALM + RUDE)
+    torch.testing.assert_close(torch.tensor(actual).float(), torch.tensor(expected))
 
 
 def test_a_pipeline_reads_a_long_text_up_to_its_limit(judges):
     texts = ["you dolt " * 100]
-    as_folder = StyleJudge(ModelJudge(judges["one"]), ["neutral"])
-    assert StyleJudge(as_pipeline(judges["one"]), ["neutral"])(texts) == as_folder(texts)
+    as_folder = classifier(judges["one"], ["neutral"])
+    assert classifier(as_pipeline(judges["one"]), ["neutral"])(texts) == as_folder(texts)
 
 
-def test_each_process_takes_its_own_gpu(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
-    assert process_device() == "cuda"
-    monkeypatch.setenv("LOCAL_RANK", "3")
-    assert process_device() == "cuda:3"
-    monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
-    assert process_device() == "cpu"
+@pytest.mark.parametrize("form", FORMS)
+def test_the_absent_style_has_what_the_likeliest_label_leaves(judges, form):
+    judge = as_judge(FORMS[form](judges["multi"]), ["insult", "neutral", "toxic"])
+    found = judge.probabilities([CALM[0], RUDE[0]], ["insult", "toxic", "neutral"])
+    np.testing.assert_allclose(found, [[0.01, 0.03, 0.97], [0.99, 0.9, 0.01]], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("answer", "label_map", "expected"),
+    [
+        ("b", None, [0, 1]),
+        ({"label": "b", "score": 0.8}, None, [0.2, 0.8]),
+        ({"label": "b", "score": 0.4}, None, [0.4, 0.4]),
+        ({"a": -2.0, "b": 0.5}, None, [0, 1]),
+        ({"a": 0.2, "b": 0.5, "c": 0.3}, None, [0.2, 0.5]),
+        ({"a": 0.2, "b": 0.5, "c": 0.3}, {"c": "b"}, [0.2, 0.8]),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The judge gives only")
+def test_a_functions_answers_as_probabilities(answer, label_map, expected):
+    judge = as_judge(lambda _: [answer, "a"], ["b", "a"], label_map)
+    np.testing.assert_allclose(judge.probabilities(["x", "y", "x"]), [expected, [1, 0], expected])
