@@ -20,6 +20,7 @@ from stylegauge.files.storage import (
 from stylegauge.trainers import processes
 
 RUN_FORMAT, _KEY_LENGTH = 1, 16
+_COMMON = ("data", "split")  # the conditions on which all families in a folder must agree
 T = TypeVar("T")
 
 
@@ -63,15 +64,25 @@ class RunStore:
     def _refuse_other_conditions(self) -> None:
         for other in self.others():
             if any(other.glob("*.run.json")) or any(other.glob("*.safetensors")):
-                changes = describe_changes(read_json(other / "conditions.json"), self.conditions)
+                stored = read_json(other / "conditions.json")
+                if other not in stored_folders(self.out, self._family):  # its settings are its own
+                    stored = self.conditions | {
+                        key: stored[key] for key in _COMMON if key in stored
+                    }
+                changes = describe_changes(stored, self.conditions)
                 raise UserError(
                     f"{self.out} holds runs with other settings ({changes}). "
                     "Choose another --out, or pass --overwrite to replace them."
                 )
 
     def others(self) -> list[Path]:
-        """The folders of this family's runs under other conditions."""
-        return [path for path in stored_folders(self.out, self._family) if path != self.path]
+        """The folders of this family's runs under other conditions, and of any on other data."""
+        folders = set(stored_folders(self.out, self._family))
+        for path in self.path.parent.glob("*/conditions.json"):
+            stored = read_json(path)
+            if any(stored.get(key) != self.conditions.get(key) for key in _COMMON):
+                folders.add(path.parent)
+        return sorted(folders - {self.path})
 
     def begin(self) -> None:
         if processes.is_main():

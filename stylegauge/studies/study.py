@@ -135,7 +135,7 @@ class Study(Generic[Run]):
             )
         if not pending:
             return
-        for store in dict.fromkeys(map(self.store_of, pending)):
+        for store in self._stores():
             store.begin()
         self._prepare(pending)
         countdown = Countdown(len(pending))

@@ -205,6 +205,13 @@ def test_a_folder_of_the_first_release_takes_a_new_system(reviews, tmp_path):
         stylegauge.retrain(reviews, tmp_path, **both | {"max_edits": 2})
 
 
+def test_another_system_on_other_data_is_refused(reviews, tmp_path):
+    options = {"seeds": 1, "shard": "1/1"}
+    stylegauge.retrain(reviews, tmp_path, architecture=Shout, **options)
+    with pytest.raises(UserError, match=r"\(split was test, is validation; the data has changed\)"):
+        stylegauge.retrain(reviews, tmp_path, architecture="editor", split="validation", **options)
+
+
 def test_an_edited_class_never_gets_the_old_runs(reviews, tmp_path):
     class Edited(Shout):
         def rewrite(self, texts, targets):
