@@ -1,5 +1,6 @@
 """Filling a card's template."""
 
+from functools import cache
 from importlib import resources
 
 import jinja2
@@ -17,8 +18,9 @@ _OVERLAP_PAPER = (
 )
 
 
-def render(template: str, metadata: CardData, **values: object) -> str:
-    """Templates pass users' text through the `md` filter, so that it stays text."""
+@cache
+def _environment() -> jinja2.Environment:
+    """It keeps the compiled templates."""
     templates = resources.files("stylegauge.cards") / "templates"
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(str(templates)),
@@ -32,5 +34,10 @@ def render(template: str, metadata: CardData, **values: object) -> str:
     environment.filters["percent"] = "{value:.1%} ({low:.1%} to {high:.1%})".format_map
     environment.filters["share"] = "{:.0%}".format
     environment.filters["interval"] = "{value:.1f} ({low:.1f} to {high:.1f})".format_map
-    body = environment.get_template(template).render(overlap_paper=_OVERLAP_PAPER, **values)
+    return environment
+
+
+def render(template: str, metadata: CardData, **values: object) -> str:
+    """Templates pass users' text through the `md` filter, so that it stays text."""
+    body = _environment().get_template(template).render(overlap_paper=_OVERLAP_PAPER, **values)
     return f"---\n{metadata.to_yaml()}\n---\n\n{body.rstrip()}\n"
