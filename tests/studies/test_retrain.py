@@ -32,9 +32,11 @@ SMALL = {
     "batch_size": 16,
 }
 LEARNS = SMALL | {
-    "reconstruction_steps": 300,
+    "classifier_embedding_size": 16,
+    "classifier_filters": 8,
+    "reconstruction_steps": 200,
     "reconstruction_rate": 0.01,
-    "transfer_steps": 40,
+    "transfer_steps": 25,
     "learning_rate": 0.002,
     "lambda_c": 0.5,
 }
