@@ -1,6 +1,6 @@
 """`stylegauge.overlap`."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from stylegauge.api.output import expanded
 from stylegauge.arguments import listed
@@ -43,8 +43,7 @@ def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
         options.seeds, options.keep_models, options.shard, options.dry_run, options.overwrite
     )
     study = OverlapStudy(data, learner, probe_every, plan, expanded(options.out))
-    results = study.carry_out(
+    return study.carry_out(
         results_folder,
-        lambda folder: dict(write_results(folder, *overlap_results(study), study.record())),
+        lambda folder: write_results(folder, *overlap_results(study), study.record()),
     )
-    return cast("OverlapResults | Progress", results)

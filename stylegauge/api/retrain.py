@@ -15,6 +15,7 @@ from stylegauge.trainers.systems.protocol import System
 if TYPE_CHECKING:
     from stylegauge.files.folder import OutputFolder
     from stylegauge.studies.audit.results import AuditResults
+    from stylegauge.studies.progress import Progress
 
 
 @dataclass
@@ -46,7 +47,7 @@ class RetrainRequest(AuditOptions):
 
 
 @takes(RetrainRequest)
-def retrain(request: RetrainRequest) -> "AuditResults":
+def retrain(request: RetrainRequest) -> "AuditResults | Progress":
     """Train each architecture `seeds` times, audit all runs, and return the audit's results.
 
     It takes every option of `audit`. `compare` adds other systems' outputs, and other keywords

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 from stylegauge.core.errors import whole_number
 from stylegauge.core.progress import Countdown, log
 from stylegauge.files.folder import WORK, OutputFolder, read_manifest
 from stylegauge.files.storage import writing_to
+from stylegauge.studies.progress import Progress
 from stylegauge.studies.runs import RunStore, shard_of
 from stylegauge.trainers import processes
 
@@ -22,6 +23,7 @@ class Named(Protocol):
 
 
 Run = TypeVar("Run", bound=Named)
+Results = TypeVar("Results")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Study(Generic[Run]):
     def _stores(self) -> list[RunStore]:
         return list(dict.fromkeys(map(self.store_of, self.runs())))
 
-    def _train_one(self, run: Run) -> dict[str, Any]:
+    def _train_one(self, run: Run) -> dict[str, object]:
         """What to keep of the run."""
         raise NotImplementedError
 
@@ -64,8 +66,8 @@ class Study(Generic[Run]):
     def carry_out(
         self,
         open_folder: Callable[[Path, str], AbstractContextManager[OutputFolder]],
-        conclude: Callable[[OutputFolder], dict[str, Any]],
-    ) -> dict[str, Any]:
+        conclude: Callable[[OutputFolder], Results],
+    ) -> Results | Progress:
         """Train what is left, and `conclude`. A shard or a dry run returns its progress instead."""
         if self.plan.dry_run:
             return self._progress(shard_of(self.runs(), self.plan.shard))
@@ -73,7 +75,7 @@ class Study(Generic[Run]):
             with writing_to(self.out):
                 self._train()
             return self._progress(self.runs())
-        results = {}
+        results = None
         with open_folder(self.out, self.kind) if processes.is_main() else nullcontext() as folder:
             self._train()
             if folder is not None:
@@ -81,7 +83,7 @@ class Study(Generic[Run]):
                 for store in self._stores():
                     store.forget_other_conditions()
                 self._warn_of_older_models()
-        return processes.from_main(results)
+        return cast(Results, processes.from_main(results))
 
     def model_path(self, run: Run) -> Path:
         return self.out / "models" / run.name
@@ -119,7 +121,7 @@ class Study(Generic[Run]):
         files = (self.out / WORK / "runs").glob("*/*.run.json")
         return {f.name.removesuffix(".run.json") for f in files if f.parent not in replaced}
 
-    def _progress(self, runs: list[Run]) -> dict[str, Any]:
+    def _progress(self, runs: list[Run]) -> Progress:
         to_do = [run.name for run in runs if not self._is_done(run)]
         return {"kind": "progress", "runs": len(runs), "to_do": to_do}
 
