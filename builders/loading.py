@@ -4,7 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,6 +18,9 @@ from stylegauge.files.storage import fingerprint
 from stylegauge.files.tables.binary import arrow_table
 from stylegauge.files.tables.table import Table
 from stylegauge.files.text import read_bytes
+
+if TYPE_CHECKING:
+    from datasets import DatasetDict
 
 _DESCRIBED = ("corpus", "source", "settings", "note", "license", "language")
 
@@ -72,7 +75,7 @@ class Dataset:
                 f"{self.location.path} holds another kind of result ({self.manifest['kind']}). "
                 "Give a dataset, such as `stylegauge build` writes."
             )
-        self._loaded: dict[str, Any] = {}
+        self._loaded: dict[str, DatasetDict] = {}
         self.configs: list[str] = list(
             self.manifest.get("configs") or self._ask_datasets("get_dataset_config_names")
         )
@@ -145,7 +148,7 @@ class Dataset:
         positions = [index[label] for label in labels]
         return Split(columns["text"], positions, list(styles.values()), columns, has_styles)
 
-    def _styles(self, config: str) -> dict[Any, str]:
+    def _styles(self, config: str) -> dict[object, str]:
         """The name of each value of the label column, the same in every split."""
         if self.manifest:
             return dict(enumerate(self.manifest["configs"][config]["labels"]))
@@ -162,7 +165,7 @@ class Dataset:
             raise UserError(f"{self._folder / name} is damaged. Delete it and build again.")
         return pq.read_table(pa.BufferReader(data))
 
-    def _foreign(self, config: str) -> Any:
+    def _foreign(self, config: str) -> "DatasetDict":
         if config not in self._loaded:
             self._loaded[config] = self._ask_datasets("load_dataset", config)
         return self._loaded[config]

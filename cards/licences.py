@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from stylegauge.cards.terms import BY_LICENCE
+from stylegauge.cards.terms import BY_LICENCE, LicenceMetadata
 from stylegauge.core.errors import UserError
 
 HUB_LIST = "https://huggingface.co/docs/hub/repositories-licenses"
@@ -21,8 +21,8 @@ _IDS = """
 HUB_LICENCES = tuple(_IDS.split())
 
 
-def licence_metadata(licence: str | None) -> dict[str, str]:
-    """The licence in a card's YAML. The Hub takes one that it lacks as a named `other`."""
+def licence_metadata(licence: str | None) -> LicenceMetadata:
+    """The Hub takes a licence that it lacks as a named `other`."""
     if licence and licence not in HUB_LICENCES:
         return {"license": "other", "license_name": licence}
     return {"license": licence or "unknown"}

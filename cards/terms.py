@@ -13,6 +13,13 @@ class Terms(TypedDict):
     private_models: NotRequired[bool]  # a model holds words of its text, which may be confidential
 
 
+class LicenceMetadata(TypedDict):
+    """The licence in a card's YAML."""
+
+    license: str
+    license_name: NotRequired[str]
+
+
 PUBLIC_DOMAIN = Terms(license="public-domain", restriction=None)
 YELP_TERMS = Terms(
     license="yelp-terms",
@@ -56,8 +63,8 @@ def model_restriction(record: Mapping[str, object]) -> str | None:
     return terms["restriction"] if terms.get("private_models") else None
 
 
-def model_licence(record: Mapping[str, object]) -> dict[str, str]:
-    """The licence in a model card's YAML."""
+def model_licence(record: Mapping[str, object]) -> LicenceMetadata:
+    """A model is free where its text is, and it was trained from scratch."""
     is_free = _training_terms(record)["license"] == PUBLIC_DOMAIN["license"]
     if is_free and not record.get("pretrained"):
         return {"license": "mit"}

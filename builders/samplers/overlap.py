@@ -15,17 +15,23 @@ ORDERS = ("given", "subject", "shuffled")
 
 
 class Chunk(NamedTuple):
+    """One content, in every style."""
+
     id: str
     texts: tuple[str, ...]  # one per style
 
 
 class ParallelCorpus(NamedTuple):
+    """Chunks, with the names of their styles."""
+
     styles: tuple[str, ...]
     chunks: list[Chunk]
 
 
 @dataclass(frozen=True)
 class Grid:
+    """The values of α and k to build, and the order and seed of the chunks."""
+
     alphas: tuple[Decimal, ...]
     ks: tuple[int, ...]
     order: str

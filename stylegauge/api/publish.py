@@ -1,13 +1,12 @@
 """`stylegauge.publish`."""
 
-from typing import Any
-
 from stylegauge.api.output import expanded
 from stylegauge.arguments import (
     PathLike,
     checked,
 )
 from stylegauge.core.errors import UserError
+from stylegauge.hub.outcomes import Staged, Uploaded
 
 
 @checked
@@ -18,7 +17,7 @@ def publish(
     private: bool | None = None,
     stage: PathLike | None = None,
     overwrite: bool = False,
-) -> list[dict[str, Any]]:
+) -> list[Uploaded] | list[Staged]:
     """Publish a dataset, model or study folder, or a metric by name. Returns a dict per repository.
 
     With `private=None`, text that may not be shared is private, and the rest public. `stage` is

@@ -31,11 +31,13 @@ MANIFEST_FORMAT = 1
 WORK = ".stylegauge"
 
 
-def make_manifest(kind: str, record: Mapping[str, object], files: dict[str, str]) -> dict[str, Any]:
+def make_manifest(
+    kind: str, record: Mapping[str, object], files: dict[str, str]
+) -> dict[str, object]:
     return {"kind": kind, "format": MANIFEST_FORMAT, **record, "files": files}
 
 
-def record_of(manifest: dict[str, Any]) -> dict[str, Any]:
+def record_of(manifest: Mapping[str, object]) -> dict[str, object]:
     return {key: value for key, value in manifest.items() if key not in ("kind", "format", "files")}
 
 

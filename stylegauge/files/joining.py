@@ -47,73 +47,75 @@ class RowKeys:
         known = self._known.get(role, ())
         return sum(_loosely(value) in known for value in values) / max(len(values), 1)
 
-    def arrange(self, given: Values) -> Values:
+    def arrange(self, file: Values) -> Values:
         """Values with no keys stay as they are. The caller checks their number."""
-        given = self._split_at_tabs(given)
-        if not {"id", "source"} & set(given.keys):
-            return given
-        order = self._by_keys(given) or self._by_number(given)
+        file = self._split_at_tabs(file)
+        if not {"id", "source"} & set(file.keys):
+            return file
+        order = self._by_keys(file) or self._by_number(file)
         if order is None:
-            self._check_as_is(given)
-            return given
-        arranged = _taken(given, order)
-        if self._share_known("source", given.keys.get("source", [])) >= _MEANT:
+            self._check_as_is(file)
+            return file
+        arranged = _taken(file, order)
+        if self._share_known("source", file.keys.get("source", [])) >= _MEANT:
             self._check_as_is(arranged)
         return arranged
 
-    def _split_at_tabs(self, given: Values) -> Values:
+    def _split_at_tabs(self, file: Values) -> Values:
         """SOURCE⇥VALUE or ID⇥VALUE lines. Li et al.'s have the style as a third field."""
-        if given.keys or not given.is_file or given.table:
-            return given
-        kept = [row for row, line in enumerate(given.lines) if line.strip()]
-        fields = [given.lines[row].split("\t") for row in kept]
-        if sum(len(own) > 1 for own in fields) <= len(fields) / 2:
-            self._warn_of_other_separators(given)
-            return given
-        readings = [fields, [list(map(_unquoted, own)) for own in fields]]
-        marked = [cell for own in fields for cell in own if '"' in cell]
+        if file.keys or not file.is_file or file.table:
+            return file
+        kept = [row for row, line in enumerate(file.lines) if line.strip()]
+        fields = [file.lines[row].split("\t") for row in kept]
+        if sum(len(parts) > 1 for parts in fields) <= len(fields) / 2:
+            self._warn_of_other_separators(file)
+            return file
+        readings = [fields, [list(map(_unquoted, parts)) for parts in fields]]
+        marked = [cell for parts in fields for cell in parts if '"' in cell]
         if any('""' in cell for cell in marked) and all(_unquoted(cell) != cell for cell in marked):
             readings.reverse()  # as a CSV writer quotes, so this reading wins a tie
-        if all(len(own) == 2 for own in fields):
-            readings += [[own[::-1] for own in reading] for reading in readings]
+        if all(len(parts) == 2 for parts in fields):
+            readings += [[parts[::-1] for parts in reading] for reading in readings]
         share, role, fields = max(
             (
-                (self._share_known(role, [own[0] for own in reading]), role, reading)
+                (self._share_known(role, [parts[0] for parts in reading]), role, reading)
                 for reading in readings
                 for role in ("source", "id")
             ),
-            key=lambda found: found[0],
+            key=lambda candidate: candidate[0],
         )
         if share < 0.5:
-            return given
+            return file
         # An editor may have removed the tab before an empty output.
-        if wide := [n for n, own in enumerate(fields) if len(own) > max(2, min(map(len, fields)))]:
+        if wide := [
+            n for n, parts in enumerate(fields) if len(parts) > max(2, min(map(len, fields)))
+        ]:
             raise UserError(
-                f"{given.place(kept[wide[0]])} has more tabs than other lines. Remove those "
+                f"{file.place(kept[wide[0]])} has more tabs than other lines. Remove those "
                 "within a text, or give a table with a header."
             )
-        if role == "id" and any(len(own) > 2 for own in fields):
-            raise UserError(f"{given.origin} has several columns. Add a header that names them.")
-        lines = [own[1] if len(own) > 1 else "" for own in fields]
-        return replace(_taken(given, kept), lines=lines, keys={role: [own[0] for own in fields]})
+        if role == "id" and any(len(parts) > 2 for parts in fields):
+            raise UserError(f"{file.origin} has several columns. Add a header that names them.")
+        lines = [parts[1] if len(parts) > 1 else "" for parts in fields]
+        return replace(_taken(file, kept), lines=lines, keys={role: [parts[0] for parts in fields]})
 
-    def _warn_of_other_separators(self, given: Values) -> None:
-        cells = [re.split(r"[,;|](?=\S)", line, maxsplit=1) for line in given.lines]
-        if self._share_known("source", [own[0] if own[1:] else "\0" for own in cells]) > 0.5:
+    def _warn_of_other_separators(self, file: Values) -> None:
+        cells = [re.split(r"[,;|](?=\S)", line, maxsplit=1) for line in file.lines]
+        if self._share_known("source", [parts[0] if parts[1:] else "\0" for parts in cells]) > 0.5:
             log.warning(
                 printable(
-                    f"The lines of {given.origin} begin with their sources, and are taken whole. "
+                    f"The lines of {file.origin} begin with their sources, and are taken whole. "
                     "If it is a table, give it a header and the suffix .csv."
                 )
             )
 
-    def _by_keys(self, given: Values) -> list[int] | None:
+    def _by_keys(self, file: Values) -> list[int] | None:
         forms: tuple[Callable[[str], str], ...] = (str, _loosely)
-        for roles in (own for own in _JOINS if set(own) <= set(given.keys) & set(self.keys)):
+        for roles in (join for join in _JOINS if set(join) <= set(file.keys) & set(self.keys)):
             for form in forms:
                 ours, theirs = (
                     list(zip(*(map(form, keys[role]) for role in roles), strict=True))
-                    for keys in (self.keys, given.keys)
+                    for keys in (self.keys, file.keys)
                 )
                 if ours == theirs:
                     return list(range(len(ours)))
@@ -131,9 +133,9 @@ class RowKeys:
         )
         return len(set(keys)) == len(set(zip(keys, asked, strict=True)))
 
-    def _by_number(self, given: Values) -> list[int] | None:
+    def _by_number(self, file: Values) -> list[int] | None:
         """Ids that count the rows, from 0 or 1, unless the test set has such ids itself."""
-        ids, rows = given.keys.get("id", []), len(self.keys["source"])
+        ids, rows = file.keys.get("id", []), len(self.keys["source"])
         if self._share_known("id", ids) > 0.5:
             return None
         place = {name.lstrip("0") or "0": row for row, name in enumerate(ids)}
@@ -143,33 +145,33 @@ class RowKeys:
                 return [place[number] for number in numbers]
         return None
 
-    def _check_as_is(self, given: Values) -> None:
+    def _check_as_is(self, file: Values) -> None:
         """Keys that make no join must at least not speak against the order."""
         meant = [
             role
             for role in ("source", "id")
-            if self._share_known(role, given.keys.get(role, [])) >= _MEANT
+            if self._share_known(role, file.keys.get(role, [])) >= _MEANT
         ]
         if not meant:
-            names = " and ".join(f"{role}s" for role in ("id", "source") if role in given.keys)
+            names = " and ".join(f"{role}s" for role in ("id", "source") if role in file.keys)
             log.warning(
                 printable(
-                    f"The {names} in {given.origin} are not those of the test set, so its rows "
+                    f"The {names} in {file.origin} are not those of the test set, so its rows "
                     "are taken in their order."
                 )
             )
             return
         role = meant[0]
-        ours, theirs = (list(map(_loosely, keys[role])) for keys in (self.keys, given.keys))
+        ours, theirs = (list(map(_loosely, keys[role])) for keys in (self.keys, file.keys))
         moved = (a != b and b in self._known[role] for a, b in zip(ours, theirs, strict=True))
         if len(ours) != len(theirs) or any(moved):
-            raise UserError(printable(self._mismatch(given, role, ours, theirs)))
+            raise UserError(printable(self._mismatch(file, role, ours, theirs)))
         if changed := sum(map(str.__ne__, ours, theirs)):
             log.warning(
-                printable(f"{changed:,} {role}s in {given.origin} differ from the test set's.")
+                printable(f"{changed:,} {role}s in {file.origin} differ from the test set's.")
             )
 
-    def _mismatch(self, given: Values, role: str, ours: list[str], theirs: list[str]) -> str:
+    def _mismatch(self, file: Values, role: str, ours: list[str], theirs: list[str]) -> str:
         if extra := Counter(theirs) - Counter(ours):
             row = max(row for row, key in enumerate(theirs) if key == next(iter(extra)))
             fault = (
@@ -178,25 +180,25 @@ class RowKeys:
                 else "is not in the test set"
             )
             return (
-                f"{given.place(row)}: the {role} {given.keys[role][row][:60]!r} {fault}. Give one "
+                f"{file.place(row)}: the {role} {file.keys[role][row][:60]!r} {fault}. Give one "
                 "row per test row, and a file per run."
             )
         if missing := Counter(ours) - Counter(theirs):
             example = self.keys[role][ours.index(next(iter(missing)))][:60]
             return (
-                f"{given.origin} lacks {missing.total():,} of the {len(ours):,} test rows, such as "
+                f"{file.origin} lacks {missing.total():,} of the {len(ours):,} test rows, such as "
                 f"the {role} {example!r}. Add them, with a blank where there is no text."
             )
         return (
-            f"The {role}s in {given.origin} do not say which test row each is of: some repeat, or "
+            f"The {role}s in {file.origin} do not say which test row each is of: some repeat, or "
             "go against the ids. Give both source and target_style, or keep the test set's order."
         )
 
 
-def _taken(given: Values, rows: Sequence[int]) -> Values:
+def _taken(file: Values, rows: Sequence[int]) -> Values:
     return replace(
-        given,
-        lines=[given.lines[row] for row in rows],
-        place=lambda row: given.place(rows[row]),
-        keys={role: [values[row] for row in rows] for role, values in given.keys.items()},
+        file,
+        lines=[file.lines[row] for row in rows],
+        place=lambda row: file.place(rows[row]),
+        keys={role: [values[row] for row in rows] for role, values in file.keys.items()},
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stylegauge.files.archives import is_clutter, unpack
 from stylegauge.files.text import read_bytes
@@ -18,12 +18,14 @@ _ABOUT_THE_DATA = re.compile(
 
 
 class File(NamedTuple):
+    """A file in a folder or an archive, which is read when it is needed."""
+
     path: PurePosixPath  # within the corpus
     origin: str  # for messages only: it may hold a local path
     read: Callable[[], bytes]
 
 
-def name_order(path: object) -> list[Any]:
+def name_order(path: object) -> list[int | str]:
     """part2 comes before part10."""
     return [int(p) if n % 2 else p for n, p in enumerate(re.split(r"([0-9]+)", str(path)))]
 

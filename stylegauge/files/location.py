@@ -12,6 +12,8 @@ _HUB_ID = re.compile(r"(\w[\w.-]*(?:/\w[\w.-]*)?)(?:@(\S+))?", re.ASCII)
 
 @dataclass(frozen=True)
 class Location:
+    """A folder, or a Hub id with its revision."""
+
     path: str
     revision: str | None
     is_local: bool

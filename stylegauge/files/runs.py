@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from stylegauge.core.errors import UserError
 from stylegauge.files.joining import RowKeys
@@ -47,7 +46,7 @@ def _default_names(paths: Sequence[str]) -> dict[str, str]:
     return names
 
 
-def named_sources(systems: Any) -> dict[str, list[Any]]:
+def named_sources(systems: object) -> dict[str, list[object]]:
     """`[NAME=]PATH` arguments, or a mapping, as each system's paths, patterns and lists."""
     if isinstance(systems, Mapping):
         named = {
@@ -64,13 +63,14 @@ def named_sources(systems: Any) -> dict[str, list[Any]]:
         and not isinstance(systems, str)
         else [systems]
     )
-    if not all(isinstance(argument, str | os.PathLike) for argument in arguments):
+    paths = [argument for argument in arguments if isinstance(argument, str | os.PathLike)]
+    if len(paths) < len(arguments):
         raise UserError(
             "Give each system a name: {NAME: lines}, or {NAME: [lines, lines]} for runs."
         )
-    pairs = [_split_argument(os.fspath(argument)) for argument in arguments]
+    pairs = [_split_argument(os.fspath(path)) for path in paths]
     defaults = _default_names([path for name, path in pairs if name is None])
-    sources: dict[str, list[Any]] = {}
+    sources: dict[str, list[object]] = {}
     for name, path in pairs:
         if name is None and any(defaults[path] == other for other, _ in pairs):
             raise UserError(
@@ -80,10 +80,10 @@ def named_sources(systems: Any) -> dict[str, list[Any]]:
     return sources
 
 
-def _as_sources(given: Any, name: str) -> list[Any]:
-    if isinstance(given, str | os.PathLike) or is_python_table(given):
-        return [given]
-    items = in_order(given, f"what was given for {name}")
+def _as_sources(source: object, name: str) -> list[object]:
+    if isinstance(source, str | os.PathLike) or is_python_table(source):
+        return [source]
+    items = in_order(source, f"what was given for {name}")
     several = items and all(
         isinstance(item, os.PathLike) or (isinstance(item, Iterable) and not isinstance(item, str))
         for item in items
@@ -92,7 +92,7 @@ def _as_sources(given: Any, name: str) -> list[Any]:
 
 
 def read_runs(
-    name: str, sources: Iterable[Any], test: RowKeys, role: str, columns: Columns
+    name: str, sources: Iterable[object], test: RowKeys, role: str, columns: Columns
 ) -> list[Values]:
     """Each with a value per test row, in the test set's order."""
     rows = len(test.keys["source"])

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -18,12 +18,12 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def fingerprint(value: Any) -> str:
+def fingerprint(value: object) -> str:
     """A hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def to_json(value: Any) -> str:
+def to_json(value: object) -> str:
     text = json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False)
     # A list of numbers goes on one line, so that a matrix reads as one.
     return re.sub(r"\[\n[-+.,\de\s]+\]", lambda m: json.dumps(json.loads(m[0])), text) + "\n"
@@ -41,7 +41,7 @@ def read_json(path: Path) -> dict[str, Any]:
     return value
 
 
-def check_format(record: dict[str, Any], newest: int, name: object) -> None:
+def check_format(record: Mapping[str, object], newest: int, name: object) -> None:
     version = record.get("format")
     if not isinstance(version, int):
         raise UserError(f"{name} has no format version, so stylegauge did not write it.")
@@ -111,9 +111,9 @@ def cache_folder(name: str) -> Path:
     return Path(os.environ.get("STYLEGAUGE_CACHE") or default) / name
 
 
-def describe_changes(old: dict[str, Any], new: dict[str, Any]) -> str:
+def describe_changes(old: Mapping[str, object], new: Mapping[str, object]) -> str:
     """How two records of settings differ, or "" where they do not."""
-    changed = [name for name in new | old if old.get(name) != new.get(name)]
+    changed = [name for name in {**new, **old} if old.get(name) != new.get(name)]
     return "; ".join(
         "the data has changed"
         if name == "data"

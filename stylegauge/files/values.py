@@ -36,6 +36,8 @@ Columns = Mapping[str, str]  # a role → the column that the user named for it
 
 @dataclass(frozen=True)
 class Values:
+    """A value per row, with the place of each for messages, and the keys that identify it."""
+
     lines: list[Any]
     origin: str  # for the terminal only: it may hold a local path
     place: Callable[[int], str]
@@ -43,7 +45,7 @@ class Values:
     table: Table | None = None
     is_file: bool = True
 
-    def texts(self, blank: Any = "") -> list[str]:
+    def texts(self, blank: object = "") -> list[str]:
         """`blank` is what may stand for a missing text."""
         for row, line in enumerate(self.lines):
             if not isinstance(line, str) and line is not blank:
@@ -56,7 +58,7 @@ class Values:
         return self.lines
 
 
-def read_values(source: Any, what: str, role: str, columns: Columns) -> Values:
+def read_values(source: object, what: str, role: str, columns: Columns) -> Values:
     """A file, a folder whose files are joined in name order, a table, or the values themselves."""
     if is_python_table(source):
         return _of_table(read_table(source, what=what), role, columns)
@@ -76,7 +78,7 @@ def read_values(source: Any, what: str, role: str, columns: Columns) -> Values:
 
 
 def parse_values(data: bytes, origin: str, role: str, columns: Columns) -> Values:
-    expected = {column_key(name) for own in (*ROLES.values(), columns.values()) for name in own}
+    expected = {column_key(name) for usual in (*ROLES.values(), columns.values()) for name in usual}
     path = PurePosixPath(origin)
     # Many a .tsv is plain lines, and many a .txt has a header.
     if not is_binary_table(data, origin) and (
@@ -105,15 +107,17 @@ def _of_table(table: Table, role: str, columns: Columns) -> Values:
     flag = f"--column {role}=NAME"
     lines: list[Any]
     if role == "reference":
-        own = reference_columns(table, columns) or [table.required(flag, None, ROLES[role])]
-        lines = references_of(table, own)
+        value_columns = reference_columns(table, columns) or [
+            table.required(flag, None, ROLES[role])
+        ]
+        lines = references_of(table, value_columns)
     else:
-        own = [table.required(flag, columns.get(role), ROLES[role])]
-        lines = [text.strip() for text in table.texts(own[0])]
+        value_columns = [table.required(flag, columns.get(role), ROLES[role])]
+        lines = [text.strip() for text in table.texts(value_columns[0])]
     keys = {}
     for key in _KEYS:
         column = table.find(columns[key]) if key in columns else table.find(*ROLES[key])
-        if column is not None and column not in own:
+        if column is not None and column not in value_columns:
             keys[key] = table.texts(column) if key == "source" else table.names(column, True)
     return Values(lines, table.origin, table.place, keys, table)
 
@@ -122,14 +126,14 @@ def reference_columns(table: Table, columns: Columns) -> list[str]:
     """`reference`, and those that add a number to it."""
     wanted = [columns["reference"]] if "reference" in columns else names.REFERENCE
     pattern = re.compile(rf"({'|'.join(re.escape(column_key(name)) for name in wanted)})[_.]?\d*")
-    found = [name for name in table.columns if pattern.fullmatch(column_key(name))]
-    if not found and "reference" in columns:
+    matches = [name for name in table.columns if pattern.fullmatch(column_key(name))]
+    if not matches and "reference" in columns:
         table.required("--column reference=NAME", columns["reference"])
-    return found
+    return matches
 
 
-def references_of(table: Table, own: Sequence[str]) -> list[list[str]]:
-    rows = zip(*map(table.lists, own), strict=True)
+def references_of(table: Table, value_columns: Sequence[str]) -> list[list[str]]:
+    rows = zip(*map(table.lists, value_columns), strict=True)
     return [[text.strip() for cell in row for text in cell] for row in rows]
 
 

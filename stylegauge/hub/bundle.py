@@ -15,6 +15,7 @@ from stylegauge.core.errors import UserError
 from stylegauge.files.folder import MANIFEST, make_manifest, read_manifest, record_of
 from stylegauge.files.storage import file_hash, to_json
 from stylegauge.files.text import decode, read_bytes
+from stylegauge.hub.outcomes import Repository
 
 CARD = "README.md"
 Content = Path | bytes
@@ -26,7 +27,7 @@ class Bundle:
 
     repo_id: str
     kind: str
-    record: dict[str, Any]
+    record: dict[str, object]
     content: dict[str, Content]
     restriction: str | None = None
 
@@ -36,6 +37,10 @@ class Bundle:
     @property
     def repo_type(self) -> str:
         return self.kind if self.kind in ("dataset", "model") else "space"
+
+    @property
+    def where(self) -> Repository:
+        return {"repo_id": self.repo_id, "repo_type": self.repo_type}
 
     @cached_property
     def hashes(self) -> dict[str, str]:

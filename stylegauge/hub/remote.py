@@ -32,7 +32,7 @@ class Remote:
 
     def __init__(self, client: HfApi, bundle: Bundle, scratch: Path) -> None:
         self._client, self._scratch = client, scratch
-        self._where: dict[str, Any] = {"repo_id": bundle.repo_id, "repo_type": bundle.repo_type}
+        self._where = bundle.where
         info = client.repo_info(**self._where)
         self.revision, self.visibility = info.sha, visibility(info)
         self.is_private = self.visibility == "private"
@@ -70,5 +70,8 @@ class Remote:
         return entry.blob_id == git_blob.hexdigest()
 
     def _fetch(self, name: str) -> Path:
-        options: dict[str, Any] = {"revision": self.revision, "cache_dir": self._scratch}
-        return Path(self._client.hf_hub_download(filename=name, **self._where, **options))
+        return Path(
+            self._client.hf_hub_download(
+                filename=name, revision=self.revision, cache_dir=self._scratch, **self._where
+            )
+        )

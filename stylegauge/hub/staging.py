@@ -3,14 +3,14 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from stylegauge.core.errors import UserError
 from stylegauge.files.folder import WORK, OutputFolder, read_manifest
 from stylegauge.hub.bundle import Bundle
+from stylegauge.hub.outcomes import Staged
 
 
-def stage(bundles: Sequence[Bundle], out: Path) -> list[dict[str, Any]]:
+def stage(bundles: Sequence[Bundle], out: Path) -> list[Staged]:
     """One repository fills `out`. Several get a subfolder each."""
     places = [out] if len(bundles) == 1 else [out / b.repo_id.split("/")[1] for b in bundles]
     for place in dict.fromkeys([out, *places]):
@@ -20,7 +20,7 @@ def stage(bundles: Sequence[Bundle], out: Path) -> list[dict[str, Any]]:
     return [_write(bundle, place) for bundle, place in zip(bundles, places, strict=True)]
 
 
-def _write(bundle: Bundle, place: Path) -> dict[str, Any]:
+def _write(bundle: Bundle, place: Path) -> Staged:
     with OutputFolder.open(place, bundle.kind) as folder:
         for name, content in bundle.content.items():
             (target := folder.staging / name).parent.mkdir(parents=True, exist_ok=True)
@@ -33,8 +33,7 @@ def _write(bundle: Bundle, place: Path) -> dict[str, Any]:
     if not any(folder.work.iterdir()):
         folder.work.rmdir()
     return {
-        "repo_id": bundle.repo_id,
-        "repo_type": bundle.repo_type,
+        **bundle.where,
         "folder": str(place),
         "files": sorted(bundle.files),
         "restriction": bundle.restriction,

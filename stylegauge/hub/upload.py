@@ -3,7 +3,7 @@
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoCard
 from huggingface_hub.errors import RepositoryNotFoundError
@@ -15,10 +15,11 @@ from stylegauge.core.version import VERSION
 from stylegauge.hub.access import hub_client
 from stylegauge.hub.bundle import CARD, Bundle
 from stylegauge.hub.failures import MEND_CARD, persistently
+from stylegauge.hub.outcomes import Staged, Uploaded
 from stylegauge.hub.remote import Remote, visibility
 
 
-def upload(bundle: Bundle, private: bool | None = None, overwrite: bool = False) -> dict[str, Any]:
+def upload(bundle: Bundle, private: bool | None = None, overwrite: bool = False) -> Uploaded:
     """`private` is None where the user did not say."""
     client = hub_client()
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
@@ -27,9 +28,10 @@ def upload(bundle: Bundle, private: bool | None = None, overwrite: bool = False)
         return persistently(publishing.attempt, client, bundle.repo_id, bundle.repo_type)
 
 
-def describe(published: dict[str, Any]) -> str:
+def describe(published: Uploaded | Staged) -> str:
     """One line on what `upload` or `stage` returned."""
     if "folder" in published:
+        published = cast(Staged, published)
         staged = f"{published['repo_id']}: {len(published['files'])} files in {published['folder']}"
         return staged + " (private unless --public is given)" * bool(published["restriction"])
     done = f"{len(published['uploaded'])} uploaded, {len(published['deleted'])} deleted"
@@ -43,9 +45,9 @@ class _Publishing:
     ) -> None:
         self.client, self.bundle, self.scratch = client, bundle, scratch
         self.private, self.overwrite = private, overwrite
-        self.where: dict[str, Any] = {"repo_id": bundle.repo_id, "repo_type": bundle.repo_type}
+        self.where = bundle.where
 
-    def attempt(self) -> dict[str, Any]:
+    def attempt(self) -> Uploaded:
         """It starts from the repository as it is, so it may follow any failed attempt."""
         bundle, remote = self.bundle, self._open()
         changed = [name for name in bundle.files if not remote.has(bundle, name)]
@@ -66,7 +68,8 @@ class _Publishing:
         if self.private is False and remote.visibility != "public":
             self._set_visibility()
         prefix = "" if bundle.repo_type == "model" else f"{bundle.repo_type}s/"
-        return self.where | {
+        return {
+            **self.where,
             "url": f"{self.client.endpoint}/{prefix}{bundle.repo_id}",
             "private": remote.is_private if self.private is None else self.private,
             "uploaded": sorted(changed),

@@ -45,11 +45,15 @@ def _misaligned(translation: Translation, anchor: dict[Ref, frozenset[str]]) -> 
     for ref, text in translation.verses.items():
         if ref in anchor:
             fits[ref.book, ref.chapter][ref] = _fit(words(text), ref, anchor)
-    chapter_fit = {key: mean(fit.own for fit in verses.values()) for key, verses in fits.items()}
+    chapter_fit = {
+        key: mean(fit.in_place for fit in verses.values()) for key, verses in fits.items()
+    }
     usual = median(chapter_fit.values() or [0.0])
     misaligned: list[Ref] = []
     for key, verses in fits.items():
-        clear = {ref: fit.margin for ref, fit in verses.items() if fit.own + fit.margin >= _FIT}
+        clear = {
+            ref: fit.margin for ref, fit in verses.items() if fit.in_place + fit.margin >= _FIT
+        }
         suspects = sum(margin > _SUSPECT_MARGIN for margin in clear.values())
         another_chapter = usual > _FIT and chapter_fit[key] < usual / 3
         # A chapter that ends elsewhere may be shifted in only its last verse or two.
@@ -63,16 +67,16 @@ def _misaligned(translation: Translation, anchor: dict[Ref, frozenset[str]]) -> 
 
 
 class _Fit(NamedTuple):
-    own: float  # how well a verse fits its own place
+    in_place: float  # how well a verse fits its own place
     margin: float  # how much better it fits a neighbour's
 
 
 def _fit(verse: frozenset[str], ref: Ref, anchor: dict[Ref, frozenset[str]]) -> _Fit:
-    own = similarity(verse, anchor[ref])
-    if own > 0.5:
-        return _Fit(own, 0.0)
+    in_place = similarity(verse, anchor[ref])
+    if in_place > 0.5:
+        return _Fit(in_place, 0.0)
     best = max(similarity(verse, anchor.get(ref.moved(by), frozenset())) for by in (-2, -1, 1, 2))
-    return _Fit(own, best - own)
+    return _Fit(in_place, best - in_place)
 
 
 def words(text: str) -> frozenset[str]:

@@ -52,6 +52,8 @@ def book_code(code: str) -> str:
 
 
 class Ref(NamedTuple):
+    """The place of a verse, such as GEN 1:1."""
+
     book: str
     chapter: int
     verse: int

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Edition(NamedTuple):
+    """One of the paper's translations: where it is found, and its licence."""
+
     title: str
     ebible_id: str
     package: str | None

@@ -36,13 +36,13 @@ def _last_verses(translation: Translation) -> dict[Chapter, int]:
 
 
 def _other_counts(translation: Translation, anchor: Translation) -> set[Chapter]:
-    own, theirs = _last_verses(translation), _last_verses(anchor)
+    ours, theirs = _last_verses(translation), _last_verses(anchor)
     by_book = defaultdict(list)
-    for chapter in own.keys() & theirs.keys():
+    for chapter in ours.keys() & theirs.keys():
         by_book[chapter[0]].append(chapter)
     suspects: set[Chapter] = set()
     for chapters in by_book.values():
-        differing = [chapter for chapter in chapters if own[chapter] != theirs[chapter]]
+        differing = [chapter for chapter in chapters if ours[chapter] != theirs[chapter]]
         is_other = len(differing) >= max(_LEAST_DIFFERING, _MOST_DIFFERING * len(chapters))
         suspects.update(chapters if is_other else differing)
     return suspects
@@ -56,7 +56,7 @@ def _other_lengths(translation: Translation, anchor: Translation) -> set[Chapter
 
     def fit(refs: list[Ref], shift: int) -> float:
         pairs = [(translation.verses[r], anchor.verses.get(r.moved(shift))) for r in refs]
-        lengths = np.log1p([[len(own), len(other)] for own, other in pairs if other])
+        lengths = np.log1p([[len(verse), len(other)] for verse, other in pairs if other])
         if len(lengths) < _LEAST_VERSES or not np.ptp(lengths, axis=0).all():
             return np.nan
         return float(np.corrcoef(lengths.T)[0, 1])
@@ -66,10 +66,12 @@ def _other_lengths(translation: Translation, anchor: Translation) -> set[Chapter
     usual = median(known.values() or [0.0])
     return {
         chapter
-        for chapter, own in known.items()
-        if own < 0.7
+        for chapter, in_place in known.items()
+        if in_place < 0.7
         and (
-            (usual > 0.8 and own < 0.3)
-            or any(fit(chapters[chapter], shift) > max(own + 0.3, 0.8) for shift in (-2, -1, 1, 2))
+            (usual > 0.8 and in_place < 0.3)
+            or any(
+                fit(chapters[chapter], shift) > max(in_place + 0.3, 0.8) for shift in (-2, -1, 1, 2)
+            )
         )
     }

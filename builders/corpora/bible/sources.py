@@ -64,12 +64,12 @@ def _picked(styles: Sequence[str], available: list[str], source: object) -> dict
     picked: dict[str, str] = {}
     by_case = {style.casefold(): style for style in available}
     for argument in styles:
-        name, _, found = argument.partition("=")
-        found = found or name
-        style = by_case.get(found.casefold()) or by_case.get(_style_of(found).casefold())
+        name, _, wanted = argument.partition("=")
+        wanted = wanted or name
+        style = by_case.get(wanted.casefold()) or by_case.get(_style_of(wanted).casefold())
         if style is None:
             raise UserError(
-                f"{source} has no {found}. Choose --style from: {', '.join(available)}."
+                f"{source} has no {wanted}. Choose --style from: {', '.join(available)}."
             )
         if name in picked or style in picked.values():
             raise UserError(f"--style names {name} twice. Give each translation once.")

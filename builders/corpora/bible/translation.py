@@ -24,6 +24,8 @@ def chapter_number(text: str | None, where: str) -> int:
 
 @dataclass
 class Translation:
+    """One Bible's verses, with those that were dropped or repaired, and why."""
+
     origin: str
     sha256: str = ""
     verses: dict[Ref, str] = field(default_factory=dict)

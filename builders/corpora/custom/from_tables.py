@@ -26,6 +26,8 @@ Texts = list[tuple[tuple[str, ...], ...]]  # [row][style]
 
 
 class Part(NamedTuple):
+    """One table of a corpus, with its split where its name gives one."""
+
     table: Table
     split: str | None
     name: str
@@ -34,8 +36,8 @@ class Part(NamedTuple):
 
 def expected_names(columns: ColumnChoices) -> list[str | None]:
     picked = [part for parts in columns.picked().values() for part in parts]
-    given = [columns.id, columns.text, columns.label, columns.topic, *columns.keep]
-    return [*given, *picked, *names.CONTENT_ID, *names.TEXT, *names.LABEL, *names.SPLIT]
+    named = [columns.id, columns.text, columns.label, columns.topic, *columns.keep]
+    return [*named, *picked, *names.CONTENT_ID, *names.TEXT, *names.LABEL, *names.SPLIT]
 
 
 def labelled_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus:
@@ -45,7 +47,9 @@ def labelled_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus
 def parallel_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus:
     first = next((part for part in parts if part.split == "train"), parts[0]).table
     has_both = first.find(*names.TEXT) and first.find(*names.LABEL)
-    picks_columns = any(first.find(part) for own in columns.picked().values() for part in own)
+    picks_columns = any(
+        first.find(part) for members in columns.picked().values() for part in members
+    )
     if columns.label or columns.text or (has_both and not picks_columns):
         for part in parts:
             if not part.table.optional("--id", columns.id, names.CONTENT_ID):
@@ -63,21 +67,26 @@ def _long(
 ) -> tuple[tuple[str, ...], list[Texts], int]:
     """The styles, each part's texts, and how many texts have a label that was not picked."""
     tables = [part.table for part in parts]
-    given = [t.names(t.required("--label", columns.label, names.LABEL)) for t in tables]
-    labels = unified([label for own in given for label in own], "labels")
-    found = sorted(set(labels), key=name_order)
-    if len(found) > min(_MOST_STYLES, len(labels) / 2 + 1):
+    per_table = [t.names(t.required("--label", columns.label, names.LABEL)) for t in tables]
+    labels = unified([label for column in per_table for label in column], "labels")
+    known = sorted(set(labels), key=name_order)
+    if len(known) > min(_MOST_STYLES, len(labels) / 2 + 1):
         raise UserError(
-            f"{tables[0].origin} has {len(found):,} different labels in {len(labels):,} rows. Name "
+            f"{tables[0].origin} has {len(known):,} different labels in {len(labels):,} rows. Name "
             f"the right column with --label."
         )
-    picked = columns.picked() or {label: [label] for label in found}
-    style_of = {label_key(v): number for number, own in enumerate(picked.values()) for v in own}
-    if unknown := set(style_of) - set(map(label_key, found)):
+    picked = columns.picked() or {label: [label] for label in known}
+    style_of = {
+        label_key(v): number for number, members in enumerate(picked.values()) for v in members
+    }
+    if unknown := set(style_of) - set(map(label_key, known)):
         raise UserError(
-            f"No row has the label {min(unknown)!r}. Choose --style from: {shown(found)}."
+            f"No row has the label {min(unknown)!r}. Choose --style from: {shown(known)}."
         )
-    numbers, none = {label: style_of.get(label_key(label)) for label in found}, ((),) * len(picked)
+    numbers, none = (
+        {label: style_of.get(label_key(label)) for label in known},
+        ((),) * len(picked),
+    )
     remaining, texts, unpicked = iter(labels), list[Texts](), 0
     for table in tables:
         cells = table.lists(table.required("--text", columns.text, names.TEXT))
@@ -114,10 +123,10 @@ def _family(column: str) -> str:
 
 def _wide_styles(table: Table, columns: ColumnChoices) -> dict[str, list[str]]:
     if picked := columns.picked():
-        claimed = {table.find(name) for own in picked.values() for name in own}
+        claimed = {table.find(name) for members in picked.values() for name in members}
         return {
-            style: [c for name in own for c in _named(table, name, own == [style], claimed)]
-            for style, own in picked.items()
+            style: [c for name in members for c in _named(table, name, members == [style], claimed)]
+            for style, members in picked.items()
         }
     others = (
         columns.id,
@@ -151,7 +160,7 @@ def _wide_styles(table: Table, columns: ColumnChoices) -> dict[str, list[str]]:
             f"{table.origin} has no two columns of text among: {shown(table.columns)}. Name them "
             "with --style, or give --id, --label and --text for a table with a row per text."
         )
-    described = "; ".join(f"{style}={','.join(own)}" for style, own in styles.items())
+    described = "; ".join(f"{style}={','.join(members)}" for style, members in styles.items())
     (log.warning if len(styles) > 2 else log.info)(
         printable(f"The styles are taken to be {described}. --style picks others.")
     )
@@ -190,7 +199,7 @@ def _corpus(
             f"The dataset has a column {min(clash)} of its own. Rename that column to keep it."
         )
     contents: list[Content] = []
-    for part, own in zip(parts, texts, strict=True):
+    for part, part_texts in zip(parts, texts, strict=True):
         table = part.table
         column = table.optional("--id", columns.id, names.CONTENT_ID)
         first = len(contents) + 1
@@ -201,7 +210,7 @@ def _corpus(
         ]
         rows = zip(
             ids,
-            own,
+            part_texts,
             _splits(part),
             zip(*values, strict=True) if kept else [()] * len(table),
             strict=True,

@@ -55,7 +55,7 @@ def _parts(files: Sequence[File]) -> list[_Part]:
         ]
         for name in names
     ]
-    stems = ["".join(own).strip("._-").split(".") for own in words]
+    stems = ["".join(pieces).strip("._-").split(".") for pieces in words]
     common = set.intersection(*map(set, stems)) if len(set(map(tuple, stems))) > 1 else set()
     styles = [".".join(word for word in stem if word and word not in common) for stem in stems]
     return [
@@ -71,33 +71,35 @@ def _warn_of_ignored(parts: Sequence[_Part], reason: str) -> None:
 
 
 class LineFiles:
+    """A corpus in files with a text per line, whose names give the style and the split."""
+
     def __init__(self, files: Sequence[File], columns: ColumnChoices) -> None:
         if columns.id or columns.text or columns.label or columns.topic or columns.keep:
             raise UserError(
                 "Files of lines have no columns to name. Give a table, or only --style."
             )
         parts = _parts(in_splits(files))
-        found = sorted({part.style for part in parts})
-        picked = columns.picked() or {style: [style] for style in found}
+        available = sorted({part.style for part in parts})
+        picked = columns.picked() or {style: [style] for style in available}
         self.styles, self._hashes = tuple(picked), dict[str, str]()
         # split → style → its files
         self._splits: dict[str | None, dict[int, list[_Part]]] = defaultdict(dict)
         for number, names in enumerate(picked.values()):
             for name in map(str.casefold, names):
-                own = [
+                matching = [
                     p for p in parts if name in (p.style.casefold(), p.file.path.name.casefold())
                 ]
-                if not own:
+                if not matching:
                     raise UserError(
                         f"No file is of the style {name!r}. Choose --style from: "
-                        f"{', '.join(found)}."
+                        f"{', '.join(available)}."
                     )
-                if len({p.file.path.parent for p in own}) > len({p.split for p in own}):
+                if len({p.file.path.parent for p in matching}) > len({p.split for p in matching}):
                     raise UserError(
                         f"There are files of {name!r} in several folders, such as "
-                        f"{own[-1].file.origin}. Give the folder of one corpus."
+                        f"{matching[-1].file.origin}. Give the folder of one corpus."
                     )
-                for part in own:
+                for part in matching:
                     self._splits[part.split].setdefault(number, []).append(part)
 
     def _lines(self, part: _Part) -> list[str]:
@@ -162,8 +164,8 @@ class LineFiles:
     def _aligned(
         self, files: list[list[_Part]], split: str | None, source: int | None
     ) -> Iterator[Content]:
-        read = [[(part, self._lines(part)) for part in own] for own in files]
-        (first, first_lines), *others = every = [pair for own in read for pair in own]
+        read = [[(part, self._lines(part)) for part in of_style] for of_style in files]
+        (first, first_lines), *others = every = [pair for of_style in read for pair in of_style]
         rows = max(
             max((n for n, line in enumerate(lines, 1) if line.strip()), default=0)
             for _, lines in every
@@ -180,8 +182,8 @@ class LineFiles:
             f"{word}/" for word in (split, source is not None and self.styles[source]) if word
         )
         per_style = [
-            zip(*(lines[:rows] for _, lines in own), strict=True) if own else [()] * rows
-            for own in read
+            zip(*(lines[:rows] for _, lines in of_style), strict=True) if of_style else [()] * rows
+            for of_style in read
         ]
         for row, texts in enumerate(zip(*per_style, strict=True), 1):
             yield Content(f"{prefix}{row}", tuple(map(tidied, texts)), split, source)

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TypeGuard
 
 from stylegauge.builders.corpora.custom.corpus import ColumnChoices, UserCorpus, split_name
 from stylegauge.builders.corpora.custom.from_tables import (
@@ -28,20 +28,21 @@ from stylegauge.files.tables.reading import (
     parse_table,
     read_table,
 )
+from stylegauge.files.tables.table import Table
 from stylegauge.files.text import read_bytes
 
 
 def read_corpus(
-    source: Any, config: str | None, columns: ColumnChoices, is_parallel: bool
+    source: object, config: str | None, columns: ColumnChoices, is_parallel: bool
 ) -> UserCorpus:
     to_corpus, expected = (
         parallel_corpus if is_parallel else labelled_corpus,
         expected_names(columns),
     )
     if not isinstance(source, str | os.PathLike):
-        tables = source if _has_splits(source) else {"train": source}
+        by_name = source if _has_splits(source) else {"train": source}
         return to_corpus(
-            _named_parts({str(n): read_table(t, expected) for n, t in tables.items()}), columns
+            _named_parts({str(n): read_table(t, expected) for n, t in by_name.items()}), columns
         )
     path = Path(source).expanduser()
     if not path.exists() and (has_table_suffix(path) or path.suffix == ".txt"):
@@ -79,7 +80,7 @@ def read_corpus(
     return to_corpus([parts[file] for file in tables], columns)
 
 
-def _has_splits(source: Any) -> bool:
+def _has_splits(source: object) -> TypeGuard[dict[object, object]]:
     return (
         isinstance(source, dict)
         and bool(source)
@@ -112,7 +113,7 @@ def _dataset_parts(dataset: Dataset, config: str | None, is_parallel: bool) -> l
     )
 
 
-def _named_parts(tables: dict[str, Any], prefix: str = "") -> list[Part]:
+def _named_parts(tables: dict[str, Table], prefix: str = "") -> list[Part]:
     known = {name: table for name, table in tables.items() if split_name(name)}
     if known and (unknown := set(tables) - set(known)):
         log.warning(

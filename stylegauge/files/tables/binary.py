@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from stylegauge.core.errors import UserError, first_line
 from stylegauge.core.progress import log
@@ -16,6 +16,10 @@ from stylegauge.files.archives import too_expanded
 from stylegauge.files.tables.cells import Cell, to_cell
 from stylegauge.files.tables.grid import Row, filled, grid_table
 from stylegauge.files.tables.table import Table
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from openpyxl.worksheet._read_only import ReadOnlyWorksheet as Sheet
 
 _SHEET_ROWS = 1 << 20  # Excel's own limit
 
@@ -46,7 +50,7 @@ def read_parquet(data: bytes, origin: str) -> Table:
         ) from None
 
 
-def arrow_table(table: Any, origin: str, limit: int = limits.MAX_BYTES) -> Table:
+def arrow_table(table: "pa.Table", origin: str, limit: int = limits.MAX_BYTES) -> Table:
     import pyarrow as pa
 
     label_names = _label_names(table.schema.metadata or {})
@@ -66,7 +70,7 @@ def arrow_table(table: Any, origin: str, limit: int = limits.MAX_BYTES) -> Table
     return Table(origin, columns, range(1, len(table) + 1))
 
 
-def _bytes_as_text(array: Any) -> int:
+def _bytes_as_text(array: "pa.Array") -> int:
     """What its strings will take once each row has its own copy."""
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -112,11 +116,11 @@ def read_xlsx(data: bytes, origin: str, expected: Collection[str]) -> Table:
     return grid_table(rows, origin, "row", expected)
 
 
-def _is_notes(sheet: Any, origin: str) -> bool:
+def _is_notes(sheet: "Sheet", origin: str) -> bool:
     return sum(filled(cells) > 1 for _, cells in islice(_sheet_rows(sheet, origin), 20)) < 2
 
 
-def _sheet_rows(sheet: Any, origin: str) -> Iterator[Row]:
+def _sheet_rows(sheet: "Sheet", origin: str) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs record wrong ones
     size = 0
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
@@ -127,7 +131,7 @@ def _sheet_rows(sheet: Any, origin: str) -> Iterator[Row]:
             yield number, cells
 
 
-def _sheet_cell(value: Any) -> Cell:
+def _sheet_cell(value: object) -> str | None:
     if isinstance(value, str):  # Excel's escapes of control characters
         return re.sub(r"_x00([01][0-9A-F])_", lambda match: chr(int(match[1], 16)), value)
-    return to_cell(value)
+    return cast(str | None, to_cell(value))  # a sheet holds no list

@@ -6,7 +6,6 @@ import math
 import re
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 Cell = str | list[str] | None
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
@@ -14,7 +13,7 @@ _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)*+\]", re.DOTALL)
 
 
-def to_cell(value: Any) -> Cell:
+def to_cell(value: object) -> Cell:
     if value is None or isinstance(value, str):
         return value
     if hasattr(value, "tolist"):  # numpy's

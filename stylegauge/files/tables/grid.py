@@ -3,19 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.files import limits
+from stylegauge.files.tables.cells import Cell
 from stylegauge.files.tables.table import Table, column_key
 
-Row = tuple[int, Sequence[Any]]  # its number in the file, and its cells
+Row = tuple[int, Sequence[str | None]]  # its number in the file, and its cells
 _MOST_TITLE_ROWS = 10
 _NAME = re.compile(r"[^\W\d][^\s:]*( [^\s:]+){0,2}")
 
 
-def filled(cells: Sequence[Any]) -> int:
+def filled(cells: Sequence[str | None]) -> int:
     return sum(1 for cell in cells if cell and cell.strip())
 
 
@@ -36,7 +36,7 @@ def header_position(rows: Sequence[Row], expected: Collection[str]) -> int:
 
 
 def _names_under_title(
-    title: Sequence[Any], below: Sequence[Sequence[Any]], expected: Collection[str]
+    title: Sequence[str | None], below: Sequence[Sequence[str | None]], expected: Collection[str]
 ) -> int:
     """A title can be as wide as the table, but a row of data can hold a word such as `review`."""
     header, *body = below
@@ -73,7 +73,7 @@ def grid_table(rows: Sequence[Row], origin: str, unit: str, expected: Collection
                 f"{origin}, {unit} {number} has more cells than the header's {width}. Put quotes "
                 "around a text that holds the separator, or name every column."
             )
-    columns = {
+    columns: dict[str, list[Cell]] = {
         name: [cells[n] if n < len(cells) else None for _, cells in body]
         for n, name in enumerate(names)
         if name

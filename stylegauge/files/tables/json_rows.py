@@ -75,10 +75,12 @@ def _records(value: Any) -> Sequence[Any]:
     return [value]
 
 
-def records_table(records: Sequence[Any], origin: str, numbers: Sequence[int], unit: str) -> Table:
+def records_table(
+    records: Sequence[object], origin: str, numbers: Sequence[int], unit: str
+) -> Table:
     """An object within a row gives columns such as `translation.en`."""
 
-    def fields() -> Iterator[tuple[int, str, Any, str]]:
+    def fields() -> Iterator[tuple[int, str, object, str]]:
         for row, record in enumerate(records):
             where = f"{origin}, {unit} {numbers[row]}"
             if isinstance(record, str):
@@ -102,8 +104,8 @@ def records_table(records: Sequence[Any], origin: str, numbers: Sequence[int], u
 
 
 def _flattened(
-    record: Mapping[Any, Any], prefix: str, where: str, depth: int = 0
-) -> Iterator[tuple[str, Any]]:
+    record: Mapping[object, object], prefix: str, where: str, depth: int = 0
+) -> Iterator[tuple[str, object]]:
     if depth > limits.MAX_NESTING:
         raise _too_deep(where)
     for key, value in record.items():
@@ -113,7 +115,7 @@ def _flattened(
             yield without_surrogates(f"{prefix}{key}"), value
 
 
-def _cell(value: Any, where: str) -> Cell:
+def _cell(value: object, where: str) -> Cell:
     level = [value]
     for _ in range(limits.MAX_NESTING):
         if not (level := [item for part in level if isinstance(part, list) for item in part]):

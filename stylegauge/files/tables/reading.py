@@ -68,7 +68,7 @@ def _unfenced(text: str) -> str:
     return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
-def is_python_table(source: Any) -> bool:
+def is_python_table(source: object) -> bool:
     is_list_of_dicts = (
         isinstance(source, list | tuple) and bool(source) and isinstance(source[0], Mapping)
     )

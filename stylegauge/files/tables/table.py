@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
@@ -16,13 +15,15 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
-def shown(values: Iterable[Any], most: int = 12) -> str:
+def shown(values: Iterable[object], most: int = 12) -> str:
     names = [repr(str(value)[:40]) for value in values]
     return ", ".join(names[:most]) + ", …" * (len(names) > most)
 
 
 @dataclass(frozen=True)
 class Table:
+    """Columns of cells, with the place of each row in its file."""
+
     origin: str  # for messages only: it may hold a local path
     columns: dict[str, list[Cell]]
     numbers: Sequence[int]  # where each row is in its file
@@ -37,15 +38,15 @@ class Table:
     def find(self, *names: str) -> str | None:
         """The first of these columns that it has, in any case."""
         by_key = {column_key(name): name for name in self.columns}
-        found = (name if name in self.columns else by_key.get(column_key(name)) for name in names)
-        return next(filter(None, found), None)
+        matches = (name if name in self.columns else by_key.get(column_key(name)) for name in names)
+        return next(filter(None, matches), None)
 
-    def optional(self, flag: str, given: str | None, usual: Sequence[str]) -> str | None:
-        return self.find(*usual) if given is None else self.required(flag, given, usual)
+    def optional(self, flag: str, chosen: str | None, usual: Sequence[str]) -> str | None:
+        return self.find(*usual) if chosen is None else self.required(flag, chosen, usual)
 
-    def required(self, flag: str | None, given: str | None, usual: Sequence[str] = ()) -> str:
+    def required(self, flag: str | None, chosen: str | None, usual: Sequence[str] = ()) -> str:
         """`flag` is the option that names the column."""
-        wanted = usual if given is None else [given]
+        wanted = usual if chosen is None else [chosen]
         if (name := self.find(*wanted)) is None:
             cure = f"Name the right one with {flag}" if flag else "Rename the right one"
             raise UserError(

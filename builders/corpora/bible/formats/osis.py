@@ -21,13 +21,13 @@ def read_osis(text: str, name: str, into: Translation) -> None:
     etree.strip_elements(root, *_NOT_SCRIPTURE, with_tail=False)
     for verse, words in _verses(root):
         where = f"{name}, line {verse.sourceline}"
-        given = re.split(r"[\s-]+", (verse.get("osisID") or verse.get("sID") or "").strip())
-        first, last = _ID.fullmatch(given[0]), _ID.fullmatch(given[-1])
+        ids = re.split(r"[\s-]+", (verse.get("osisID") or verse.get("sID") or "").strip())
+        first, last = _ID.fullmatch(ids[0]), _ID.fullmatch(ids[-1])
         if first is None or last is None:
             raise UserError(f"{where}: the verse has no osisID such as Gen.1.1. Mend it.")
         book, chapter = book_code(first[1]), int(first[2])
         if first.groups()[:2] != last.groups()[:2]:
-            for place in filter(None, map(_ID.fullmatch, given)):
+            for place in filter(None, map(_ID.fullmatch, ids)):
                 into.drop(Ref(book_code(place[1]), int(place[2]), int(place[3])), MERGED)
             continue
         number = f"{first[3]}-{last[3]}" if first[3] != last[3] else first[3] + (first[4] or "")
