@@ -1,6 +1,5 @@
 """A named corpus → its dataset."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 from stylegauge.builders.corpora import CORPORA
@@ -42,6 +41,6 @@ def build_corpus(name: str, source: Path | None, out: Path) -> DatasetManifest:
             "sources": files.hashes,
             "screening": screen_labelled(train_texts),
         }
-        text = asdict(corpus.card) | {"processing": rows.processing}
+        text = corpus.card._asdict() | {"processing": rows.processing}
         card = DatasetCard(corpus.title, "corpus.md", text, corpus.card.tags)
         return write_dataset(folder, [transfer_config(corpus.styles, rows.splits)], record, card)

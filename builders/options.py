@@ -1,14 +1,16 @@
-"""The options of the build commands."""
+"""The options of the build commands. `--help` reads them, so the rest is imported late."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from stylegauge.arguments import Alphas, Names, PathLike, PathOrRows, listed
-from stylegauge.builders.samplers.overlap import Grid
-from stylegauge.cards.licences import check_licence
 from stylegauge.core.errors import UserError
 from stylegauge.options import option, switch
+
+if TYPE_CHECKING:
+    from stylegauge.builders.corpora.custom.corpus import ColumnChoices
 
 _ORDER = ("given|subject|shuffled", "Which chunks go together in one style.")
 
@@ -34,6 +36,8 @@ class CardOptions:
 
     def __post_init__(self) -> None:
         """The Hub refuses a card with other values."""
+        from stylegauge.cards.licences import check_licence
+
         self.languages: list[str] = listed(self.language)
         if odd := [code for code in self.languages if not re.fullmatch("[a-z]{2,3}", code)]:
             raise UserError(f"--language takes an ISO 639 code such as en or gla, not {odd[0]!r}.")
@@ -55,6 +59,8 @@ class GridOptions(CardOptions):
     embedding_model: PathLike | None = option("MODEL", "An encoder that finds the subjects.")
 
     def __post_init__(self) -> None:
+        from stylegauge.builders.samplers.overlap import Grid
+
         super().__post_init__()
         self.grid = Grid.of(listed(self.alpha), listed(self.k), self.order, self.seed)
         self.embed = None
@@ -80,6 +86,12 @@ class _ColumnOptions:
     label: str | None = option("COLUMN", "The style, in a table with a row per text.")
     keep: Names = option("COLUMN", "Keep it, as for `audit --by`; repeat it.", repeats=True)
     config: str | None = option("NAME", "The config of a dataset on the Hub.")
+
+    def columns(self, topic: str | None = None) -> "ColumnChoices":
+        from stylegauge.builders.corpora.custom.corpus import ColumnChoices
+
+        styles, keep = listed(self.style), listed(self.keep)
+        return ColumnChoices(styles, self.id, self.text, self.label, topic, keep)
 
 
 @dataclass(kw_only=True)

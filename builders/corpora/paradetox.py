@@ -1,10 +1,14 @@
 """ParaDetox: toxic comments, each with up to three neutral rewrites."""
 
-from stylegauge.builders.corpora.custom.corpus import Content, tidied
+from typing import TYPE_CHECKING
+
 from stylegauge.builders.corpora.protocol import Card, Corpus, Rows, TransferRow
 from stylegauge.builders.corpora.source_files import GITHUB, SourceFiles
 from stylegauge.cards.terms import Terms
 from stylegauge.core.errors import UserError
+
+if TYPE_CHECKING:
+    from stylegauge.builders.corpora.custom.corpus import Content
 
 _FILE = "paradetox.tsv"
 _FOLDER = f"{GITHUB}/s-nlp/paradetox/d97b17d0813539cf05c74f9cdb5e66372704ca57/paradetox"
@@ -12,7 +16,8 @@ _COLUMNS = ("toxic", "neutral1", "neutral2", "neutral3")
 _TOXIC, _NEUTRAL = 0, 1
 
 
-def _comments(data: bytes) -> list[Content]:
+def _comments(data: bytes) -> list["Content"]:
+    from stylegauge.builders.corpora.custom.corpus import Content, tidied
     from stylegauge.files.tables.reading import parse_table
 
     table, comments = parse_table(data, _FILE, _COLUMNS), []

@@ -1,7 +1,7 @@
 """What a named corpus declares. `--help` reads it, so import slow libraries inside `rows`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import NamedTuple
 
 from stylegauge.builders.corpora.source_files import SourceFiles
@@ -21,18 +21,16 @@ class TransferRow(NamedTuple):
 NO_STYLE = -1  # the label of a source in none of the styles, as `datasets` marks a missing label
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(NamedTuple):
     """The splits `train`, `validation` and `test`, and what there is to say about them."""
 
     splits: dict[str, list[TransferRow]]
     processing: str = ""  # Markdown for the card: what was done to the files
     note: str | None = None  # a caveat that the card and every result repeat
-    counts: Mapping[str, int] = field(default_factory=dict)  # for the manifest
+    counts: Mapping[str, int] = MappingProxyType({})  # for the manifest
 
 
-@dataclass(frozen=True)
-class Card:
+class Card(NamedTuple):
     """The Markdown of a dataset's card that is particular to its corpus."""
 
     about: str
@@ -41,8 +39,7 @@ class Card:
     tags: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
-class Corpus:
+class Corpus(NamedTuple):
     """A named corpus. It gets `stylegauge build NAME` and `stylegauge.build_NAME`."""
 
     title: str

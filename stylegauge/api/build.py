@@ -7,7 +7,6 @@ from functools import cache
 from stylegauge.api.output import expanded
 from stylegauge.arguments import listed
 from stylegauge.builders.corpora import CORPORA
-from stylegauge.builders.corpora.custom.corpus import ColumnChoices
 from stylegauge.builders.options import (
     BibleOptions,
     CorpusOptions,
@@ -41,7 +40,7 @@ def build_parallel(options: ParallelOptions) -> DatasetManifest:
     from stylegauge.builders.corpora.bible.sources import holds_bibles
     from stylegauge.builders.corpora.custom import parallel
 
-    path, out, columns = options.path, expanded(options.out), _columns(options, options.topic)
+    path, out, columns = options.path, expanded(options.out), options.columns(options.topic)
     of_tables = (columns.id, columns.text, columns.label, columns.topic, columns.keep)
     if (
         not any((options.config, options.to, *of_tables))
@@ -58,12 +57,7 @@ def build_labelled(options: LabelledOptions) -> DatasetManifest:
     """Build a dataset of text and label, from what `build_parallel` reads. Returns the manifest."""
     from stylegauge.builders.corpora.custom import labelled
 
-    return labelled.build_labelled(options, _columns(options, None), expanded(options.out))
-
-
-def _columns(options: ParallelOptions | LabelledOptions, topic: str | None) -> ColumnChoices:
-    styles, keep = listed(options.style), listed(options.keep)
-    return ColumnChoices(styles, options.id, options.text, options.label, topic, keep)
+    return labelled.build_labelled(options, options.columns(), expanded(options.out))
 
 
 @cache
