@@ -13,6 +13,21 @@ from stylegauge.inference.batching import Text, token_limit, unpadded_batches
 from stylegauge.inference.checkpoint import Batches, Checkpoint
 from stylegauge.inference.loading import for_inference
 
+# The last feed-forward layer, in the models whose head reads the first token alone.
+_LAST_FEED_FORWARD = {
+    "BertForSequenceClassification": "encoder.layer.{}.intermediate",
+    "DistilBertForSequenceClassification": "transformer.layer.{}.ffn",
+    "RobertaForSequenceClassification": "encoder.layer.{}.intermediate",
+}
+
+
+def _skip_unread_tokens(model: Any) -> None:
+    """That layer gets the first token only. The residual sum broadcasts its answer."""
+    is_stock = type(model).__module__.startswith("transformers.")
+    if is_stock and (path := _LAST_FEED_FORWARD.get(type(model).__name__)):
+        layer = model.base_model.get_submodule(path.format(model.config.num_hidden_layers - 1))
+        layer.register_forward_pre_hook(lambda _, inputs: inputs[0][:, :1])
+
 
 def describe_outputs(config: Any) -> tuple[list[str], bool]:
     """A classifier's labels, and whether each has a probability of its own (a sigmoid)."""
@@ -61,6 +76,7 @@ class Classifier:
         if loading["missing_keys"]:
             path = self._checkpoint.location.path
             raise UserError(f"{path} is no trained classifier, so it would judge at random.")
+        _skip_unread_tokens(model)
         return for_inference(model), load(AutoTokenizer)
 
     def _classify(self, texts: list[Text]) -> Batches:

@@ -178,7 +178,7 @@ def test_a_judge_may_name_its_model():
     assert classifier(Remote(), ["calm", "rude"])([CALM[0], RUDE[0]]) == ["calm", "rude"]
 
 
-@pytest.mark.parametrize("kind", ["bert", "xlnet", "llama"])
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "xlnet", "llama"])
 def test_probabilities_are_the_pipelines(tmp_path, kind):
     tiny_model(tmp_path, kind, HEAD, CALM + RUDE, num_labels=3, initializer_range=0.3)
     rows = as_pipeline(str(tmp_path), top_k=None)(CALM + RUDE)
