@@ -11,6 +11,7 @@ from transformers import (
     AutoModelForCausalLM,
     AutoTokenizer,
 )
+from transformers.activations import NewGELUActivation
 
 from stylegauge.core.errors import UserError
 from stylegauge.inference.batching import BATCH_TOKENS, padded_batches, token_limit
@@ -18,8 +19,10 @@ from stylegauge.inference.checkpoint import Batches, Checkpoint
 from stylegauge.inference.loading import for_inference
 
 _BATCH_LOGITS = 1 << 28  # Gemma has 256,000 logits for each token
+_VOCABULARY_CHUNK = 1024  # so that the logits stay in the processor's cache
 _TREE_TOKENS = 384  # attention grows with its square
 # These know a token's place by its position id and mask alone: no window, ALiBi or recurrence.
+# Their logits are the last states times one matrix, with no cap or scale.
 _READ_TREES = ("gpt2", "gpt_neox", "llama")
 
 
@@ -71,11 +74,11 @@ def _prefix_trees(ids: Mapping[int, list[int]], size: int) -> Iterator[_PrefixTr
         yield tree
 
 
-def _to_losses(logits: torch.Tensor) -> torch.Tensor:
-    """[token, vocabulary], in place and a few tokens at a time: nothing else is as large."""
-    for chunk in logits.split(16):
-        chunk.copy_(chunk.log_softmax(-1))
-    return logits.neg_()
+def _fuse_gelu(model: Any) -> None:
+    """GPT-2 spells its activation out in eight passes. torch has the same formula in one."""
+    for module in list(model.modules()):
+        if isinstance(getattr(module, "act", None), NewGELUActivation):
+            module.act = torch.nn.GELU("tanh")
 
 
 class CausalNetwork:
@@ -96,25 +99,34 @@ class CausalNetwork:
         self._batch_tokens = min(BATCH_TOKENS, _BATCH_LOGITS // config.vocab_size)
         self._limit = token_limit(model, self._tokenizer)
         is_stock = type(model).__module__.startswith("transformers.")
+        is_stock &= type(model.get_output_embeddings()) is torch.nn.Linear  # it has no adapter
         reads_trees = is_stock and config.model_type in _READ_TREES
         self._tree_tokens = min(_TREE_TOKENS, self._limit or _TREE_TOKENS) if reads_trees else 0
+        _fuse_gelu(model)
         self._model = for_inference(model)
 
     @torch.inference_mode()
     def __call__(self, texts: list[str]) -> Batches:
         model, encoded = self._model, self._tokenizer(texts, add_special_tokens=False)
         ids = [[self._start, *row][: self._limit] for row in encoded["input_ids"]]
-
-        def along(losses: torch.Tensor, path: list[int], row: int) -> np.ndarray:
-            return losses[path, ids[row][1:]].cpu().numpy()
-
         short = {row: text for row, text in enumerate(ids) if 1 < len(text) <= self._tree_tokens}
         for tree in _prefix_trees(short, self._tree_tokens):
-            losses = _to_losses(model(**tree.inputs(model), use_cache=False).logits[0])
-            yield list(tree.paths), [along(losses, path, row) for row, path in tree.paths.items()]
+            yield list(tree.paths), self._tree_losses(tree, ids)
         rest = [row for row in range(len(ids)) if row not in short]
         batches = padded_batches([ids[row] for row in rest], 0, model.device, self._batch_tokens)
         for places, inputs in batches:
-            rows, logits = [rest[place] for place in places], model(**inputs).logits
-            paths = [list(range(len(ids[row]) - 1)) for row in rows]
-            yield rows, list(map(along, map(_to_losses, logits), paths, rows))
+            rows, losses = [rest[place] for place in places], []
+            for row, logits in zip(rows, model(**inputs).logits, strict=True):
+                following = ids[row][1:]
+                losses.append(-logits.log_softmax(-1)[list(range(len(following))), following])
+            yield rows, [loss.cpu().numpy() for loss in losses]
+
+    def _tree_losses(self, tree: _PrefixTree, ids: list[list[int]]) -> list[np.ndarray]:
+        states = self._model.base_model(**tree.inputs(self._model), use_cache=False)[0][0]
+        words = self._model.get_output_embeddings().weight
+        parts = [(states @ chunk.T).logsumexp(-1) for chunk in words.split(_VOCABULARY_CHUNK)]
+        normaliser = torch.stack(parts).logsumexp(0)
+        return [
+            (normaliser[path] - (states[path] * words[ids[row][1:]]).sum(-1)).cpu().numpy()
+            for row, path in tree.paths.items()
+        ]

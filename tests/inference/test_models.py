@@ -109,6 +109,7 @@ def test_an_embedding_that_cannot_be_followed_is_refused(tmp_path, modules, mess
 @pytest.mark.parametrize("kind", [*causal_network._READ_TREES, "bloom"])
 def test_shared_beginnings_change_no_tokens_loss(tmp_path, kind, monkeypatch):
     monkeypatch.setattr(causal_network, "_TREE_TOKENS", 9)
+    monkeypatch.setattr(causal_network, "_VOCABULARY_CHUNK", 4)
     texts = [*TEXTS, "the kettle", "the kettle and on", "the rain sang", "on and rain", " rain "]
     tiny_model(tmp_path, kind, "AutoModelForCausalLM", texts, initializer_range=0.3)
     model = AutoModelForCausalLM.from_pretrained(tmp_path)
