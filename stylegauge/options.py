@@ -14,6 +14,7 @@ from stylegauge.arguments import checked
 Arguments = ParamSpec("Arguments")
 Options = TypeVar("Options")
 Result = TypeVar("Result")
+DATASET_HELP = "A dataset's folder, or its Hub id with an optional @REVISION."
 
 
 @dataclass(frozen=True)

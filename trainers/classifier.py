@@ -8,6 +8,7 @@ import typer
 from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.progress import log
+from stylegauge.options import DATASET_HELP
 from stylegauge.trainers import flags, processes
 from stylegauge.trainers.classifiers.choice import choose_learner, learners_with_flags
 from stylegauge.trainers.classifiers.protocol import Training
@@ -73,7 +74,7 @@ def train_classifier(
 @app.command()
 @flags.with_settings(*learners_with_flags())
 def main(
-    dataset: Annotated[str, typer.Option(help=flags.DatasetHelp)],
+    dataset: Annotated[str, typer.Option(help=DATASET_HELP)],
     out: flags.Out,
     config: Annotated[str | None, typer.Option(help="Such as alpha0.4_k3.")] = None,
     model: flags.Model = "ngram",

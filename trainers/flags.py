@@ -16,7 +16,6 @@ from stylegauge.trainers.settings import flag
 from stylegauge.trainers.systems.protocol import System
 
 Command = Callable[..., None]
-DatasetHelp = "A dataset's folder, or its Hub id with an optional @REVISION."
 Out = Annotated[str, typer.Option(metavar="DIR", help="The folder to write.")]
 Model = Annotated[
     str, typer.Option(metavar="|".join([*CLASSIFIERS, "MODEL"]), help="The classifier to train.")
@@ -32,9 +31,6 @@ Seed = Annotated[int, typer.Option(min=0, help="For initialisation and batch ord
 TransferConfig = Annotated[
     str | None, typer.Option(help="One with two styles. [default: transfer]")
 ]
-Shard = Annotated[str | None, typer.Option(metavar="I/N", help="Do only this share of the runs.")]
-KeepModels = Annotated[bool, typer.Option("--keep-models", help="Save each model in OUT/models.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="List the runs that are still to do.")]
 PushToHub = Annotated[
     str | None, typer.Option(metavar="REPO_ID", help="Publish the saved model there.")
 ]

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from stylegauge.core.errors import exit_on_user_error
+from stylegauge.options import DATASET_HELP
 from stylegauge.trainers import flags, processes
 from stylegauge.trainers.pushing import pushing
 from stylegauge.trainers.systems import SYSTEMS
@@ -52,7 +53,7 @@ def train_transfer(
 @app.command()
 @flags.with_settings(*SYSTEMS.values())
 def main(
-    dataset: Annotated[str, typer.Option(help=flags.DatasetHelp)],
+    dataset: Annotated[str, typer.Option(help=DATASET_HELP)],
     out: flags.Out,
     config: flags.TransferConfig = None,
     architecture: Annotated[str, flags.option("NAME", f"{', '.join(SYSTEMS)}.")] = "baseline",

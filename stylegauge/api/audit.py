@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from stylegauge.api.output import results_writer
 from stylegauge.arguments import PathLike, Systems
 from stylegauge.core.errors import UserError
-from stylegauge.options import option, takes
+from stylegauge.options import DATASET_HELP, option, takes
 from stylegauge.studies.audit.options import AuditOptions
 
 if TYPE_CHECKING:
@@ -26,9 +26,7 @@ class AuditRequest(AuditOptions):
         is_argument=True,
     )
     _: KW_ONLY
-    dataset: PathLike | None = option(
-        "DATASET", "A dataset's folder, or its Hub id with an optional @REVISION."
-    )
+    dataset: PathLike | None = option("DATASET", DATASET_HELP)
     out: PathLike | None = option("DIR", "Write the results and the report there.")
 
 

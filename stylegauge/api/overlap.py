@@ -10,7 +10,7 @@ from stylegauge.studies.overlap.options import OverlapOptions
 
 if TYPE_CHECKING:
     from stylegauge.studies.overlap.results import OverlapResults
-    from stylegauge.studies.progress import Progress
+    from stylegauge.studies.plan import Progress
 
 
 @takes(OverlapOptions)
@@ -26,7 +26,6 @@ def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
     from stylegauge.studies.overlap.data import OverlapData
     from stylegauge.studies.overlap.study import OverlapStudy
     from stylegauge.studies.overlap.summary import overlap_results
-    from stylegauge.studies.study import Plan
     from stylegauge.trainers.classifiers.choice import choose_learner
     from stylegauge.trainers.settings import PROBE_EVERY
 
@@ -39,10 +38,7 @@ def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
         probe_every = whole_number("--probe-every", probe_every, least=0)
     elif options.probe:
         probe_every = PROBE_EVERY.get(options.preset, 0)
-    plan = Plan(
-        options.seeds, options.keep_models, options.shard, options.dry_run, options.overwrite
-    )
-    study = OverlapStudy(data, learner, probe_every, plan, expanded(options.out))
+    study = OverlapStudy(data, learner, probe_every, options, expanded(options.out))
     return study.carry_out(
         results_folder,
         lambda folder: write_results(folder, *overlap_results(study), study.record()),

@@ -1,49 +1,36 @@
 """`stylegauge.retrain`."""
 
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from stylegauge.api.output import expanded
-from stylegauge.arguments import PathLike, Systems, listed
+from stylegauge.arguments import Systems, listed
 from stylegauge.core.errors import UserError
-from stylegauge.options import option, other_keywords, switch, takes
+from stylegauge.options import option, takes
 from stylegauge.studies.audit.options import AuditOptions
+from stylegauge.studies.plan import Plan
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System
 
 if TYPE_CHECKING:
     from stylegauge.files.folder import OutputFolder
     from stylegauge.studies.audit.results import AuditResults
-    from stylegauge.studies.progress import Progress
+    from stylegauge.studies.plan import Progress
 
 
-@dataclass
-class RetrainRequest(AuditOptions):
-    """What `retrain` takes beside the options of an audit."""
+@dataclass(kw_only=True)
+class RetrainRequest(AuditOptions, Plan):
+    """What `retrain` takes beside the options of an audit and of any study."""
 
-    dataset: PathLike = option(
-        "DATASET",
-        "A dataset's folder, or its Hub id with an optional @REVISION.",
-        ...,
-        is_argument=True,
-    )
-    out: PathLike = option("DIR", "The folder to write.", ...)
-    _: KW_ONLY
     config: str | None = option("NAME", "One with two styles. [default: transfer]")
     architecture: str | type[System] | Iterable[str | type[System]] | None = option(
         "NAME", f"{', '.join(SYSTEMS)}; repeat it. [default: the first four]", repeats=True
     )
     seeds: int = option("N", "Trainings per architecture.", 5)
-    preset: str = option("cpu|paper", "The settings to start from.", "cpu")
     compare: Systems | None = option(
         "[NAME=]PATH", "Other outputs to audit too; repeat it.", repeats=True
     )
-    shard: str | None = option("I/N", "Do only this share of the runs.")
-    keep_models: bool = switch("Save each model in OUT/models.")
-    dry_run: bool = switch("List the runs that are still to do.")
-    overwrite: bool = switch("Replace work that has other settings or data.")
-    settings: dict[str, object] = other_keywords()
 
 
 @takes(RetrainRequest)
@@ -57,19 +44,15 @@ def retrain(request: RetrainRequest) -> "AuditResults | Progress":
     from stylegauge.studies.audit import inputs
     from stylegauge.studies.audit.study import Audit
     from stylegauge.studies.retrain import RetrainStudy
-    from stylegauge.studies.study import Plan
     from stylegauge.trainers import processes
 
     task = inputs.read_task(request, request.dataset, request.config)
-    plan = Plan(
-        request.seeds, request.keep_models, request.shard, request.dry_run, request.overwrite
-    )
     study = RetrainStudy(
         task,
         listed(request.architecture),
         request.preset,
         request.settings,
-        plan,
+        request,
         expanded(request.out),
     )
     columns = inputs.named_columns(request)

@@ -10,7 +10,7 @@ from stylegauge.trainers import processes
 
 if TYPE_CHECKING:
     from stylegauge.reports.documents import Results
-    from stylegauge.studies.progress import Progress
+    from stylegauge.studies.plan import Progress
 
 Json = Annotated[bool, typer.Option("--json", help="Print results.json in place of the tables.")]
 

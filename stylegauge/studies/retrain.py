@@ -7,9 +7,10 @@ from typing import NamedTuple
 from stylegauge.core.errors import UserError
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.task import Task
+from stylegauge.studies.plan import Plan
 from stylegauge.studies.retrain_stores import reported_with, run_stores
 from stylegauge.studies.runs import RunStore
-from stylegauge.studies.study import Plan, Study
+from stylegauge.studies.study import Study
 from stylegauge.trainers import processes, saving
 from stylegauge.trainers.systems import PAPER_SYSTEMS
 from stylegauge.trainers.systems.choice import choose_systems, configured

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar, cast
 
@@ -10,7 +9,7 @@ from stylegauge.core.errors import whole_number
 from stylegauge.core.progress import Countdown, log
 from stylegauge.files.folder import WORK, OutputFolder, read_manifest
 from stylegauge.files.storage import writing_to
-from stylegauge.studies.progress import Progress
+from stylegauge.studies.plan import Plan, Progress
 from stylegauge.studies.runs import RunStore, shard_of
 from stylegauge.trainers import processes
 
@@ -24,17 +23,6 @@ class Named(Protocol):
 
 Run = TypeVar("Run", bound=Named)
 Results = TypeVar("Results")
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Which of a study's runs a command does, and what it keeps."""
-
-    seeds: int
-    keep_models: bool
-    shard: str | None
-    dry_run: bool
-    overwrite: bool
 
 
 class Study(Generic[Run]):

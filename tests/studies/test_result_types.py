@@ -10,7 +10,7 @@ from stylegauge.studies.overlap.results import (
     OverlapResults,
     ResultsForK,
 )
-from stylegauge.studies.progress import Progress
+from stylegauge.studies.plan import Progress
 
 
 def assert_keys(values, declared):

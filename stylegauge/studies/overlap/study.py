@@ -14,8 +14,9 @@ from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.progress import log
 from stylegauge.studies.overlap.data import OverlapData
 from stylegauge.studies.overlap.probe import Probe
+from stylegauge.studies.plan import Plan
 from stylegauge.studies.runs import RunStore
-from stylegauge.studies.study import Plan, Study
+from stylegauge.studies.study import Study
 from stylegauge.trainers import processes, saving
 from stylegauge.trainers.classifiers.protocol import Learner, NeuralClassifier, Training
 
