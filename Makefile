@@ -40,7 +40,8 @@ lint: .venv/installed-dev ## the checks of `make test` that run no test
 	@rm -rf $(TREE) && mkdir -p $(TREE)/stylegauge
 	@for part in stylegauge/* builders cards evaluate_modules trainers; do \
 		ln -s "$(CURDIR)/$$part" $(TREE)/stylegauge/; done
-	cd $(TREE) && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../mypy stylegauge
+	cd $(TREE) && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../mypy stylegauge \
+		../../tests/typed_results.py
 	cd $(TREE) && "$(BIN)/lint-imports" --config ../../pyproject.toml --no-cache
 
 .venv/installed: pyproject.toml setup.py constraints.txt

@@ -42,9 +42,9 @@ def train_classifier(
     learner.check_can_save()
     train = dataset.labelled(config, "train")
     held_out = {
-        name: dataset.labelled(config, name)
+        name: split
         for name in ("validation", "test")
-        if name in dataset.splits(config)
+        if name in dataset.splits(config) and (split := dataset.labelled(config, name)).has_styles
     }
     cell = Cell.from_name(config)
     other_tests = {

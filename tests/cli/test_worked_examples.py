@@ -63,9 +63,7 @@ def test_the_examples_on_your_own_data_run(cli, tmp_path, monkeypatch):
             status, out, error = cli(*shlex.split(command)[1:])
             assert status == 0, error
             shown += out
-    assert (
-        "1 system on gyafc (test), 20 sentences" in shown and "8 configs of human, model" in shown
-    )
+    assert "1 system on gyafc (test), 20 texts" in shown and "8 configs of human, model" in shown
     detox = json.loads(Path("out/detox-audit/results.json").read_text())["systems"]["mine"]
     assert set(detox["by"]) == {"en", "nl"}
     assert round(detox["mean_over_by"]["reference_bleu"]["value"]) == 100

@@ -7,7 +7,7 @@ from stylegauge.reports.audit.verdict import verdict
 from stylegauge.reports.document import Block, Document, Paragraph, Section
 from stylegauge.reports.numbers import counted, listed, with_interval
 from stylegauge.reports.provenance import provenance_table
-from stylegauge.studies.audit.results import AuditResults, JudgeResults
+from stylegauge.studies.audit.results import AuditResults, JudgeResults, direction_in_words
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -80,6 +80,9 @@ def _judge(judge: JudgeResults) -> Paragraph:
             f"{listed([with_interval(judge['accuracy'], 100), *changed])}."
         )
     if rewrites := judge.get("accuracy_on_rewrites"):
-        each = [f"{with_interval(score, 100)} for {name}" for name, score in rewrites.items()]
+        each = [
+            f"{with_interval(score, 100)} {direction_in_words(name)}"
+            for name, score in rewrites.items()
+        ]
         text += f" On the human rewrites it is {listed(each)}."
     return Paragraph(text, f"The judge is {judge['name']}.", in_terminal=True)

@@ -9,7 +9,7 @@ from stylegauge.core.form import tidied
 from stylegauge.core.intervals import Estimate, clustered_share
 from stylegauge.core.tokens import without_case_and_punctuation
 from stylegauge.judges.choice import Judge
-from stylegauge.studies.audit.results import JudgeQuality
+from stylegauge.studies.audit.results import JudgeQuality, direction_in_words
 from stylegauge.studies.audit.task import Task
 
 _WEAK = 0.8
@@ -70,7 +70,7 @@ def judge_problems(quality: JudgeQuality) -> Iterator[tuple[str, str]]:
         return
     accuracy = quality["accuracy"]["value"]
     missed = [
-        f"{estimate['value']:.0%} for {direction}"
+        f"{estimate['value']:.0%} {direction_in_words(direction)}"
         for direction, estimate in quality["accuracy_on_rewrites"].items()
         if estimate["value"] < _WEAK
     ]

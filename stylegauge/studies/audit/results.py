@@ -152,3 +152,9 @@ def runs_of(system: SystemResults, metric: str) -> list[float]:
 def curve_of(attack: Attack, metric: str) -> list[float]:
     """The metric before the attack, and after each of its steps."""
     return cast(list[float], attack.get(metric))
+
+
+def direction_in_words(direction: str) -> str:
+    """Its key is "SOURCE → TARGET", or "→ TARGET" where the sources' style is not known."""
+    source, _, target = direction.partition("→ ")
+    return f"from {source}to {target}" if source else f"into {target}"

@@ -139,7 +139,7 @@ def from_dataset(
     return Task(
         test.texts,
         references,
-        [test.styles[label] for label in test.labels],
+        [test.styles[label] for label in test.labels] if test.has_styles else None,
         targets,
         list(map(str, chunk_ids)) if chunk_ids else None,
         dataset,

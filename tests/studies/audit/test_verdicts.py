@@ -121,7 +121,7 @@ def test_the_judge_is_tested_on_the_rewrites_of_each_direction():
     )
     rewrites = {d: e["value"] for d, e in results["judge"]["accuracy_on_rewrites"].items()}
     assert rewrites == {"→ positive": 0.5, "→ negative": 1}
-    assert "50% for → positive" in message(results, "weak_judge")
+    assert "50% into positive" in message(results, "weak_judge")
 
 
 def test_a_judge_that_rewards_tidy_typography_is_found_out():
