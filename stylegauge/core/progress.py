@@ -19,7 +19,8 @@ class _Stderr(logging.Handler):
 
 
 log = logging.getLogger("stylegauge")
-log.addHandler(_Stderr())
+if not log.handlers:  # a published metric has a copy of this file
+    log.addHandler(_Stderr())
 # Of the processes of one launch, only the first reports.
 log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
 log.propagate = False

@@ -21,4 +21,4 @@ class Similarity(Metric):
 
     def score(self, rewrites: Rewrites) -> np.ndarray:
         sources = self._encoder.embed(rewrites.sources)
-        return np.array([(self._encoder.embed(run) * sources).sum(axis=1) for run in rewrites.runs])
+        return (rewrites.by_run(self._encoder.embed(rewrites.outputs)) * sources).sum(axis=-1)
