@@ -1,5 +1,6 @@
 """The data and the clock of speed.py. All text is the built-in Bibles'."""
 
+import os
 import random
 import sys
 import time
@@ -45,13 +46,18 @@ def garbled(texts: list[str], share: float, seed: int) -> list[str]:
     ]
 
 
+def _now() -> float:
+    """With $CPU_TIME set, the CPU time of this process and its children: for a busy machine."""
+    return sum(os.times()[:4]) if os.environ.get("CPU_TIME") else time.perf_counter()
+
+
 def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
     """The shortest time, and the answer."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = _now()
         answer = work()
-        times.append(time.perf_counter() - start)
+        times.append(_now() - start)
     return min(times), answer
 
 
