@@ -34,6 +34,9 @@ def choose_metrics(
             if model and models.get(name) not in (None, model):
                 raise UserError(f"{name} has two models, {models[name]} and {model}. Give one.")
             models[name] = model or models.get(name)
+    for name in list(models):
+        for companion in METRICS[name].comes_with:
+            models.setdefault(companion, None)
     chosen = [
         (kind(), models.get(name) or kind.default_model)
         for name, kind in METRICS.items()

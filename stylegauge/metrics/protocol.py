@@ -66,7 +66,8 @@ class Metric:
     bounds: tuple[float, float] = (-math.inf, math.inf)
     higher_is_better: bool = True
     needs: Needs = ()
-    default_model: str | None = None  # for a metric that needs a model
+    default_model: str | None = None  # for a metric that needs one; "" if it has several
+    comes_with: tuple[str, ...] = ()  # the metrics that asking for this one adds
     is_default: bool = False  # every audit that has what it needs computes it
     is_share: bool = False  # each row passes or fails, so Wilson's interval applies
     has_row_values: bool = True  # whether one sentence has a value, for rows.parquet
@@ -87,10 +88,11 @@ class Metric:
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         """Checks the model, and sets `model_name`. It is called once, before any slow work."""
 
-    def score(self, rewrites: Rewrites) -> "RowScores | ArrayLike":
+    def score(self, rewrites: Rewrites) -> "RowScores | ArrayLike | Mapping[str, ArrayLike]":
         """A number per run and row, whose mean is the metric; NaN leaves a row out.
 
-        A metric that is no mean, such as corpus BLEU, gives `RowScores` instead.
+        A metric that is no mean, such as corpus BLEU, gives `RowScores` instead. One that
+        `comes_with` others may give the numbers of them all, by name.
         """
         raise NotImplementedError
 

@@ -1,6 +1,6 @@
 """Runs of outputs → their symptoms, and per-row statistics of every metric."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -70,7 +70,10 @@ def add_scores(rewrites: Rewrites, metrics: Iterable[Metric]) -> Rewrites:
     for metric in metrics:
         if metric.name not in rewrites.scores and all(available[need] for need in metric.needs):
             with activity(f"scoring {metric.title}"):
-                rewrites.scores[metric.name] = _row_scores(metric, rewrites)
+                scores = metric.score(rewrites)
+            named = scores if isinstance(scores, Mapping) else {metric.name: scores}
+            for name in (metric.name, *(name for name in metric.comes_with if name in named)):
+                rewrites.scores[name] = _row_scores(name, named.get(name), rewrites)
     return rewrites
 
 
@@ -93,8 +96,8 @@ def take_runs(rewrites: Rewrites, runs: slice) -> Rewrites:
     )
 
 
-def _row_scores(metric: Metric, rewrites: Rewrites) -> RowScores:
-    scores, shape = metric.score(rewrites), (len(rewrites.runs), len(rewrites.sources))
+def _row_scores(name: str, scores: object, rewrites: Rewrites) -> RowScores:
+    shape = (len(rewrites.runs), len(rewrites.sources))
     if isinstance(scores, RowScores):
         return scores
     try:
@@ -103,7 +106,7 @@ def _row_scores(metric: Metric, rewrites: Rewrites) -> RowScores:
         values = np.empty(0)
     if values.shape != shape or np.isinf(values).any():
         raise UserError(
-            f"The metric {metric.name} must give a list for each of the {shape[0]} runs, with a "
+            f"The metric {name} must give a list for each of the {shape[0]} runs, with a "
             f"finite number or NaN for each of the {shape[1]} rows."
         )
     return RowScores.mean_of(np.nan_to_num(values), ~np.isnan(values))
