@@ -20,8 +20,8 @@ def _rows(files: SourceFiles) -> Rows:
     train = li.without(whole_train, (row.text for row in validation + test))
     removed = len(whole_train) - len(train)
     stand_in = (
-        f"The source has no train files, so the training split is a stand-in of {len(train):,} "
-        f"sentences from Li et al.'s dev files. Only {len(validation):,} remain for validation."
+        f"The training split is a stand-in of {len(train):,} sentences from Li et al.'s dev files, "
+        f"as their train files were not given. Only {len(validation):,} remain for validation."
     )
     return Rows(
         {"train": train, "validation": validation, "test": test},

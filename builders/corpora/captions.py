@@ -6,6 +6,7 @@ from stylegauge.builders.corpora import li_layout as li
 from stylegauge.builders.corpora.protocol import NO_STYLE, Card, Corpus, Rows
 from stylegauge.builders.corpora.source_files import SourceFiles
 from stylegauge.cards.terms import Terms
+from stylegauge.core.errors import UserError
 
 
 def _rows(files: SourceFiles) -> Rows:
@@ -16,6 +17,11 @@ def _rows(files: SourceFiles) -> Rows:
         row._replace(label=NO_STYLE, chunk_id=f"sentiment.test:{row.chunk_id.partition(':')[2]}")
         for row in li.read_split(lines, "test", li.quoted_rewrites)
     ]
+    if len({row.text for row in test}) > len(test) / 2:
+        raise UserError(
+            "sentiment.test.0 and sentiment.test.1 differ, so these are not the captions' files. "
+            "Give --source Li et al.'s folder data/imagecaption."
+        )
     tested = [text for row in test for text in (row.text, *row.references)]
     validation = li.without(dev, tested)
     train = li.without(whole_train, [*tested, *(row.text for row in validation)])

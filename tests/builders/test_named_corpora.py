@@ -135,6 +135,14 @@ def test_captions_have_sources_of_neither_style_and_no_reference_in_validation(t
         stylegauge.build_captions(tmp_path / "out", source=folder)
 
 
+def test_reviews_in_the_same_layout_do_not_get_the_captions_open_licence(tmp_path):
+    folder = captions(tmp_path / "source")
+    write(folder / "sentiment.test.1", ["fine soup .", "kind staff ."])
+    write(folder / "reference.1", ["fine soup .\tcold soup .", "kind staff .\trude staff ."])
+    with pytest.raises(UserError, match="not the captions' files"):
+        stylegauge.build_captions(tmp_path / "out", source=folder)
+
+
 def test_paradetox_keeps_comments_that_share_a_rewrite_in_one_split(tmp_path):
     table = paradetox(tmp_path / "source") / "paradetox.tsv"
     stylegauge.build_paradetox(tmp_path / "out", source=table)
