@@ -1,5 +1,6 @@
 """A system or a classifier is one file and a line in a table; a user's system needs no line."""
 
+import importlib
 import json
 import shutil
 import sys
@@ -17,6 +18,7 @@ from stylegauge.trainers.classifier import train_classifier
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.choice import learners_with_flags
 from stylegauge.trainers.systems import SYSTEMS
+from stylegauge.trainers.systems.choice import code_hash
 from stylegauge.trainers.transfer import train_transfer
 from tests.support import TONES
 
@@ -220,6 +222,16 @@ def test_an_edited_class_never_gets_the_old_runs(reviews, tmp_path):
     stylegauge.retrain(reviews, tmp_path, architecture=Shout, seeds=1, shard="1/1")
     with pytest.raises(UserError, match="code was"):
         stylegauge.retrain(reviews, tmp_path, architecture=Edited, seeds=1, shard="1/1")
+
+
+def test_a_class_is_known_by_the_code_that_runs_and_not_by_later_edits(tmp_path, monkeypatch):
+    file = tmp_path / "edited_later.py"
+    file.write_text("import stylegauge\nclass Mine(stylegauge.System):\n    name = 'old'\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("edited_later")
+    before = code_hash(module.Mine)
+    file.write_text(file.read_text().replace("old", "newer"))
+    assert code_hash(module.Mine) == before != code_hash(importlib.reload(module).Mine)
 
 
 def variant(**attributes):

@@ -1,6 +1,5 @@
 """What `--architecture` names: a system of the table, or in Python a class of the user's."""
 
-import inspect
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
@@ -9,7 +8,7 @@ from stylegauge.core.errors import UserError
 from stylegauge.files.storage import fingerprint
 from stylegauge.trainers.settings import check_known, resolve
 from stylegauge.trainers.systems import SYSTEMS
-from stylegauge.trainers.systems.protocol import System
+from stylegauge.trainers.systems.protocol import System, users_classes
 
 
 def choose_systems(
@@ -52,10 +51,8 @@ def _kind(architecture: object) -> type[System]:
 
 def code_hash(kind: type[System]) -> str:
     """Tells a user's class from an edited one, so that it never gets the other's runs."""
-    classes = [each for each in kind.__mro__[:-1] if not each.__module__.startswith("stylegauge.")]
-    try:
-        return fingerprint(list(map(inspect.getsource, classes)))[:16]
-    except (OSError, TypeError):  # it was typed into a notebook or a prompt
-        from datasets.fingerprint import Hasher
+    if kind._sources is not None:
+        return fingerprint(kind._sources)[:16]
+    from datasets.fingerprint import Hasher  # it was typed into a notebook or a prompt
 
-        return Hasher.hash(classes)
+    return Hasher.hash(users_classes(kind))

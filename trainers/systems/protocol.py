@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
@@ -43,6 +43,14 @@ class System:
     shared_start: ClassVar[str | None] = None
     styles: Sequence[str] = ()  # those that a loaded system can write, where it knows them
     rows_used: int | None = None  # set by a `fit` that leaves some training rows out
+    _sources: ClassVar[list[str] | None] = None  # of a user's classes, where they can be read
+
+    def __init_subclass__(cls, **keywords: object) -> None:
+        # Read now: if the file is edited later, it no longer holds the code that runs.
+        super().__init_subclass__(**keywords)
+        cls._sources = None
+        with suppress(OSError, TypeError):
+            cls._sources = list(map(inspect.getsource, users_classes(cls)))
 
     def __init__(self, settings: AnySettings) -> None:
         self.settings = settings
@@ -78,3 +86,8 @@ class System:
     def check_can_save(cls) -> None:
         if cls.save is System.save:
             raise UserError(f"{cls.name} has no save(). Use it in `retrain` without --keep-models.")
+
+
+def users_classes(kind: type[System]) -> list[type]:
+    """The class and its bases, less stylegauge's."""
+    return [each for each in kind.__mro__[:-1] if not each.__module__.startswith("stylegauge.")]
