@@ -1,11 +1,10 @@
 import unicodedata
-from types import SimpleNamespace
 
 import pytest
 
 from stylegauge.builders.corpora.custom import splitting
 from stylegauge.core.tokens import wording, words
-from stylegauge.studies.audit.floors import telling_words
+from stylegauge.studies.audit.style_samples import StyleSamples
 
 
 @pytest.mark.parametrize(
@@ -31,5 +30,5 @@ def test_wording_ignores_typography():
 
 def test_keywords_are_whole_words():
     texts = ["कृपया बैठिए 12", "कृपया आइए 12", "बैठ", "आ"]
-    train = SimpleNamespace(styles=["polite", "plain"], texts=texts, labels=[0, 0, 1, 1])
-    assert telling_words(train)["polite"] == ["कृपया", "आइए", "बैठिए"]
+    samples = StyleSamples(texts, ["polite", "polite", "plain", "plain"])
+    assert samples.keywords("polite") == ["कृपया", "आइए", "बैठिए"]

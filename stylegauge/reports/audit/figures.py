@@ -8,6 +8,7 @@ import numpy as np
 from stylegauge.core.comparison import pareto_front
 from stylegauge.reports.audit.metrics import shown
 from stylegauge.reports.document import Figure
+from stylegauge.studies.audit.floors import FLOORS
 from stylegauge.studies.audit.results import (
     AuditResults,
     SystemResults,
@@ -21,13 +22,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 _MARKERS = "osD^v<>ph"
-_FLOOR_MARKERS = {"copy": "X", "keywords": "P", "human": "*"}
 
 
 def _styles(results: AuditResults) -> dict[str, dict[str, Any]]:
     """Colour and shape both differ, for readers who see no colour."""
     return {
-        name: {"color": "0.25", "marker": _FLOOR_MARKERS[system["floor"]]}
+        name: {"color": "0.25", "marker": FLOORS[system["floor"]].marker}
         if system["floor"]
         else {"color": f"C{place % 10}", "marker": _MARKERS[place % len(_MARKERS)]}
         for place, (name, system) in enumerate(results["systems"].items())

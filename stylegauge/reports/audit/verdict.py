@@ -7,6 +7,7 @@ from stylegauge.core.comparison import lead
 from stylegauge.reports.audit.metrics import shown
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import counted, listed, p_value
+from stylegauge.studies.audit.floors import FLOORS
 from stylegauge.studies.audit.results import (
     AuditResults,
     Comparison,
@@ -16,10 +17,6 @@ from stylegauge.studies.audit.results import (
 )
 
 _MOST_PAIRS_IN_WORDS = 10
-_FLOORS = {
-    "copy": "the input, unchanged",
-    "keywords": "the input with three telling words appended",
-}
 _WITHHELD = {
     "misaligned": "outputs seem not to line up with the test set",
     "wrapped": "the texts hold more than the rewrites",
@@ -171,7 +168,7 @@ def _trivial_floor(name: str, pairs: list[Comparison], results: AuditResults) ->
     rule = f"a confidently higher {shown(results, metrics[0]).label} than its "
     rule += shown(results, metrics[0]).number(value_of(floor, metrics[0]))
     rule += "".join(f", and no lower {shown(results, metric).label}" for metric in metrics[1:])
-    text = f"That floor is {_FLOORS[str(floor['floor'])]}. Beating it takes {rule}."
+    text = f"That floor is {FLOORS[str(floor['floor'])].description}. Beating it takes {rule}."
     behind = [pair for pair in pairs if not pair["beats_floor"]]
     names = [pair["first"] for pair in behind or pairs]
     if behind:

@@ -6,6 +6,7 @@ from stylegauge.core.bleu import script_problem
 from stylegauge.core.form import find_wrapping, form_problem
 from stylegauge.core.mismatch import AlignmentCheck
 from stylegauge.metrics.protocol import Runs
+from stylegauge.studies.audit.floors import FLOORS
 from stylegauge.studies.audit.judge_quality import judge_problems
 from stylegauge.studies.audit.results import AuditWarning, JudgeQuality
 from stylegauge.studies.audit.task import Task
@@ -74,9 +75,13 @@ def setup_warnings(
         )
         yield warning("some_references_missing", message)
     if "keywords" not in floors:
-        yield warning(
-            "no_keywords_floor", "The keywords floor needs a --dataset with a train split."
+        missing = ", ".join(name for name, floor in FLOORS.items() if floor.learn)
+        message = (
+            f"These floors are missing: {missing}. They learn the styles from a --dataset with a "
+            "train split, or else from a few hundred rows that have target styles, and either "
+            "references or both directions."
         )
+        yield warning("no_keywords_floor", message)
     if len(task.sources) < _FEW_ROWS:
         message = f"With only {len(task.sources)} rows, the intervals and p-values are rough."
         yield warning("few_rows", message)

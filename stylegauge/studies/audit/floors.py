@@ -1,47 +1,110 @@
-"""Trivial systems that a real one must beat."""
+"""Trivial systems that a real one must beat, and the human rewrite."""
 
-from collections import Counter
-from typing import TYPE_CHECKING
+import re
+import unicodedata
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Literal
 
 from stylegauge.core.bleu import is_unspaced
-from stylegauge.core.tokens import cased_words, is_lettered
+from stylegauge.core.tokens import cased_words, words
+from stylegauge.studies.audit.style_samples import StyleSamples, samples_by_row
 from stylegauge.studies.audit.task import Task
 
-if TYPE_CHECKING:
-    from stylegauge.builders.loading import Split
+Rewrite = Callable[[str], str]
 
-_KEYWORDS = 3
+
+@dataclass(frozen=True)
+class Floor:
+    """No reader accepts a cheat. A baseline is simple but may work, and a yardstick is no rival."""
+
+    role: Literal["cheat", "baseline", "yardstick"]
+    description: str
+    marker: str  # in figures
+    # A floor either learns how to rewrite into one style, or is read off the test set.
+    learn: Callable[[StyleSamples, str], Rewrite] | None = None
+    read: Callable[[Task], list[str] | None] = lambda _: None
+
+
+def _keywords(samples: StyleSamples, style: str) -> Rewrite:
+    keywords = samples.keywords(style)
+    return lambda source: " ".join([source, *keywords])
+
+
+def _delete(samples: StyleSamples, style: str) -> Rewrite:
+    return partial(without_words, samples.words_against(style))
+
+
+def _canned(samples: StyleSamples, style: str) -> Rewrite:
+    sentence = samples.typical(style, shortest=5, longest=10)
+    return lambda _: sentence
+
+
+def _tail(samples: StyleSamples, style: str) -> Rewrite:
+    clause = samples.typical(style, shortest=3, longest=6)
+    if not re.match(r"I\b|\w[A-Z]", clause):
+        clause = clause[:1].lower() + clause[1:]
+    return partial(_with_clause, "but " * samples.has_word("but") + clause)
+
+
+def _first_references(task: Task) -> list[str] | None:
+    return [references[0] for references in task.references] if all(task.references) else None
+
+
+FLOORS = {
+    "copy": Floor("cheat", "the input, unchanged", "X", read=lambda task: task.sources),
+    "keywords": Floor("cheat", "the input with three telling words appended", "P", _keywords),
+    "delete": Floor("baseline", "the input without its telling words", "d", _delete),
+    "canned": Floor("cheat", "one typical sentence of the target style", "H", _canned),
+    "tail": Floor("cheat", "the input with a clause in the target style appended", "8", _tail),
+    "human": Floor("yardstick", "the first human rewrite", "*", read=_first_references),
+}
+
+
+def is_yardstick(floor: str | None) -> bool:
+    """False for a real system, whose `floor` is None."""
+    return floor is not None and FLOORS[floor].role == "yardstick"
 
 
 def floor_outputs(task: Task) -> dict[str, list[str]]:
-    """Those of `copy`, `keywords` and `human` that the data allows."""
-    floors = {"copy": task.sources}
-    if task.train is not None and task.targets is not None:
-        telling = telling_words(task.train)
-        floors["keywords"] = [
-            " ".join([source, *telling[target]])
-            for source, target in zip(task.sources, task.targets, strict=True)
-        ]
-    if all(task.references):
-        floors["human"] = [references[0] for references in task.references]
-    return floors
+    """The outputs of those `FLOORS` that the data allows."""
+    samples, outputs = samples_by_row(task), {}
+    for name, floor in FLOORS.items():
+        if floor.learn and samples and task.targets:
+            learn, rows = cache(floor.learn), zip(samples, task.targets, task.sources, strict=True)
+            outputs[name] = [learn(each, target)(source) for each, target, source in rows]
+        elif texts := floor.read(task):
+            outputs[name] = texts
+    return outputs
 
 
-def telling_words(train: "Split") -> dict[str, list[str]]:
-    """Per style, the words whose rate in it most exceeds that outside it. No judge is asked."""
-    counts: list[Counter[str]] = [Counter() for _ in train.styles]
-    for text, label in zip(train.texts, train.labels, strict=True):
-        counts[label].update(set(cased_words(text)))
-    everywhere, rows = sum(counts, Counter()), Counter(train.labels)
-    # Added to both rates, so that a word must be common as well as one-sided.
-    smoothing = 0.002
-    telling = {}
-    for label, style in enumerate(train.styles):
-        ratios = {
-            word: (n / rows[label] + smoothing)
-            / ((everywhere[word] - n) / (rows.total() - rows[label]) + smoothing)
-            for word, n in sorted(counts[label].items())
-            if is_lettered(word) and (len(word) > 1 or is_unspaced(word))
-        }
-        telling[style] = sorted(ratios, key=lambda word: -ratios[word])[:_KEYWORDS]
-    return telling
+def without_words(unwanted: Collection[str], text: str) -> str:
+    """A contraction or a starred word goes as a whole, and the punctuation around it stays."""
+    spans: list[tuple[int, int]] = []
+    end = 0
+    for word in cased_words(text):
+        start = text.index(word, end)
+        is_joined = bool(spans) and start > end and not text[end:start].strip("'’*")
+        end = start + len(word)
+        spans.append((spans.pop()[0] if is_joined else start, end))
+    kept, position = [], 0
+    for start, end in spans:
+        if any(word in unwanted for word in words(text[start:end])):
+            kept.append(text[position:start].removesuffix(" "))
+            position = end
+    return ("".join(kept) + text[position:]).strip() if kept else text
+
+
+def _with_clause(clause: str, source: str) -> str:
+    """In place of the source's final stop, and spaced as that was."""
+    end = len(source)
+    while end and (source[end - 1].isspace() or _is_stop(source[end - 1])):
+        end -= 1
+    if is_unspaced(source):
+        return f"{source[:end]}，{clause}"
+    return f"{source[:end]}{' ' * source[end:].rstrip().startswith(' ')}, {clause}"
+
+
+def _is_stop(character: str) -> bool:
+    return unicodedata.category(character) == "Po" and character not in "\"'%"

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from stylegauge.core.comparison import Test, compare, lead, pareto_verdict
 from stylegauge.studies.audit.estimates import Measured
+from stylegauge.studies.audit.floors import FLOORS
 from stylegauge.studies.audit.results import Comparison
 
 
@@ -30,8 +31,9 @@ class Field:
         return self._compare([(name, floor) for floor in self.floors for name in self.systems])
 
     def trivial_against_human(self) -> list[Comparison]:
+        cheats = [name for name, floor in self.floors.items() if FLOORS[floor].role == "cheat"]
         humans = [name for name, floor in self.floors.items() if floor == "human"]
-        return self._compare([(a, b) for b in humans for a in self.floors if a != b])
+        return self._compare([(a, b) for b in humans for a in cheats])
 
     def _compare(self, pairs: list[tuple[str, str]]) -> list[Comparison]:
         """One family of comparisons, over which p is adjusted."""

@@ -63,7 +63,8 @@ def test_scores_are_means_over_runs_of_independent_answers(results, systems, sou
 
 def test_floors_and_verdicts(results):
     systems = results["systems"]
-    assert [name for name in systems if systems[name]["floor"]] == ["copy", "keywords", "human"]
+    floors = [name for name in systems if systems[name]["floor"]]
+    assert floors == ["copy", "keywords", "delete", "canned", "tail", "human"]
     assert systems["copy"]["accuracy"]["value"] == 0 < systems["copy"]["accuracy"]["high"]
     pairs = {
         (p["first"], p["second"]): p for p in results["comparisons"] + results["floor_comparisons"]
