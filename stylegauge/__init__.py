@@ -1,54 +1,63 @@
 """Is a text style result real? The names in `__all__` are the public interface."""
 
-from collections.abc import Callable as _Callable
+from importlib import import_module as _import
+from typing import TYPE_CHECKING, Any
 
-from stylegauge.api import build as _build
-from stylegauge.api.audit import audit
-from stylegauge.api.build import build_bible, build_labelled, build_parallel
-from stylegauge.api.load_metric import load_metric
-from stylegauge.api.overlap import overlap
-from stylegauge.api.publish import publish
-from stylegauge.api.report import report
-from stylegauge.api.retrain import retrain
-from stylegauge.api.shortcut import shortcut
-from stylegauge.api.transfer import transfer
-from stylegauge.builders.corpora import CORPORA as _CORPORA
-from stylegauge.cards.records import DatasetManifest as _Manifest
-from stylegauge.core.errors import UserError
-from stylegauge.core.version import VERSION as __version__
-from stylegauge.metrics.protocol import Metric, Rewrites
-from stylegauge.trainers.settings import setting
-from stylegauge.trainers.systems.protocol import System, SystemTraining
+from stylegauge.core.errors import UserError as UserError
+from stylegauge.core.version import VERSION
 
-__all__ = [
-    "Metric",
-    "Rewrites",
-    "System",
-    "SystemTraining",
-    "UserError",
-    "__version__",
+if TYPE_CHECKING:
+    from stylegauge.api.audit import audit as audit
+    from stylegauge.api.build import build_bible as build_bible
+    from stylegauge.api.build import build_labelled as build_labelled
+    from stylegauge.api.build import build_parallel as build_parallel
+    from stylegauge.api.load_metric import load_metric as load_metric
+    from stylegauge.api.overlap import overlap as overlap
+    from stylegauge.api.publish import publish as publish
+    from stylegauge.api.report import report as report
+    from stylegauge.api.retrain import retrain as retrain
+    from stylegauge.api.shortcut import shortcut as shortcut
+    from stylegauge.api.transfer import transfer as transfer
+    from stylegauge.metrics.protocol import Metric as Metric
+    from stylegauge.metrics.protocol import Rewrites as Rewrites
+    from stylegauge.trainers.settings import setting as setting
+    from stylegauge.trainers.systems.protocol import System as System
+    from stylegauge.trainers.systems.protocol import SystemTraining as SystemTraining
+
+__version__ = VERSION
+_COMMANDS = (
     "audit",
-    "build_bible",
-    "build_labelled",
-    "build_parallel",
     "load_metric",
     "overlap",
     "publish",
     "report",
     "retrain",
-    "setting",
     "shortcut",
     "transfer",
-]
-__all__ += [f"build_{name}" for name in _CORPORA]
+)
+# Each name is imported when it is first used, so that a command loads only its own code.
+_MODULES = {
+    **{name: f"api.{name}" for name in _COMMANDS},
+    **dict.fromkeys(("build_bible", "build_labelled", "build_parallel"), "api.build"),
+    **dict.fromkeys(("Metric", "Rewrites"), "metrics.protocol"),
+    **dict.fromkeys(("System", "SystemTraining"), "trainers.systems.protocol"),
+    "setting": "trainers.settings",
+}
 
 
-def __getattr__(name: str) -> _Callable[..., _Manifest]:
-    """`build_yelp`, and the like for each named corpus."""
-    if name.startswith("build_") and (corpus := name.removeprefix("build_")) in _CORPORA:
-        return _build.corpus_builder(corpus)
+def _corpus_builders() -> dict[str, str]:
+    return {f"build_{name}": name for name in _import("stylegauge.builders.corpora").CORPORA}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return getattr(_import(f"stylegauge.{_MODULES[name]}"), name)
+    if name == "__all__":
+        return ["UserError", "__version__", *_MODULES, *_corpus_builders()]
+    if name.startswith("build_") and name in _corpus_builders():
+        return _import("stylegauge.api.build").corpus_builder(_corpus_builders()[name])
     raise AttributeError(f"module 'stylegauge' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted(__getattr__("__all__"))

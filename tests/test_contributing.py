@@ -13,11 +13,15 @@ RECIPE = re.compile(
 COMMANDS = """
 import sys
 from matplotlib.figure import Figure
-from stylegauge.cli.main import app
+from stylegauge.cli.main import main
 
 Figure.savefig = lambda self, path, **_: path.touch()
 for line in sys.argv[1:]:
-    app(line.split(), standalone_mode=False)
+    sys.argv[1:] = line.split()
+    try:
+        main()
+    except SystemExit as stop:
+        assert not stop.code
 """
 
 

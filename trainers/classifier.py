@@ -10,6 +10,7 @@ from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.progress import log
 from stylegauge.options import DATASET_HELP
 from stylegauge.trainers import flags, processes
+from stylegauge.trainers.app import new_app
 from stylegauge.trainers.classifiers.choice import choose_learner, learners_with_flags
 from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.pushing import pushing
@@ -17,7 +18,7 @@ from stylegauge.trainers.pushing import pushing
 if TYPE_CHECKING:
     from stylegauge.core.intervals import Estimate
 
-app = flags.new_app()
+app = new_app()
 
 
 def train_classifier(

@@ -1,8 +1,6 @@
 """Settings as command line flags, for the trainers and the studies alike."""
 
 import inspect
-import io
-import sys
 from collections.abc import Callable
 from dataclasses import Field, fields
 from typing import Annotated, Any
@@ -53,25 +51,6 @@ def option(metavar: str, help: str) -> Any:
 
 def switch(name: str, help: str) -> Any:
     return typer.Option(name, help=help)
-
-
-class _App(typer.Typer):
-    """A command that behaves the same on Windows as elsewhere."""
-
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        # Redirected output is cp1252 there, which lacks most letters. A file's name may hold
-        # bytes that are no text, and that must not cost the user a finished study.
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        # A quoted glob is one system's runs, and expanded it would be several systems.
-        return super().__call__(*arguments, windows_expand_args=False, **options)
-
-
-def new_app(**options: Any) -> typer.Typer:
-    # Without rich's markup, help starts faster and users' text in an error stays as it is.
-    return _App(
-        add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, **options
-    )
 
 
 def with_settings(*models: type[Learner] | type[System]) -> Callable[[Command], Command]:

@@ -8,12 +8,13 @@ import typer
 from stylegauge.core.errors import exit_on_user_error
 from stylegauge.options import DATASET_HELP
 from stylegauge.trainers import flags, processes
+from stylegauge.trainers.app import new_app
 from stylegauge.trainers.pushing import pushing
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.choice import choose_systems
 from stylegauge.trainers.systems.protocol import SystemTraining
 
-app = flags.new_app()
+app = new_app()
 
 
 def train_transfer(

@@ -10,5 +10,4 @@ from stylegauge.cli.output import Json, print_results
 
 @flags_of(AuditRequest)
 def audit(as_json: Json = False, **options: Any) -> None:
-    """Is a style transfer system better, or is it noise or gaming?"""
     print_results(stylegauge.audit(**options), options["out"], as_json)

@@ -6,13 +6,13 @@ from stylegauge.builders.corpora import CORPORA
 from stylegauge.cli.options import flags_of
 from stylegauge.core.escaping import printable
 from stylegauge.reports.numbers import counted
-from stylegauge.trainers import flags
+from stylegauge.trainers.app import new_app
 
-app = flags.new_app(help="Build a dataset.", no_args_is_help=True)
+build = new_app(no_args_is_help=True)
 
 
 def _add_command(name: str, declared: type, summary: str) -> None:
-    @app.command(name, help=summary)
+    @build.command(name, help=summary)
     @flags_of(declared)
     def build(**keywords: object) -> None:
         manifest = getattr(stylegauge, f"build_{name}")(**keywords)

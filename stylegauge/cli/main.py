@@ -1,24 +1,27 @@
 """The `stylegauge` command."""
 
+import sys
+from collections.abc import Collection
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-import stylegauge
-from stylegauge.cli import audit, build, overlap, publish, retrain, shortcut, transfer
-from stylegauge.cli.output import print_results
 from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.version import VERSION
-from stylegauge.trainers import flags
+from stylegauge.trainers.app import new_app
 
-app = flags.new_app(no_args_is_help=True)
-app.add_typer(build.app, name="build")
-app.command()(overlap.overlap)
-app.command()(shortcut.shortcut)
-app.command()(audit.audit)
-app.command()(retrain.retrain)
-app.command()(transfer.transfer)
-app.command()(publish.publish)
+# Each is a function, or a group of commands, of that name in the module of that name.
+_COMMANDS = {
+    "build": "Build a dataset.",
+    "overlap": "Has a classifier learned style, or content?",
+    "shortcut": "Did your classifier learn the topic? From its predictions, with no retraining.",
+    "audit": "Is a style transfer system better, or is it noise or gaming?",
+    "retrain": "Train the transfer architectures several times each, and audit all runs.",
+    "transfer": "Rewrite each line in another style.",
+    "report": "Redraw a study's report, figures and tables from its results.",
+    "publish": "Put a dataset, a model, a study or a metric on the Hub, with its card.",
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -27,7 +30,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -36,12 +38,19 @@ def _root(
     """Is a text style result real?"""
 
 
-@app.command()
-def report(folder: Annotated[str, typer.Argument(help="A study's --out folder.")]) -> None:
-    """Redraw a study's report, figures and tables from its results."""
-    print_results(stylegauge.report(folder), folder)
+def _app(named: Collection[str]) -> typer.Typer:
+    """Only the `named` commands are imported, so that it starts quickly. The rest are listed."""
+    app = new_app(no_args_is_help=True, callback=_root)
+    for name, summary in _COMMANDS.items():
+        command = getattr(import_module(f"{__package__}.{name}"), name) if name in named else _root
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, help=summary)
+        else:
+            app.command(name, help=summary)(command)
+    return app
 
 
 def main() -> None:
+    first_word = [word for word in sys.argv[1:] if not word.startswith("-")][:1]
     with exit_on_user_error():
-        app(prog_name="stylegauge")
+        _app(first_word)(prog_name="stylegauge")

@@ -13,5 +13,4 @@ from stylegauge.trainers.flags import with_settings
 @with_settings(*learners_with_flags())
 @flags_of(OverlapOptions)
 def overlap(as_json: Json = False, **options: Any) -> None:
-    """Has a classifier learned style, or content?"""
     print_results(stylegauge.overlap(**options), options["out"], as_json)

@@ -26,7 +26,6 @@ def publish(
         bool, switch("--overwrite", "Replace files that others wrote or edited on the Hub.")
     ] = False,
 ) -> None:
-    """Put a dataset, a model, a study or a metric on the Hub, with its card."""
     from stylegauge.hub.upload import describe
 
     chosen = flags.visibility(private, public)

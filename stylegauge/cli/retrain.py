@@ -13,5 +13,4 @@ from stylegauge.trainers.systems import SYSTEMS
 @flags.with_settings(*SYSTEMS.values())
 @flags_of(RetrainRequest)
 def retrain(as_json: Json = False, **options: Any) -> None:
-    """Train the transfer architectures several times each, and audit all runs."""
     print_results(stylegauge.retrain(**options), options["out"], as_json)

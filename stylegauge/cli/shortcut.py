@@ -10,5 +10,4 @@ from stylegauge.studies.shortcut.options import ShortcutOptions
 
 @flags_of(ShortcutOptions)
 def shortcut(as_json: Json = False, **options: Any) -> None:
-    """Did your classifier learn the topic? From its predictions, with no retraining."""
     print_results(stylegauge.shortcut(**options), options["out"], as_json)

@@ -18,7 +18,6 @@ def transfer(
     ] = None,
     text: Annotated[str | None, option("COLUMN", "A table's text. [default: source]")] = None,
 ) -> None:
-    """Rewrite each line in another style."""
     texts = file if file not in (None, "-") else to_lines(sys.stdin.buffer.read(), "standard input")
     for line in stylegauge.transfer(model, texts, to=to, text=text):
         print(" ".join(line.split("\n")))  # a cell may hold several lines

@@ -14,6 +14,7 @@ from stylegauge import UserError
 from stylegauge.cards.model import rewriter_card
 from stylegauge.files.storage import fingerprint
 from stylegauge.trainers import flags
+from stylegauge.trainers.app import new_app
 from stylegauge.trainers.classifier import train_classifier
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.choice import learners_with_flags
@@ -108,7 +109,7 @@ def add(tmp_path, monkeypatch):
 
 
 def help_of(*models):
-    app = flags.new_app()
+    app = new_app()
     app.command("toy")(flags.with_settings(*models)(lambda **settings: None))
     return " ".join(CliRunner().invoke(app, ["--help"]).output.split())
 
