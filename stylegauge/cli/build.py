@@ -14,7 +14,7 @@ build = new_app(no_args_is_help=True)
 def _add_command(name: str, declared: type, summary: str) -> None:
     @build.command(name, help=summary)
     @flags_of(declared)
-    def build(**keywords: object) -> None:
+    def command(**keywords: object) -> None:
         manifest = getattr(stylegauge, f"build_{name}")(**keywords)
         configs, styles = counted(len(manifest["configs"]), "config"), ", ".join(manifest["styles"])
         print(printable(f"Dataset: {keywords['out']} ({configs} of {styles})"))

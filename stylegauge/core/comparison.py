@@ -22,7 +22,7 @@ class Test(TypedDict):
 
 def difference(first: Measurement, second: Measurement, items: int) -> Test:
     """first − second. Their test items were resampled together."""
-    value = first.value - second.value
+    value, items = first.value - second.value, int(min(items, first.items, second.items))
     paired = item_variance(first.resampled - second.resampled, items)
     of_runs = [first.run_variance(), second.run_variance()]
     if first.shares_starts and second.shares_starts:

@@ -13,6 +13,8 @@ _BLOCK_CELLS = 4_000_000
 
 
 class Estimate(TypedDict):
+    """A value with its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -47,6 +49,7 @@ class Measurement:
     runs: np.ndarray
     resampled: np.ndarray
     shares_starts: bool = False  # run n of all such systems went on from one checkpoint
+    items: float = math.inf  # how many test items have a value, where some may not
 
     @property
     def value(self) -> float:

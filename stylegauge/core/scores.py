@@ -80,6 +80,8 @@ def measure(
             each.score(part.reshape(resamples, len(each.statistics), -1).swapaxes(0, 1)).mean(
                 axis=0
             ),
+            # A row that is left out has only zeros.
+            items=len(np.unique(of_row[each.statistics[:, rows].any(axis=(0, 2))])),
         )
         for (key, each), part in zip(scores.items(), np.split(sums, ends[:-1], axis=1), strict=True)
     }

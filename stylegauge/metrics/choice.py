@@ -45,6 +45,10 @@ def choose_metrics(
     for metric, _ in [*chosen, *of_the_user]:
         if not isinstance(getattr(metric, "name", None), str):
             raise UserError(f"Give {type(metric).__name__} a `name`: its key in the results.")
+        if type(metric).score is Metric.score and not metric.comes_with:
+            raise UserError(f"Give {metric.name} a method score(self, rewrites).")
+        if isinstance(metric.needs, str):
+            raise UserError(f"Write the needs of {metric.name} as a tuple: ({metric.needs!r},).")
         if missing := [need for need in metric.needs if need not in available]:
             check = _CURES.get(missing[0], f"{missing[0]!r}. Choose from: {', '.join(_CURES)}")
             raise UserError(f"The metric {metric.name} needs {check}.")
@@ -53,7 +57,7 @@ def choose_metrics(
 
 def _name_and_model(argument: object) -> tuple[str, PathLike | None]:
     match argument:
-        case str():
+        case str() if not argument.endswith("="):
             name, _, model = argument.partition("=")
         case (str() as name, str() | os.PathLike() | None as model):
             pass

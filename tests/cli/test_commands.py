@@ -81,7 +81,8 @@ def test_stdout_is_utf8_whatever_the_locale(cli, tmp_path, monkeypatch):
 def test_a_quoted_glob_is_not_expanded_on_windows(module, monkeypatch):
     import typer.core
 
-    app = importlib.import_module(f"stylegauge.{module}").app
+    module = importlib.import_module(f"stylegauge.{module}")
+    app = module.app if hasattr(module, "app") else module._app([])
     monkeypatch.setattr(typer.core, "os", SimpleNamespace(**vars(typer.core.os) | {"name": "nt"}))
     monkeypatch.setattr(sys, "argv", ["stylegauge", "--no-such-flag-$WORD"])
     monkeypatch.setenv("WORD", "expanded")  # in the same step as globs are

@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import stylegauge
 from stylegauge import UserError
@@ -76,6 +77,10 @@ def named(name, values=None):
         ("chrf", "needs human rewrites"),
         ("accuracy=model", "takes no model"),
         (["perplexity=a", "perplexity=b"], "two models"),
+        ("perplexity=", "NAME.=MODEL. or a Metric"),
+        (type("Mute", (stylegauge.Metric,), {"name": "mute"}), "a method score"),
+        (type("One", (Kept,), {"needs": "judge"}), "as a tuple"),
+        (type("Sly", (Kept,), {"score": lambda _, r: list(r.references)}), "reads the references"),
         ([len], "NAME.=MODEL. or a Metric"),
         (stylegauge.Metric, "a `name`"),
         (named("chrf"), "already use the name"),
@@ -116,3 +121,20 @@ def test_retrain_audits_other_sources_with_those_options(reviews, sources, tmp_p
     assert (theirs["accuracy"]["value"], theirs["mine"]["value"]) == (1, 4.5)
     assert results["settings"]["seed"] == 3 and "kept" in results["systems"]["baseline"]
     assert results["signatures"]["input_bleu"].endswith("average:sentence")
+
+
+def test_rows_that_a_metric_leaves_out_give_no_certainty(sources):
+    class Few(stylegauge.Metric):
+        name, is_share, bounds = "few", True, (0, 1)
+
+        def score(self, rewrites):
+            gaps = [math.nan] * (len(sources) - 3)
+            return [[run[0] != sources[0]] * 3 + gaps for run in rewrites.runs]
+
+    nothing = named("nothing", [[math.nan] * len(sources)] * 3)
+    systems = {"x": flipped(sources), "y": sources}
+    results = stylegauge.audit(systems, sources=sources, metric=[Few, nothing])
+    wilson = stats.binomtest(3, 3).proportion_ci(method="wilson")
+    assert results["systems"]["x"]["few"]["low"] == pytest.approx(wilson.low)
+    assert results["comparisons"][0]["metrics"]["few"]["p"] == 0.25
+    assert [w["system"] for w in results["warnings"] if w["code"] == "no_value"] == ["x", "y"]

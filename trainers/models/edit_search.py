@@ -32,6 +32,8 @@ class Weights(NamedTuple):
 
 
 class Draft(NamedTuple):
+    """A sentence after some edits."""
+
     ids: Ids
     is_new: tuple[bool, ...]  # such words are not edited again
     merit: float  # of its edits, each taken alone
@@ -52,6 +54,8 @@ def leanings(rates: torch.Tensor) -> torch.Tensor:
 
 
 class EditSearch:
+    """The beam search over edits."""
+
     def __init__(self, model: Any, style: int) -> None:
         self.model, self.style, self.sign = model, style, 2 * style - 1
         self.weights = weights = Weights(**model.config.search)

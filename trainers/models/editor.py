@@ -22,6 +22,8 @@ _BAG_SCALE = 3.0  # a rare word's weight gets few updates
 
 
 class EditorConfig(PreTrainedConfig):
+    """The editor's sizes, and the weights of its search."""
+
     model_type = "stylegauge-editor"
 
     def __init__(
@@ -46,12 +48,16 @@ class EditorConfig(PreTrainedConfig):
 
 
 class Reading(NamedTuple):
+    """What the two GRUs make of a batch of sentences."""
+
     ids: torch.Tensor  # [batch, token], with END on both sides
     from_left: torch.Tensor  # [batch, token, state + embedding]
     from_right: torch.Tensor
 
 
 class Editor(PreTrainedModel):
+    """Fills a gap with a phrase in a given style."""
+
     config_class = EditorConfig
     base_model_prefix = "editor"
 

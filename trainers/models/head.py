@@ -12,6 +12,8 @@ FORMAT = 1
 
 
 class StyleHeadConfig(PreTrainedConfig):
+    """A backbone's config, and the size of the head on it."""
+
     model_type = "stylegauge-head"
     sub_configs: ClassVar[dict[str, Any]] = {"backbone_config": AutoConfig}
 

@@ -13,6 +13,8 @@ KEY_BASE = 1 << 21
 
 
 class NgramConfig(PreTrainedConfig):
+    """The size of an n-gram model's table, and how it weighs a text."""
+
     model_type = "stylegauge-ngram"
 
     def __init__(
@@ -33,6 +35,8 @@ class NgramConfig(PreTrainedConfig):
 
 
 class NgramForSequenceClassification(PreTrainedModel):
+    """A linear classifier of the n-grams of `input_ids`."""
+
     config_class = NgramConfig
     base_model_prefix = "ngram"
     _no_split_modules: ClassVar[list[str]] = []

@@ -18,6 +18,8 @@ EXTRA_TOKENS = 3  # a rewrite may be this much longer than its source
 
 
 class RewriterConfig(PreTrainedConfig):
+    """The sizes of the GRU autoencoder."""
+
     model_type = "stylegauge-rewriter"
 
     def __init__(
@@ -48,6 +50,8 @@ class RewriterConfig(PreTrainedConfig):
 
 
 class Content(NamedTuple):
+    """What the encoder makes of a batch of sentences."""
+
     z: torch.Tensor  # [batch, content]
     memory: torch.Tensor  # [batch, token, state + embedding]: what the generator attends to
     mask: torch.Tensor  # [batch, token]
@@ -131,6 +135,8 @@ class Generator(nn.Module):
 
 
 class Decoding(NamedTuple):
+    """The generator's state between two steps."""
+
     content: Content
     keys: torch.Tensor  # [batch, token, attention]
     style: torch.Tensor  # [batch, style]
@@ -138,6 +144,8 @@ class Decoding(NamedTuple):
 
 
 class Rewriter(PreTrainedModel):
+    """The GRU encoder E and generator G."""
+
     config_class = RewriterConfig
     base_model_prefix = "rewriter"
 

@@ -46,9 +46,10 @@ class Bootstrap:
         self, measured: Mapping[str, Measurement], rows: np.ndarray | slice = slice(None)
     ) -> Scores:
         """A default metric that could not be measured is there too, as None."""
-        items = len(np.unique(self.task.groups[rows]))
+        groups = len(np.unique(self.task.groups[rows]))
         scores: Scores = {name: None for name, kind in METRICS.items() if kind.is_default}
         for name, measurement in measured.items():
+            items = int(min(groups, measurement.items))
             estimate = measurement.estimate(items, self.metrics[name].bounds)
             if self.metrics[name].is_share:  # at 0% or 100%, every resample is the same
                 wilson = wilson_interval(measurement.value, items)

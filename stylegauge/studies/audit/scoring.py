@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NoReturn
 
 import numpy as np
 
@@ -70,11 +71,28 @@ def add_scores(rewrites: Rewrites, metrics: Iterable[Metric]) -> Rewrites:
     for metric in metrics:
         if metric.name not in rewrites.scores and all(available[need] for need in metric.needs):
             with activity(f"scoring {metric.title}"):
-                scores = metric.score(rewrites)
+                scores = metric.score(_as_declared(rewrites, metric))
             named = scores if isinstance(scores, Mapping) else {metric.name: scores}
             for name in (metric.name, *(name for name in metric.comes_with if name in named)):
                 rewrites.scores[name] = _row_scores(name, named.get(name), rewrites)
     return rewrites
+
+
+class _Undeclared(Sequence[Sequence[str]]):
+    """Stands in for the references, which a metric must declare to be fair to the human rewrite."""
+
+    def __init__(self, metric: Metric) -> None:
+        self._message = f'{metric.name} reads the references. Give it needs = ("references",).'
+
+    def __len__(self, *_: object) -> NoReturn:
+        raise UserError(self._message)
+
+    __getitem__ = __len__
+
+
+def _as_declared(rewrites: Rewrites, metric: Metric) -> Rewrites:
+    is_declared = "references" in metric.needs
+    return rewrites if is_declared else replace(rewrites, references=_Undeclared(metric))
 
 
 def with_references(

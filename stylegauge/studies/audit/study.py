@@ -20,7 +20,7 @@ from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metric, Rewrites, Runs, UsersScore
 from stylegauge.studies.audit import inputs, verdicts
 from stylegauge.studies.audit.attack import attack_curves
-from stylegauge.studies.audit.checks import run_warnings, setup_warnings
+from stylegauge.studies.audit.checks import run_warnings, setup_warnings, warning
 from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.floors import floor_outputs
 from stylegauge.studies.audit.judge_quality import judge_quality
@@ -145,6 +145,12 @@ class Audit:
         warnings = [
             *run_warnings(outputs, task, options.lowercase),
             *verdicts.runaway_warnings(real, metrics[axes[-1]]),
+            *(
+                warning("no_value", f"{metric.title} has no value on any output.", name)
+                for name in outputs
+                for metric in self.metrics
+                if metric.name not in field.measured[name]
+            ),
             *verdicts.misleading_metrics(field, metrics),
             *setup_warnings(task, judge, self._floor_outputs, self.scorer.tokenisation.rows),
         ]
