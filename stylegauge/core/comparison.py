@@ -1,6 +1,6 @@
 """Paired comparisons of systems, corrected for their number."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -72,14 +72,20 @@ def lead(test: Test) -> int:
     return int(np.sign(test["difference"]["value"])) if test["p"] < LEVEL else 0
 
 
-def pareto_verdict(tests: Mapping[str, Test], axes: Sequence[str]) -> tuple[str, int]:
-    """The verdict's code, and the better system as in `lead`."""
-    leads = [sign for axis in axes if axis in tests and (sign := lead(tests[axis]))]
+def pareto_verdict(
+    tests: Mapping[str, Test], axes: Sequence[str], lower_is_better: Collection[str] = ()
+) -> tuple[str, int]:
+    """The verdict's code, and 1 where the first system is the better, −1 the second, or else 0."""
+    leads = [
+        -sign if axis in lower_is_better else sign
+        for axis in axes
+        if axis in tests and (sign := lead(tests[axis]))
+    ]
     if not leads:
         return "no_difference", 0
     if len(set(leads)) > 1:
         return "trade_off", 0
-    return ("better_on_both" if len(leads) > 1 else "better_on_one"), leads[0]
+    return ("better_on_both" if len(leads) == len(axes) > 1 else "better_on_one"), leads[0]
 
 
 def pareto_front(points: Mapping[str, Sequence[float]]) -> list[str]:

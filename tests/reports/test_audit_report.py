@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 
@@ -32,7 +33,9 @@ def test_the_page(folder, open_report):
         assert all(name in text for name in [*NAMES, "copy", "keywords", "human"])
     assert f"{NAMES[0]} bad bad" in page.locator("#table-examples").inner_text()
     verdict = page.locator("#verdict").inner_text()
-    assert "Variance between runs unknown" in verdict and "beat the keywords floor" in verdict
+    assert "Variance between runs unknown" in verdict
+    assert re.search(r"shown to beat the [\w, ]*keywords[\w, ]* floor", verdict)
+    assert "keywords" in page.locator("#table-floors").inner_text()
 
 
 def test_csv_cells_are_no_formulas(folder):

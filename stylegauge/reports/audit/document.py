@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from stylegauge.reports.audit import figures, tables
+from stylegauge.reports.audit import figures, floors, tables
+from stylegauge.reports.audit.metrics import main_metrics, papers_metrics
 from stylegauge.reports.audit.verdict import verdict
 from stylegauge.reports.document import Block, Document, Paragraph, Section
 from stylegauge.reports.numbers import counted, listed, with_interval
@@ -19,7 +20,7 @@ _TERMS = (
     "Input-BLEU compares an output with its source, and "
     "reference BLEU with human rewrites. G-score is the geometric mean of accuracy and reference "
     "BLEU. The floors are trivial systems: a score that they reach proves nothing. The human "
-    "rewrite is a yardstick: a metric that puts a floor above it cannot rank systems."
+    "rewrite is a yardstick: a metric that puts a cheat above it cannot rank systems."
 )
 _CREDIT = (
     "The three metrics, the retraining and the attack follow Tikhonov, Shibaev, Nagaev, Nugmanova "
@@ -30,23 +31,25 @@ _CREDIT = (
 
 def audit_document(results: AuditResults, rows: "pa.Table | None") -> Document:
     systems, test = results["systems"].values(), results["test"]
-    main = [metric for metric in tables.MAIN if metric in results["metrics"]]
-    bleus = [metric for metric in ("reference_bleu", "input_bleu") if metric in main]
+    main = main_metrics(results)
     scores: list[Block] = [Paragraph(_TERMS), tables.scores_table("results", results, main)]
     if more := [metric for metric in results["metrics"] if metric not in main]:
         scores.append(tables.scores_table("more_metrics", results, more))
+    scores.append(floors.described(results))
+    if let_through := results.get("floors_let_through"):
+        scores.append(floors.let_through_table(results, let_through))
     if by := results.get("by"):
         scores.append(tables.by_table(results, by))
     if results["judge"]:
         scores.append(_judge(results["judge"]))
-        scores += [figures.trade_off_figure(results, metric) for metric in bleus]
-    scores.append(figures.ranking_figure(results, bleus[0]))
+    scores += figures.score_figures(results)
     faults: list[Block] = [tables.symptoms_table(results)]
     if rows is not None and (examples := tables.examples_table(results, rows)).rows:
         faults.append(examples)
     sections = [Section("Results", scores), Section("Faults in the outputs", faults)]
     if results["attacker"]:
-        attack: list[Block] = [tables.attack_table(results), figures.attack_figure(results, main)]
+        curves = figures.attack_figure(results, papers_metrics(results))
+        attack: list[Block] = [tables.attack_table(results), curves]
         sections.append(Section("Can it be gamed?", attack))
     sections.append(Section("Comparisons", [tables.comparisons_table(results)]))
     if any(len(system["directions"]) > 1 for system in systems):

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from stylegauge.core.comparison import pareto_front
-from stylegauge.reports.audit.metrics import shown
+from stylegauge.metrics import METRICS
+from stylegauge.reports.audit.metrics import Shown, shown
 from stylegauge.reports.document import Figure
-from stylegauge.studies.audit.floors import FLOORS
+from stylegauge.studies.audit.floors import FLOORS, is_yardstick
 from stylegauge.studies.audit.results import (
     AuditResults,
     SystemResults,
@@ -51,44 +52,70 @@ def _legend(canvas: "Canvas", handles: "Mapping[str, Artist]") -> None:
     canvas.legend(list(handles.values()), list(handles), loc="outside right center", fontsize=8)
 
 
-def trade_off_figure(results: AuditResults, metric: str) -> Figure:
-    systems = {name: s for name, s in results["systems"].items() if score_of(s, metric)}
-    accuracy = results["axes"][0]
+def score_figures(results: AuditResults) -> list[Figure]:
+    """Those of the axes, then the paper's."""
+    first, *others = axes = results["axes"]
+    bleus = [metric for metric in ("reference_bleu", "input_bleu") if metric in results["metrics"]]
+    figures = [_trade_off_figure(results, first, other) for other in others]
+    if not others:
+        figures.append(_ranking_figure(results, first))
+    if results["judge"]:
+        accuracy = "honest_accuracy" if "honest_accuracy" in axes else "accuracy"
+        figures += [_trade_off_figure(results, accuracy, bleu) for bleu in bleus]
+    figures.append(_ranking_figure(results, bleus[0]))
+    by_name: dict[str, Figure] = {}
+    for figure in figures:
+        by_name.setdefault(figure.name, figure)
+    return list(by_name.values())
+
+
+def _file_name(results: AuditResults, metric: str) -> str:
+    """A user's name for a score may be no name for a file."""
+    return metric if metric in METRICS else f"axis{results['axes'].index(metric) + 1}"
+
+
+def _trade_off_figure(results: AuditResults, upward: str, across: str) -> Figure:
+    systems = {
+        name: system
+        for name, system in results["systems"].items()
+        if score_of(system, upward) and score_of(system, across)
+    }
+    x_axis, y_axis = shown(results, across), shown(results, upward)
 
     def draw(canvas: "Canvas") -> None:
         axes, handles, styles, means = canvas.subplots(), {}, _styles(results), {}
         for name, system in systems.items():
-            (x, x_error), (y, y_error) = (
-                _point(results, system, metric),
-                _point(results, system, accuracy),
-            )
+            x, x_error = _point(results, system, across)
+            y, y_error = _point(results, system, upward)
             axes.errorbar(x, y, y_error, x_error, color=styles[name]["color"], linewidth=1)
-            title = f"{name} (floor)" if system["floor"] == name != "human" else name
+            is_unmarked = system["floor"] == name and not is_yardstick(system["floor"])
+            title = f"{name} (floor)" if is_unmarked else name
             (handles[title],) = axes.plot(x, y, linestyle="none", markersize=6, **styles[name])
             if len(system["runs"]) > 1:
-                runs = runs_of(system, metric), np.multiply(runs_of(system, accuracy), 100)
+                runs = (_runs(results, system, metric) for metric in (across, upward))
                 axes.scatter(*runs, s=12, alpha=0.45, linewidths=0, **styles[name])
             if not system["floor"]:
-                means[name] = (x, y)
+                means[name] = (x_axis.sign * x, y_axis.sign * y)
         if len(front := sorted(means[name] for name in pareto_front(means))) > 1:
-            line = axes.step(
-                *np.transpose(front), "--", where="pre", color="0.6", linewidth=1, zorder=0
-            )
+            corners = np.multiply(front, [x_axis.sign, y_axis.sign]).T
+            line = axes.step(*corners, "--", where="pre", color="0.6", linewidth=1, zorder=0)
             handles["Pareto front"] = line[0]
-        axes.set(xlabel=shown(results, metric).heading, ylabel=shown(results, accuracy).heading)
+        axes.set(xlabel=_axis_label(x_axis), ylabel=_axis_label(y_axis))
         _legend(canvas, handles)
 
     caption = (
-        f"{shown(results, accuracy).label.capitalize()} against {shown(results, metric).label}, "
+        f"{y_axis.label[:1].upper()}{y_axis.label[1:]} against {x_axis.label}, "
         "with 95% intervals. Small points are single runs. Where several systems are passed by no "
         "other on both, a dashed line joins them."
     )
-    return Figure(f"accuracy_{metric}", caption, (7, max(4, 0.2 * len(systems))), draw)
+    name = f"{_file_name(results, upward).removeprefix('honest_')}_{_file_name(results, across)}"
+    return Figure(name, caption, (7, max(4, 0.2 * len(systems))), draw)
 
 
-def ranking_figure(results: AuditResults, metric: str) -> Figure:
+def _ranking_figure(results: AuditResults, metric: str) -> Figure:
+    display = shown(results, metric)
     systems = [(name, s) for name, s in results["systems"].items() if score_of(s, metric)]
-    systems.sort(key=lambda pair: _point(results, pair[1], metric)[0])
+    systems.sort(key=lambda pair: display.sign * _point(results, pair[1], metric)[0])
 
     def draw(canvas: "Canvas") -> None:
         axes = canvas.subplots()
@@ -97,16 +124,24 @@ def ranking_figure(results: AuditResults, metric: str) -> Figure:
             axes.barh(
                 place, value, 0.65, xerr=error, color="0.75" if system["floor"] else "#6aa5d8"
             )
-            if len(runs := runs_of(system, metric)) > 1:
+            if len(runs := _runs(results, system, metric)) > 1:
                 axes.scatter(runs, [place] * len(runs), s=6, color="black", zorder=3)
         axes.set_yticks(range(len(systems)), [name for name, _ in systems])
-        axes.set(xlabel=shown(results, metric).heading)
+        axes.set(xlabel=_axis_label(display))
 
     caption = (
-        f"Each system's {shown(results, metric).label}, with 95% intervals and a point per run. "
+        f"Each system's {display.label}, with 95% intervals and a point per run. "
         "The floors and the human rewrite are grey."
     )
-    return Figure(metric, caption, (6, 0.8 + 0.26 * len(systems)), draw)
+    return Figure(_file_name(results, metric), caption, (6, 0.8 + 0.26 * len(systems)), draw)
+
+
+def _runs(results: AuditResults, system: SystemResults, metric: str) -> np.ndarray:
+    return np.multiply(runs_of(system, metric), shown(results, metric).scale)
+
+
+def _axis_label(display: Shown) -> str:
+    return display.heading + " (lower is better)" * (not display.higher_is_better)
 
 
 def attack_figure(results: AuditResults, metrics: list[str]) -> Figure:

@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 from stylegauge.core.comparison import lead
-from stylegauge.reports.audit.metrics import shown
-from stylegauge.reports.audit.verdict import finding
+from stylegauge.reports.audit.findings import finding
+from stylegauge.reports.audit.metrics import main_metrics, papers_metrics, shown
 from stylegauge.reports.document import Table
 from stylegauge.reports.numbers import MISSING, number, p_value, spread
+from stylegauge.studies.audit.floors import is_yardstick
 from stylegauge.studies.audit.results import (
     AuditResults,
     By,
@@ -20,7 +21,6 @@ from stylegauge.studies.audit.results import (
 if TYPE_CHECKING:
     import pyarrow as pa
 
-MAIN = ("accuracy", "honest_accuracy", "input_bleu", "reference_bleu")
 Record = dict[str, object]
 SYMPTOMS = {
     "copy": "copies the input",
@@ -45,7 +45,7 @@ def _headings(results: AuditResults, metrics: list[str]) -> list[str]:
 
 def _runs(system: SystemResults) -> str:
     if system["floor"]:
-        return "yardstick" if system["floor"] == "human" else "floor"
+        return "yardstick" if is_yardstick(system["floor"]) else "floor"
     return f"{len(system['runs'])}{'†' * (not system['run_variance_known'])}"
 
 
@@ -76,10 +76,14 @@ def _method(results: AuditResults, metrics: list[str]) -> str:
         )
         if results["systems"][settings["baseline"]]["floor"]:
             parts.append("Floors are not tested against each other.")
-    if any(system["floor"] == "human" and score_of(system, "reference_bleu") for system in systems):
+    if any(
+        is_yardstick(system["floor"]) and score_of(system, "reference_bleu") for system in systems
+    ):
         parts.append(
             "The human rewrite has one reference fewer, and is compared on those that remain."
         )
+    if settings.get("normalise"):
+        parts.append("All texts were given one casing and tokenisation first.")
     if "accuracy" in metrics and results["judge"]:
         parts.append(f"Judge: {results['judge']['name']}.")
     for metric in metrics:
@@ -115,12 +119,12 @@ def _parts_table(
     parts: dict[str, list[tuple[str, Scores]]],
 ) -> Table:
     """`parts` are each system's scores on each part of the test set."""
-    metrics, rows = [metric for metric in MAIN if metric in results["metrics"]], []
+    metrics, rows = main_metrics(results), []
     records: list[Record] = []
     for system, of_system in parts.items():
         for part, scores in of_system:
             rows.append(
-                [system, part, *(shown(results, m).with_interval(scores[m]) for m in metrics)]
+                [system, part, *(shown(results, m).with_interval(scores.get(m)) for m in metrics)]
             )
             records.append({"system": system, "direction" if name == "directions" else "by": part})
             for metric in results["metrics"]:
@@ -223,7 +227,7 @@ def examples_table(results: AuditResults, rows: "pa.Table") -> Table:
 
 
 def attack_table(results: AuditResults) -> Table:
-    metrics = [metric for metric in MAIN if metric in results["metrics"]]
+    metrics = papers_metrics(results)
     rows, records = [], []
     for name, system in results["systems"].items():
         if curves := system.get("attack"):

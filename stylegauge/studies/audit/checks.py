@@ -20,8 +20,9 @@ def warning(code: str, message: str, system: str | None = None) -> AuditWarning:
 
 
 def run_warnings(
-    systems: Mapping[str, Runs], task: Task, lowercase: bool
+    systems: Mapping[str, Runs], task: Task, lowercase: bool, normalise: bool
 ) -> Iterator[AuditWarning]:
+    """The texts are as the user gave them: normalising would hide a wrapper, but not remove it."""
     alignment = AlignmentCheck(task.sources, task.targets)
     references = [text for row in task.references for text in row]
     others, others_name = (references, "references") if references else (task.sources, "sources")
@@ -34,8 +35,9 @@ def run_warnings(
                 yield warning("misaligned", which + problem, name)
             if wrapping := find_wrapping(outputs, "outputs", task.sources):
                 yield warning("wrapped", which + wrapping.message, name)
-            if problem := form_problem(outputs, others, others_name, lowercase):
-                yield warning("tokenisation", which + problem, name)
+            if not normalise and (problem := form_problem(outputs, others, others_name, lowercase)):
+                cure = " --normalise gives all texts one casing and tokenisation."
+                yield warning("tokenisation", which + problem + cure, name)
             if (share := _share_of_references(outputs, task)) > _LEAKED:
                 message = (
                     f"{which}{share:.0%} of the outputs are one of the references, word for word. "

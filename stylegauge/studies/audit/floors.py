@@ -79,6 +79,13 @@ def floor_outputs(task: Task) -> dict[str, list[str]]:
     return outputs
 
 
+def learned_from(task: Task, floors: Collection[str]) -> Literal["train", "test"] | None:
+    """The split that taught these floors the styles, if any of them learns."""
+    if not any(FLOORS[name].learn for name in floors):
+        return None
+    return "test" if task.train is None else "train"
+
+
 def without_words(unwanted: Collection[str], text: str) -> str:
     """A contraction or a starred word goes as a whole, and the punctuation around it stays."""
     spans: list[tuple[int, int]] = []

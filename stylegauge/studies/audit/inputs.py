@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +26,6 @@ from stylegauge.studies.audit.task_files import from_files
 
 # The other keys of a system's results, and the other columns of its rows.
 _TAKEN = {
-    *METRICS,
     *SYMPTOMS,
     *SystemResults.__annotations__,
     *("system", "run", "row", "source", "output", "target_style", "judged_style"),
@@ -96,13 +95,22 @@ def _check_not_the_sources(run: Values, task: Task) -> None:
         )
 
 
-def check_names(names: Sequence[str]) -> None:
-    """Those of the user's own metrics and scores."""
+def check_names(names: Sequence[str], asked_for: Collection[str] = ()) -> None:
+    """Those of the user's own metrics and scores.
+
+    A built-in metric that needs a model keeps its name only where it was `asked_for`, so that a
+    new one does not take away a name that users already give to their own scores.
+    """
+    taken = {*_TAKEN, *asked_for, *(n for n in names if _is_always_taken(n))}
     for name, count in Counter(names).items():
         if not isinstance(name, str) or name != without_surrogates(name):
             raise UserError(f"A score's name must be text, not {name!r}.")
-        if name in _TAKEN or count > 1:
+        if name in taken or count > 1:
             raise UserError(f"The results already use the name {name!r}. Name yours otherwise.")
+
+
+def _is_always_taken(name: str) -> bool:
+    return name in METRICS and (METRICS[name].is_default or name == "honest_g_score")
 
 
 def read_scores(

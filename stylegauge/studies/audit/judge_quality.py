@@ -22,9 +22,9 @@ def judge_quality(judge: Judge, task: Task) -> JudgeQuality:
     targets = task.targets
 
     def accuracy(rows: list[int], texts: list[str], styles: list[str]) -> Estimate | None:
-        return (
-            clustered_share(judge(texts) == np.array(styles), task.groups[rows]) if rows else None
-        )
+        if not rows:
+            return None
+        return clustered_share(judge(task.as_scored(texts)) == np.array(styles), task.groups[rows])
 
     def rewrites(rows: list[int]) -> tuple[list[int], list[str], list[str]]:
         rows = [row for row in rows if task.references[row]]

@@ -35,11 +35,18 @@ class AuditOptions:
     score: Mapping[str, object] | Iterable[str] | None = option(
         "METRIC:NAME=PATH", "Your own score per line; repeat it.", repeats=True
     )
+    axis: str | Iterable[str] | None = option(
+        "METRIC",
+        "What the verdicts rest on; repeat it. [default: quality if it was asked for, or else "
+        "accuracy and reference BLEU]",
+        repeats=True,
+    )
     baseline: str | None = option("NAME", "Mark differences from this system.")
     tokenize: str = option(
         "NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh… auto fits the script.", "auto"
     )
     lowercase: bool = switch("BLEU and chrF ignore case.")
+    normalise: bool = switch("Give all texts one casing and tokenisation before every metric.")
     sentence_bleu: bool = switch("Average sentence BLEU, not corpus BLEU.")
     attack: bool = switch("Run the duplicate attack, as retrain always does.")
     attack_batch: int | None = option("N", "Rows that may borrow from each other. [default: all]")
@@ -57,7 +64,12 @@ class AuditOptions:
             self.attack_batch = whole_number("--attack-batch", self.attack_batch, least=2)
         if not isinstance(self.metric, Mapping):
             self.metric = listed(self.metric)
+        self.axis = listed(self.axis)
         self.column = pairs("--column", "ROLE=NAME", self.column)
+
+    @property
+    def chosen_axes(self) -> list[str]:
+        return list(dict.fromkeys(listed(self.axis)))
 
     def asked_metrics(self) -> list[Metrics]:
         """`metric`, and what its aliases add."""

@@ -1,28 +1,39 @@
 """The verdicts: every pair of systems, and every system against each floor and the human."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from stylegauge.core.comparison import Test, compare, lead, pareto_verdict
+from stylegauge.core.comparison import Test, compare, lead, pareto_front, pareto_verdict
+from stylegauge.studies.audit.axes import product_of
 from stylegauge.studies.audit.estimates import Measured
-from stylegauge.studies.audit.floors import FLOORS
-from stylegauge.studies.audit.results import Comparison
+from stylegauge.studies.audit.floors import FLOORS, is_yardstick
+from stylegauge.studies.audit.results import Comparison, LetThrough
 
 
 @dataclass(frozen=True)
 class Field:
-    """Everything that was scored. `floors` maps a name to copy, keywords or human."""
+    """Everything that was scored. `floors` maps a name to its key in `FLOORS`."""
 
     measured: Measured
     beside_human: Measured  # the same, against the references that remain without the human's
     floors: Mapping[str, str]
     axes: Sequence[str]
     items: int
+    lower_is_better: Collection[str] = ()
+    # Of the paper's axes, accuracy still decides against a human rewrite that has no BLEU.
+    needs_every_axis: bool = False
 
     @property
     def systems(self) -> list[str]:
         return [name for name in self.measured if name not in self.floors]
+
+    @property
+    def humans(self) -> list[str]:
+        return [name for name, floor in self.floors.items() if is_yardstick(floor)]
+
+    def sign(self, metric: str) -> int:
+        return -1 if metric in self.lower_is_better else 1
 
     def among_systems(self) -> list[Comparison]:
         return self._compare(list(combinations(self.systems, 2)))
@@ -30,22 +41,45 @@ class Field:
     def with_floors(self) -> list[Comparison]:
         return self._compare([(name, floor) for floor in self.floors for name in self.systems])
 
-    def trivial_against_human(self) -> list[Comparison]:
+    def cheats_against_human(self) -> list[Comparison]:
         cheats = [name for name, floor in self.floors.items() if FLOORS[floor].role == "cheat"]
-        humans = [name for name, floor in self.floors.items() if floor == "human"]
-        return self._compare([(a, b) for b in humans for a in cheats])
+        return self._compare([(cheat, human) for human in self.humans for cheat in cheats])
+
+    def pareto_front(self) -> list[str]:
+        """A system that lacks an axis has no place on it, and input-BLEU alone rules none out."""
+        axes = [] if list(self.axes) == ["input_bleu"] else self.axes
+        return pareto_front(
+            {
+                name: [self.sign(axis) * self.measured[name][axis].value for axis in axes]
+                for name in self.systems
+                if all(axis in self.measured[name] for axis in axes)
+            }
+        )
+
+    def let_through(self, metric: str) -> LetThrough | None:
+        """None where no floor has the metric, or nothing to hold it against."""
+        humans = [name for name in self.humans if metric in self.beside_human[name]]
+        terms, sign = self.beside_human if humans else self.measured, self.sign(metric)
+        values = {name: each[metric].value for name, each in terms.items() if metric in each}
+        rivals = humans or [name for name in self.systems if name in values]
+        floors = [name for name in self.floors if name in values and name not in self.humans]
+        if not (rivals and floors):
+            return None
+        best = max(rivals, key=lambda name: sign * values[name])
+        passing = [name for name in floors if round(sign * (values[name] - values[best]), 9) >= 0]
+        return {"against": best, "value": values[best], "floors": {n: values[n] for n in passing}}
 
     def _compare(self, pairs: list[tuple[str, str]]) -> list[Comparison]:
         """One family of comparisons, over which p is adjusted."""
         sides = []
         for first, second in pairs:
-            terms = self.beside_human if self.floors.get(second) == "human" else self.measured
+            terms = self.beside_human if second in self.humans else self.measured
             sides.append((terms[first], terms[second]))
         tests = compare(sides, self.items, self.axes)
         return [self._conclude(*pair, each) for pair, each in zip(pairs, tests, strict=True)]
 
     def _conclude(self, first: str, second: str, tests: dict[str, Test]) -> Comparison:
-        verdict, leader = pareto_verdict(tests, self.axes)
+        verdict, leader = pareto_verdict(tests, self.axes, self.lower_is_better)
         pair: Comparison = {
             "first": first,
             "second": second,
@@ -55,11 +89,15 @@ class Field:
             "run_variance_known": False,  # the study knows
             "withheld": [],
         }
-        if _only_input_bleu_leads(tests, self.axes):
+        lacks_axis = self.needs_every_axis and not all(axis in tests for axis in self.axes)
+        if lacks_axis:
+            withhold(pair, "not_scored")
+        elif _only_input_bleu_leads(tests, self.axes):
             withhold(pair, "input_bleu_alone")
         if floor := self.floors.get(second):
-            metrics = pair["decided_by"] = _deciding_metrics(floor, tests, self.axes)
-            is_ahead = pareto_verdict(tests, metrics)[1] > 0
+            metrics = [] if lacks_axis else _deciding_metrics(floor, tests, self.axes)
+            pair["decided_by"] = metrics
+            is_ahead = pareto_verdict(tests, metrics, self.lower_is_better)[1] > 0
             beats = is_ahead and not _only_input_bleu_leads(tests, metrics)
             pair["beats_floor"] = beats if metrics else None
         return pair
@@ -84,8 +122,7 @@ def _only_input_bleu_leads(tests: Mapping[str, Test], axes: Sequence[str]) -> bo
 
 def _deciding_metrics(floor: str, tests: Mapping[str, Test], axes: Sequence[str]) -> list[str]:
     """Copying has the highest BLEU, so by the two axes alone nothing would beat it."""
-    product = "honest_g_score" if "honest_accuracy" in axes else "g_score"
-    if product in tests:
+    if (product := product_of(axes)) and product in tests:
         return [product]
     present = [axis for axis in axes if axis in tests]
     return [

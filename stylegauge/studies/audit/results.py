@@ -109,6 +109,16 @@ class Settings(TypedDict):
     attack_batch: int | None
     seed: int
     resamples: int
+    normalise: NotRequired[bool]
+    axis: NotRequired[list[str] | None]
+
+
+class LetThrough(TypedDict):
+    """The floors that score at least as well as `against`: the human rewrite or the best system."""
+
+    against: str
+    value: float
+    floors: dict[str, float]
 
 
 class AuditResults(TypedDict):
@@ -130,6 +140,8 @@ class AuditResults(TypedDict):
     comparisons: list[Comparison]
     floor_comparisons: list[Comparison]
     warnings: list[AuditWarning]
+    floors_let_through: NotRequired[dict[str, LetThrough]]  # by metric
+    floors_learn_from: NotRequired[Literal["train", "test"] | None]
     own_metrics: NotRequired[dict[str, Display]]  # where the user passed a Metric
     training: NotRequired[Mapping[str, object]]
 

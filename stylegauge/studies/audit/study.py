@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from stylegauge.arguments import pairs
-from stylegauge.core.comparison import pareto_front
 from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.intervals import RESAMPLES
 from stylegauge.core.progress import Countdown
@@ -20,9 +19,17 @@ from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metric, Rewrites, Runs, UsersScore
 from stylegauge.studies.audit import inputs, verdicts
 from stylegauge.studies.audit.attack import attack_curves
+from stylegauge.studies.audit.axes import (
+    QUALITY,
+    check_axes,
+    gamed_axes,
+    papers_axes,
+    papers_bleu,
+    product_of,
+)
 from stylegauge.studies.audit.checks import run_warnings, setup_warnings, warning
 from stylegauge.studies.audit.estimates import Bootstrap
-from stylegauge.studies.audit.floors import floor_outputs
+from stylegauge.studies.audit.floors import FLOORS, floor_outputs, is_yardstick, learned_from
 from stylegauge.studies.audit.judge_quality import judge_quality
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.pairs import Field
@@ -48,7 +55,9 @@ class Audit:
     """
 
     def __init__(self, task: Task, options: AuditOptions, run_counts: Mapping[str, int]) -> None:
-        self.task, self.options = task, options
+        self._given_task, self.options = task, options
+        self._users_scores = inputs.read_scores(options, run_counts, task)
+        self.task = task = task.normalised() if options.normalise else task
         self._floors: dict[str, str] = {}
         self._floor_outputs = floor_outputs(task)
         for floor in self._floor_outputs:
@@ -58,23 +67,25 @@ class Audit:
             self._floors[name] = floor
         if options.baseline is not None:
             check_choice("--baseline", options.baseline, [*run_counts, *self._floors])
-        self._users_scores = inputs.read_scores(options, run_counts, task)
         self._label_map = pairs("--label-map", "LABEL=STYLE", options.label_map) or None
         self.judge = load_judge(options.judge, task, self._label_map, options.trust_remote_code)
         self.scorer = Scorer(
             task, self.judge, options.tokenize, options.lowercase, options.sentence_bleu
         )
-        self.metrics = self._load_metrics()
+        self.metrics = self._load_metrics(run_counts)
         wants_attack = options.attack or options.attack_model or options.attack_batch
         self.attacker = self._load_attacker() if wants_attack else None
 
-    def _load_metrics(self) -> list[Metric]:
+    def _load_metrics(self, systems: Collection[str]) -> list[Metric]:
         available = {"judge": self.judge is not None, "references": self.task.has_references}
-        chosen = choose_metrics(
-            self.options.asked_metrics(), [need for need, is_met in available.items() if is_met]
-        )
-        users = [metric.name for metric, _ in chosen if not _is_built_in(metric)]
-        inputs.check_names([*users, *self._users_scores])
+        needs_met = [need for need, is_met in available.items() if is_met]
+        asked, axes = self.options.asked_metrics(), self.options.chosen_axes
+        users = [m.name for m, _ in choose_metrics(asked, needs_met) if not _is_built_in(m)]
+        users += self._users_scores
+        built_in_axes = [axis for axis in axes if axis in METRICS and axis not in users]
+        chosen = choose_metrics([*asked, built_in_axes], needs_met)
+        inputs.check_names(users, [metric.name for metric, _ in chosen if _is_built_in(metric)])
+        check_axes(axes, dict.fromkeys([*METRICS, *users]), self._users_scores, systems)
         for metric, model in chosen:
             if model is not None:
                 metric.load(model, self.options.trust_remote_code)
@@ -101,10 +112,22 @@ class Audit:
 
         Run n of all the systems in `sharing_starts` went on from one checkpoint.
         """
-        task, options, systems = self.task, self.options, self._score(outputs)
-        real = {name: systems[name] for name in outputs}
-        axes = verdicts.choose_axes(real, task.has_references)
-        scoring = [*self.metrics, *verdicts.floor_metrics(axes)]
+        task, options, runs_of = self.task, self.options, self._with_floors(outputs)
+        systems = self._score(runs_of)
+        as_given = {
+            name: replace(rewrites, runs=runs_of[name], sources=self._given_task.sources)
+            for name, rewrites in systems.items()
+        }
+        real = {name: as_given[name] for name in outputs}
+        chosen_axes = options.chosen_axes or [
+            metric.name
+            for metric in self.metrics
+            if metric.name == QUALITY and _is_built_in(metric)
+        ]
+        axes = chosen_axes or papers_axes(real, task.has_references)
+        scoring = list(self.metrics)
+        if (product := product_of(axes)) and product not in (metric.name for metric in scoring):
+            scoring.append(METRICS[product]())
         for rewrites in systems.values():
             add_scores(rewrites, scoring)
         metrics = {metric.name: metric for metric in scoring}
@@ -113,8 +136,9 @@ class Audit:
         beside_human = {
             name: with_references(rewrites, task.other_references, scoring)
             for name, rewrites in systems.items()
-            if "human" in self._floor_outputs
+            if any(map(is_yardstick, self._floor_outputs))
         }
+        lower_is_better = {name for name, metric in metrics.items() if not metric.higher_is_better}
 
         def field_on(rows: np.ndarray | None) -> Field:
             measured = bootstrap.measure(systems, rows)
@@ -126,15 +150,27 @@ class Audit:
                 bootstrap.measure(beside_human, rows),
                 int(task.groups.max()) + 1,
             )
-            return Field(measured, on_equal_terms, self._floors, axes, items)
+            return Field(
+                measured,
+                on_equal_terms,
+                self._floors,
+                axes,
+                items,
+                lower_is_better,
+                bool(chosen_axes),
+            )
 
         field = field_on(None)
-        summaries = summarise(systems, self._floors, field.measured, bootstrap)
+        summaries = summarise(as_given, self._floors, field.measured, bootstrap)
         if self.attacker is not None:
             countdown = Countdown(len(outputs))
-            for name, runs in outputs.items():
+            for name in outputs:
                 summaries[name]["attack"] = attack_curves(
-                    runs, self.scorer, self.attacker, options.attack_batch, options.seed
+                    systems[name].runs,
+                    self.scorer,
+                    self.attacker,
+                    options.attack_batch,
+                    options.seed,
                 )
                 countdown.step(f"attacked {name}")
         judge = None
@@ -142,9 +178,12 @@ class Audit:
             judge = cast(
                 JudgeResults, {**self.judge.description, **judge_quality(self.judge, task)}
             )
+        bleu = papers_bleu(task.has_references)
+        swayed = list(dict.fromkeys([bleu, *verdicts.pooling_words(real, axes)]))
         warnings = [
-            *run_warnings(outputs, task, options.lowercase),
-            *verdicts.runaway_warnings(real, metrics[axes[-1]]),
+            *run_warnings(outputs, self._given_task, options.lowercase, options.normalise),
+            *verdicts.runaway_warnings(real, [metrics[name] for name in swayed]),
+            *gamed_axes(real, axes),
             *(
                 warning("no_value", f"{metric.title} has no value on any output.", name)
                 for name in outputs
@@ -154,40 +193,58 @@ class Audit:
             *verdicts.misleading_metrics(field, metrics),
             *setup_warnings(task, judge, self._floor_outputs, self.scorer.tokenisation.rows),
         ]
-        comparisons, floor_comparisons = verdicts.conclude(field, field_on, warnings, real)
+        # To a mean over rows, a runaway output is one bad row, and casts no doubt.
+        doubts = [w for w in warnings if w["code"] != "runaway" or set(swayed) & set(axes)]
+        comparisons, floor_comparisons = verdicts.conclude(field, field_on, doubts, real)
         for pair in (*comparisons, *floor_comparisons):
             sides = summaries[pair["first"]], summaries[pair["second"]]
             pair["run_variance_known"] = all(side["run_variance_known"] for side in sides)
-        deciding = [] if axes == ["input_bleu"] else axes
-        example = next(iter(real.values()))
+        present = [m for m in metrics if any(m in each for each in field.measured.values())]
         results: AuditResults = {
             "kind": "audit",
             "format": RESULTS_FORMAT,
             "versions": versions(),
             "settings": self._settings(),
-            "test": task.describe(),
+            "test": self._given_task.describe(),
             "by": self._describe_parts(),
             "judge": judge,
             "attacker": self.attacker.description if self.attacker else None,
-            "signatures": {m.name: text for m in self.metrics if (text := m.signature(example))},
-            "metrics": [m for m in metrics if any(m in each for each in field.measured.values())],
+            "signatures": self._signatures(next(iter(systems.values()))),
+            "metrics": present,
             "axes": axes,
             "systems": summaries,
-            "pareto_front": pareto_front(
-                {name: [field.measured[name][a].value for a in deciding] for name in outputs}
-            ),
+            "pareto_front": field.pareto_front(),
             "comparisons": comparisons,
             "floor_comparisons": floor_comparisons,
             "warnings": warnings,
+            "floors_let_through": {m: entry for m in present if (entry := field.let_through(m))},
+            "floors_learn_from": learned_from(task, self._floor_outputs),
         }
-        if users := {m.name: m.display() for m in scoring if not _is_built_in(m)}:
+        # A user's score may have the name of a built-in metric that was not asked for.
+        if users := {
+            name: metric.display()
+            for name, metric in metrics.items()
+            if not _is_built_in(metric) and (name not in self._users_scores or name in METRICS)
+        }:
             results["own_metrics"] = users
-        return results, partial(row_table, systems, metrics)
+        return results, partial(row_table, systems, as_given, metrics)
 
-    def _score(self, outputs: Mapping[str, Runs]) -> dict[str, Rewrites]:
+    def _with_floors(self, outputs: Mapping[str, Runs]) -> dict[str, Runs]:
+        """A floor that is read off the test set has its texts as the user gave them."""
+        floors = {
+            name: [FLOORS[floor].read(self._given_task) or self._floor_outputs[floor]]
+            for name, floor in self._floors.items()
+        }
+        return {**outputs, **floors}
+
+    def _signatures(self, example: Rewrites) -> dict[str, str]:
+        suffix = "|normalised:yes" * self.options.normalise
+        return {m.name: text + suffix for m in self.metrics if (text := m.signature(example))}
+
+    def _score(self, as_given: Mapping[str, Runs]) -> dict[str, Rewrites]:
         """All runs go to a metric together, so that its model sees each text once."""
-        runs = {**outputs, **{n: [self._floor_outputs[f]] for n, f in self._floors.items()}}
-        human = [name for name, floor in self._floors.items() if floor == "human"]
+        runs = {name: list(map(self.task.as_scored, each)) for name, each in as_given.items()}
+        human = [name for name, floor in self._floors.items() if is_yardstick(floor)]
         systems = {}
         for names, references in (
             ([name for name in runs if name not in human], self.task.references),
@@ -214,6 +271,8 @@ class Audit:
             "attack_batch": options.attack_batch,
             "seed": options.seed,
             "resamples": RESAMPLES,
+            "normalise": options.normalise,
+            "axis": options.chosen_axes or None,
         }
         models = {f"{m.name}_model": m.model_name for m in self.metrics if m.model_name}
         return cast(Settings, settings | models)

@@ -54,8 +54,10 @@ def summarise(
     return summaries
 
 
-def row_table(systems: Mapping[str, Rewrites], metrics: Mapping[str, Metric]) -> "pa.Table":
-    """A row per system, run and source."""
+def row_table(
+    systems: Mapping[str, Rewrites], as_given: Mapping[str, Rewrites], metrics: Mapping[str, Metric]
+) -> "pa.Table":
+    """A row per system, run and source. `as_given` has the texts before any normalising."""
     import pyarrow as pa
 
     tables = []
@@ -73,8 +75,8 @@ def row_table(systems: Mapping[str, Rewrites], metrics: Mapping[str, Metric]) ->
             "system": [name] * (runs * rows),
             "run": np.repeat(np.arange(runs), rows),
             "row": np.tile(np.arange(rows), runs),
-            "source": list(rewrites.sources) * runs,
-            "output": rewrites.outputs,
+            "source": list(as_given[name].sources) * runs,
+            "output": as_given[name].outputs,
             "target_style": list(rewrites.targets or []) * runs
             or pa.nulls(runs * rows, pa.string()),
             **{key: pa.array(each.ravel(), from_pandas=True) for key, each in values.items()},

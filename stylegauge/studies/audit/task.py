@@ -3,13 +3,15 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from stylegauge.core.errors import UserError
+from stylegauge.core.normalisation import normalised
+from stylegauge.core.progress import activity
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.storage import fingerprint
 from stylegauge.files.tables.table import Table, unified
@@ -35,6 +37,17 @@ class Task:
     config: str = ""
     split: str | None = None
     by: tuple[str, list[str]] | None = None  # a column's name and values
+    is_normalised: bool = False
+
+    def normalised(self) -> "Task":
+        """With one casing and tokenisation for its texts, those of `train` included."""
+        references = [list(map(normalised, row)) for row in self.references]
+        sources = list(map(normalised, self.sources))
+        return replace(self, sources=sources, references=references, is_normalised=True)
+
+    def as_scored(self, texts: Sequence[str]) -> Sequence[str]:
+        """Other texts, in the form that this task's own have."""
+        return list(map(normalised, texts)) if self.is_normalised else texts
 
     @cached_property
     def row_keys(self) -> RowKeys:
@@ -61,6 +74,9 @@ class Task:
         if self.dataset is None or "train" not in self.dataset.splits(self.config):
             return None
         train, tested = self.dataset.labelled(self.config, "train"), set(self.sources)
+        if self.is_normalised:
+            with activity("normalising the train split"):
+                train = replace(train, texts=list(self.as_scored(train.texts)))
         unseen = train.take([row for row, text in enumerate(train.texts) if text not in tested])
         return unseen if len(set(unseen.labels)) == len(unseen.styles) > 1 else None
 

@@ -1,82 +1,92 @@
-"""What the verdicts rest on, and the doubts that withhold or qualify them."""
+"""The doubts that withhold or qualify the verdicts."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from stylegauge.core.comparison import lead
 from stylegauge.core.form import find_wrapping
-from stylegauge.metrics import METRICS
+from stylegauge.core.scores import RowScores
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.studies.audit.checks import warning
 from stylegauge.studies.audit.pairs import Field, outcome, withhold
 from stylegauge.studies.audit.results import AuditWarning, Comparison
 
-# Where a system loses more accuracy than this to outputs that are not honest, it has been gamed.
-GAMED = 0.02
 # Up to this share of a system's rows, wrapped or runaway outputs are taken for accidents.
 _FEW = 0.2
-_NOTABLE_BLEU = 0.1
 
 
-def choose_axes(systems: Mapping[str, Rewrites], has_references: bool) -> list[str]:
-    """The paper's two, with honest accuracy in place of an accuracy that has been gamed."""
-    content = "reference_bleu" if has_references else "input_bleu"
-    losses = [
-        (each.scores["accuracy"].of_runs() - each.scores["honest_accuracy"].of_runs()).mean()
-        for each in systems.values()
-        if "accuracy" in each.scores
-    ]
-    if not losses:
-        return [content]
-    return ["honest_accuracy" if round(max(losses), 9) > GAMED else "accuracy", content]
+def pooling_words(systems: Mapping[str, Rewrites], axes: Sequence[str]) -> list[str]:
+    """The axes that are no mean over rows, so that a few loops can outweigh all other rows."""
+
+    def is_mean(scores: RowScores) -> bool:
+        rows = np.ma.masked_invalid(scores.of_rows())
+        return bool(np.ma.allclose(rows.mean(axis=1), scores.of_runs()))
+
+    looping = [each.scores for each in systems.values() if each.symptoms["runaway"].any()]
+    return [axis for axis in axes if not all(is_mean(scores[axis]) for scores in looping)]
 
 
-def floor_metrics(axes: Sequence[str]) -> list[Metric]:
-    """Where honest accuracy is an axis, its G-score is added, to decide against the floors."""
-    return [METRICS["honest_g_score"]()] if "honest_accuracy" in axes else []
-
-
-def runaway_warnings(systems: Mapping[str, Rewrites], metric: Metric) -> Iterator[AuditWarning]:
-    """Corpus BLEU counts words and not sentences, so a few loops can outweigh all other rows."""
+def runaway_warnings(
+    systems: Mapping[str, Rewrites], metrics: Sequence[Metric]
+) -> Iterator[AuditWarning]:
+    """Where runaway outputs move one of `metrics` in the digits that a report shows."""
     for name, rewrites in systems.items():
-        flags, bleu = rewrites.symptoms["runaway"], rewrites.scores[metric.name]
+        flags, moved = rewrites.symptoms["runaway"], []
         if flags.all(axis=1).any():
             yield warning("runaway", "Every output loops, or is far longer than its source.", name)
             continue
-        whole = bleu.of_runs().mean()
-        rest = replace(bleu, statistics=bleu.statistics * ~flags[..., None]).of_runs().mean()
-        if abs(whole - rest) >= _NOTABLE_BLEU:
+        for metric in metrics:
+            scores = rewrites.scores[metric.name]
+            without = replace(scores, statistics=scores.statistics * ~flags[..., None])
+            whole, rest = scores.of_runs().mean(), without.of_runs().mean()
+            if abs(whole - rest) * metric.scale >= 10**-metric.places:
+                moved.append(
+                    f"The {metric.title} is {_shown(metric, whole)} with them, and "
+                    f"{_shown(metric, rest)} without."
+                )
+        if moved:
             yield warning(
                 "runaway",
                 f"A loop, or a text far longer than its source, stands in {flags.sum():,} of "
-                f"{flags.size:,} outputs. The {metric.title} is {whole:.1f} with them, and "
-                f"{rest:.1f} without.",
+                f"{flags.size:,} outputs. {' '.join(moved)}",
                 name,
             )
 
 
 def misleading_metrics(field: Field, metrics: Mapping[str, Metric]) -> Iterator[AuditWarning]:
-    """No reader prefers a trivial floor to a person's rewrite, so a metric that does is wrong."""
-    findings = []
-    for pair in field.trivial_against_human():
+    """No reader prefers a cheat to a person's rewrite, so a metric that does is wrong."""
+    winners: dict[tuple[str, str], list[str]] = {}
+    for pair in field.cheats_against_human():
         if pair["beats_floor"]:
-            metric = metrics[pair["decided_by"][0]]
-            floor, human = (
-                f"{field.beside_human[name][metric.name].value * metric.scale:.{metric.places}f}"
-                for name in (pair["first"], pair["second"])
-            )
-            terms = ", both scored on the other references" * ("references" in metric.needs)
-            findings.append(
-                f"The {field.floors[pair['first']]} floor has a higher {metric.title} than the "
-                f"human rewrite ({floor} against {human}{terms})."
-            )
+            led = (m for m in pair["decided_by"] if m != "input_bleu" and lead(pair["metrics"][m]))
+            winners.setdefault((next(led), pair["second"]), []).append(pair["first"])
+    findings = []
+    for (name, human), (first, *others) in winners.items():
+        metric = metrics[name]
+        value = {n: _shown(metric, field.beside_human[n][name].value) for n in (first, *others)}
+        bar = _shown(metric, field.beside_human[human][name].value)
+        terms = ", both scored on the other references" * ("references" in metric.needs)
+        findings.append(
+            f"The {field.floors[first]} floor has a "
+            f"{'higher' if metric.higher_is_better else 'lower'} {metric.title} than the human "
+            f"rewrite ({value[first]} against {bar}{terms})."
+        )
+        if others:
+            listing = " and ".join(f"{field.floors[each]} ({value[each]})" for each in others)
+            findings.append(f"So {'has' if len(others) == 1 else 'have'} {listing}.")
     if findings:
+        subject = "This metric" if len(field.axes) == 1 else "These metrics"
         yield warning(
             "metric_misleads",
-            f"{' '.join(findings)} These metrics cannot rank systems on this data: a higher score "
-            "does not mean a better rewrite.",
+            f"{' '.join(findings)} {subject} cannot rank systems on this data: a good score "
+            "does not mean a good rewrite.",
         )
+
+
+def _shown(metric: Metric, value: float) -> str:
+    return f"{value * metric.scale:.{metric.places}f}"
 
 
 @dataclass(frozen=True)
