@@ -1,66 +1,103 @@
 """The `style_accuracy` metric: the share of outputs in the target style."""
 
-from os import PathLike
+from collections.abc import Iterable
 from typing import Any
 
 import datasets
 import evaluate
+import numpy as np
 
-from stylegauge.judges.labels import label_name
-from stylegauge.judges.supplied import as_judge
+from stylegauge.core.bleu import Bleu, as_texts, check_pairing, fitting_tokenizer
+from stylegauge.core.honesty import is_honest
+from stylegauge.core.symptoms import find_symptoms
+from stylegauge.judges.protocol import Judge
+from stylegauge.metrics.evaluate_inputs import as_styles, judge_of
 
 
-def check_rows(predictions: Any, target_styles: Any) -> tuple[list[str], list[str]]:
-    for name, values in (("predictions", predictions), ("target_styles", target_styles)):
-        if values is None or isinstance(values, str):
-            raise ValueError(f"{name} must be a list with one value per row.")
-    texts, styles = list(predictions), [label_name(style) for style in target_styles]
-    for row, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise ValueError(f"predictions[{row}] is {text!r}, and must be a string.")
-    if len(texts) != len(styles) or not texts:
-        raise ValueError(f"Got {len(texts)} predictions and {len(styles)} target_styles.")
-    return [str(text) for text in texts], styles
+def references_by_row(cells: Iterable[Any]) -> list[list[str]]:
+    """A row may have one, several or none."""
+    rows = ([cell] if cell is None or isinstance(cell, str) else cell for cell in cells)
+    return [
+        [text for text in as_texts("references", (t for t in row if t is not None)) if text.strip()]
+        for row in rows
+    ]
+
+
+def honest_rows(
+    predictions: list[str], targets: list[str], judge: Judge, inputs: dict[str, Any]
+) -> np.ndarray:
+    sources, cells = as_texts("sources", inputs["sources"]), inputs["human_rewrites"]
+    check_pairing(predictions, "sources", sources)
+    references = references_by_row([None] * len(sources) if cells is None else cells)
+    check_pairing(predictions, "references", references)
+    fitting = map(fitting_tokenizer, ([text for row in references for text in row], sources))
+    tokenize = inputs.get("tokenize") or next((name for name in fitting if name != "13a"), "13a")
+    bleu = Bleu(tokenize=tokenize, lowercase=bool(inputs.get("lowercase")), effective_order=True)
+    symptoms = find_symptoms(predictions, sources, references, targets, bleu, references)
+    return is_honest(symptoms, sources, targets, judge)
 
 
 class StyleAccuracy(evaluate.Metric):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        # evaluate stores only the inputs that every call must give, so these wait here.
+        self._optional: dict[str, list[Any]] = {"sources": [], "references": []}
+
     def _info(self) -> evaluate.MetricInfo:
         text = datasets.Value("string")
         return evaluate.MetricInfo(
             description="The share of outputs that an external judge puts in the target style.",
             citation="Tikhonov, Shibaev, Nagaev, Nugmanova and Yamshchikov. Style Transfer for "
             "Texts: Retrain, Report Errors, Compare with Rewrites.",
-            inputs_description="predictions, target_styles; judge: a model or a function.",
+            inputs_description="predictions, target_styles; judge: a model or a function; "
+            "for honest accuracy, sources and any references.",
             features=datasets.Features({"predictions": text, "target_styles": text}),
         )
 
     # evaluate coerces its inputs before _compute sees them, so they are checked on the way in.
-    def add_batch(self, *, predictions: Any = None, target_styles: Any = None, **_: Any) -> None:
+    def add_batch(self, *, predictions: Any = None, target_styles: Any = None, **rest: Any) -> None:
         """Add rows."""
-        predictions, target_styles = check_rows(predictions, target_styles)
+        predictions, target_styles = as_texts("predictions", predictions), as_styles(target_styles)
+        if len(predictions) != len(target_styles) or not predictions:
+            raise ValueError(
+                f"Got {len(predictions)} predictions and {len(target_styles)} target_styles."
+            )
         super().add_batch(predictions=predictions, target_styles=target_styles)
+        for name, values in self._optional.items():
+            if rest.get(name) is not None and self.num_process == 1:
+                values.extend(rest[name])
 
     def add(self, *, prediction: Any = None, target_style: Any = None, **inputs: Any) -> None:
         """Add one row."""
         # evaluate.combine passes the plural names.
+        optional = {name: inputs.get(name, inputs.get(name[:-1])) for name in self._optional}
         self.add_batch(
             predictions=[inputs.get("predictions", prediction)],
             target_styles=[inputs.get("target_styles", target_style)],
+            **{name: [value] for name, value in optional.items() if value is not None},
         )
+
+    def compute(self, *, sources: Any = None, references: Any = None, **inputs: Any) -> Any:
+        """Score the rows that were added, and those given here."""
+        added, self._optional = self._optional, {name: [] for name in self._optional}
+        for name, values in (("sources", sources), ("references", references)):
+            added[name] += [] if values is None else list(values)
+        # evaluate would drop an input named references, as it is none of the features.
+        optional = {"sources": added["sources"], "human_rewrites": added["references"] or None}
+        return super().compute(**inputs, **optional)
 
     def _compute(
         self, predictions: list[str], target_styles: list[Any], **inputs: Any
     ) -> dict[str, Any]:
-        supplied, trust = inputs.get("judge"), bool(inputs.get("trust_remote_code"))
-        if not (callable(supplied) or isinstance(supplied, str | PathLike)):
-            raise ValueError(
-                "Give judge=: a classifier's folder or Hub id, or a function of texts."
-            )
-        judge = as_judge(supplied, target_styles, inputs.get("label_map"), trust)
-        hits: dict[str, list[bool]] = {style: [] for style in sorted(set(target_styles))}
-        for style, target in zip(judge.classify(predictions), target_styles, strict=True):
-            hits[target].append(style == target)
-        return {
-            "style_accuracy": sum(map(sum, hits.values())) / len(target_styles),
-            "style_accuracy_by_target": {style: sum(h) / len(h) for style, h in hits.items()},
+        judge, targets = judge_of(inputs, target_styles), np.array(target_styles)
+        hits = np.array(judge.classify(predictions)) == targets
+        result = {
+            "style_accuracy": float(hits.mean()),
+            "style_accuracy_by_target": {
+                style: float(hits[targets == style].mean()) for style in sorted(set(target_styles))
+            },
         }
+        if inputs["sources"]:
+            honest = honest_rows(predictions, target_styles, judge, inputs)
+            result["honest_accuracy"] = float((hits & honest).mean())
+        return result

@@ -7,13 +7,15 @@ from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.version import VERSION
 from stylegauge.hub.standalone import standalone
 
+_JUDGING = ("numpy", "scipy", "sacrebleu>=2.6")
 # Each with what it needs beside evaluate.
 METRICS = {
     "content_overlap": (),
     "hoa": ("numpy", "scipy"),
     "input_bleu": ("numpy", "sacrebleu>=2.6"),
+    "joint": (*_JUDGING, "torch", "transformers"),
     "reference_bleu": ("numpy", "sacrebleu>=2.6"),
-    "style_accuracy": (),
+    "style_accuracy": _JUDGING,
 }
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{name}</title>

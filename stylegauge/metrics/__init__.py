@@ -15,5 +15,6 @@ METRICS: Kinds[type[Metric]] = Kinds(
         "chrf": "chrf:Chrf",
         "perplexity": "perplexity:Perplexity",
         "similarity": "similarity:Similarity",
+        "joint": "joint:Joint",
     },
 )

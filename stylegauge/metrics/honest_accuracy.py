@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from stylegauge.core.honesty import is_honest
 from stylegauge.metrics.accuracy import Accuracy
 from stylegauge.metrics.protocol import Rewrites
-
-_NEVER_HONEST = ("empty", "borrowed", "runaway", "unrelated")
 
 
 class HonestAccuracy(Accuracy):
@@ -14,8 +13,6 @@ class HonestAccuracy(Accuracy):
     name, label = "honest_accuracy", "honest accuracy"
 
     def score(self, rewrites: Rewrites) -> np.ndarray:
-        assert rewrites.judge is not None
-        faulty = np.any([rewrites.symptoms[name] for name in _NEVER_HONEST], axis=0)
-        # A copy that passes where its source does not has swayed the judge by its typography.
-        source_fails = rewrites.judge(rewrites.sources) != rewrites.targets
-        return super().score(rewrites) & ~faulty & ~(rewrites.symptoms["copy"] & source_fails)
+        assert rewrites.judge is not None and rewrites.targets is not None
+        honest = is_honest(rewrites.symptoms, rewrites.sources, rewrites.targets, rewrites.judge)
+        return super().score(rewrites) & honest

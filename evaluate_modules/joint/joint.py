@@ -1,0 +1,43 @@
+"""The `joint` metric: the mean over sentences of style × similarity × fluency."""
+
+from typing import Any
+
+import evaluate
+
+from stylegauge.metrics.evaluate_inputs import TakesRewrites, judge_of
+from stylegauge.metrics.joint_score import JointScore
+
+_OPTIONS = (
+    "similarity",
+    "fluency",
+    "threshold",
+    "acceptable",
+    "probabilities",
+    "trust_remote_code",
+)
+
+
+class Joint(TakesRewrites, evaluate.Metric):
+    def _info(self) -> evaluate.MetricInfo:
+        return evaluate.MetricInfo(
+            description="The mean over sentences of style × similarity × fluency, or J.",
+            citation="Krishna, Wieting and Iyyer. Reformulating Unsupervised Style Transfer as "
+            "Paraphrase Generation.",
+            inputs_description="predictions, sources, target_styles; judge, similarity and "
+            "fluency: models or functions.",
+            features=self.row_features(),
+        )
+
+    def _compute(
+        self, predictions: list[str], sources: list[str], target_styles: list[str], **inputs: Any
+    ) -> dict[str, Any]:
+        judge = judge_of(inputs, target_styles)
+        score = JointScore(**{n: inputs[n] for n in _OPTIONS if inputs.get(n) is not None})
+        rows = score.rows(sources, predictions, target_styles, judge)
+        return {
+            "joint": float(rows.joint.mean()),
+            "joint_style": float(rows.style.mean()),
+            "joint_similarity": float(rows.similarity.mean()),
+            "joint_fluency": float(rows.fluency.mean()),
+            "joint_signature": score.signature(sources, judge),
+        }

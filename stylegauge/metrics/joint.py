@@ -1,0 +1,76 @@
+"""The field's joint score J, as a metric of an audit."""
+
+import os
+
+import numpy as np
+
+from stylegauge.arguments import PathLike, pairs
+from stylegauge.core.errors import check_choice
+from stylegauge.inference.classifier import Classifier
+from stylegauge.judges.protocol import Judge
+from stylegauge.judges.supplied import as_judge
+from stylegauge.metrics.joint_score import FLUENCY_MODEL, SIMILARITY_MODEL, JointScore
+from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.metrics.roles import models_by_role
+
+_MODELS = {"style": None, "similarity": SIMILARITY_MODEL, "fluency": FLUENCY_MODEL}
+_SETTINGS = ("threshold", "acceptable", "probabilities", "label")
+
+
+class Joint(Metric):
+    """The mean over sentences of style × similarity × fluency (Krishna et al. 2020)."""
+
+    name, label = "joint", "joint score"
+    bounds = (0.0, 1.0)
+    needs = ("judge",)
+    default_model = ""
+
+    def load(self, model: PathLike, trust_remote_code: bool) -> None:
+        roles, settings = _without_settings(os.fspath(model))
+        models = models_by_role(self.name, roles, _MODELS)
+        last = {name: values[-1] for name, values in settings.items()}
+        check_choice("joint's probabilities", last.get("probabilities", "no"), ("yes", "no"))
+        self._label_map = pairs("joint's label", "LABEL=STYLE", settings.get("label")) or None
+        self._style_model, self._trust_remote_code = models["style"], trust_remote_code
+        self._style_judge: Judge | None = None
+        # The styles are not known yet, but a wrong model should show before any slow work.
+        style = Classifier(models["style"], trust_remote_code).name if models["style"] else None
+        self._score = JointScore(
+            str(models["similarity"]),
+            str(models["fluency"]),
+            threshold=last.get("threshold"),
+            acceptable=last.get("acceptable"),
+            probabilities=last.get("probabilities") == "yes",
+            trust_remote_code=trust_remote_code,
+        )
+        self.model_name = ",".join([f"style:{style}"] * bool(style) + self._score.models)
+
+    def score(self, rewrites: Rewrites) -> np.ndarray:
+        runs = len(rewrites.runs)
+        sources, targets = list(rewrites.sources) * runs, list(rewrites.targets or ()) * runs
+        rows = self._score.rows(sources, rewrites.outputs, targets, self._judge(rewrites))
+        return rewrites.by_run(rows.joint)
+
+    def signature(self, rewrites: Rewrites) -> str:
+        return self._score.signature(rewrites.sources, self._judge(rewrites))
+
+    def _judge(self, rewrites: Rewrites) -> Judge:
+        assert rewrites.judge is not None
+        if self._style_model and self._style_judge is None:
+            styles = rewrites.judge.reading.styles
+            self._style_judge = as_judge(
+                self._style_model, styles, self._label_map, self._trust_remote_code
+            )
+        return self._style_judge or rewrites.judge
+
+
+def _without_settings(argument: str) -> tuple[str, dict[str, list[str]]]:
+    """The parts that name models, and the values of each SETTING:VALUE among them."""
+    models, settings = [], dict[str, list[str]]()
+    for part in argument.split(","):
+        name, colon, value = part.strip().partition(":")
+        if colon and name in _SETTINGS:
+            settings.setdefault(name, []).append(value)
+        else:
+            models.append(part)
+    return ",".join(models), settings
