@@ -16,8 +16,8 @@ def is_honest(
     """Whether each output is a rewrite of its own source. The flags are [row] or [run, row]."""
     faulty = np.any([symptoms[name] for name in _NEVER_HONEST], axis=0)
     # A copy that passes where its source does not has swayed the judge by its typography.
-    copied = np.flatnonzero(np.atleast_2d(symptoms["copy"]).any(axis=0))
+    copied = np.flatnonzero(np.atleast_2d(symptoms["copy"]).any(axis=0)).tolist()
     source_fails = np.zeros(len(sources), bool)
-    if len(copied):
+    if copied:
         source_fails[copied] = judge([sources[row] for row in copied]) != np.array(targets)[copied]
     return ~faulty & ~(symptoms["copy"] & source_fails)

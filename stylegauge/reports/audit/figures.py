@@ -92,7 +92,7 @@ def _trade_off_figure(results: AuditResults, upward: str, across: str) -> Figure
             title = f"{name} (floor)" if is_unmarked else name
             (handles[title],) = axes.plot(x, y, linestyle="none", markersize=6, **styles[name])
             if len(system["runs"]) > 1:
-                runs = (_runs(results, system, metric) for metric in (across, upward))
+                runs = _runs(results, system, across), _runs(results, system, upward)
                 axes.scatter(*runs, s=12, alpha=0.45, linewidths=0, **styles[name])
             if not system["floor"]:
                 means[name] = (x_axis.sign * x, y_axis.sign * y)
