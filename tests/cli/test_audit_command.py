@@ -44,4 +44,4 @@ def test_it_audits_the_example_system_and_says_how_it_read_it(cli, reviews, tmp_
     run_python("examples/word_substitution.py", reviews, tmp_path)
     status, out, err = cli("audit", f"swap={tmp_path}/*.txt", "--dataset", reviews)
     assert status == 0 and f"swap, run 3 of 3: 80 lines from {tmp_path}/seed2.txt" in err
-    assert "swap beats the copy floor" in out
+    assert "swap beats the copy, keywords, delete, canned and tail floors." in out

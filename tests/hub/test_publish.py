@@ -7,6 +7,7 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.hub.bundle import Bundle
+from stylegauge.hub.metrics import METRICS
 from stylegauge.hub.staging import stage
 from stylegauge.trainers import classifier, transfer
 from tests.fake_hub import READ_TOKEN, WRITE_TOKEN
@@ -187,7 +188,7 @@ def test_make_publish_lists_what_is_not_there(hub, tiny_data, tmp_path):
     command.append(f"BIN={sys.prefix}/bin")
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
     assert f"Not there: {tmp_path}/out/yelp" in done.stdout
-    assert sorted(kind for kind, _ in hub.repos) == ["dataset", "model", *["space"] * 5]
+    assert sorted(kind for kind, _ in hub.repos) == ["dataset", "model", *["space"] * len(METRICS)]
     assert hub.repos["model", "ns/stylegauge-judge"].commits
 
 
