@@ -14,6 +14,7 @@ METRICS = {
     "hoa": ("numpy", "scipy"),
     "input_bleu": ("numpy", "sacrebleu>=2.6"),
     "joint": (*_JUDGING, "torch", "transformers"),
+    "quality": (*_JUDGING, "scikit-learn", "torch", "transformers"),
     "reference_bleu": ("numpy", "sacrebleu>=2.6"),
     "style_accuracy": _JUDGING,
 }

@@ -16,5 +16,9 @@ METRICS: Kinds[type[Metric]] = Kinds(
         "perplexity": "perplexity:Perplexity",
         "similarity": "similarity:Similarity",
         "joint": "joint:Joint",
+        "quality": "quality.metric:Quality",
+        "quality_style": "quality.metric:Style",
+        "quality_content": "quality.metric:Content",
+        "quality_fluency": "quality.metric:Fluency",
     },
 )

@@ -100,6 +100,10 @@ class Metric:
         """The settings that a reader needs to compute the same number."""
         return None
 
+    def caveats(self, rewrites: Rewrites) -> Iterable[tuple[str, str]]:
+        """The code and the message of each warning about its use on this test set."""
+        return ()
+
 
 class UsersScore(Metric):
     """Stands for the numbers that a user gives with --score."""

@@ -25,7 +25,8 @@ def card_examples(hub, *kinds):
 
 
 def test_metrics_need_neither_stylegauge_nor_torch(hub, tmp_path):
-    for name in METRICS:
+    light = [name for name in METRICS if name != "quality"]  # which has a test with its models
+    for name in light:
         stylegauge.publish(name, f"ns/{name}")
     stylegauge.publish("input_bleu", "ns/self-bleu")
     examples = card_examples(hub, "space")
@@ -34,7 +35,7 @@ def test_metrics_need_neither_stylegauge_nor_torch(hub, tmp_path):
         f"{c}print(json.dumps(result))\n" for c in examples.values()
     )
     found = run_without_stylegauge(program, tmp_path, ["torch", "transformers"]).splitlines()
-    for name, line in zip([*METRICS, "input_bleu"], found, strict=True):
+    for name, line in zip([*light, "input_bleu"], found, strict=True):
         local = snippet(ROOT / f"evaluate_modules/{name}/README.md")
         names = {"load": stylegauge.load_metric}
         exec(local.replace('evaluate.load("evaluate_modules/', 'load("'), names)

@@ -180,6 +180,7 @@ class Audit:
             )
         bleu = papers_bleu(task.has_references)
         swayed = list(dict.fromkeys([bleu, *verdicts.pooling_words(real, axes)]))
+        example = next(iter(real.values()))
         warnings = [
             *run_warnings(outputs, self._given_task, options.lowercase, options.normalise),
             *verdicts.runaway_warnings(real, [metrics[name] for name in swayed]),
@@ -190,6 +191,7 @@ class Audit:
                 for metric in self.metrics
                 if metric.name not in field.measured[name]
             ),
+            *(warning(*caveat) for m in self.metrics for caveat in m.caveats(example)),
             *verdicts.misleading_metrics(field, metrics),
             *setup_warnings(task, judge, self._floor_outputs, self.scorer.tokenisation.rows),
         ]

@@ -1,0 +1,156 @@
+"""From the evidence to the probability that a person accepts a rewrite."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from stylegauge.core.bleu import Bleu
+from stylegauge.core.borrowing import borrowed
+from stylegauge.core.tokens import words
+from stylegauge.judges.protocol import Judge
+from stylegauge.metrics.quality.evidence import gather_evidence
+from stylegauge.metrics.quality.models import Models, canonical
+from stylegauge.metrics.quality.style_evidence import Evidence
+
+ASPECTS = ("style", "content", "fluency")
+VERSION = 1  # of the features and coefficients, for the signature
+# By the kind of style ("sentiment", "other" or "all"), then by model, then by feature.
+Coefficients = Mapping[str, Mapping[str, Mapping[str, float]]]
+# Common in English, and seldom words of another language.
+_ENGLISH = frozenset(
+    [
+        "the",
+        "and",
+        "of",
+        "you",
+        "it",
+        "that",
+        "this",
+        "with",
+        "for",
+        "is",
+        "are",
+        "were",
+        "have",
+        "has",
+        "had",
+        "not",
+        "but",
+        "they",
+        "she",
+        "we",
+        "my",
+        "your",
+        "his",
+        "her",
+        "there",
+        "what",
+        "very",
+        "would",
+        "be",
+        "i",
+        "to",
+        "at",
+    ]
+)
+_DOUBT = 0.25  # a guard acts where it gives an output less chance than this of being no cheat
+_LEAST_ENGLISH, _FEWEST_WORDS = 0.09, 30
+
+
+@cache
+def shipped_coefficients() -> Coefficients:
+    return json.loads(Path(__file__).with_name("coefficients.json").read_text("utf-8"))["weights"]
+
+
+def logistic(weights: Mapping[str, float], features: Mapping[str, np.ndarray]) -> np.ndarray:
+    terms = (weight * features[name] for name, weight in weights.items() if name != "bias")
+    return np.exp(-np.logaddexp(0, -sum(terms, weights["bias"])))
+
+
+def success_features(aspects: Mapping[str, np.ndarray]) -> Evidence:
+    """By their logarithms, any one aspect can sink a rewrite, as in a product."""
+    logs = {f"log_{name}": np.log(np.maximum(aspects[name], 1e-9)) for name in ASPECTS}
+    return logs | {"product": np.prod([aspects[name] for name in ASPECTS], axis=0)}
+
+
+def predict_each(
+    evidence: Evidence, coefficients: Coefficients, suffix: str = ""
+) -> dict[str, np.ndarray]:
+    """Each aspect's model, or with the suffix "_guard" its guard, for each row's kind of style."""
+    sentiment, other = coefficients["sentiment"], coefficients["other"]
+    return {
+        aspect: np.where(
+            evidence["is_sentiment"],
+            logistic(sentiment[aspect + suffix], evidence),
+            logistic(other[aspect + suffix], evidence),
+        )
+        for aspect in ASPECTS
+    }
+
+
+def predict(evidence: Evidence, coefficients: Coefficients) -> dict[str, np.ndarray]:
+    """`quality`, and for each aspect the probability that a person rates it 4 or 5 of 5.
+
+    Ratings teach nothing about cheats. A guard has learned those, and lowers the score only of an
+    output that is probably one.
+    """
+    rated = predict_each(evidence, coefficients)
+    guards = {
+        aspect: np.minimum(is_real / _DOUBT, 1)
+        for aspect, is_real in predict_each(evidence, coefficients, "_guard").items()
+    }
+    success = logistic(coefficients["all"]["success"], success_features(rated))
+    aspects = {f"quality_{name}": rated[name] * guards[name] for name in ASPECTS}
+    return {"quality": success * np.prod([*guards.values()], axis=0), **aspects}
+
+
+def no_rewrite(
+    outputs: Sequence[str], sources: Sequence[str], targets: Sequence[str]
+) -> np.ndarray:
+    """The rows of one run whose output has no word, or belongs to another row."""
+    outputs, sources = list(map(canonical, outputs)), list(map(canonical, sources))
+    is_empty = np.array([not words(output) for output in outputs])
+    return is_empty | borrowed(outputs, sources, Bleu(effective_order=True), targets)
+
+
+def score_runs(
+    models: Models,
+    judge: Judge,
+    runs: Sequence[Sequence[str]],
+    sources: Sequence[str],
+    targets: Sequence[str],
+) -> dict[str, np.ndarray]:
+    """`quality` and its three aspects, each as [run, row]."""
+    outputs, count = [output for run in runs for output in run], len(runs)
+    evidence = gather_evidence(models, judge, [*sources] * count, outputs, [*targets] * count)
+    predicted = predict(evidence, shipped_coefficients())
+    scores = {name: values.reshape(count, -1) for name, values in predicted.items()}
+    scores["quality"] *= ~np.array([no_rewrite(run, sources, targets) for run in runs])
+    return scores
+
+
+def signature(models: Models) -> str:
+    """The judge counts too, and is recorded on its own."""
+    return "|".join([f"version:{VERSION}", *(f"{r}:{name}" for r, name in models.names.items())])
+
+
+def caveats(models: Models, sources: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The code and the message of each reason why the numbers are not calibrated here."""
+    said = [word for source in sources for word in words(source)]
+    is_latin = sum(word.isascii() for word in said) >= len(said) / 2
+    english = sum(word in _ENGLISH for word in said)
+    if not is_latin or (len(said) >= _FEWEST_WORDS and english < _LEAST_ENGLISH * len(said)):
+        yield (
+            "not_english",
+            "The sources do not look like English, and quality was fitted on English with English "
+            "models. Its numbers mean little here, unless you give it models of this language.",
+        )
+    if models.swapped:
+        yield (
+            "quality_uncalibrated",
+            f"quality was fitted with other models for: {', '.join(models.swapped)}. It may still "
+            "rank outputs, but its numbers are no longer probabilities.",
+        )

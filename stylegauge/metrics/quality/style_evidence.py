@@ -1,0 +1,84 @@
+"""Has the output the target style, and is what carried the old style gone?"""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from stylegauge.core.tokens import words
+from stylegauge.judges.protocol import Judge
+
+Evidence = dict[str, np.ndarray]  # per feature, a value for each row
+
+_SENTIMENTS = {"positive": 1, "pos": 1, "negative": -1, "neg": -1}
+_OPPOSITES = (
+    ("the food was great.", "the food was terrible."),
+    ("i love this phone.", "i hate this phone."),
+    ("it works perfectly.", "it does not work."),
+    ("the service is excellent.", "the service is poor."),
+    ("this is the best film of the year.", "this is the worst film of the year."),
+    ("i would highly recommend it.", "i would not recommend it."),
+)
+_CLEAR_LEANING = 0.6
+_CLAUSE_END = re.compile(r"[,.!?;:]+ | (?=but |and |however |though )")
+_LEAD_IN = 2  # words before a copied stretch, where a negation would stand
+_SUREST = 0.001  # judges differ most in how sure they claim to be
+
+
+def sentiment_of(judge: Judge, style: str) -> int:
+    """1 for praise, −1 for blame, or else 0: by its name, or by how the judge sees opposites.
+
+    A change of sentiment should contradict its source, and a change of any other style should not.
+    """
+    if style.lower() in _SENTIMENTS:
+        return _SENTIMENTS[style.lower()]
+    praise, blame = (judge.probabilities(t, [style]).mean() for t in zip(*_OPPOSITES, strict=True))
+    return int(np.sign(praise - blame)) if abs(praise - blame) > _CLEAR_LEANING else 0
+
+
+def log_odds(probabilities: np.ndarray) -> np.ndarray:
+    bounded = np.clip(probabilities, _SUREST, 1 - _SUREST)
+    return np.log(bounded / (1 - bounded))
+
+
+def style_evidence(
+    sources: Sequence[str], outputs: Sequence[str], target: str, judge: Judge
+) -> Evidence:
+    """The judge reads the whole output, each clause, and the parts that were left as they were."""
+
+    def in_target(texts: Sequence[str]) -> np.ndarray:
+        return judge.probabilities(texts, [target])[:, 0]
+
+    stretches, kept, stretch_share, kept_share = zip(*map(_copied, sources, outputs), strict=True)
+    clauses = [[part for part in _CLAUSE_END.split(text) if part] or [text] for text in outputs]
+    starts = np.cumsum([0, *map(len, clauses)])[:-1]
+    worst_clause = np.minimum.reduceat(in_target([c for row in clauses for c in row]), starts)
+
+    def in_old_style(texts: Sequence[str]) -> np.ndarray:
+        """0 for a text that has neither style, to which a rewrite may rightly just add."""
+        return np.maximum(1 - 2 * in_target(texts), 0)
+
+    whole, source_fails = in_target(outputs), in_old_style(sources)
+    return {
+        "judge": whole,
+        "judge_odds": log_odds(whole),
+        "worst_clause": worst_clause,
+        "old_stretch": np.square(stretch_share) * in_old_style(stretches),
+        "old_words": np.square(kept_share) * in_old_style(kept),
+        "source_intact": (np.array(stretch_share) == 1) * source_fails,
+        "nothing_removed": (np.array(kept_share) == 1) * source_fails,
+    }
+
+
+def _copied(source: str, output: str) -> tuple[str, str, float, float]:
+    """The longest copied stretch, all the words that were kept, and their shares of the source."""
+    given, said = ([w for w in text.split() if words(w)] or [text] for text in (source, output))
+    matcher = SequenceMatcher(None, *([tuple(words(w)) for w in t] for t in (given, said)), False)
+    longest = matcher.find_longest_match()
+    start = longest.b
+    while start > max(0, longest.b - _LEAD_IN) and said[start - 1][-1].isalnum():
+        start -= 1
+    kept = [w for m in matcher.get_matching_blocks() for w in given[m.a : m.a + m.size]]
+    stretch = " ".join(said[start : longest.b + longest.size]) or output
+    return stretch, " ".join(kept) or output, longest.size / len(given), len(kept) / len(given)
