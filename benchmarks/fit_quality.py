@@ -22,7 +22,10 @@ _BROKEN = (
     "-fault +fault_in_source -faulty_share -surprisal -mean_surprisal -last_surprisal -repeats"
 )
 _FLIPPED = "+second_judge +second_judge_odds +contradiction +contradiction_odds -implies_source"
-_KEPT = "-contradiction -contradiction_odds +follows_from_source +follows_odds +implies_source +implies_odds +equivalent_odds"
+_KEPT = (
+    "-contradiction -contradiction_odds +follows_from_source +follows_odds +implies_source "
+    "+implies_odds +equivalent_odds"
+)
 FEATURES = {
     "sentiment": {
         "style": f"{_JUDGE} {_FLIPPED} -fault -faulty_share -far_longer +recall",

@@ -1,47 +1,157 @@
-"""How well each metric agrees with Li et al.'s crowd workers: Spearman's ρ per sentence.
+"""How well each metric agrees with people, by sentence and by system, with 95% intervals.
 
-python benchmarks/human_agreement.py YELP_DATASET RATINGS_TSV
+python benchmarks/human_agreement.py DATA      (docs/quality.md says what DATA holds)
+
+`quality` is fitted anew for each figure, without the ratings that it is measured on.
 """
 
-import csv
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from datasets import load_dataset
+from fit_quality import held_out
+from quality_examples import examples
+from rated_data import ASPECTS, LI, Data
+from scipy import stats
 
 import stylegauge
-from stylegauge.trainers.classifier import train_classifier
+from stylegauge.core import chrf
+from stylegauge.inference.sentence_encoder import SentenceEncoder
+from stylegauge.metrics.similarity import Similarity
 
-METRICS = ["accuracy", "input_bleu", "reference_bleu", "chrf", "perplexity", "similarity"]
+METRICS = (
+    *("quality", "joint", "g_score", "accuracy", "honest_accuracy"),
+    *("reference_bleu", "input_bleu", "chrf", "similarity", "perplexity"),
+)
+_RESAMPLES = 500
 
 
-def main(dataset: str, ratings_file: str) -> None:
-    ratings = pd.read_csv(ratings_file, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
-    # The human rewrite is one of the references, and would be scored against itself.
-    ratings = ratings[ratings.system != "Human"]
-    test = load_dataset(dataset, "transfer", split="test").to_pandas()
-    rated = test.iloc[ratings.test_row]
-    with tempfile.TemporaryDirectory() as folder:
-        judge = Path(folder) / "judge"
-        train_classifier(dataset, None, "ngram", judge, "cpu", 0, lowercase=True)
+def with_other_metrics(rated: pd.DataFrame, data: Data, corpus: str) -> pd.DataFrame:
+    """Each rating beside the audit's scores of that output. Perplexity's sign is turned."""
+    rated = rated.sort_values(["system", "target_style", "test_row"], ignore_index=True)
+    human, judge = rated[rated.system == "Human"], data.judge(corpus)
+    if corpus == "yelp":  # the rated rewrite is the first of four
+        references = [data.task(corpus).references[row][1:] for row in human.test_row]
+    else:  # it is the only one, and would be scored against itself
+        references, rated = [[text] for text in human.output], rated[rated.system != "Human"]
+    with tempfile.TemporaryDirectory() as out:
         stylegauge.audit(
-            {"rated": list(ratings.output)},
-            sources=list(rated.text),
-            reference=list(zip(*rated.references, strict=True)),
-            to_file=list(ratings.target_style),
-            judge=judge,
-            tokenize="none",
-            fluency=True,
-            similarity=True,
-            out=Path(folder) / "audit",
+            {name: list(rows.output) for name, rows in rated.groupby("system")},
+            sources=list(human.source),
+            reference=list(zip(*references, strict=True)),
+            to_file=list(human.target_style),
+            judge=lambda texts: list(judge(texts)),
+            metric=["joint", "similarity", "perplexity"],
+            normalise=True,
+            out=out,
         )
-        rows = pd.read_parquet(Path(folder) / "audit/rows.parquet").query("system == 'rated'")
-    people = ["style", "content", "grammar"]
-    table = pd.concat([rows[METRICS], ratings[people].reset_index(drop=True)], axis=1)
-    print(f"{len(table)} rated outputs")
-    print(table.corr("spearman").loc[METRICS, people].round(2).to_markdown())
+        rows = pd.read_parquet(Path(out) / "rows.parquet").iloc[: len(rated)]
+    rows["g_score"] = np.sqrt(100 * rows.accuracy * rows.reference_bleu)
+    rows["perplexity"] = -np.log(rows.perplexity.fillna(rows.perplexity.max()))
+    return rated.assign(**{name: rows[name].to_numpy() for name in METRICS[1:]})
+
+
+def auc(score: np.ndarray, success: np.ndarray) -> float:
+    passed = success.astype(bool)
+    return (stats.rankdata(score)[passed].mean() - (passed.sum() + 1) / 2) / (~passed).sum()
+
+
+def r_by_system(score: np.ndarray, success: np.ndarray, system: np.ndarray) -> float:
+    sizes = np.bincount(system)
+    return np.corrcoef(np.bincount(system, score) / sizes, np.bincount(system, success) / sizes)[
+        0, 1
+    ]
+
+
+def rho(score: np.ndarray, rating: np.ndarray) -> float:
+    return stats.spearmanr(score, rating).statistic
+
+
+def interval(rows: pd.DataFrame, statistic: Callable[..., float], *names: str) -> str:
+    """A percentile bootstrap that draws whole sources."""
+    numbered = rows.assign(system=pd.factorize(rows.system)[0])
+    columns = [numbered[name].to_numpy(int if name == "system" else float) for name in names]
+    groups, luck = list(rows.groupby("source").indices.values()), np.random.default_rng(0)
+    draws = (luck.integers(len(groups), size=len(groups)) for _ in range(_RESAMPLES))
+    picks = (np.concatenate([groups[number] for number in draw]) for draw in draws)
+    low, high = np.quantile(
+        [statistic(*(c[pick] for c in columns)) for pick in picks], [0.025, 0.975]
+    )
+    return f"{statistic(*columns):.2f} [{low:.2f}, {high:.2f}]".replace("-", "−")
+
+
+def lead_in_auc(ours: np.ndarray, theirs: np.ndarray, success: np.ndarray) -> float:
+    return auc(ours, success) - auc(theirs, success)
+
+
+def show(header: list[str], rows: list[list[str]]) -> None:
+    lines = [header, ["---", *["--:"] * (len(header) - 1)], *rows]
+    print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n")
+
+
+def main(folder: str) -> None:
+    data = Data(Path(folder))
+    table = examples(data)
+    li = {corpus: with_other_metrics(held_out(table, corpus), data, corpus) for corpus in LI}
+    show(
+        ["Metric", *(f"{corpus}: {what}" for corpus in LI for what in ("AUC", "r by system"))],
+        [
+            [f"`{metric}`"]
+            + [
+                cell
+                for rows in li.values()
+                for cell in (
+                    interval(rows, auc, metric, "success"),
+                    interval(rows, r_by_system, metric, "success", "system"),
+                )
+            ]
+            for metric in METRICS
+        ],
+    )
+    show(
+        ["Lead of `quality` in AUC over", *LI],
+        [
+            [
+                f"`{other}`",
+                *(interval(r, lead_in_auc, "quality", other, "success") for r in li.values()),
+            ]
+            for other in ("joint", "g_score")
+        ],
+    )
+    yelp = li["yelp"]
+    show(
+        ["Yelp: Spearman's ρ with the rating of", *ASPECTS],
+        [
+            [
+                "its own aspect of `quality`",
+                *(interval(yelp, rho, f"quality_{a}", a) for a in ASPECTS),
+            ],
+            *([f"`{m}`", *(interval(yelp, rho, m, a) for a in ASPECTS)] for m in METRICS[3:]),
+        ],
+    )
+    show(
+        ["Yelp: system", "accepted by people", "`quality`"],
+        [
+            [name, *(interval(rows, np.mean, column) for column in ("success", "quality"))]
+            for name, rows in yelp.groupby("system")
+        ],
+    )
+    pauli, encoder = held_out(table, "pauli"), SentenceEncoder(Similarity.default_model, False)
+    sources, outputs = list(pauli.source), list(pauli.output)
+    pauli["similarity"] = (encoder.embed(sources) * encoder.embed(outputs)).sum(axis=1)
+    pauli["chrf"] = chrf.score(chrf.statistics(outputs, [[text] for text in sources], True)) / 100
+    kinds = ["style", "deletion", "insertion", "substitution"]
+    show(
+        ["Pauli et al.", "ρ with content", "clean", *kinds[1:]],
+        [
+            [f"`{m}`", interval(pauli, rho, m, "content")]
+            + [f"{pauli[m][pauli.system == kind].mean():.2f}" for kind in kinds]
+            for m in ("quality_content", "similarity", "chrf")
+        ],
+    )
 
 
 if __name__ == "__main__":

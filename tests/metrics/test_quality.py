@@ -88,8 +88,10 @@ def test_the_published_module_gives_the_audits_numbers(audited, models, hub, tmp
     program = (
         "import evaluate, json\n"
         f"words = {TONES['negative']}\n"
-        "judge = lambda ts: ['negative' if any(w in t for w in words) else 'positive' for t in ts]\n"
-        f"result = evaluate.load('ns/quality').compute(**{inputs}, judge=judge, models={models!r})\n"
+        "judge = lambda ts: ['negative' if any(w in t for w in words) else 'positive' "
+        "for t in ts]\n"
+        "quality = evaluate.load('ns/quality')\n"
+        f"result = quality.compute(**{inputs}, judge=judge, models={models!r})\n"
         "print(json.dumps(result))"
     )
     result = json.loads(run_without_stylegauge(program, tmp_path))
