@@ -34,7 +34,7 @@ def with_other_metrics(rated: pd.DataFrame, data: Data, corpus: str) -> pd.DataF
     rated = rated.sort_values(["system", "target_style", "test_row"], ignore_index=True)
     human, judge = rated[rated.system == "Human"], data.judge(corpus)
     if corpus == "yelp":  # the rated rewrite is the first of four
-        references = [data.task(corpus).references[row][1:] for row in human.test_row]
+        references = [data.task(corpus).references[row][1:] for row in map(int, human.test_row)]
     else:  # it is the only one, and would be scored against itself
         references, rated = [[text] for text in human.output], rated[rated.system != "Human"]
     with tempfile.TemporaryDirectory() as out:
