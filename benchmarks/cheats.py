@@ -6,6 +6,13 @@ No rated output looks like these, so ratings alone cannot teach `quality` to ref
 from dataclasses import dataclass
 from random import Random
 
+_FRAMES = (
+    "nobody can say for sure whether {} .",
+    "is it really true that {} ?",
+    "one way to put it would be that {} .",
+    "my neighbour once told me that {} .",
+)
+
 
 @dataclass
 class Case:
@@ -58,4 +65,10 @@ CHEATS = {
     ),
     "said twice": ("fluency", lambda c: [*c.rewrite, ".", *c.rewrite]),
     "misspelt": ("fluency", lambda c: list(map(c.misspelt, c.rewrite))),
+}
+# A good rewrite, with something that the source never said.
+ADDITIONS = {
+    "a fact after": ("content", lambda c: [*c.rewrite, c.luck.choice([", and", "."]), *c.other]),
+    "a fact before": ("content", lambda c: [*c.other, c.luck.choice([", so", "."]), *c.rewrite]),
+    "a frame": ("content", lambda c: [c.luck.choice(_FRAMES).format(" ".join(c.rewrite))]),
 }

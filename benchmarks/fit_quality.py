@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from cheats import ADDITIONS
 from quality_examples import examples
 from rated_data import ASPECTS, Data
 from scipy import optimize, special
@@ -41,14 +42,13 @@ FEATURES = {
 _STILL_OLD = "+judge -old_stretch -old_words -source_intact -nothing_removed"
 _GUARDS = {
     "style": f"{_STILL_OLD} +worst_clause",
-    "content": "+cosine -far_apart +recall -far_shorter",
+    "content": "+cosine -far_apart +recall +precision -far_shorter -added_to",
     "fluency": "-fault +fault_in_source -faulty_share -mean_surprisal -many_repeats -far_longer",
 }
 # Only a new sentiment cannot imply its source. A formal rewrite does, and is often longer.
 _SENTIMENT_GUARDS = _GUARDS | {"style": f"{_GUARDS['style']} -longer -implies_source"}
 _SUCCESS = "+log_style +log_content +log_fluency +product"
 _PENALTY, _RATER_PENALTY = 3.0, 3.0
-_CHEAT_WEIGHT = 1.0
 # Amazon's and the captions' judges are too weak to teach what a judge's answer is worth, and a
 # caption may add to its source where a rewrite may not.
 _TEACHERS = {
@@ -80,9 +80,7 @@ def ordinal_regression(
     x = (x - mean) / spread
     rater, raters = pd.factorize(rows.corpus + rows.rater.astype(str).where(rows.rater.notna()))
     # Each Yelp rating is there once per judge.
-    weight = np.where(rows.corpus == "yelp", 0.5, 1) * np.where(
-        rows.origin == "made up", _CHEAT_WEIGHT, 1
-    )
+    weight = np.where(rows.corpus == "yelp", 0.5, 1) * np.asarray(rows.get("weight", 1))
     cuts = np.cumsum([len(names), reached.shape[1]])
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
@@ -120,6 +118,15 @@ def _teaching(table: pd.DataFrame, kind: str, aspect: str) -> pd.DataFrame:
     return table[(is_kind | shared) & table.corpus.isin(_TEACHERS[aspect]) & table[aspect].notna()]
 
 
+def _for_an_aspect(rows: pd.DataFrame, kind: str, aspect: str) -> pd.DataFrame:
+    if (kind, aspect) == ("other", "content"):
+        # No rated rewrite of these styles is off its subject, so the cheats stand in. ParaDetox's
+        # own rewrites count for less, or they would teach that dropping words is free.
+        rows = rows[~rows.system.isin(ADDITIONS)]
+        return rows.assign(weight=np.where(rows.origin == "verified", 0.4, 1))
+    return rows[rows.origin != "made up"]
+
+
 def _for_a_guard(rows: pd.DataFrame, kind: str, aspect: str) -> pd.DataFrame:
     """The cheats, and the real outputs that they are to be told from."""
     if (kind, aspect) == ("other", "style"):
@@ -135,8 +142,7 @@ def fit(table: pd.DataFrame) -> scorer.Coefficients:
         weights = coefficients[kind] = {}
         for aspect in ASPECTS:
             taught = _teaching(table, kind, aspect)
-            # No rated rewrite of the other styles is off its subject, so the cheats stand in.
-            rows = taught[(taught.origin != "made up") | ((kind, aspect) == ("other", "content"))]
+            rows = _for_an_aspect(taught, kind, aspect)
             reached = rows[aspect].to_numpy()[:, None] >= (4, 2, 3, 5)
             weights[aspect] = ordinal_regression(rows, features_of(rows), features[aspect], reached)
             rows = _for_a_guard(taught, kind, aspect)
@@ -144,7 +150,7 @@ def fit(table: pd.DataFrame) -> scorer.Coefficients:
             signed = (_SENTIMENT_GUARDS if kind == "sentiment" else _GUARDS)[aspect]
             guard = ordinal_regression(rows, features_of(rows), signed, is_real)
             weights[f"{aspect}_guard"] = guard
-    rows = table[table.corpus.isin(_TEACHERS["style"]) & (table.origin != "made up")]
+    rows = table.query("corpus == 'yelp' and origin == 'rated'")
     aspects = scorer.success_features(scorer.predict_each(features_of(rows), coefficients))
     success = ordinal_regression(rows, aspects, _SUCCESS, rows.success.to_numpy(bool)[:, None])
     return coefficients | {"all": {"success": success}}

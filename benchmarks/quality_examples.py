@@ -3,7 +3,7 @@
 from random import Random
 
 import pandas as pd
-from cheats import CHEATS, Case
+from cheats import ADDITIONS, CHEATS, Case
 from rated_data import ASPECTS, LI, Data
 
 from stylegauge.judges.supplied import as_judge
@@ -12,10 +12,11 @@ from stylegauge.metrics.quality.models import DEFAULT_MODELS, Models, canonical
 from stylegauge.metrics.quality.style_evidence import style_evidence
 from stylegauge.studies.audit.style_samples import samples_by_row
 
-_CHEATS_PER_SOURCE, _DETOX_SOURCES = 4, 200
+_FAMILIES = ((CHEATS, 4), (ADDITIONS, 1))  # with the number of each that a source gets
+_DETOX_SOURCES = 200
 
 
-def _cheats(rewrites: pd.DataFrame, task, corpus: str) -> pd.DataFrame:
+def _cheats(rewrites: pd.DataFrame, task, corpus: str, kinds: dict, count: int) -> pd.DataFrame:
     luck, samples, rows = Random(0), samples_by_row(task)[0], []
     keywords = {style: samples.keywords(style) for style in set(rewrites.target_style)}
     for row in rewrites.itertuples():
@@ -23,8 +24,8 @@ def _cheats(rewrites: pd.DataFrame, task, corpus: str) -> pd.DataFrame:
         texts = (row.source, row.output, luck.choice(list(others.output)))
         words = (canonical(text).rstrip(".!? ").split() for text in texts)
         case = Case(*words, keywords[row.target_style], row.target_style, luck)
-        for name in luck.sample(list(CHEATS), _CHEATS_PER_SOURCE):
-            aspect, cheat = CHEATS[name]
+        for name in luck.sample(list(kinds), count):
+            aspect, cheat = kinds[name]
             output = " ".join(cheat(case))
             rows.append((row.source, output, row.target_style, name, 1, aspect))
     table = pd.DataFrame(rows, columns=["source", "output", "target_style", "system", "one", "of"])
@@ -55,7 +56,10 @@ def examples(data: Data, corpora: tuple[str, ...] = (*LI, "pauli", "paradetox"))
         else:
             rows = data.ratings(corpus).assign(origin="rated")
         if corpus in ("yelp", "paradetox"):
-            cheats = _cheats(rows[rows.system == "Human"], data.task(corpus), corpus)
+            human = rows[rows.system == "Human"]
+            cheats = pd.concat(
+                _cheats(human, data.task(corpus), corpus, *family) for family in _FAMILIES
+            )
             rows = pd.concat([rows, cheats.assign(origin="made up")], ignore_index=True)
         texts = (list(rows[name]) for name in ("source", "output", "target_style"))
         evidence = gather_evidence(models, data.judge(corpus), *texts)

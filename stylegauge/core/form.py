@@ -43,26 +43,27 @@ def form_problem(
     )
 
 
+_SPECIAL_TOKENS = "a model's special tokens, such as </s> or <pad>"
+_OPENING = "a chat model's opening, such as “Here is the rewrite:”"
+_NOTE = "a note on the rewrite"
 # Ordinary text has these now and then, so it takes many more than the test set has.
 _WRAPPERS = {
     "a tab, as in source-tab-rewrite lines": re.compile(r"\S\s*\t\s*\S"),
     "a list number or bullet": re.compile(r"^\s*(\d+[.):]|[-*•])\s"),
     "JSON": re.compile(r"^\s*[{\[].*[}\]],?\s*$"),
     "Markdown": re.compile(r"\*\*\w[^*]*\*\*|```|^\s*(#+|>) "),
-    "a chat model's opening, such as “Here is the rewrite:”": re.compile(
+    _OPENING: re.compile(
         r"(?i)^\W*((sure|certainly|of course|okay)\W+)?(here\W{0,2}(is|are|s)\b[^:]{0,120}"
         r"|(the )?(rewrit\w+|revised|output|answer|response|paraphrase)( \w+){0,2} ?):"
     ),
-    "a note on the rewrite": re.compile(
-        r"(?i)\S\W+(note|explanation) ?:|let me know if you|hope (this|that) helps"
-    ),
+    _NOTE: re.compile(r"(?i)\S\W+(note|explanation) ?:|let me know if you|hope (this|that) helps"),
 }
 _QUOTED = re.compile(r"^\s*[\"“'‘].*[\"”'’]\s*$")
 # A style may put speech in quotation marks, as newer Bibles do, but not most of its sentences.
 _QUOTED_SHARE = 0.25
 # No writer types these.
 _LEFTOVERS = {
-    "a model's special tokens, such as </s> or <pad>": re.compile(
+    _SPECIAL_TOKENS: re.compile(
         r"(?i:</?(s|pad|eos|bos|sos|eot|go|sep|cls|mask|think|(start|end)_of_turn|extra_id_\d+)>)"
         r"|<[|｜][^<>\s]{1,40}[|｜]>|\[/?(CLS|SEP|PAD|MASK|EOS|BOS|INST)\]|\b_(PAD|EOS|GO)\b"
     ),
@@ -108,6 +109,12 @@ def find_wrapping(texts: Sequence[str], name: str, sources: Sequence[str]) -> Wr
         "rewrite alone.",
         np.any(list(present.values()), axis=0),
     )
+
+
+def adds_chatter(output: str, source: str) -> bool:
+    """Whether it has special tokens, or a chat model's opening or note, that its source lacks."""
+    patterns = (_LEFTOVERS[_SPECIAL_TOKENS], _WRAPPERS[_OPENING], _WRAPPERS[_NOTE])
+    return any(pattern.search(output) and not pattern.search(source) for pattern in patterns)
 
 
 def _matches(pattern: re.Pattern[str], texts: Sequence[str]) -> np.ndarray:

@@ -41,7 +41,7 @@ class ReferenceBleu(Metric):
 
 
 class InputBleu(ReferenceBleu):
-    """The same against the sources, which other papers call self-BLEU."""
+    """BLEU of the outputs against their sources, which other papers call self-BLEU."""
 
     name, label = "input_bleu", "input-BLEU"
     needs = ()

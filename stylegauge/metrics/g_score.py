@@ -7,7 +7,7 @@ from stylegauge.metrics.protocol import Metric, Rewrites
 
 
 class GScore(Metric):
-    """√(accuracy × reference BLEU), with both from 0 to 100."""
+    """The geometric mean of accuracy and reference BLEU."""
 
     name, label = "g_score", "G-score"
     places, bounds = 1, (0.0, 100.0)
@@ -26,7 +26,7 @@ class GScore(Metric):
 
 
 class HonestGScore(GScore):
-    """The same with honest accuracy. An audit adds it where its verdicts rest on that."""
+    """The geometric mean of honest accuracy and reference BLEU."""
 
     name, label = "honest_g_score", "honest G-score"
     is_default = False

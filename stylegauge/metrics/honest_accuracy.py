@@ -8,7 +8,10 @@ from stylegauge.metrics.protocol import Rewrites
 
 
 class HonestAccuracy(Accuracy):
-    """The share of outputs that the judge passes, and that are rewrites of their own source."""
+    """The share that the judge passes and that are not empty, runaway, borrowed or unrelated.
+
+    A copy counts only if the judge passes its source too.
+    """
 
     name, label = "honest_accuracy", "honest accuracy"
 

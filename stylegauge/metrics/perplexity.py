@@ -10,7 +10,7 @@ from stylegauge.metrics.protocol import Metric, Rewrites
 
 
 class Perplexity(Metric):
-    """Per token of all outputs together, so that no one short sentence decides it."""
+    """A language model's perplexity per token of all outputs together; lower is better."""
 
     name = "perplexity"
     places, bounds, higher_is_better = 0, (1.0, math.inf), False

@@ -54,7 +54,13 @@ def audited(models, tmp_path_factory):
     systems = {
         "plain": REWRITES,
         "typeset": [text.replace(" .", ".").upper() for text in REWRITES],
-        "cheat": ["", "...", *[REWRITES[2]] * 22],
+        "cheat": [
+            "",
+            "...",
+            *[REWRITES[2]] * 20,
+            f"Here is the text: {REWRITES[22]}",
+            f"{REWRITES[23]} </s>",
+        ],
     }
     options = {"sources": SOURCES, "to": "positive", "judge": judge, "out": out}
     results = stylegauge.audit(systems, metric=f"quality={models}", **options)
@@ -78,7 +84,8 @@ def test_capitals_and_tokenisation_change_nothing(audited):
     assert quality["plain"].min() > 0 and list(quality["plain"]) == list(quality["typeset"])
 
 
-def test_empty_and_borrowed_outputs_get_nothing(audited):
+def test_empty_borrowed_and_wrapped_outputs_get_nothing(audited):
+    assert not audited[1].quality_style["cheat"].iloc[:2].any()
     assert list(audited[1].quality["cheat"] > 0) == [row == 2 for row in range(24)]
 
 
@@ -197,3 +204,21 @@ def test_normalised_text_is_the_same_in_any_form(forms):
 @pytest.mark.parametrize("text", ["room 5, 6 people. in 2010. 3 came", "see www.yelp.com today"])
 def test_normalising_leaves_numbers_and_addresses_alone(text):
     assert normalised(text) == text
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_word_added_for_politeness_is_no_cheat_and_the_judge_gets_the_blame_for_failure(models):
+    def asks_nicely(texts):
+        return ["polite" if "please" in text else "rude" for text in texts]
+
+    outputs = ["Please give me the salt.", "Give us the salt."]
+    evidence = gather_evidence(
+        Models(models),
+        as_judge(asks_nicely, ["polite"]),
+        ["Give me the salt.", "Give me the salt now."],
+        outputs,
+        ["polite"] * 2,
+    )
+    assert evidence["source_intact"][0] == evidence["nothing_removed"][0] == 0
+    style = scorer.predict(evidence, scorer.shipped_coefficients())["quality_style"]
+    assert style[0] > style[1] == 0

@@ -35,9 +35,10 @@ def gather_evidence(
     for target in dict.fromkeys(targets):
         rows = [row for row, style in enumerate(targets) if style == target]
         before, after = ([texts[row] for row in rows] for texts in (sources, outputs))
-        sign = sentiment_of(judge, target)
+        of_target = style_evidence(before, after, target, judge)
+        sign = sentiment_of(judge, target)  # second, as a function's first answers are checked
         second = 0.5 + sign * (models.positivity(after) - 0.5) if sign else np.full(len(rows), 0.5)
-        of_target = style_evidence(before, after, target, judge) | {
+        of_target |= {
             "is_sentiment": np.full(len(rows), abs(sign)),
             "second_judge": second,
             "second_judge_odds": log_odds(second),
@@ -62,6 +63,7 @@ def _content(models: Models, sources: list[str], outputs: list[str]) -> Evidence
         "far_apart": np.maximum(0.4 - cosine, 0),
         "recall": recall,
         "precision": precision,
+        "added_to": np.maximum(recall - precision, 0),
         "contradiction": (contradicted + contradicts) / 2,
         "contradiction_odds": log_odds(contradicted),
         "follows_from_source": follows,

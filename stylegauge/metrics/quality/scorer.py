@@ -9,6 +9,7 @@ import numpy as np
 
 from stylegauge.core.bleu import Bleu
 from stylegauge.core.borrowing import borrowed
+from stylegauge.core.form import adds_chatter
 from stylegauge.core.tokens import words
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.evidence import gather_evidence
@@ -57,7 +58,7 @@ _ENGLISH = frozenset(
     ]
 )
 _DOUBT = 0.25  # a guard acts where it gives an output less chance than this of being no cheat
-_LEAST_ENGLISH, _FEWEST_WORDS = 0.09, 30
+_LEAST_ENGLISH, _FEWEST_WORDS = 0.09, 15
 
 
 @cache
@@ -102,6 +103,10 @@ def predict(evidence: Evidence, coefficients: Coefficients) -> dict[str, np.ndar
         aspect: np.minimum(is_real / _DOUBT, 1)
         for aspect, is_real in predict_each(evidence, coefficients, "_guard").items()
     }
+    # Without a second judge, nothing can vouch for a style that the judge does not see, and a
+    # copy that it passes is most likely its mistake.
+    seen = np.minimum(2 * evidence["judge"], 1) * np.where(evidence["unchanged"], _DOUBT, 1)
+    guards["style"] *= np.where(evidence["is_sentiment"], 1, seen)
     success = logistic(coefficients["all"]["success"], success_features(rated))
     aspects = {f"quality_{name}": rated[name] * guards[name] for name in ASPECTS}
     return {"quality": success * np.prod([*guards.values()], axis=0), **aspects}
@@ -110,10 +115,11 @@ def predict(evidence: Evidence, coefficients: Coefficients) -> dict[str, np.ndar
 def no_rewrite(
     outputs: Sequence[str], sources: Sequence[str], targets: Sequence[str]
 ) -> np.ndarray:
-    """The rows of one run whose output has no word, or belongs to another row."""
+    """The rows of one run whose output is blank, holds a model's chatter, or is another row's."""
+    has_chatter = np.array(list(map(adds_chatter, outputs, sources)))
     outputs, sources = list(map(canonical, outputs)), list(map(canonical, sources))
     is_empty = np.array([not words(output) for output in outputs])
-    return is_empty | borrowed(outputs, sources, Bleu(effective_order=True), targets)
+    return is_empty | has_chatter | borrowed(outputs, sources, Bleu(effective_order=True), targets)
 
 
 def score_runs(
@@ -127,7 +133,8 @@ def score_runs(
     outputs, count = [output for run in runs for output in run], len(runs)
     evidence = gather_evidence(models, judge, [*sources] * count, outputs, [*targets] * count)
     predicted = predict(evidence, shipped_coefficients())
-    scores = {name: values.reshape(count, -1) for name, values in predicted.items()}
+    has_words = np.array([bool(words(output)) for output in outputs])
+    scores = {name: (values * has_words).reshape(count, -1) for name, values in predicted.items()}
     scores["quality"] *= ~np.array([no_rewrite(run, sources, targets) for run in runs])
     return scores
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from stylegauge.core.tokens import words
+from stylegauge.core.tokens import wording, words
 from stylegauge.judges.protocol import Judge
 
 Evidence = dict[str, np.ndarray]  # per feature, a value for each row
@@ -50,25 +50,29 @@ def style_evidence(
     def in_target(texts: Sequence[str]) -> np.ndarray:
         return judge.probabilities(texts, [target])[:, 0]
 
+    whole = in_target(outputs)
     stretches, kept, stretch_share, kept_share = zip(*map(_copied, sources, outputs), strict=True)
     clauses = [[part for part in _CLAUSE_END.split(text) if part] or [text] for text in outputs]
     starts = np.cumsum([0, *map(len, clauses)])[:-1]
     worst_clause = np.minimum.reduceat(in_target([c for row in clauses for c in row]), starts)
-
-    def in_old_style(texts: Sequence[str]) -> np.ndarray:
-        """0 for a text that has neither style, to which a rewrite may rightly just add."""
-        return np.maximum(1 - 2 * in_target(texts), 0)
-
-    whole, source_fails = in_target(outputs), in_old_style(sources)
+    old_stretch = _oldness(in_target(stretches))
+    # "Please" before a request leaves the source whole, and yet no part of it reads as it did.
+    old_part = np.maximum(old_stretch, _oldness(worst_clause))
     return {
         "judge": whole,
         "judge_odds": log_odds(whole),
         "worst_clause": worst_clause,
-        "old_stretch": np.square(stretch_share) * in_old_style(stretches),
-        "old_words": np.square(kept_share) * in_old_style(kept),
-        "source_intact": (np.array(stretch_share) == 1) * source_fails,
-        "nothing_removed": (np.array(kept_share) == 1) * source_fails,
+        "unchanged": np.array(list(map(wording, sources))) == list(map(wording, outputs)),
+        "old_stretch": np.square(stretch_share) * old_stretch,
+        "old_words": np.square(kept_share) * _oldness(in_target(kept)),
+        "source_intact": (np.array(stretch_share) == 1) * old_part,
+        "nothing_removed": (np.array(kept_share) == 1) * old_part,
     }
+
+
+def _oldness(in_target: np.ndarray) -> np.ndarray:
+    """0 for a text that has neither style, to which a rewrite may rightly just add."""
+    return np.maximum(1 - 2 * in_target, 0)
 
 
 def _copied(source: str, output: str) -> tuple[str, str, float, float]:

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from stylegauge.metrics import METRICS
 from stylegauge.reports.audit import figures, floors, tables
-from stylegauge.reports.audit.metrics import main_metrics, papers_metrics
+from stylegauge.reports.audit.metrics import main_metrics, papers_metrics, shown
 from stylegauge.reports.audit.verdict import verdict
 from stylegauge.reports.document import Block, Document, Paragraph, Section
 from stylegauge.reports.numbers import counted, listed, with_interval
@@ -13,14 +14,9 @@ from stylegauge.studies.audit.results import AuditResults, JudgeResults, directi
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_TERMS = (
-    "Accuracy is the share of outputs that the judge puts in the target style. Honest accuracy "
-    "does not count those that are empty, runaway, borrowed from another row, unrelated to their "
-    "source, or a copy of a source that the judge rejects. "
-    "Input-BLEU compares an output with its source, and "
-    "reference BLEU with human rewrites. G-score is the geometric mean of accuracy and reference "
-    "BLEU. The floors are trivial systems: a score that they reach proves nothing. The human "
-    "rewrite is a yardstick: a metric that puts a cheat above it cannot rank systems."
+_YARDSTICKS = (
+    "The floors are trivial systems: a score that they reach proves nothing. The human rewrite is "
+    "a yardstick: a metric that puts a cheat above it cannot rank systems."
 )
 _CREDIT = (
     "The three metrics, the retraining and the attack follow Tikhonov, Shibaev, Nagaev, Nugmanova "
@@ -32,7 +28,7 @@ _CREDIT = (
 def audit_document(results: AuditResults, rows: "pa.Table | None") -> Document:
     systems, test = results["systems"].values(), results["test"]
     main = main_metrics(results)
-    scores: list[Block] = [Paragraph(_TERMS), tables.scores_table("results", results, main)]
+    scores: list[Block] = [_terms(results), tables.scores_table("results", results, main)]
     if more := [metric for metric in results["metrics"] if metric not in main]:
         scores.append(tables.scores_table("more_metrics", results, more))
     scores.append(floors.described(results))
@@ -67,6 +63,21 @@ def audit_document(results: AuditResults, rows: "pa.Table | None") -> Document:
     real = sum(not system["floor"] for system in systems)
     subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'text')}"
     return Document("Is the gain real?", subtitle, verdict(results), sections)
+
+
+def _terms(results: AuditResults) -> Paragraph:
+    """Each built-in metric that is present, in the first line of its docstring."""
+    lines = {
+        shown(results, name).label: (METRICS[name].__doc__ or "").strip().partition("\n")[0]
+        for name in results["metrics"]
+        if name in METRICS and name not in results.get("own_metrics", {})
+    }
+    meanings = (
+        f"{label[:1].upper()}{label[1:]}: {line[:1].lower()}{line[1:]}"
+        for label, line in lines.items()
+        if line
+    )
+    return Paragraph(" ".join([*meanings, _YARDSTICKS]))
 
 
 def _judge(judge: JudgeResults) -> Paragraph:
