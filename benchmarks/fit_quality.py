@@ -58,7 +58,7 @@ _TEACHERS = {
 }
 _CREDIT = (
     "Fitted by benchmarks/fit_quality.py on the ratings of the crowd workers of Li, Jia, He and "
-    "Liang (2018; CC BY-SA 4.0) and of the raters of Pauli, Augenstein and Assent (Mind the Style "
+    "Liang (2018; CC BY-SA 4.0) and of the raters of Pauli et al. (Mind the Style "
     "Gap; CC BY 4.0), on rewrites of ParaDetox (Logacheva et al. 2022; CC0), and on made-up cheats."
 )
 
