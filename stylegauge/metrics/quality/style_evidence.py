@@ -78,7 +78,8 @@ def _oldness(in_target: np.ndarray) -> np.ndarray:
 def _copied(source: str, output: str) -> tuple[str, str, float, float]:
     """The longest copied stretch, all the words that were kept, and their shares of the source."""
     given, said = ([w for w in text.split() if words(w)] or [text] for text in (source, output))
-    matcher = SequenceMatcher(None, *([tuple(words(w)) for w in t] for t in (given, said)), False)
+    before, after = ([tuple(words(w)) for w in text] for text in (given, said))
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
     longest = matcher.find_longest_match()
     start = longest.b
     while start > max(0, longest.b - _LEAD_IN) and said[start - 1][-1].isalnum():
