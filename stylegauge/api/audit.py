@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from stylegauge.api.output import results_writer
 from stylegauge.arguments import PathLike, Systems
-from stylegauge.core.errors import UserError
 from stylegauge.options import DATASET_HELP, option, takes
 from stylegauge.studies.audit.options import AuditOptions
 
@@ -42,10 +41,7 @@ def audit(request: AuditRequest) -> "AuditResults":
     from stylegauge.studies.audit import inputs
     from stylegauge.studies.audit.study import Audit
 
-    if (request.dataset is None) == (request.sources is None):
-        raise UserError("Give the test set as either --dataset DATASET or --sources FILE.")
-    task = inputs.read_task(request, request.dataset)
-    outputs = inputs.read_outputs(request.systems, task, inputs.named_columns(request))
+    task, outputs = inputs.read_test_and_outputs(request, request.dataset, request.systems)
     with results_writer(request.out, "audit") as write:
         run_counts = {name: len(runs) for name, runs in outputs.items()}
         results, rows = Audit(task, request, run_counts).run(outputs)

@@ -18,7 +18,7 @@ from stylegauge.files.text import without_surrogates
 from stylegauge.files.values import ROLES, Columns, Values
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Runs
-from stylegauge.studies.audit.options import AuditOptions
+from stylegauge.studies.audit.options import AuditOptions, TestSetOptions
 from stylegauge.studies.audit.results import SystemResults
 from stylegauge.studies.audit.scoring import SYMPTOMS
 from stylegauge.studies.audit.task import Task, from_dataset
@@ -33,16 +33,26 @@ _TAKEN = {
 }
 
 
-def named_columns(options: AuditOptions) -> Columns:
+def named_columns(options: TestSetOptions) -> Columns:
     columns = pairs("--column", "ROLE=NAME", options.column)
     for role in columns:
         check_choice("--column role", role, ROLES)
     return columns
 
 
-def read_task(options: AuditOptions, dataset: PathLike | None, config: str | None = None) -> Task:
+def read_test_and_outputs(
+    options: TestSetOptions, dataset: PathLike | None, systems: Systems
+) -> tuple[Task, dict[str, Runs]]:
+    if (dataset is None) == (options.sources is None):
+        raise UserError("Give the test set as either --dataset DATASET or --sources FILE.")
+    task = read_task(options, dataset)
+    return task, read_outputs(systems, task, named_columns(options))
+
+
+def read_task(options: TestSetOptions, dataset: PathLike | None, config: str | None = None) -> Task:
     """With both a dataset and sources, the dataset gives only the text to learn from."""
     reference, to, to_file = options.reference, options.to, options.to_file
+    by = options.by if isinstance(options, AuditOptions) else None
     streams = [reference] if is_python_table(reference) else listed(reference)
     if to is not None and to_file is not None:
         raise UserError("Give either --to or --to-file.")
@@ -51,8 +61,8 @@ def read_task(options: AuditOptions, dataset: PathLike | None, config: str | Non
             raise UserError(
                 "--reference, --to and --to-file go with --sources. A dataset has its own."
             )
-        return from_dataset(dataset, options.split, config, options.by)
-    task = from_files(options.sources, streams, to, to_file, named_columns(options), options.by)
+        return from_dataset(dataset, options.split, config, by)
+    task = from_files(options.sources, streams, to, to_file, named_columns(options), by)
     return task if dataset is None else _with_dataset(task, dataset, config)
 
 

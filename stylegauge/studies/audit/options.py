@@ -11,8 +11,8 @@ from stylegauge.options import option, switch
 
 
 @dataclass(kw_only=True)
-class AuditOptions:
-    """Each field is a flag and a keyword."""
+class TestSetOptions:
+    """What names the test set, and the columns of the user's tables."""
 
     split: str = option("NAME", "The dataset's split that is rewritten.", "test")
     sources: Lines | None = option("FILE", "In place of that split: a source per line, or a table.")
@@ -22,8 +22,20 @@ class AuditOptions:
     to: str | None = option("STYLE", "The target style of every source.")
     to_file: Lines | None = option("FILE", "A target style per line.")
     column: Pairs = option(
-        "ROLE=NAME", "A table's id, source, output, reference, target_style or score.", repeats=True
+        "ROLE=NAME",
+        "A table's id, source, output, reference, target_style, score, system or run.",
+        repeats=True,
     )
+    common_rows: bool = switch("Use only the test rows that every system has an output for.")
+
+    def __post_init__(self) -> None:
+        self.column = pairs("--column", "ROLE=NAME", self.column)
+
+
+@dataclass(kw_only=True)
+class AuditOptions(TestSetOptions):
+    """Each field is a flag and a keyword."""
+
     by: str | None = option("COLUMN", "Also give results per value of this column, and their mean.")
     judge: PathLike | Classify | None = option(
         "MODEL", "A classifier's folder or Hub id, or none. [default: an ngram of the dataset]"
@@ -59,13 +71,13 @@ class AuditOptions:
     trust_remote_code: bool = switch("Let a model run the code that it comes with.")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.seed = whole_number("--seed", self.seed, least=0)
         if self.attack_batch is not None:
             self.attack_batch = whole_number("--attack-batch", self.attack_batch, least=2)
         if not isinstance(self.metric, Mapping):
             self.metric = listed(self.metric)
         self.axis = listed(self.axis)
-        self.column = pairs("--column", "ROLE=NAME", self.column)
 
     @property
     def chosen_axes(self) -> list[str]:

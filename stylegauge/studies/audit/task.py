@@ -38,6 +38,7 @@ class Task:
     split: str | None = None
     by: tuple[str, list[str]] | None = None  # a column's name and values
     is_normalised: bool = False
+    kept_rows: list[int] | None = None  # with --common-rows: their numbers in the whole test set
 
     def normalised(self) -> "Task":
         """With one casing and tokenisation for its texts, those of `train` included."""
