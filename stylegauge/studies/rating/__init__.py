@@ -1,0 +1,1 @@
+"""Packets of outputs for people to rate."""
