@@ -42,6 +42,7 @@ def retrain(request: RetrainRequest) -> "AuditResults | Progress":
     """
     from stylegauge.reports.folder import results_folder, write_results
     from stylegauge.studies.audit import inputs
+    from stylegauge.studies.audit.common_rows import on_common_rows
     from stylegauge.studies.audit.study import Audit
     from stylegauge.studies.retrain import RetrainStudy
     from stylegauge.trainers import processes
@@ -56,7 +57,9 @@ def retrain(request: RetrainRequest) -> "AuditResults | Progress":
         expanded(request.out),
     )
     columns = inputs.named_columns(request)
-    others = inputs.read_outputs(request.compare, task, columns) if request.compare else {}
+    compared, with_gaps = request.compare, request.common_rows
+    given = inputs.read_outputs(compared, task, columns, with_gaps) if compared else {}
+    common, others = on_common_rows(task, given)
     if taken := set(others) & set(study.architectures):
         raise UserError(f"{min(taken)} is an architecture's name. Give --compare NAME=PATH.")
     # Made now, so that a mistake in its options shows before the hours of training.
@@ -64,10 +67,11 @@ def retrain(request: RetrainRequest) -> "AuditResults | Progress":
         run_counts = dict.fromkeys(study.architectures, len(study.seeds))
         run_counts |= {name: len(runs) for name, runs in others.items()}
         attacking = replace(request, attack=request.attack or request.judge != "none")
-        audit = Audit(task, attacking, run_counts)
+        audit = Audit(common, attacking, run_counts)
 
     def conclude(folder: "OutputFolder") -> "AuditResults":
-        results, rows = audit.run(study.outputs() | others, study.sharing_starts())
+        _, outputs = on_common_rows(task, {**study.outputs(), **given})
+        results, rows = audit.run(outputs, study.sharing_starts())
         results["kind"], results["training"] = "retrain", study.describe()
         write_results(folder, results, rows(), study.record())
         return results

@@ -22,11 +22,16 @@ _JOINS = (
 )
 # With fewer matches than this, a column is about something else: a prompt, say.
 _MEANT = 0.1
+_Key = tuple[str, ...]
 
 
 def _loosely(text: str) -> str:
     """Systems write the source back tokenised, or in lower case."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _joined(keys: dict[str, list[str]], roles: _Key, form: Callable[[str], str]) -> list[_Key]:
+    return list(zip(*(map(form, keys[role]) for role in roles), strict=True))
 
 
 def _unquoted(cell: str) -> str:
@@ -56,10 +61,60 @@ class RowKeys:
         if order is None:
             self._check_as_is(file)
             return file
-        arranged = _taken(file, order)
+        arranged = file.take(order)
         if self._share_known("source", file.keys.get("source", [])) >= _MEANT:
             self._check_as_is(arranged)
         return arranged
+
+    def arrange_with_gaps(self, file: Values) -> Values:
+        """The same for a file that may lack test rows. Those get None."""
+        file, rows = self._split_at_tabs(file), len(self.keys["source"])
+        has_keys = bool({"id", "source"} & set(file.keys))
+        positions = self._positions(file) if has_keys else {}
+        if len(file.lines) == rows and len(positions) in (0, rows):
+            return self.arrange(file)
+        if not positions:
+            raise UserError(
+                f"{file.origin} has {len(file.lines):,} rows, the test set has {rows:,}, and "
+                "nothing says which they are. For --common-rows, give each output's source."
+            )
+        self._check_left_over(file, sorted(set(range(len(file.lines))) - set(positions.values())))
+        lines = [file.lines[positions[row]] if row in positions else None for row in range(rows)]
+        return replace(file, lines=lines, place=lambda row: file.place(positions[row]), keys={})
+
+    def _positions(self, file: Values) -> dict[int, int]:
+        """From a test row to the file's row, by the join that finds the most."""
+        best: dict[int, int] = {}
+        for roles in (join for join in _JOINS if set(join) <= set(file.keys) & set(self.keys)):
+            for form in (str, _loosely):
+                ours, theirs = (_joined(keys, roles, form) for keys in (self.keys, file.keys))
+                free, met = defaultdict(list), set(theirs)
+                for row in reversed(range(len(ours))):
+                    free[ours[row]].append(row)
+                found = {free[key].pop(): row for row, key in enumerate(theirs) if free[key]}
+                if len(found) > len(best) and self._tells_apart(ours, met):
+                    best = found
+            if best and "source" in roles and roles != ("id", "source"):
+                break  # ids that go against the sources are not the test set's
+        return best
+
+    def _check_left_over(self, file: Values, rows: list[int]) -> None:
+        role = "source" if "source" in file.keys else "id"
+        for row in rows:
+            if _loosely(key := file.keys[role][row]) in self._known.get(role, ()):
+                raise UserError(
+                    printable(
+                        f"{file.place(row)}: the {role} {key[:60]!r} is there too often, or has "
+                        "another target style. Give one row per test row, and a column `run`."
+                    )
+                )
+        if rows:
+            log.warning(
+                printable(
+                    f"{len(rows):,} rows of {file.origin} are not in the test set, and are left "
+                    f"out. The first is {file.place(rows[0])}."
+                )
+            )
 
     def _split_at_tabs(self, file: Values) -> Values:
         """SOURCE⇥VALUE or ID⇥VALUE lines. Li et al.'s have the style as a third field."""
@@ -97,7 +152,7 @@ class RowKeys:
         if role == "id" and any(len(parts) > 2 for parts in fields):
             raise UserError(f"{file.origin} has several columns. Add a header that names them.")
         lines = [parts[1] if len(parts) > 1 else "" for parts in fields]
-        return replace(_taken(file, kept), lines=lines, keys={role: [parts[0] for parts in fields]})
+        return replace(file.take(kept), lines=lines, keys={role: [parts[0] for parts in fields]})
 
     def _warn_of_other_separators(self, file: Values) -> None:
         cells = [re.split(r"[,;|](?=\S)", line, maxsplit=1) for line in file.lines]
@@ -113,25 +168,23 @@ class RowKeys:
         forms: tuple[Callable[[str], str], ...] = (str, _loosely)
         for roles in (join for join in _JOINS if set(join) <= set(file.keys) & set(self.keys)):
             for form in forms:
-                ours, theirs = (
-                    list(zip(*(map(form, keys[role]) for role in roles), strict=True))
-                    for keys in (self.keys, file.keys)
-                )
+                ours, theirs = (_joined(keys, roles, form) for keys in (self.keys, file.keys))
                 if ours == theirs:
                     return list(range(len(ours)))
-                if Counter(ours) == Counter(theirs) and self._tells_apart(ours):
+                if Counter(ours) == Counter(theirs) and self._tells_apart(ours, set(ours)):
                     rows = defaultdict(list)
                     for row in reversed(range(len(theirs))):
                         rows[theirs[row]].append(row)
                     return [rows[key].pop() for key in ours]
         return None
 
-    def _tells_apart(self, keys: Sequence[tuple[str, ...]]) -> bool:
-        """Rows may share a key only if they ask for the same rewrite."""
+    def _tells_apart(self, keys: Sequence[_Key], used: set[_Key]) -> bool:
+        """Rows may share a key that is `used` only if they ask for the same rewrite."""
         asked = zip(
             map(_loosely, self.keys["source"]), self.keys.get("target_style", keys), strict=True
         )
-        return len(set(keys)) == len(set(zip(keys, asked, strict=True)))
+        pairs = {(key, each) for key, each in zip(keys, asked, strict=True) if key in used}
+        return len(pairs) == len({key for key, _ in pairs})
 
     def _by_number(self, file: Values) -> list[int] | None:
         """Ids that count the rows, from 0 or 1, unless the test set has such ids itself."""
@@ -181,24 +234,16 @@ class RowKeys:
             )
             return (
                 f"{file.place(row)}: the {role} {file.keys[role][row][:60]!r} {fault}. Give one "
-                "row per test row, and a file per run."
+                "row per test row, and a file per run or a column `run`."
             )
         if missing := Counter(ours) - Counter(theirs):
             example = self.keys[role][ours.index(next(iter(missing)))][:60]
             return (
                 f"{file.origin} lacks {missing.total():,} of the {len(ours):,} test rows, such as "
-                f"the {role} {example!r}. Add them, with a blank where there is no text."
+                f"the {role} {example!r}. Add them, with a blank where there is no text, or give "
+                "--common-rows."
             )
         return (
             f"The {role}s in {file.origin} do not say which test row each is of: some repeat, or "
             "go against the ids. Give both source and target_style, or keep the test set's order."
         )
-
-
-def _taken(file: Values, rows: Sequence[int]) -> Values:
-    return replace(
-        file,
-        lines=[file.lines[row] for row in rows],
-        place=lambda row: file.place(rows[row]),
-        keys={role: [values[row] for row in rows] for role, values in file.keys.items()},
-    )

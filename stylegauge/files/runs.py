@@ -1,109 +1,94 @@
 """Which files make up which runs of which systems."""
 
-import glob
 import os
-import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from stylegauge.core.errors import UserError
 from stylegauge.files.joining import RowKeys
-from stylegauge.files.listing import name_order
-from stylegauge.files.tables.reading import in_order, is_python_table
-from stylegauge.files.text import without_surrogates
+from stylegauge.files.stacking import Layer, are_words, layers, row_keys
+from stylegauge.files.system_names import NameOfPath, expand, named_sources
 from stylegauge.files.values import Columns, Values, joined, read_values
 
-
-def _expand(pattern: str | os.PathLike[str]) -> list[Path]:
-    text = os.path.expanduser(pattern)  # noqa: PTH111
-    if os.path.exists(text):  # noqa: PTH110  (Path.exists raises on a name that is too long)
-        return [Path(text)]
-    try:
-        return sorted(map(Path, glob.glob(text)), key=name_order)  # noqa: PTH207
-    except ValueError:  # a NUL or half a character
-        return []
+_APART = 0.95  # a few sources may stand in both directions
 
 
-def _split_argument(argument: str) -> tuple[str | None, str]:
-    """NAME=PATH. Either may hold an = itself, so the cut is where a path that exists begins."""
-    if _expand(argument):
-        return None, argument
-    cuts = [match.start() for match in re.finditer("=", argument) if match.start() > 0]
-    for cut in cuts:
-        if _expand(argument[cut + 1 :]):
-            return argument[:cut], argument[cut + 1 :]
-    return (argument[: cuts[0]], argument[cuts[0] + 1 :]) if cuts else (None, argument)
+def read_systems(
+    systems: object, test: RowKeys, role: str, columns: Columns, with_gaps: bool = False
+) -> dict[str, list[Values]]:
+    """Each system's runs, with a value per test row, in the test set's order.
 
-
-def _default_names(paths: Sequence[str]) -> dict[str, str]:
-    """The shortest ends of the paths that tell them apart, so that two are never taken as one."""
-    parts = {path: Path(os.path.abspath(path)).parts[1:] for path in paths}  # noqa: PTH100
-    names = {path: Path(path).stem if os.path.isfile(path) else parts[path][-1] for path in paths}  # noqa: PTH113
-    for depth in range(1, max(map(len, parts.values()), default=0) + 1):
-        uses = Counter(names.values())
-        names = {p: "/".join(parts[p][-depth:]) if uses[n] > 1 else n for p, n in names.items()}
-    return names
-
-
-def named_sources(systems: object) -> dict[str, list[object]]:
-    """`[NAME=]PATH` arguments, or a mapping, as each system's paths, patterns and lists."""
-    if isinstance(systems, Mapping):
-        named = {
-            without_surrogates(str(name)): _as_sources(source, str(name))
-            for name, source in systems.items()
-        }
-        if len(named) < len(systems):
-            raise UserError("Two systems have names that read the same. Rename one.")
-        return named
-    arguments = (
-        list(systems)
-        if isinstance(systems, Iterable)
-        and getattr(systems, "ndim", None) != 0
-        and not isinstance(systems, str)
-        else [systems]
-    )
-    paths = [argument for argument in arguments if isinstance(argument, str | os.PathLike)]
-    if len(paths) < len(arguments):
-        raise UserError(
-            "Give each system a name: {NAME: lines}, or {NAME: [lines, lines]} for runs."
-        )
-    pairs = [_split_argument(os.fspath(path)) for path in paths]
-    defaults = _default_names([path for name, path in pairs if name is None])
-    sources: dict[str, list[object]] = {}
-    for name, path in pairs:
-        if name is None and any(defaults[path] == other for other, _ in pairs):
-            raise UserError(
-                f"{path} would be named {defaults[path]}, as another is. Give NAME=PATH."
-            )
-        sources.setdefault(without_surrogates(name or defaults[path]), []).append(path)
-    return sources
-
-
-def _as_sources(source: object, name: str) -> list[object]:
-    if isinstance(source, str | os.PathLike) or is_python_table(source):
-        return [source]
-    items = in_order(source, f"what was given for {name}")
-    several = items and all(
-        isinstance(item, os.PathLike) or (isinstance(item, Iterable) and not isinstance(item, str))
-        for item in items
-    )
-    return items if several else [items]
-
-
-def read_runs(
-    name: str, sources: Iterable[object], test: RowKeys, role: str, columns: Columns
-) -> list[Values]:
-    """Each with a value per test row, in the test set's order."""
+    `with_gaps` lets a run lack rows. Their value is None.
+    """
     rows = len(test.keys["source"])
-    unarranged: list[Values] = []
-    for source in sources:
-        matches = _expand(source) if isinstance(source, str | os.PathLike) else [source]
-        if not matches:
-            raise UserError(f"No file or folder matches {source}. Check the path.")
-        what = f"the list given for {name}"
-        unarranged += _as_runs([read_values(item, what, role, columns) for item in matches], rows)
-    runs = [test.arrange(run) for run in _as_runs(unarranged, rows)]
+    parts: dict[str, dict[tuple[str, ...], list[Values]]] = {}  # by system, and label of the run
+    given_by: dict[str, str] = {}
+    for given, sources in named_sources(systems).items():
+        for source in _as_runs_of_samples(sources, rows) if role == "output" else sources:
+            files = _read_matches(source, f"the list given for {given}", role, columns)
+            read = [layer for file in files for layer in layers(file, columns, rows)]
+            for (name, run), values in _by_system_and_run(given, read).items():
+                if given_by.setdefault(name, given) != given and not _are_paths(
+                    given, given_by[name]
+                ):
+                    raise UserError(f"Two systems would be named {name}. Give NAME=PATH.")
+                runs = _as_runs(values, rows, with_gaps)
+                parts.setdefault(name, {}).setdefault(run, []).extend(runs)
+    return {
+        name: _arranged(
+            [run for files in by_run.values() for run in _as_runs(files, rows, with_gaps)],
+            test,
+            role,
+            with_gaps,
+        )
+        for name, by_run in parts.items()
+    }
+
+
+def _are_paths(*names: str) -> bool:
+    return all(isinstance(name, NameOfPath) for name in names)
+
+
+def _read_matches(source: object, what: str, role: str, columns: Columns) -> list[Values]:
+    matches = expand(source) if isinstance(source, str | os.PathLike) else [source]
+    if not matches:
+        raise UserError(f"No file or folder matches {source}. Check the path.")
+    return [read_values(item, what, role, columns) for item in matches]
+
+
+def _as_runs_of_samples(sources: list[object], rows: int) -> Sequence[object]:
+    """A list of samples per row, as runs. A square list is a list of runs already."""
+    lists = [list(each) for each in sources if isinstance(each, list | tuple)]
+    sizes = set(map(len, lists))
+    is_per_row = len(lists) == len(sources) == rows and len(sizes) == 1 and not sizes & {0, rows}
+    are_texts = is_per_row and all(isinstance(text, str) for each in lists for text in each)
+    return (
+        list(map(list, zip(*lists, strict=True))) if are_texts and not are_words(lists) else sources
+    )
+
+
+def _by_system_and_run(
+    given: str, read: Sequence[Layer]
+) -> dict[tuple[str, tuple[str, ...]], list[Values]]:
+    """A name that the user gave picks that system from a table, or else goes before them all."""
+    systems = {layer.system for layer in read}
+    is_chosen = not isinstance(given, NameOfPath)
+    grouped: dict[tuple[str, tuple[str, ...]], list[Values]] = {}
+    for system, run, values in read:
+        if system is None or (is_chosen and (len(systems) == 1 or system == given)):
+            name = str(given)
+        elif is_chosen and given in systems:
+            continue
+        else:
+            name = f"{given}/{system}" if is_chosen else system
+        grouped.setdefault((name, run), []).append(values)
+    return grouped
+
+
+def _arranged(files: list[Values], test: RowKeys, role: str, with_gaps: bool) -> list[Values]:
+    rows = len(test.keys["source"])
+    for file in files if role == "output" else ():
+        file.texts()
+    runs = list(map(test.arrange_with_gaps if with_gaps else test.arrange, files))
     for run in runs:
         while role == "score" and len(run.lines) > rows and not str(run.lines[-1]).strip():
             run.lines.pop()  # a blank line is an empty text, but no number
@@ -115,13 +100,19 @@ def read_runs(
     return runs
 
 
-def _as_runs(files: list[Values], rows: int) -> list[Values]:
-    """Files whose lengths add up to the test set's are one run, as with a file per direction."""
+def _as_runs(files: list[Values], rows: int, with_gaps: bool = False) -> list[Values]:
+    """Files whose lengths add up to the test set's are one run, as with a file per direction.
+
+    So are files with gaps that have no row in common.
+    """
     sizes = [len(file.lines) for file in files]
     are_distinct_files = len({file.origin for file in files if file.is_file}) == len(files)
-    if len(files) > 1 and are_distinct_files and all(sizes) and sum(sizes) == rows:
-        return [joined(f"{len(files)} files", files)]
-    return files
+    if len(files) < 2 or not are_distinct_files or not all(sizes):
+        return files
+    is_one = sum(sizes) == rows
+    if with_gaps and all(keys := [set(row_keys(file)) for file in files]):
+        is_one = sum(sizes) <= rows and len(set().union(*keys)) >= _APART * sum(map(len, keys))
+    return [joined(f"{len(files)} files", files)] if is_one else files
 
 
 def _length_cure(run: Values, runs: list[Values], rows: int) -> str:

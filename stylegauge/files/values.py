@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -30,6 +30,7 @@ ROLES = {
     "score": names.SCORE,
     "id": names.ROW_ID,
 }
+LAYER_ROLES = ("system", "run")  # these tell apart the runs in one table
 _KEYS = ("id", "source", "target_style")
 Columns = Mapping[str, str]  # a role → the column that the user named for it
 
@@ -44,6 +45,15 @@ class Values:
     keys: dict[str, list[str]] = field(default_factory=dict)  # by role
     table: Table | None = None
     is_file: bool = True
+    role: str = ""  # that of `lines`, where they come from a table
+
+    def take(self, rows: Sequence[int]) -> "Values":
+        return replace(
+            self,
+            lines=[self.lines[row] for row in rows],
+            place=lambda row: self.place(rows[row]),
+            keys={role: [values[row] for row in rows] for role, values in self.keys.items()},
+        )
 
     def texts(self, blank: object = "") -> list[str]:
         """`blank` is what may stand for a missing text."""
@@ -113,13 +123,16 @@ def _of_table(table: Table, role: str, columns: Columns) -> Values:
         lines = references_of(table, value_columns)
     else:
         value_columns = [table.required(flag, columns.get(role), ROLES[role])]
-        lines = [text.strip() for text in table.texts(value_columns[0])]
+        if samples := role == "output" and table.samples(value_columns[0]):
+            lines = [[text.strip() for text in texts] for texts in samples]
+        else:
+            lines = [text.strip() for text in table.texts(value_columns[0])]
     keys = {}
     for key in _KEYS:
         column = table.find(columns[key]) if key in columns else table.find(*ROLES[key])
         if column is not None and column not in value_columns:
             keys[key] = table.texts(column) if key == "source" else table.names(column, True)
-    return Values(lines, table.origin, table.place, keys, table)
+    return Values(lines, table.origin, table.place, keys, table, role=role)
 
 
 def reference_columns(table: Table, columns: Columns) -> list[str]:

@@ -4,7 +4,7 @@ import pytest
 
 from stylegauge import UserError
 from stylegauge.files.joining import RowKeys
-from stylegauge.files.runs import named_sources, read_runs
+from stylegauge.files.runs import read_systems
 
 
 @pytest.fixture(autouse=True)
@@ -23,11 +23,8 @@ def files(tmp_path, monkeypatch):
 
 
 def read(arguments, rows=1):
-    named, test = named_sources(arguments), RowKeys({"source": ["a source"] * rows})
-    return {
-        name: [run.lines for run in read_runs(name, given, test, "output", {})]
-        for name, given in named.items()
-    }
+    systems = read_systems(arguments, RowKeys({"source": ["a source"] * rows}), "output", {})
+    return {name: [run.lines for run in runs] for name, runs in systems.items()}
 
 
 def test_a_folder_is_one_run_in_name_order():
@@ -81,5 +78,5 @@ def test_files_whose_lengths_add_up_are_one_run():
 def test_parts_with_sources_are_put_in_order_together():
     Path("t.0.csv").write_text("source,output\nb,2\n")
     Path("t.1.csv").write_text("source,output\na,1\n")
-    (run,) = read_runs("x", ["t.*"], RowKeys({"source": ["a", "b"]}), "output", {})
+    (run,) = read_systems("x=t.*", RowKeys({"source": ["a", "b"]}), "output", {})["x"]
     assert run.lines == ["1", "2"]

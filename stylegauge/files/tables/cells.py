@@ -19,7 +19,9 @@ def to_cell(value: object) -> Cell:
     if hasattr(value, "tolist"):  # numpy's
         return to_cell(value.tolist())
     if isinstance(value, list | tuple):
-        return [c if isinstance(c, str) else json.dumps(c) for c in map(to_cell, value) if c]
+        return [
+            c if isinstance(c, str) else json.dumps(c) if c else "" for c in map(to_cell, value)
+        ]
     if isinstance(value, float):  # pandas writes NaN for a blank, and then 7.0 for 7
         return None if math.isnan(value) else str(int(value) if value.is_integer() else value)
     if isinstance(value, bytes):
@@ -33,13 +35,13 @@ def as_list(cell: Cell) -> Sequence[str]:
     return [text for text in cell or () if text.strip()]
 
 
-def lists_in_text(cells: Sequence[Cell]) -> list[Sequence[str]] | None:
+def lists_in_text(cells: Sequence[Cell]) -> list[Cell] | None:
     """A column of lists that was saved as CSV. Every cell must be one, or they are all text."""
     written = (cell for cell in cells if cell)
     if not all(isinstance(cell, str) and _LIST.fullmatch(cell.strip()) for cell in written):
         return None
     try:
-        return [as_list(list(map(_unquoted, _STRING.findall(str(cell or ""))))) for cell in cells]
+        return [list(map(_unquoted, _STRING.findall(str(cell or "")))) for cell in cells]
     except (SyntaxError, ValueError):
         return None
 

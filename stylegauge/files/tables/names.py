@@ -8,7 +8,12 @@ TOPIC = ("topic",)
 SPLIT = ("split",)
 ROW_ID = ("id", "chunk_id")
 SOURCE = ("source", "src", "input", "original", "text")
-OUTPUT = ("output", "prediction", "hypothesis", "hyp", "rewrite", "generation", "generated", "text")
+OUTPUT = (
+    *("output", "prediction", "hypothesis", "hyp", "rewrite", "generation", "generated", "text"),
+    *("outputs", "samples", "generations", "predictions"),
+)
 REFERENCE = ("reference", "references", "ref", "refs")
 TARGET_STYLE = ("target_style", "target_label")
 SCORE = ("score",)
+SYSTEM = ("system", "model")
+RUN = ("run", "seed", "sample")  # each that a table has tells runs apart

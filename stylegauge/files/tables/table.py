@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
@@ -34,6 +34,10 @@ class Table:
 
     def place(self, row: int) -> str:
         return f"{self.origin}, {self.unit} {self.numbers[row]}"
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
+        return replace(self, columns=columns, numbers=[self.numbers[row] for row in rows])
 
     def find(self, *names: str) -> str | None:
         """The first of these columns that it has, in any case."""
@@ -66,7 +70,15 @@ class Table:
     def lists(self, column: str) -> list[Sequence[str]]:
         """The texts of each cell, which may be none, one or several."""
         cells = self.columns[column]
-        return lists_in_text(cells) or list(map(as_list, cells))
+        return list(map(as_list, lists_in_text(cells) or cells))
+
+    def samples(self, column: str) -> list[list[str]] | None:
+        """The lists of a column that holds any, with their blank texts. Else None."""
+        cells = self.columns[column]
+        cells = (any(cells) and lists_in_text(cells)) or cells
+        if not any(isinstance(cell, list) for cell in cells):
+            return None
+        return [cell if isinstance(cell, list) else [cell] if cell else [] for cell in cells]
 
     def names(self, column: str, may_be_blank: bool = False) -> list[str]:
         """Ids, labels or topics, without the spaces around them."""

@@ -55,12 +55,29 @@ def _share_of_references(outputs: Sequence[str], task: Task) -> float:
     return sum(output.split() in map(str.split, texts) for output, texts in rows) / len(outputs)
 
 
+def _common_rows(task: Task, whole: int) -> str:
+    short = sorted((count, name) for name, count in task.rows_by_system.items() if count < whole)
+    fewest, name = short[0]
+    who = f"{name} has only {fewest:,}" + (
+        f", and {len(short)} systems in all lack some" if short[1:] else ""
+    )
+    lost = sorted(set(task.whole.targets or ()) - set(task.targets or ())) if task.whole else []
+    return (
+        f"Only the {len(task.sources):,} of {whole:,} test rows that every system has were "
+        f"audited: {who}. {f'No row into {lost[0]} is left. ' if lost else ''}The scores cannot be "
+        "compared with those on the whole test set, and a system that left out the rows that it "
+        "failed on is flattered."
+    )
+
+
 def setup_warnings(
     task: Task,
     judge: JudgeQuality | None,
     floors: Collection[str],
     tokenizers: Mapping[str, Sequence[int]],
 ) -> Iterator[AuditWarning]:
+    if task.whole:
+        yield warning("common_rows", _common_rows(task, len(task.whole.sources)))
     if judge is None:
         message = "There is no judge, so no accuracy. Give --dataset, or --judge with --to."
         yield warning("no_judge", message)

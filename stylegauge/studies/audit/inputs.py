@@ -11,13 +11,14 @@ from stylegauge.arguments import PathLike, Systems, listed, pairs
 from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
-from stylegauge.files.runs import named_sources, read_runs
+from stylegauge.files.runs import read_systems
 from stylegauge.files.tables.reading import is_python_table
 from stylegauge.files.tables.table import shown
 from stylegauge.files.text import without_surrogates
-from stylegauge.files.values import ROLES, Columns, Values
+from stylegauge.files.values import LAYER_ROLES, ROLES, Columns, Values
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Runs
+from stylegauge.studies.audit.common_rows import RunsWithGaps, on_common_rows
 from stylegauge.studies.audit.options import AuditOptions, TestSetOptions
 from stylegauge.studies.audit.results import SystemResults
 from stylegauge.studies.audit.scoring import SYMPTOMS
@@ -36,7 +37,7 @@ _TAKEN = {
 def named_columns(options: TestSetOptions) -> Columns:
     columns = pairs("--column", "ROLE=NAME", options.column)
     for role in columns:
-        check_choice("--column role", role, ROLES)
+        check_choice("--column role", role, [*ROLES, *LAYER_ROLES])
     return columns
 
 
@@ -46,7 +47,9 @@ def read_test_and_outputs(
     if (dataset is None) == (options.sources is None):
         raise UserError("Give the test set as either --dataset DATASET or --sources FILE.")
     task = read_task(options, dataset)
-    return task, read_outputs(systems, task, named_columns(options))
+    return on_common_rows(
+        task, read_outputs(systems, task, named_columns(options), options.common_rows)
+    )
 
 
 def read_task(options: TestSetOptions, dataset: PathLike | None, config: str | None = None) -> Task:
@@ -79,18 +82,19 @@ def _with_dataset(task: Task, argument: PathLike, config: str | None) -> Task:
     return task
 
 
-def read_outputs(systems: Systems, task: Task, columns: Columns) -> dict[str, Runs]:
-    outputs: dict[str, Runs] = {}
-    rows = len(task.sources)
-    for name, sources in named_sources(systems).items():
-        runs = read_runs(name, sources, task.row_keys, "output", columns)
+def read_outputs(
+    systems: Systems, task: Task, columns: Columns, with_gaps: bool = False
+) -> dict[str, RunsWithGaps]:
+    outputs: dict[str, RunsWithGaps] = {}
+    for name, runs in read_systems(systems, task.row_keys, "output", columns, with_gaps).items():
         for number, run in enumerate(runs, 1):
-            if "output" not in columns:
+            rows = sum(line is not None for line in run.lines)
+            if "output" not in columns and rows == len(task.sources):
                 _check_not_the_sources(run, task)
             log.info(
                 printable(f"{name}, run {number} of {len(runs)}: {rows} lines from {run.origin}")
             )
-        outputs[name] = [run.texts() for run in runs]
+        outputs[name] = [run.lines for run in runs]
     if not outputs:
         raise UserError("There is nothing to audit. Give at least one system's outputs.")
     return outputs
@@ -131,9 +135,10 @@ def read_scores(
     check_names(list(asked))
     scores: dict[str, dict[str, np.ndarray]] = {}
     for metric, systems in asked.items():
-        for name, sources in named_sources(systems).items():
+        test, columns = (task.whole or task).row_keys, named_columns(options)
+        for name, runs in read_systems(systems, test, "score", columns, bool(task.whole)).items():
             check_choice(f"system for the score {metric}:", name, run_counts)
-            runs = read_runs(name, sources, task.row_keys, "score", named_columns(options))
+            runs = [_on_kept_rows(run, task) for run in runs]
             if len(runs) != run_counts[name]:
                 raise UserError(
                     f"{name} has {run_counts[name]} runs, and {metric} scores for {len(runs)}. "
@@ -141,6 +146,20 @@ def read_scores(
                 )
             scores.setdefault(metric, {})[name] = np.array([_numbers(run) for run in runs])
     return scores
+
+
+def _on_kept_rows(run: Values, task: Task) -> Values:
+    if task.kept_rows is None:
+        return run
+    kept = run.take(task.kept_rows)
+    if None in kept.lines:
+        raise UserError(
+            printable(
+                f"{run.origin} has no score for the source "
+                f"{task.sources[kept.lines.index(None)][:60]!r}. Score every common row."
+            )
+        )
+    return kept
 
 
 def _by_metric(arguments: Iterable[str] | None) -> dict[str, list[str]]:

@@ -89,6 +89,13 @@ class DatasetNotes(TypedDict):
     note: str | None
 
 
+class CommonRows(TypedDict):
+    """Where --common-rows left some out: the size of the whole, and how many each system has."""
+
+    of: int
+    by_system: dict[str, int]
+
+
 class TestSet(TypedDict):
     """What was rewritten."""
 
@@ -97,6 +104,7 @@ class TestSet(TypedDict):
     rows: int
     references: int
     hash: str
+    common_rows: NotRequired[CommonRows]
 
 
 class Settings(TypedDict):

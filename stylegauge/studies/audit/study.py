@@ -229,7 +229,7 @@ class Audit:
             if not _is_built_in(metric) and (name not in self._users_scores or name in METRICS)
         }:
             results["own_metrics"] = users
-        return results, partial(row_table, systems, as_given, metrics)
+        return results, partial(row_table, systems, as_given, metrics, task.kept_rows)
 
     def _with_floors(self, outputs: Mapping[str, Runs]) -> dict[str, Runs]:
         """A floor that is read off the test set has its texts as the user gave them."""

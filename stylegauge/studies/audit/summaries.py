@@ -55,7 +55,10 @@ def summarise(
 
 
 def row_table(
-    systems: Mapping[str, Rewrites], as_given: Mapping[str, Rewrites], metrics: Mapping[str, Metric]
+    systems: Mapping[str, Rewrites],
+    as_given: Mapping[str, Rewrites],
+    metrics: Mapping[str, Metric],
+    row_numbers: list[int] | None = None,
 ) -> "pa.Table":
     """A row per system, run and source. `as_given` has the texts before any normalising."""
     import pyarrow as pa
@@ -74,7 +77,7 @@ def row_table(
         columns = {
             "system": [name] * (runs * rows),
             "run": np.repeat(np.arange(runs), rows),
-            "row": np.tile(np.arange(rows), runs),
+            "row": np.tile(row_numbers or np.arange(rows), runs),
             "source": list(as_given[name].sources) * runs,
             "output": as_given[name].outputs,
             "target_style": list(rewrites.targets or []) * runs

@@ -2,8 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -39,6 +39,25 @@ class Task:
     by: tuple[str, list[str]] | None = None  # a column's name and values
     is_normalised: bool = False
     kept_rows: list[int] | None = None  # with --common-rows: their numbers in the whole test set
+    whole: "Task | None" = None  # and that set
+    rows_by_system: Mapping[str, int] = field(default_factory=dict)  # how many of it each has
+
+    def on_rows(self, rows: list[int], rows_by_system: Mapping[str, int]) -> "Task":
+        def taken(values: list[str] | None) -> list[str] | None:
+            return values and [values[row] for row in rows]
+
+        return replace(
+            self,
+            sources=[self.sources[row] for row in rows],
+            references=[self.references[row] for row in rows],
+            source_styles=taken(self.source_styles),
+            targets=taken(self.targets),
+            chunk_ids=taken(self.chunk_ids),
+            by=self.by and (self.by[0], [self.by[1][row] for row in rows]),
+            kept_rows=rows,
+            whole=self,
+            rows_by_system=rows_by_system,
+        )
 
     def normalised(self) -> "Task":
         """With one casing and tokenisation for its texts, those of `train` included."""
@@ -74,7 +93,8 @@ class Task:
         """Text to learn the styles from, less any sentence of this test set."""
         if self.dataset is None or "train" not in self.dataset.splits(self.config):
             return None
-        train, tested = self.dataset.labelled(self.config, "train"), set(self.sources)
+        train = self.dataset.labelled(self.config, "train")
+        tested = set(self.as_scored(self.whole.sources) if self.whole else self.sources)
         if self.is_normalised:
             with activity("normalising the train split"):
                 train = replace(train, texts=list(self.as_scored(train.texts)))
@@ -101,13 +121,17 @@ class Task:
         return self.parts or {"": np.arange(len(self.sources))}
 
     def describe(self) -> TestSet:
-        return {
+        described: TestSet = {
             "dataset": cast(DatasetNotes, self.dataset.describe()) if self.dataset else None,
             "split": self.split,
             "rows": len(self.sources),
             "references": max(map(len, self.references)),
             "hash": fingerprint([self.sources, self.references, self.targets]),
         }
+        if self.whole:
+            whole = len(self.whole.sources)
+            described["common_rows"] = {"of": whole, "by_system": dict(self.rows_by_system)}
+        return described
 
 
 def _rows_of(names: Sequence[str]) -> dict[str, np.ndarray]:

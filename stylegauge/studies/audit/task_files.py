@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from stylegauge.core.errors import UserError
+from stylegauge.files.stacking import distinct_rows
 from stylegauge.files.tables.cells import to_cell
 from stylegauge.files.tables.table import unified
 from stylegauge.files.values import Columns, Values, read_values, reference_columns, references_of
@@ -22,6 +23,8 @@ def from_files(
 ) -> Task:
     """`references` are streams, as in sacrebleu: each has a line per source."""
     inputs = read_sources(sources, columns)
+    if inputs.table and (distinct := distinct_rows(inputs, columns)):
+        inputs = replace(inputs.take(distinct), table=inputs.table.take(distinct))
     rows, table = len(inputs.lines), inputs.table
     ids = inputs.keys.get("id")
     task = Task(inputs.lines, [], chunk_ids=ids if ids and all(ids) else None)

@@ -1,0 +1,130 @@
+"""One table that holds several systems or runs, in rows under each other or in lists of samples."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from stylegauge.core.errors import UserError
+from stylegauge.files.listing import name_order
+from stylegauge.files.tables import names
+from stylegauge.files.tables.table import unified
+from stylegauge.files.values import Columns, Values
+
+_Group = tuple[str | None, tuple[str, ...]]  # a system, and a value of each column of runs
+
+
+class Layer(NamedTuple):
+    """The rows of one run of one system."""
+
+    system: str | None  # None where the table names none
+    run: tuple[str, ...]
+    values: Values
+
+
+def layers(file: Values, columns: Columns, rows: int) -> Iterator[Layer]:
+    """`rows` is the size of the test set. An ordinary file is one layer."""
+    groups = _groups(file, columns)
+    is_named = "system" in columns or "run" in columns
+    is_too_long = len(file.lines) > rows and len(groups) <= len(file.lines) / 2
+    if not (groups and (is_named or _repeats_rows(file, groups) or is_too_long)):
+        yield from _samples(Layer(None, (), file))
+        return
+    systems = list(dict.fromkeys(system for system, _ in groups))
+    for system, run in sorted(
+        groups, key=lambda g: (systems.index(g[0]), name_order(" ".join(g[1])))
+    ):
+        label = ", run ".join(filter(None, [system, " ".join(run)]))
+        origin = f"{file.origin} ({label if system else 'run ' + label})"
+        yield from _samples(
+            Layer(system, run, replace(file.take(groups[system, run]), origin=origin))
+        )
+
+
+def distinct_rows(sources: Values, columns: Columns) -> list[int] | None:
+    """Where a table of several runs is also the test set: the first row of each source."""
+    groups = _groups(sources, columns)
+    if not _repeats_rows(sources, groups):
+        return None
+    keys, first = row_keys(sources), dict[tuple[object, int], int]()
+    for rows in groups.values():
+        seen = Counter[object]()  # a source may stand twice in a test set
+        for row in rows:
+            seen[keys[row]] += 1
+            first.setdefault((keys[row], seen[keys[row]]), row)
+    return list(first.values())
+
+
+def _groups(file: Values, columns: Columns) -> dict[_Group, list[int]]:
+    if (table := file.table) is None:
+        return {}
+    taken = {table.find(name) for role, name in columns.items() if role not in ("system", "run")}
+    system = table.optional("--column system=NAME", columns.get("system"), names.SYSTEM)
+    runs = (
+        [table.required("--column run=NAME", columns["run"])]
+        if "run" in columns
+        else [column for name in names.RUN if (column := table.find(name))]
+    )
+    # Lists there are no names: they are the samples themselves, or a chat's messages.
+    system, *runs = (  # type: ignore[assignment]
+        None if c is None or c in taken or any(isinstance(v, list) for v in table.columns[c]) else c
+        for c in (system, *runs)
+    )
+    if not (system or any(runs)):
+        return {}
+    systems = unified(table.names(system, True), "systems") if system else [None] * len(table)
+    labels = [table.names(column, True) for column in runs if column]
+    groups = defaultdict(list)
+    for row, name in enumerate(systems):
+        groups[name, tuple(each[row] for each in labels)].append(row)
+    return groups
+
+
+def row_keys(file: Values) -> list[tuple[str, ...]]:
+    """What each row rewrites, if the file says. Its ids come second: they may count its rows."""
+    sources = file.lines if file.role == "source" else file.keys.get("source", [])
+    ids = file.keys.get("id", [])
+    keys = [sources or ids, file.keys.get("target_style", [])]
+    return list(zip(*filter(None, keys), strict=True)) if sources or ids else []
+
+
+def _repeats_rows(file: Values, groups: dict[_Group, list[int]]) -> bool:
+    """Whether the groups rewrite the same rows. A column `system` may also hold a chat's system
+    prompt, and `sample` a row's number, and then they do not."""
+    keys = row_keys(file)
+    if not keys or not 1 < len(groups) <= len(keys) / 2:
+        return False
+    in_groups = Counter(key for rows in groups.values() for key in {keys[row] for row in rows})
+    others = [row for rows in sorted(groups.values(), key=len)[:-1] for row in rows]
+    return sum(in_groups[keys[row]] > 1 for row in others) > len(others) / 2
+
+
+def _samples(layer: Layer) -> Iterator[Layer]:
+    """Sample n of every row is run n. A row with fewer samples is missing from the last runs."""
+    file = layer.values
+    if layer.system == "":
+        raise UserError(f"{file.place(0)}: the system is blank. Fill it in, or remove the row.")
+    if not (file.table and any(isinstance(line, list) for line in file.lines)):
+        yield layer
+        return
+    _check_not_words(file.lines, file.origin)
+    for n in range(max(map(len, file.lines))):
+        run = file.take([row for row, samples in enumerate(file.lines) if len(samples) > n])
+        origin = f"{file.origin} (sample {n + 1})"
+        values = replace(run, lines=[samples[n] for samples in run.lines], origin=origin)
+        yield Layer(layer.system, (*layer.run, str(n)), values)
+
+
+def are_words(lists: list[list[str]]) -> bool:
+    """Outputs that were split into words have the shape of samples."""
+    texts = [text for samples in lists for text in samples if text.strip()]
+    short = sum(len(text.split()) == 1 and len(text.encode()) <= 15 for text in texts)
+    return len(texts) > len(lists) and short >= 0.9 * len(texts)
+
+
+def _check_not_words(lists: list[list[str]], origin: str) -> None:
+    if are_words(lists):
+        raise UserError(
+            f"The outputs in {origin} are lists of words, such as {max(lists, key=len)[:5]!r}, and "
+            "each word would count as a sample. Join the words of each into one string."
+        )
