@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from stylegauge.api.load_metric import load_metric as load_metric
     from stylegauge.api.overlap import overlap as overlap
     from stylegauge.api.publish import publish as publish
+    from stylegauge.api.rate import rate as rate
     from stylegauge.api.report import report as report
     from stylegauge.api.retrain import retrain as retrain
     from stylegauge.api.shortcut import shortcut as shortcut
@@ -30,6 +31,7 @@ _COMMANDS = (
     "load_metric",
     "overlap",
     "publish",
+    "rate",
     "report",
     "retrain",
     "shortcut",

@@ -17,6 +17,7 @@ _COMMANDS = {
     "overlap": "Has a classifier learned style, or content?",
     "shortcut": "Did your classifier learn the topic? From its predictions, with no retraining.",
     "audit": "Is a style transfer system better, or is it noise or gaming?",
+    "rate": "Write blind packets of outputs for people to rate.",
     "retrain": "Train the transfer architectures several times each, and audit all runs.",
     "transfer": "Rewrite each line in another style.",
     "report": "Redraw a study's report, figures and tables from its results.",

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from stylegauge.studies.rating.ids import check_id, source_of
 
+_STEM, _PHRASE = 3, 8  # characters
+_MOST_SHARED = 0.1
+
 
 @dataclass(frozen=True)
 class Check:
@@ -15,20 +18,23 @@ class Check:
     aspect: str
     least: int
     most: int
-    output: Callable[[str, Sequence[str]], str]  # from the source, and texts of other passages
+    output: Callable[[str, Sequence[str]], str | None]  # of a source, given other passages
 
     def passes(self, rating: float) -> bool:
         return self.least <= rating <= self.most
 
 
-def overlap(first: str, second: str) -> float:
-    """The share of letter triples in common, which needs no spaces between words."""
-    a, b = ({t[i : i + 3] for i in range(len(t))} for t in (first.casefold(), second.casefold()))
-    return len(a & b) / max(min(len(a), len(b)), 1)
+def _overlap(first: str, second: str, length: int) -> float:
+    """The share of character n-grams in common, which needs no spaces between words."""
+    texts = first.casefold(), second.casefold()
+    a, b = ({t[i : i + length] for i in range(max(len(t) - length, 0) + 1)} for t in texts)
+    return len(a & b) / min(len(a), len(b))
 
 
-def _least_alike(source: str, others: Sequence[str]) -> str:
-    return min(others, key=lambda other: overlap(source, other))
+def _least_alike(source: str, others: Sequence[str]) -> str | None:
+    """None where all share phrases with the source, as texts from one template do."""
+    unrelated = [other for other in others if _overlap(source, other, _PHRASE) < _MOST_SHARED]
+    return min(unrelated, key=lambda other: _overlap(source, other, _STEM), default=None)
 
 
 # Their answers lie at opposite ends, so no one passes by giving one rating throughout.

@@ -1,0 +1,75 @@
+"""The folder that `rate` writes: the packets, and beside them the key."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from stylegauge.core.errors import UserError
+from stylegauge.core.escaping import spreadsheet
+from stylegauge.core.progress import log
+from stylegauge.files.archives import is_clutter
+from stylegauge.files.folder import OutputFolder
+from stylegauge.files.storage import file_hash
+from stylegauge.reports.rating.instructions import Briefing
+from stylegauge.reports.rating.page import write_page
+from stylegauge.reports.rating.sheet import LONGEST_SHOWN, write_sheet
+from stylegauge.studies.rating.sample import Item
+from stylegauge.studies.rating.study import Design
+
+PACKETS, KEY = "packets", "key.csv"
+_KEY_COLUMNS = (
+    "item",
+    "system",
+    "run",
+    "row",
+    "check",
+    "raters",
+    "target_style",
+    "source",
+    "output",
+)
+
+
+def write_packets(out: Path, design: Design, notes: str) -> None:
+    briefing = Briefing(notes, design.examples)
+    with OutputFolder.open(out, "rate", [KEY]) as folder:
+        _check_unrated(folder)
+        packets = folder.staging / PACKETS
+        packets.mkdir()
+        for rater, items in design.packets.items():
+            write_page(packets / f"{rater}.html", rater, items, briefing)
+            write_sheet(packets / f"{rater}.xlsx", rater, items, briefing)
+        with (folder.staging / KEY).open("w", encoding="utf-8-sig", newline="") as file:
+            rows = ([spreadsheet(str(cell)) for cell in row] for row in _key(design.packets))
+            csv.writer(file).writerows([_KEY_COLUMNS, *rows])
+        folder.commit(design.results)
+    texts = (t for items in design.packets.values() for i in items for t in (i.source, i.output))
+    if max(map(len, texts)) > LONGEST_SHOWN:
+        log.warning("Some texts are too long for a spreadsheet's row. Have raters use the page.")
+
+
+def _check_unrated(folder: OutputFolder) -> None:
+    """New packets must neither replace ratings nor lie among those of an earlier sample."""
+    written = folder.manifest["files"]
+    for path in sorted((folder.path / PACKETS).rglob("*")):
+        name = PurePosixPath(path.relative_to(folder.path).as_posix())
+        if path.is_file() and not is_clutter(name) and written.get(str(name)) != file_hash(path):
+            raise UserError(
+                f"{path} was filled in or added since the packets were written, so they will not "
+                "be replaced. Choose another --out."
+            )
+
+
+def _key(packets: Mapping[str, Sequence[Item]]) -> Iterator[tuple[object, ...]]:
+    """A line per output or check, in the order of the test set."""
+    raters = defaultdict(list)
+    for rater, items in packets.items():
+        for item in items:
+            raters[item.id].append(rater)
+    different = {item.id: item for items in packets.values() for item in items}
+    for item in sorted(different.values(), key=lambda each: (each.row, each.authors)):
+        check, given_to = item.check.name if item.check else "", " ".join(raters[item.id])
+        texts = item.target_style, item.source, item.output
+        for system, run, row in item.authors or [("", "", item.row)]:
+            yield item.id, system, run, row, check, given_to, *texts

@@ -1,0 +1,45 @@
+"""What `rate` prints."""
+
+from pathlib import Path
+
+from stylegauge.core.escaping import printable
+from stylegauge.reports.rating.folder import KEY, PACKETS
+from stylegauge.studies.rating.assignment import RATERS_OF_SHARED
+from stylegauge.studies.rating.results import RateResults
+
+
+def summary(results: RateResults, out: Path) -> str:
+    systems = ", ".join(
+        printable(name) + f" (spread over {runs} runs)" * (runs > 1)
+        for name, runs in results["systems"].items()
+    )
+    sample = (
+        f"{results['sample']:,} of {results['test']['rows']:,} sources were drawn, as rewritten "
+        f"by {systems}. That makes {results['outputs']:,} different outputs."
+    )
+    if results["shared"]:
+        raters = min(RATERS_OF_SHARED, len(results["raters"]))
+        sample += f" The outputs of {results['shared']:,} of the sources go to {raters} raters."
+    workloads = "\n".join(
+        f"  {rater}: {load['items']:,} items, of which {load['checks']} check attention"
+        for rater, load in results["raters"].items()
+    )
+    steps = (
+        f"Send each rater their own page or spreadsheet from {out / PACKETS}. Do not send "
+        f"{out / KEY}, which names the systems.\n"
+        "Put the files that come back in one folder, and run stylegauge audit on the same systems "
+        "and test set with --ratings FOLDER."
+    )
+    return "\n\n".join([sample, workloads, _power(results), steps])
+
+
+def _power(results: RateResults) -> str:
+    success, rating = results["detectable"]["success"], results["detectable"]["rating"]
+    if success >= 1:
+        return "A sample this small cannot tell any two systems apart. Give a larger --sample."
+    return (
+        f"Four times in five, this sample will detect a true difference between two systems of "
+        f"about {100 * success:.0f} points in the success rate, or {rating:.2f} in a mean rating "
+        "from 1 to 5, if your ratings vary as published ones do. To detect half of that takes "
+        "four times as many sources."
+    )

@@ -1,0 +1,32 @@
+"""What `rate` returns, and records in its folder's manifest."""
+
+from typing import TypedDict
+
+from stylegauge.studies.audit.results import TestSet
+
+
+class Workload(TypedDict):
+    """One rater's packet. Its `items` include its `checks`."""
+
+    items: int
+    checks: int
+
+
+class Detectable(TypedDict):
+    """The least true difference between two systems that four such studies in five will find."""
+
+    success: float  # in the share of successes, from 0 to 1
+    rating: float  # in a mean rating, on the scale of 1 to 5
+
+
+class RateResults(TypedDict):
+    """It holds no corpus text."""
+
+    test: TestSet
+    seed: int
+    systems: dict[str, int]  # the number of runs of each
+    sample: int
+    shared: int
+    outputs: int  # different ones
+    raters: dict[str, Workload]
+    detectable: Detectable

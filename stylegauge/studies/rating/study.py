@@ -1,0 +1,97 @@
+"""The design of a rating study: a sample, and a packet for each rater."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylegauge.core.errors import UserError
+from stylegauge.core.progress import log
+from stylegauge.metrics.protocol import Runs
+from stylegauge.studies.audit.floors import FLOORS
+from stylegauge.studies.audit.task import Task
+from stylegauge.studies.rating.assignment import assign, in_order
+from stylegauge.studies.rating.check_items import CheckMaker
+from stylegauge.studies.rating.checks import CHECKS
+from stylegauge.studies.rating.examples import style_examples
+from stylegauge.studies.rating.options import RateOptions
+from stylegauge.studies.rating.power import detectable
+from stylegauge.studies.rating.results import RateResults
+from stylegauge.studies.rating.sample import Item, items_of, shuffled_rows
+
+_SHARED = 0.2
+
+
+@dataclass(frozen=True)
+class Design:
+    """Each rater's items in order, and examples of each target style."""
+
+    packets: dict[str, list[Item]]
+    examples: dict[str, list[str]]
+    results: RateResults
+
+
+def design(task: Task, outputs: Mapping[str, Runs], options: RateOptions) -> Design:
+    if (targets := task.targets) is None:
+        raise UserError("Raters must know the target style. Give --to STYLE or --to-file FILE.")
+    random = np.random.default_rng(options.seed)
+    rows = _sample(task, options, random)
+    runs_of = _with_human(task, outputs) if options.human else outputs
+    sources = [items_of(row, task, targets, runs_of) for row in rows]
+    shared = math.ceil(_SHARED * len(rows)) if options.shared is None else options.shared
+    shared = min(shared, len(rows)) if options.raters > 1 else 0
+    maker, packets = CheckMaker(task, runs_of), {}
+    for number, items in enumerate(assign(sources, options.raters, shared, random), 1):
+        packets[f"rater-{number}"] = in_order(items, maker.checks_for(items, random), random)
+    _warn_of_missing_checks(packets)
+    results: RateResults = {
+        "test": task.describe(),
+        "seed": options.seed,
+        "systems": {name: len(runs) for name, runs in runs_of.items()},
+        "sample": len(rows),
+        "shared": shared,
+        "outputs": sum(map(len, sources)),
+        "raters": {
+            rater: {"items": len(items), "checks": sum(item.check is not None for item in items)}
+            for rater, items in packets.items()
+        },
+        "detectable": detectable(len(rows)),
+    }
+    return Design(packets, style_examples(task, targets, rows, random), results)
+
+
+def _sample(task: Task, options: RateOptions, random: np.random.Generator) -> list[int]:
+    rows = shuffled_rows(task, random)[: options.sample]
+    if len(rows) < 2:
+        raise UserError("The test set has only one source. Give at least two.")
+    if len(rows) < options.raters:
+        raise UserError(
+            f"{len(rows)} sources cannot be divided among {options.raters} raters. "
+            "Give fewer --raters, or more sources."
+        )
+    if len(rows) < options.sample:
+        log.info(f"The test set has only {len(rows)} different sources, so all are rated.")
+    return rows
+
+
+def _with_human(task: Task, outputs: Mapping[str, Runs]) -> Mapping[str, Runs]:
+    """Under the name that it has in an audit."""
+    if (rewrites := FLOORS["human"].read(task)) is None:
+        if task.has_references:
+            log.info("The human rewrite is not rated, because some sources have no reference.")
+        return outputs
+    name = "human"
+    while name in outputs:
+        name += " (floor)"
+    return {**outputs, name: [rewrites]}
+
+
+def _warn_of_missing_checks(packets: Mapping[str, list[Item]]) -> None:
+    for check in CHECKS:
+        lacking = [r for r, items in packets.items() if all(i.check is not check for i in items)]
+        if lacking:
+            log.warning(
+                f"No source suited the attention check in which {check.description}, so it is "
+                f"missing for {', '.join(lacking)}."
+            )
