@@ -73,6 +73,11 @@ class RowKeys:
         positions = self._positions(file) if has_keys else {}
         if len(file.lines) == rows and len(positions) in (0, rows):
             return self.arrange(file)
+        if has_keys and not positions:
+            raise UserError(
+                f"No row of {file.origin} is known to be one of the test set. Give each output's "
+                "source as the test set has it, and its target_style where a source has several."
+            )
         if not positions:
             raise UserError(
                 f"{file.origin} has {len(file.lines):,} rows, the test set has {rows:,}, and "

@@ -30,6 +30,7 @@ def layers(file: Values, columns: Columns, rows: int) -> Iterator[Layer]:
     if not (groups and (is_named or _repeats_rows(file, groups) or is_too_long)):
         yield from _samples(Layer(None, (), file))
         return
+    _check_runs_are_named(file, groups)
     systems = list(dict.fromkeys(system for system, _ in groups))
     for system, run in sorted(
         groups, key=lambda g: (systems.index(g[0]), name_order(" ".join(g[1])))
@@ -97,6 +98,14 @@ def _repeats_rows(file: Values, groups: dict[_Group, list[int]]) -> bool:
     in_groups = Counter(key for rows in groups.values() for key in {keys[row] for row in rows})
     others = [row for rows in sorted(groups.values(), key=len)[:-1] for row in rows]
     return sum(in_groups[keys[row]] > 1 for row in others) > len(others) / 2
+
+
+def _check_runs_are_named(file: Values, groups: dict[_Group, list[int]]) -> None:
+    """A system with one run may leave the column blank."""
+    runs = Counter(system for system, _ in groups)
+    for (system, run), rows in groups.items():
+        if runs[system] > 1 and not any(run):
+            raise UserError(f"{file.place(rows[0])}: the run is blank. Fill it in.")
 
 
 def _samples(layer: Layer) -> Iterator[Layer]:

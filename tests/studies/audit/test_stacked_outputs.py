@@ -88,6 +88,8 @@ def test_lists_of_words_are_no_samples(with_gaps):
         (lambda t: pd.concat([t, t[:1]]), False, "row 37: the source .* too often"),
         (lambda t: pd.concat([t[:-1], t[-2:-1]]), True, "row 36: the source .* too often"),
         (lambda t: t.drop(index=7, columns="source"), True, "nothing says which they are"),
+        (lambda t: t.assign(run=[None, *t.run[1:]]), True, "row 1: the run is blank"),
+        (lambda t: t[1:].assign(source="x" + t.source), True, "No row of .* one of the test set"),
         (lambda t: t.assign(system=[*t.system[:-6], *[""] * 6]), True, "row 31: the system is"),
     ],
 )
