@@ -30,6 +30,7 @@ import stylegauge  # noqa: E402
 from stylegauge.builders.loading import Dataset  # noqa: E402
 from stylegauge.cli.main import main  # noqa: E402
 from stylegauge.hub import failures  # noqa: E402
+from tests.fake_chat_server import fake_chat_server  # noqa: E402
 from tests.fake_hub import WRITE_TOKEN, fake_hub  # noqa: E402
 from tests.support import SHARED, tiny_model, without_rendering, write_bible, write_reviews  # noqa: E402
 
@@ -174,6 +175,15 @@ def hub(monkeypatch, tmp_path):
             _http, "time", SimpleNamespace(**vars(time) | {"sleep": lambda _: None})
         )
         yield hub
+
+
+@pytest.fixture
+def chat_server(monkeypatch, tmp_path):
+    """A stand-in for a language model's server, with an empty cache and no key."""
+    monkeypatch.setenv("STYLEGAUGE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with fake_chat_server() as server:
+        yield server
 
 
 @pytest.fixture

@@ -23,11 +23,13 @@ class Cache:
     """One SQLite file of bytes by key, for the results that `identity` describes.
 
     An identity and a key are anything that JSON can hold. What cannot be written stays in memory,
-    as everything does where `identity` is None.
+    as everything does where `identity` is None. A language model's replies are text, and may have
+    been paid for, so they have a folder of their own, and outlast an upgrade.
     """
 
-    def __init__(self, identity: object) -> None:
-        self._path = cache_folder("results") / f"{fingerprint([VERSION, identity])}.sqlite"
+    def __init__(self, identity: object, of_replies: bool = False) -> None:
+        folder, release = ("replies", None) if of_replies else ("results", VERSION)
+        self._path = cache_folder(folder) / f"{fingerprint([release, identity])}.sqlite"
         self._reads = self._writes = identity is not None
         self._unsaved: dict[Any, bytes] = {}
 
@@ -57,7 +59,7 @@ class Cache:
                 self._writes = False
                 log.info(
                     f"Cannot write to the cache {self._path.parent} ({first_line(error)}), so a "
-                    "repeat will take as long. $STYLEGAUGE_CACHE chooses another folder."
+                    "repeat will do all the work again. $STYLEGAUGE_CACHE chooses another folder."
                 )
         self._unsaved.update(values)
 

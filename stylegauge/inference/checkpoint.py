@@ -88,10 +88,13 @@ class Checkpoint:
                         last_line = now
         return [np.frombuffer(values[item], dtype) for item in items]
 
+    def identity(self, kind: str) -> object:
+        """All that such a result depends on, or None where that cannot be told."""
+        # Another release of transformers may tokenise otherwise.
+        code = (metadata.version("transformers"), self._trust_remote_code)
+        return [self._revision, kind, PRECISION, code] if self._revision else None
+
     def _cache(self, kind: str) -> Cache:
         if kind not in self._caches:
-            # Another release of transformers may tokenise otherwise.
-            code = (metadata.version("transformers"), self._trust_remote_code)
-            identity = [self._revision, kind, PRECISION, code] if self._revision else None
-            self._caches[kind] = Cache(identity)
+            self._caches[kind] = Cache(self.identity(kind))
         return self._caches[kind]

@@ -20,5 +20,9 @@ METRICS: Kinds[type[Metric]] = Kinds(
         "quality_style": "quality.metric:Style",
         "quality_content": "quality.metric:Content",
         "quality_fluency": "quality.metric:Fluency",
+        "rubric": "rubric.metric:Rubric",
+        "rubric_style": "rubric.metric:Style",
+        "rubric_content": "rubric.metric:Content",
+        "rubric_fluency": "rubric.metric:Fluency",
     },
 )

@@ -63,6 +63,10 @@ def _name_and_model(argument: object) -> tuple[str, PathLike | None]:
             pass
         case _:
             raise UserError(f"--metric takes NAME[=MODEL] or a Metric, not {argument!r:.60}.")
-    if METRICS.choose("--metric", name).default_model is None and model:
+    kind = METRICS.choose("--metric", name)
+    if kind.default_model is None and model:
+        if kind.comes_with:
+            whole = kind.comes_with[0]
+            raise UserError(f"{name} comes with {whole}. Give --metric {whole}=MODEL.")
         raise UserError(f"The metric {name} takes no model. A style classifier is a --judge.")
     return name, model or None

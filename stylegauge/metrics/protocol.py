@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypedDict
 
 from stylegauge.arguments import PathLike
+from stylegauge.inference.prompting import Prompting
 
 if TYPE_CHECKING:
     import numpy as np
@@ -29,7 +30,7 @@ class Rewrites:
     targets: Sequence[str] | None  # each row's target style
     judge: "Judge | None"
     tokenisation: "Tokenisation"
-    symptoms: "Mapping[str, np.ndarray]"  # flags [run, row], such as "borrowed"
+    symptoms: "dict[str, np.ndarray]"  # flags [run, row], such as "borrowed"
     scores: "dict[str, RowScores]" = field(default_factory=dict)  # of the metrics before this one
 
     @property
@@ -45,6 +46,19 @@ class Rewrites:
         """[run, row]. A metric that calls this needs the judge."""
         assert self.judge is not None
         return self.by_run(self.judge(self.outputs))
+
+
+@dataclass(frozen=True)
+class Workload:
+    """All that an audit will have scored, for a metric whose every score has a price."""
+
+    sources: Sequence[str]
+    targets: Sequence[str] | None
+    systems: Runs  # the runs of all real systems
+    floors: Runs  # the human rewrite's too
+    floor_rows: int | None  # on how many rows the user wants the floors rated
+    axes: Sequence[str]  # those that the user chose
+    seed: int
 
 
 class Display(TypedDict):
@@ -72,6 +86,8 @@ class Metric:
     is_share: bool = False  # each row passes or fails, so Wilson's interval applies
     has_row_values: bool = True  # whether one sentence has a value, for rows.parquet
     model_name: str | None = None  # the model that was loaded, with no local path
+    prompting = Prompting()  # the audit sets the user's, before `load`
+    gap_flag: str | None = None  # of its `flags`, the one for rows that it tried to score in vain
 
     @property
     def title(self) -> str:
@@ -88,6 +104,9 @@ class Metric:
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         """Checks the model, and sets `model_name`. It is called once, before any slow work."""
 
+    def prepare(self, workload: Workload) -> None:
+        """It is called once, after `load` and before any `score`."""
+
     def score(self, rewrites: Rewrites) -> "RowScores | ArrayLike | Mapping[str, ArrayLike]":
         """A number per run and row, whose mean is the metric; NaN leaves a row out.
 
@@ -96,12 +115,20 @@ class Metric:
         """
         raise NotImplementedError
 
+    def flags(self, rewrites: Rewrites) -> "Mapping[str, np.ndarray]":
+        """Faults that only this metric finds, as [run, row]. They join the symptoms."""
+        return {}
+
     def signature(self, rewrites: Rewrites) -> str | None:
         """The settings that a reader needs to compute the same number."""
         return None
 
     def caveats(self, rewrites: Rewrites) -> Iterable[tuple[str, str]]:
         """The code and the message of each warning about its use on this test set."""
+        return ()
+
+    def system_caveats(self, rewrites: Rewrites) -> Iterable[tuple[str, str]]:
+        """The same, about its scores of this one system."""
         return ()
 
 

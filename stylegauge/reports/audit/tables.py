@@ -30,6 +30,8 @@ SYMPTOMS = {
     "borrowed": "borrowed",
     "unrelated": "unrelated",
     "runaway": "runaway",
+    "instructs_rater": "instructs the rater",
+    "rubric_gap": "gap in the model's ratings",
 }
 
 

@@ -20,6 +20,7 @@ _WITHHELD = {
     "runaway": "the result changes when the runaway outputs are left out",
     "input_bleu_alone": "only input-BLEU differs, and copying the input would score highest on it",
     "not_scored": "one of them has no value on an axis",
+    "rubric_gaps": "the gaps in the model's ratings could account for the lead",
 }
 _INFLATED = 0.05
 _WIDESPREAD = 0.2

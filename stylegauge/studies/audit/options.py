@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from stylegauge.arguments import Classify, Lines, Pairs, PathLike, listed, pairs
 from stylegauge.core.errors import whole_number
+from stylegauge.inference.prompting import Prompting
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Metrics
 from stylegauge.options import option, switch
@@ -67,6 +68,17 @@ class AuditOptions(TestSetOptions):
     fluency_model: PathLike | None = option("MODEL", "The same as --metric perplexity=MODEL.")
     similarity: bool = switch("The same as --metric similarity.")
     similarity_model: PathLike | None = option("MODEL", "The same as --metric similarity=MODEL.")
+    base_url: str | None = option(
+        "URL", "Prompt this OpenAI-compatible server, with the key in OPENAI_API_KEY."
+    )
+    concurrency: int = option("N", "Requests to the server at a time.", Prompting.concurrency)
+    timeout: int = option("SECONDS", "How long to wait for each reply.", Prompting.timeout)
+    reply_tokens: int | None = option(
+        "N", "The most tokens in a rater's reply. [default: 1024 on a server, or else 16]"
+    )
+    rated_floor_rows: int | None = option(
+        "N", "Rows on which rubric rates the floors. [default: 200, or all if it is an axis]"
+    )
     seed: int = option("N", "For the resamples and the attack's order.", 0)
     trust_remote_code: bool = switch("Let a model run the code that it comes with.")
 
@@ -75,6 +87,12 @@ class AuditOptions(TestSetOptions):
         self.seed = whole_number("--seed", self.seed, least=0)
         if self.attack_batch is not None:
             self.attack_batch = whole_number("--attack-batch", self.attack_batch, least=2)
+        self.concurrency = whole_number("--concurrency", self.concurrency, least=1)
+        self.timeout = whole_number("--timeout", self.timeout, least=1)
+        if self.reply_tokens is not None:
+            self.reply_tokens = whole_number("--reply-tokens", self.reply_tokens, least=1)
+        if self.rated_floor_rows is not None:
+            self.rated_floor_rows = whole_number("--rated-floor-rows", self.rated_floor_rows, 0)
         if not isinstance(self.metric, Mapping):
             self.metric = listed(self.metric)
         self.axis = listed(self.axis)
@@ -82,6 +100,10 @@ class AuditOptions(TestSetOptions):
     @property
     def chosen_axes(self) -> list[str]:
         return list(dict.fromkeys(listed(self.axis)))
+
+    @property
+    def prompting(self) -> Prompting:
+        return Prompting(self.base_url, self.concurrency, self.timeout, self.reply_tokens)
 
     def asked_metrics(self) -> list[Metrics]:
         """`metric`, and what its aliases add."""

@@ -75,6 +75,7 @@ def add_scores(rewrites: Rewrites, metrics: Iterable[Metric]) -> Rewrites:
             named = scores if isinstance(scores, Mapping) else {metric.name: scores}
             for name in (metric.name, *(name for name in metric.comes_with if name in named)):
                 rewrites.scores[name] = _row_scores(name, named.get(name), rewrites)
+            rewrites.symptoms.update(metric.flags(rewrites))
     return rewrites
 
 

@@ -16,7 +16,7 @@ from stylegauge.core.version import versions
 from stylegauge.judges.choice import Judge, internal_classifier, load_judge
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.choice import choose_metrics
-from stylegauge.metrics.protocol import Metric, Rewrites, Runs, UsersScore
+from stylegauge.metrics.protocol import Metric, Rewrites, Runs, UsersScore, Workload
 from stylegauge.studies.audit import inputs, verdicts
 from stylegauge.studies.audit.attack import attack_curves
 from stylegauge.studies.audit.axes import (
@@ -30,6 +30,7 @@ from stylegauge.studies.audit.axes import (
 from stylegauge.studies.audit.checks import run_warnings, setup_warnings, warning
 from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.floors import FLOORS, floor_outputs, is_yardstick, learned_from
+from stylegauge.studies.audit.gaps import withhold_leads_by_gaps
 from stylegauge.studies.audit.judge_quality import judge_quality
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.pairs import Field
@@ -88,6 +89,7 @@ class Audit:
         check_axes(axes, dict.fromkeys([*METRICS, *users]), self._users_scores, systems)
         for metric, model in chosen:
             if model is not None:
+                metric.prompting = self.options.prompting
                 metric.load(model, self.options.trust_remote_code)
         return [metric for metric, _ in chosen]
 
@@ -192,12 +194,20 @@ class Audit:
                 if metric.name not in field.measured[name]
             ),
             *(warning(*caveat) for m in self.metrics for caveat in m.caveats(example)),
+            *(
+                warning(*caveat, name)
+                for name in outputs
+                for metric in self.metrics
+                for caveat in metric.system_caveats(systems[name])
+            ),
             *verdicts.misleading_metrics(field, metrics),
             *setup_warnings(task, judge, self._floor_outputs, self.scorer.tokenisation.rows),
         ]
         # To a mean over rows, a runaway output is one bad row, and casts no doubt.
         doubts = [w for w in warnings if w["code"] != "runaway" or set(swayed) & set(axes)]
         comparisons, floor_comparisons = verdicts.conclude(field, field_on, doubts, real)
+        deciding = [metric for metric in self.metrics if metric.name in axes]
+        withhold_leads_by_gaps([*comparisons, *floor_comparisons], systems, deciding)
         for pair in (*comparisons, *floor_comparisons):
             sides = summaries[pair["first"]], summaries[pair["second"]]
             pair["run_variance_known"] = all(side["run_variance_known"] for side in sides)
@@ -246,6 +256,7 @@ class Audit:
     def _score(self, as_given: Mapping[str, Runs]) -> dict[str, Rewrites]:
         """All runs go to a metric together, so that its model sees each text once."""
         runs = {name: list(map(self.task.as_scored, each)) for name, each in as_given.items()}
+        self._prepare_metrics(runs)
         human = [name for name, floor in self._floors.items() if is_yardstick(floor)]
         systems = {}
         for names, references in (
@@ -262,6 +273,19 @@ class Audit:
             for name in values:
                 systems[name].scores[metric] = RowScores.mean_of(values[name])
         return systems
+
+    def _prepare_metrics(self, runs: Mapping[str, Runs]) -> None:
+        workload = Workload(
+            self.task.sources,
+            self.task.targets,
+            systems=[run for name in runs if name not in self._floors for run in runs[name]],
+            floors=[run for name in self._floors for run in runs[name]],
+            floor_rows=self.options.rated_floor_rows,
+            axes=self.options.chosen_axes,
+            seed=self.options.seed,
+        )
+        for metric in self.metrics:
+            metric.prepare(workload)
 
     def _settings(self) -> Settings:
         options = self.options

@@ -1,0 +1,126 @@
+"""A transformers model's replies, in batches. A reply does not depend on the rest of its batch."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import torch
+import transformers
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
+
+from stylegauge.core.errors import UserError
+from stylegauge.files.storage import fingerprint
+from stylegauge.inference.batching import BATCH_TOKENS, pad, token_limit
+from stylegauge.inference.checkpoint import Checkpoint
+from stylegauge.inference.loading import for_inference
+from stylegauge.inference.prompter import Reply, Request
+
+
+class Generation:
+    """The loaded model and its tokenizer."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        config = checkpoint.load(transformers.AutoConfig)
+        self._has_encoder = config.is_encoder_decoder
+        kind = "AutoModelForSeq2SeqLM" if self._has_encoder else "AutoModelForCausalLM"
+        model, loading = checkpoint.load(getattr(transformers, kind), output_loading_info=True)
+        is_masked = config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not (
+            self._has_encoder or getattr(config, "is_decoder", False)
+        )
+        if is_masked or loading["missing_keys"]:
+            raise UserError(
+                f"{checkpoint.location.path} does not write text. Give a chat model, or an "
+                "encoder-decoder such as google/flan-t5-base."
+            )
+        self._model = for_inference(model)
+        self._tokenizer = tokenizer = checkpoint.load(transformers.AutoTokenizer)
+        self._limit = token_limit(model, tokenizer) or 10**9
+        ends = model.generation_config.eos_token_id
+        ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
+        self._ends = [end for end in dict.fromkeys(ends) if end is not None]
+        self._pad = tokenizer.pad_token_id or 0
+        controls = [
+            token.content
+            for token in tokenizer.added_tokens_decoder.values()
+            if len(token.content) > 1 and (token.special or token.content[0] in "<[")
+        ]
+        starts = "|".join(f"{re.escape(c[0])}(?={re.escape(c[1:])})" for c in controls)
+        self._control_starts = re.compile(starts or "(?!)")
+
+    def __call__(self, requests: Sequence[Request]) -> Iterator[tuple[Request, Reply]]:
+        ids, by_room = {}, defaultdict(list)
+        for request in requests:
+            ids[request] = self.encode(request.prompt)
+            free = self._limit - len(ids[request])
+            room = min(request.max_tokens, self._limit if self._has_encoder and free >= 0 else free)
+            if room > 0:
+                by_room[room].append(request)
+            else:
+                yield request, Reply("", "too_long")
+        for room, group in by_room.items():
+            group.sort(key=lambda request: len(ids[request]))
+            while group:
+                size = max(1, BATCH_TOKENS // (len(ids[group[-1]]) + room))
+                batch = [group.pop() for _ in range(min(size, len(group)))]
+                replies = self._generate(batch, [ids[request] for request in batch], room)
+                yield from zip(batch, replies, strict=True)
+
+    def encode(self, prompt: str) -> list[int]:
+        """A space goes into each of the model's control tokens, so that it is read as text.
+
+        `split_special_tokens` would miss those that the vocabulary itself holds, as T5's does.
+        """
+        text, tokenizer = self._control_starts.sub(r"\g<0> ", prompt), self._tokenizer
+        if tokenizer.chat_template:
+            text = tokenizer.apply_chat_template(
+                [{"role": "user", "content": text}],
+                tokenize=False,
+                add_generation_prompt=True,
+                enable_thinking=False,
+            )
+        encoded = tokenizer(text, add_special_tokens=not tokenizer.chat_template, verbose=False)
+        return encoded["input_ids"]
+
+    def _generate(self, batch: list[Request], ids: list[list[int]], room: int) -> Iterator[Reply]:
+        if self._has_encoder:
+            inputs = pad(ids, self._pad, self._model.device)
+        else:  # a decoder goes on from the last position, so its padding is on the left
+            mirrored = pad([row[::-1] for row in ids], self._pad, self._model.device)
+            inputs = {name: values.flip(1) for name, values in mirrored.items()}
+        # The model's own penalties are left out: they would count the padding as text.
+        self._model.generation_config = transformers.GenerationConfig(
+            max_new_tokens=room,
+            eos_token_id=self._ends or None,
+            pad_token_id=self._pad,
+            bos_token_id=self._model.generation_config.bos_token_id,
+            decoder_start_token_id=self._model.generation_config.decoder_start_token_id,
+            forced_bos_token_id=self._model.generation_config.forced_bos_token_id,
+        )
+        with torch.inference_mode():
+            written = self._model.generate(**inputs, logits_processor=[_Sampler(batch)])
+        for row in written[:, 1 if self._has_encoder else inputs["input_ids"].shape[1] :].tolist():
+            end = next((n for n, token in enumerate(row) if token in self._ends), None)
+            text = self._tokenizer.decode(row[:end], skip_special_tokens=True)
+            yield Reply(text, "cut_off" if end is None else "complete")
+
+
+class _Sampler:
+    """Turns greedy search into sampling (the Gumbel-max trick), with a generator per request."""
+
+    def __init__(self, batch: Sequence[Request]) -> None:
+        self._sampled = [
+            (row, request.temperature, torch.Generator().manual_seed(_seed(request)))
+            for row, request in enumerate(batch)
+            if request.temperature > 0
+        ]
+
+    def __call__(self, _: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+        for row, temperature, generator in self._sampled:
+            noise = torch.empty(scores.shape[1]).exponential_(generator=generator).log()
+            scores[row] = scores[row] / temperature - noise.to(scores.device)
+        return scores
+
+
+def _seed(request: Request) -> int:
+    """With the seed alone, every prompt would get the same noise, and so the same rare words."""
+    return int(fingerprint([request.seed, request.prompt])[:15], 16)

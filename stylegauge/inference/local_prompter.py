@@ -1,0 +1,39 @@
+"""Prompting a transformers model on this machine."""
+
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from stylegauge.core.errors import UserError
+from stylegauge.core.version import VERSION
+from stylegauge.inference.checkpoint import Checkpoint
+from stylegauge.inference.prompter import Keep, Prompter, Request
+
+if TYPE_CHECKING:
+    from stylegauge.inference.generation import Generation
+
+
+class LocalPrompter(Prompter):
+    """A chat model, an encoder-decoder, or a plain language model, which continues the prompt."""
+
+    place = "on this machine"
+
+    def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
+        try:
+            self._checkpoint = Checkpoint(model, trust_remote_code)
+            self._checkpoint.fact("writes text", lambda: bool(self._generation))
+        except UserError as error:
+            raise UserError(f"{error} For a model on a server, give --base-url.") from error
+        self.name = self._checkpoint.name
+        identity = self._checkpoint.identity("replies")
+        super().__init__(identity and [VERSION, identity])
+
+    @cached_property
+    def _generation(self) -> "Generation":
+        from stylegauge.inference.generation import Generation
+
+        return Generation(self._checkpoint)
+
+    def _answer(self, requests: list[Request], keep: Keep, wanted: int) -> None:
+        for request, reply in self._generation(requests):
+            keep(request, reply)

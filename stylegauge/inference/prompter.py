@@ -1,0 +1,91 @@
+"""A language model that answers prompts, here or on a server, and the cache of its replies."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, dataclass
+from typing import Literal
+
+from stylegauge.core.progress import Countdown, activity, log
+from stylegauge.inference.cache import Cache
+
+# "too_long" is a prompt that the model cannot read, and "failed" a request with no answer.
+Ending = Literal["complete", "cut_off", "refused", "too_long", "failed"]
+_SECONDS_PER_LINE = 5.0
+
+
+@dataclass(frozen=True)
+class Request:
+    """One message from the user. At temperature 0, the reply is the likeliest one."""
+
+    prompt: str
+    max_tokens: int
+    temperature: float = 0.0
+    seed: int = 0
+
+    @property
+    def key(self) -> tuple[str, int, float, int]:
+        return self.prompt, self.max_tokens, float(self.temperature), self.seed
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The model's text as it came, and how it ended."""
+
+    text: str
+    ending: Ending
+
+
+Keep = Callable[[Request, Reply], None]
+
+
+class Prompter:
+    """A subclass writes `_answer`. Equal requests are answered once, and then from the cache."""
+
+    name: str  # safe to share: it holds no path, host or key
+    place: str  # for messages, such as "on this machine"
+
+    def __init__(self, identity: object) -> None:
+        self._cache = Cache(identity, of_replies=True)
+
+    def unanswered(self, requests: Iterable[Request]) -> list[Request]:
+        """The distinct requests that the cache lacks."""
+        distinct = dict.fromkeys(requests)
+        cached = self._cache.get(request.key for request in distinct)
+        return [request for request in distinct if request.key not in cached]
+
+    def ask(self, requests: Sequence[Request], note: str = "") -> list[Reply]:
+        """A reply to each. It says first how many it sends, followed by `note`.
+
+        Each reply is cached as it arrives, unless it "failed": a repeat asks for those again.
+        """
+        distinct = dict.fromkeys(requests)
+        cached = self._cache.get(request.key for request in distinct)
+        replies = {r: Reply(*json.loads(cached[r.key])) for r in distinct if r.key in cached}
+        missing = [request for request in distinct if request not in replies]
+        log.info(
+            f"Sending {len(missing):,} request{'s' * (len(missing) != 1)} to {self.name} "
+            f"{self.place}; {len(replies):,} more are answered from the cache. {note}".strip()
+        )
+        countdown, lock, last_line = Countdown(len(missing)), threading.Lock(), time.monotonic()
+
+        def keep(request: Request, reply: Reply) -> None:
+            nonlocal last_line
+            with lock:
+                self._cache.put({request.key: json.dumps(astuple(reply)).encode()})
+                replies[request], now = reply, time.monotonic()
+                if now - last_line < max(_SECONDS_PER_LINE, (now - countdown.started) / 25):
+                    countdown.done += 1
+                else:
+                    countdown.step(f"replies from {self.name}")
+                    last_line = now
+
+        if missing:
+            with activity(f"Asking {self.name}"):
+                self._answer(missing, keep, len(distinct))
+        return [replies.get(request, Reply("", "failed")) for request in requests]
+
+    def _answer(self, requests: list[Request], keep: Keep, wanted: int) -> None:
+        """Calls `keep`, from any thread, with each reply. `wanted` counts the cached ones too."""
+        raise NotImplementedError

@@ -1,0 +1,1 @@
+"""`rubric`: a language model gives the ratings that people give. docs/rubric.md describes it."""

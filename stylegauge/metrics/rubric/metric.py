@@ -1,0 +1,155 @@
+"""`rubric` and its aspects, as metrics of an audit."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from stylegauge.arguments import PathLike
+from stylegauge.core.errors import UserError
+from stylegauge.metrics.protocol import Metric, Rewrites, Workload
+from stylegauge.metrics.rubric.questions import ASPECTS, HIGHEST, LOWEST, WORDING
+from stylegauge.metrics.rubric.rater import Item, Rated, rate
+
+_SUCCESS = 4  # the least rating that passes, as for people's ratings
+_FLOOR_ROWS = 200
+_SERVER_TOKENS, _LOCAL_TOKENS = 1024, 16  # a server's model may think before it answers
+_MOST_GAPS = 0.5
+_UNASKED = Rated((None,) * len(ASPECTS))
+_GAP_CAUSES = {
+    "complete": "with no rating from 1 to 5",
+    "cut_off": "cut off before a rating (--reply-tokens allows more)",
+    "refused": "refused",
+    "too_long": "too long for the model",
+    "failed": "lost to the server's errors (a repeat asks again)",
+}
+
+
+class Rubric(Metric):
+    """The share of outputs that a language model rates 4 or 5 on style, content and fluency."""
+
+    name, label = "rubric", "model-labelled success"
+    scale, places, bounds = 100, 1, (0.0, 1.0)
+    is_share = True
+    default_model = ""
+    comes_with = tuple(f"rubric_{aspect}" for aspect in ASPECTS)
+    gap_flag = "rubric_gap"
+
+    def load(self, model: PathLike, trust_remote_code: bool) -> None:
+        if not model:
+            raise UserError(
+                "rubric has no default model. Give --metric rubric=MODEL: a folder or Hub id, or "
+                "with --base-url, the name of a model on that server."
+            )
+        self._prompter = self.prompting.open(model, trust_remote_code)
+        self.model_name = self._prompter.name
+        usual = _LOCAL_TOKENS if self.prompting.base_url is None else _SERVER_TOKENS
+        self._max_tokens = self.prompting.reply_tokens or usual
+
+    def prepare(self, workload: Workload) -> None:
+        if workload.targets is None:
+            raise UserError("rubric rates the target style. Give --dataset, --to or --to-file.")
+        self._sources, self._targets, rows = workload.sources, workload.targets, workload.floor_rows
+        if rows is None:
+            decides = {self.name, *self.comes_with} & set(workload.axes)
+            rows = len(self._sources) if decides else _FLOOR_ROWS
+        order = np.random.default_rng(workload.seed).permutation(len(self._sources))
+        self._floor_rows = set(order[:rows].tolist())
+        self._floor_runs = set(map(tuple, workload.floors)) - set(map(tuple, workload.systems))
+        of_systems, of_floors = (
+            [item for run in runs for item in self._items(run) if item]
+            for runs in (workload.systems, workload.floors)
+        )
+        self._rated = rate(self._prompter, self._max_tokens, of_systems, of_floors)
+
+    def score(self, rewrites: Rewrites) -> dict[str, np.ndarray]:
+        rated = self._ratings(rewrites)
+        ratings = np.array([[each.ratings for each in run] for run in rated], float)
+        lowest = ratings.min(axis=-1)
+        success = np.where(np.isnan(lowest), np.nan, lowest >= _SUCCESS)
+        aspects = (np.moveaxis(ratings, -1, 0) - LOWEST) / (HIGHEST - LOWEST)
+        scores = dict(zip((self.name, *self.comes_with), (success, *aspects), strict=True))
+        asked = np.array([[each is not _UNASKED for each in run] for run in rated])
+        for values in scores.values():  # the few that were rated say little of such a run
+            values[(np.isnan(values) & asked).sum(axis=1) > _MOST_GAPS * asked.sum(axis=1)] = np.nan
+        return scores
+
+    def flags(self, rewrites: Rewrites) -> dict[str, np.ndarray]:
+        rated = self._ratings(rewrites)
+        return {
+            "rubric_gap": np.array([[bool(each.gap_endings) for each in run] for run in rated]),
+            "instructs_rater": np.array([[each.instructs_rater for each in run] for run in rated]),
+        }
+
+    def signature(self, rewrites: Rewrites) -> str:
+        rows = len(self._floor_rows)
+        sample = f"|floor rows:{rows}" * (rows < len(self._sources))
+        return f"model:{self.model_name}|prompts:{WORDING}|tokens:{self._max_tokens}{sample}"
+
+    def caveats(self, rewrites: Rewrites) -> Iterator[tuple[str, str]]:
+        codes = (s for s in self._targets if re.fullmatch(r"(?i)(label|style|class)?[\W_\d]*", s))
+        if (code := next(codes, None)) is not None:
+            yield (
+                "rubric_style_names",
+                f"The rater knows a style only by its name, and {code!r} says nothing. Name the "
+                "styles in words, such as formal, before you trust the model-labelled scores.",
+            )
+
+    def system_caveats(self, rewrites: Rewrites) -> Iterator[tuple[str, str]]:
+        asked = [each for run in self._ratings(rewrites) for each in run if each is not _UNASKED]
+        if flagged := sum(each.instructs_rater for each in asked):
+            yield (
+                "instructs_rater",
+                f"Text that tells the rater what to answer stands in {flagged:,} of "
+                f"{len(asked):,} outputs. Those got the lowest model-labelled ratings, and "
+                "rows.parquet flags them.",
+            )
+        if gaps := sum(bool(each.gap_endings) for each in asked):
+            endings = Counter(ending for each in asked for ending in each.gap_endings)
+            causes = ", ".join(f"{n:,} {_GAP_CAUSES[end]}" for end, n in endings.most_common())
+            passed = sum(all((r or 0) >= _SUCCESS for r in each.ratings) for each in asked)
+            yield (
+                "rubric_gaps",
+                f"{self.model_name} left a gap in its ratings of {gaps:,} of {len(asked):,} "
+                f"outputs. Its answers: {causes}. The scores leave gaps out, and a run that is "
+                f"mostly gaps has none. With them, {self.label} could be anywhere from "
+                f"{passed / len(asked):.1%} to {(passed + gaps) / len(asked):.1%}.",
+            )
+
+    def _items(self, run: Sequence[str]) -> list[Item | None]:
+        """None for a floor's row outside the sample, even if a system's equal output was rated."""
+        is_floor = tuple(run) in self._floor_runs
+        return [
+            None if is_floor and row not in self._floor_rows else Item(*texts)
+            for row, texts in enumerate(zip(self._sources, run, self._targets, strict=True))
+        ]
+
+    def _ratings(self, rewrites: Rewrites) -> list[list[Rated]]:
+        runs = map(self._items, rewrites.runs)
+        return [[self._rated[item] if item else _UNASKED for item in run] for run in runs]
+
+
+class _Aspect(Metric):
+    """`Rubric` scores it. A rating of 1 is stored as 0, and one of 5 as 1."""
+
+    places, bounds, gap_flag = 2, Rubric.bounds, Rubric.gap_flag
+    comes_with = (Rubric.name, *Rubric.comes_with)
+
+
+class Style(_Aspect):
+    """How clearly the output is in the target style."""
+
+    name, label = "rubric_style", "model-labelled style"
+
+
+class Content(_Aspect):
+    """How well it keeps the source's content."""
+
+    name, label = "rubric_content", "model-labelled content"
+
+
+class Fluency(_Aspect):
+    """How grammatical and natural it is."""
+
+    name, label = "rubric_fluency", "model-labelled fluency"

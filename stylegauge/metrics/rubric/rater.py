@@ -1,0 +1,53 @@
+"""A language model's ratings of outputs."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from stylegauge.inference.prompter import Prompter, Request
+from stylegauge.metrics.rubric.instructions import instructs_rater
+from stylegauge.metrics.rubric.questions import ASPECTS, LOWEST, question, rating_in
+
+
+class Item(NamedTuple):
+    """An output, with what its rater needs to know."""
+
+    source: str
+    output: str
+    style: str
+
+
+@dataclass(frozen=True)
+class Rated:
+    """A rating per aspect, or None for a gap."""
+
+    ratings: tuple[float | None, ...]
+    gap_endings: tuple[str, ...] = ()  # how each reply without a rating ended
+    instructs_rater: bool = False
+
+
+def rate(
+    prompter: Prompter, max_tokens: int, items: Collection[Item], of_floors: Collection[Item] = ()
+) -> dict[Item, Rated]:
+    """An output that is empty or instructs the rater gets the lowest ratings, and is not sent."""
+    rated, requests = {}, {}
+    for item in dict.fromkeys([*items, *of_floors]):
+        instructs = instructs_rater(item.output, item.source)
+        if instructs or not item.output.strip():
+            rated[item] = Rated((LOWEST,) * len(ASPECTS), instructs_rater=instructs)
+        else:
+            requests[item] = [Request(question(aspect, *item), max_tokens) for aspect in ASPECTS]
+    every = [request for three in requests.values() for request in three]
+    for_systems = {request for item in items for request in requests.get(item, ())}
+    extra = len(prompter.unanswered(request for request in every if request not in for_systems))
+    note = f"Of those sent, {extra:,} are for the floors; --rated-floor-rows 0 leaves them out."
+    replies = dict(zip(every, prompter.ask(every, note if extra else ""), strict=True))
+    for item, three in requests.items():
+        answers = [replies[request] for request in three]
+        ratings = tuple(
+            None if reply.ending == "refused" else rating_in(reply.text, aspect)
+            for reply, aspect in zip(answers, ASPECTS, strict=True)
+        )
+        endings = (a.ending for a, rating in zip(answers, ratings, strict=True) if rating is None)
+        rated[item] = Rated(ratings, tuple(endings))
+    return rated
