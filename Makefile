@@ -3,7 +3,7 @@ OUT ?= out
 BIN := $(CURDIR)/.venv/bin
 TREE := build/tree
 
-.PHONY: help run test pytest lint acceptance bench publish
+.PHONY: help run test pytest programs lint acceptance bench publish
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -16,13 +16,16 @@ run: .venv/installed ## build the built-in Bible data and run both studies on it
 		--out "$(OUT)/audit"
 	@echo "Report: $(OUT)/overlap/report.html"
 
-test: .venv/installed-dev ## lint, types, import direction and tests
+test: .venv/installed-dev programs ## lint, types, import direction and tests
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest
 
 pytest: .venv/installed-dev
 	"$(BIN)/pytest" -q --numprocesses 2 --dist loadfile
 
-acceptance: .venv/installed-dev ## the full studies and simulations
+programs: ## install Chromium and pdflatex for the tests, or say how
+	@bash .ci/install-programs
+
+acceptance: .venv/installed-dev programs ## the full studies and simulations
 	"$(BIN)/pytest" -q -m acceptance
 
 bench: .venv/installed-dev ## time stylegauge beside its peers; ONLY="bleu audit" picks some
