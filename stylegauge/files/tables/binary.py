@@ -111,7 +111,8 @@ def read_xlsx(data: bytes, origin: str, expected: Collection[str]) -> Table:
         raise UserError(
             f"{origin} is a damaged workbook ({first_line(error)}). Save it again."
         ) from None
-    if len(used) > 1:
+    # A rating packet has such a sheet, and no one takes it for data.
+    if any(sheet.title != "Instructions" for sheet in used[1:]):
         log.warning(f"{origin} has {len(used)} sheets, and only {used[0].title!r} is read.")
     return grid_table(rows, origin, "row", expected)
 

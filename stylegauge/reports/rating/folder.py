@@ -13,7 +13,7 @@ from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import file_hash
 from stylegauge.reports.rating.instructions import Briefing
 from stylegauge.reports.rating.page import write_page
-from stylegauge.reports.rating.sheet import LONGEST_SHOWN, write_sheet
+from stylegauge.reports.rating.sheet import write_sheet
 from stylegauge.studies.rating.sample import Item
 from stylegauge.studies.rating.study import Design
 
@@ -37,15 +37,15 @@ def write_packets(out: Path, design: Design, notes: str) -> None:
         _check_unrated(folder)
         packets = folder.staging / PACKETS
         packets.mkdir()
+        all_fit = True
         for rater, items in design.packets.items():
             write_page(packets / f"{rater}.html", rater, items, briefing)
-            write_sheet(packets / f"{rater}.xlsx", rater, items, briefing)
+            all_fit &= write_sheet(packets / f"{rater}.xlsx", rater, items, briefing)
         with (folder.staging / KEY).open("w", encoding="utf-8-sig", newline="") as file:
             rows = ([spreadsheet(str(cell)) for cell in row] for row in _key(design.packets))
             csv.writer(file).writerows([_KEY_COLUMNS, *rows])
         folder.commit(design.results)
-    texts = (t for items in design.packets.values() for i in items for t in (i.source, i.output))
-    if max(map(len, texts)) > LONGEST_SHOWN:
+    if not all_fit:
         log.warning("Some texts are too long for a spreadsheet's row. Have raters use the page.")
 
 

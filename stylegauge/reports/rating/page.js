@@ -38,6 +38,7 @@ function showRatings() {
   element("count").textContent = `${rated} of ${items.length} rated`;
   element("progress").value = rated;
   element("next").textContent = isRated(ratings[position]) ? "Next" : "Skip";
+  element("next").classList.toggle("main", isRated(ratings[position]));
   element("skipped").hidden = rated === items.length;
   element("outcome").textContent = rated === items.length
     ? "You have rated every item. Thank you."

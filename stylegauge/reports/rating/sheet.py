@@ -1,6 +1,8 @@
 """A packet as a workbook."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,28 +11,34 @@ from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
+from rich.cells import cell_len
 
 from stylegauge.reports.rating.instructions import QUESTIONS, TASK, TEXT_COLUMNS, Briefing, Question
 from stylegauge.studies.rating.sample import Item
 
-_NARROW, _WIDE, _MOST_LINES = 45, 75, 27  # Excel lets a row be no taller
-LONGEST_SHOWN = _WIDE * _MOST_LINES
-_BY_FIRST_LETTER = Alignment(wrap_text=True, vertical="top", readingOrder=0)
+_NARROW, _WIDE, _PAGE = 50, 80, 110  # columns' widths, in characters
+_LINE, _TALLEST = 15, 409  # rows' heights, in points; Excel allows no more
+_FILLED = 0.85  # of a line, as words are not broken
+_LEFT_TO_RIGHT = Alignment("left", "top", wrap_text=True, readingOrder=1)
+_RIGHT_TO_LEFT = Alignment("right", "top", wrap_text=True, readingOrder=2)
+_PLAIN, _BOLD = Font("Calibri", 11), Font("Calibri", 11, b=True)
 _RULE = Border(bottom=Side("thin", color="D5DAE0"))
 _TO_FILL = PatternFill("solid", fgColor="FDF7E8")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_sheet(path: Path, rater: str, items: Sequence[Item], briefing: Briefing) -> None:
-    """The ratings are on the first sheet, which is the one that is saved as CSV."""
+def write_sheet(path: Path, rater: str, items: Sequence[Item], briefing: Briefing) -> bool:
+    """Returns whether every text fits its row. The ratings come first, to be saved as CSV."""
     book = Workbook()
     book.active.title = "Ratings"
     _fill_ratings(book.active, rater, items)
     sheet = book.create_sheet("Instructions")
-    sheet.column_dimensions["A"].width = 110
+    sheet.column_dimensions["A"].width = _PAGE
     for row, (text, is_heading) in enumerate(_instructions(briefing), 1):
         _put(sheet, row, 1, text, is_heading)
+    heights = [_fit_rows(each) for each in book]
     book.save(path)
+    return heights[0] <= _TALLEST
 
 
 def _fill_ratings(sheet: Worksheet, rater: str, items: Sequence[Item]) -> None:
@@ -42,7 +50,7 @@ def _fill_ratings(sheet: Worksheet, rater: str, items: Sequence[Item]) -> None:
             _put(sheet, row, column, text).border = _RULE
     is_long = any(len(item.source) > 10 * _NARROW for item in items)
     for letter, width in zip(
-        "ABCDE", (18, 9, 14, *[_WIDE if is_long else _NARROW] * 2), strict=True
+        "ABCDE", (21, 10, 16, *[_WIDE if is_long else _NARROW] * 2), strict=True
     ):
         sheet.column_dimensions[letter].width = width
     for letter, question in zip("FGH", QUESTIONS, strict=True):
@@ -60,8 +68,32 @@ def _put(sheet: Worksheet, row: int, column: int, text: str, is_bold: bool = Fal
     cell = sheet.cell(row, column, text)
     # Never a formula or a number, even once the rater has clicked into it.
     cell.data_type, cell.quotePrefix = "s", True
-    cell.alignment, cell.font = _BY_FIRST_LETTER, Font(name="Calibri", size=11, bold=is_bold)
+    cell.alignment = _RIGHT_TO_LEFT if _is_right_to_left(text) else _LEFT_TO_RIGHT
+    cell.font = _BOLD if is_bold else _PLAIN
     return cell
+
+
+def _is_right_to_left(text: str) -> bool:
+    """By its first letter, as in a browser. LibreOffice does not work that out itself."""
+    directions = (d for d in map(unicodedata.bidirectional, text) if d in ("L", "R", "AL"))
+    return next(directions, "L") != "L"
+
+
+def _fit_rows(sheet: Worksheet) -> int:
+    """Not every program does so on opening. Returns the height that the tallest row needs."""
+    heights = [
+        _LINE
+        * max(_lines(c.value or "", sheet.column_dimensions[c.column_letter].width) for c in row)
+        + _LINE // 2
+        for row in sheet.iter_rows()
+    ]
+    for number, height in enumerate(heights, 1):
+        sheet.row_dimensions[number].height = min(height, _TALLEST)
+    return max(heights)
+
+
+def _lines(text: str, width: float) -> int:
+    return sum(math.ceil(max(cell_len(line), 1) / (_FILLED * width)) for line in text.split("\n"))
 
 
 def _one_to_five(question: Question, cells: str) -> DataValidation:

@@ -37,9 +37,10 @@ def _least_alike(source: str, others: Sequence[str]) -> str | None:
     return min(unrelated, key=lambda other: _overlap(source, other, _STEM), default=None)
 
 
-# Their answers lie at opposite ends, so no one passes by giving one rating throughout.
+# No rating passes both, so no one passes by giving one throughout. Two reviews of a meal can
+# seem partly alike, so a 3 passes the first.
 CHECKS = (
-    Check("unrelated", "the rewrite is about something else", "content", 1, 2, _least_alike),
+    Check("unrelated", "the rewrite is about something else", "content", 1, 3, _least_alike),
     Check("unchanged", "the rewrite is the original", "content", 4, 5, lambda source, _: source),
 )
 

@@ -18,6 +18,7 @@ class RateOptions(TestSetOptions):
         "N", "How many of the sources go to three raters, to measure agreement. [default: a fifth]"
     )
     human: bool = switch("Have the first reference rated too, as the system human.", True)
+    examples: bool = switch("Show the raters three texts in each target style.", True)
     instructions: PathLike | None = option("FILE", "Your own words to the raters, as plain text.")
     seed: int = option("N", "For the sample and the order.", 0)
 

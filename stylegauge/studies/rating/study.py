@@ -58,7 +58,8 @@ def design(task: Task, outputs: Mapping[str, Runs], options: RateOptions) -> Des
         },
         "detectable": detectable(len(rows)),
     }
-    return Design(packets, style_examples(task, targets, rows, random), results)
+    examples = style_examples(task, targets, rows, random) if options.examples else {}
+    return Design(packets, examples, results)
 
 
 def _sample(task: Task, options: RateOptions, random: np.random.Generator) -> list[int]:
