@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 from scipy import special
 
-from stylegauge.core.intervals import Measurement, Score, as_score, combine, interval, item_variance
+from stylegauge.core.intervals import Measurement, Score, as_score, interval
 
 LEVEL = 0.05
 Measurements = Mapping[str, Measurement]
@@ -23,11 +23,7 @@ class Test(TypedDict):
 def difference(first: Measurement, second: Measurement, items: int) -> Test:
     """first − second. Their test items were resampled together."""
     value, items = first.value - second.value, int(min(items, first.items, second.items))
-    paired = item_variance(first.resampled - second.resampled, items)
-    of_runs = [first.run_variance(), second.run_variance()]
-    if first.shares_starts and second.shares_starts:
-        of_runs = [Measurement(first.runs - second.runs, first.resampled).run_variance()]
-    error, freedom = combine(of_runs, paired)
+    error, freedom = first.paired_error(second, items)
     p = (
         2 * float(special.stdtr(freedom, -abs(value) / error))
         if error

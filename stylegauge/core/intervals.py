@@ -1,7 +1,7 @@
 """95% intervals that cover both the training runs and the choice of test items."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -63,6 +63,21 @@ class Measurement:
     def estimate(self, items: int, bounds: tuple[float, float] = (-math.inf, math.inf)) -> Estimate:
         error, freedom = combine([self.run_variance()], item_variance(self.resampled, items))
         return interval(self.value, error, freedom, bounds)
+
+    def paired_error(self, other: "Measurement", items: int) -> tuple[float, float]:
+        """The standard error of the difference from `other`, and its degrees of freedom."""
+        of_runs = [self.run_variance(), other.run_variance()]
+        if self.shares_starts and other.shares_starts:
+            of_runs = [Measurement(self.runs - other.runs, self.resampled).run_variance()]
+        return combine(of_runs, item_variance(self.resampled - other.resampled, items))
+
+    def averaged_with(self, others: Sequence["Measurement"]) -> "Measurement":
+        """The mean over parts of one test set, in which each part counts the same."""
+        parts = [self, *others]
+        return Measurement(
+            np.mean([part.runs for part in parts], axis=0),
+            np.mean([part.resampled for part in parts], axis=0),
+        )
 
 
 def item_variance(resampled: np.ndarray, items: int) -> tuple[float, int]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from stylegauge.metrics import METRICS
 from stylegauge.reports.audit import figures, floors, tables
 from stylegauge.reports.audit.metrics import main_metrics, papers_metrics, shown
+from stylegauge.reports.audit.ratings import ratings_sections
 from stylegauge.reports.audit.verdict import verdict
 from stylegauge.reports.document import Block, Document, Paragraph, Section
 from stylegauge.reports.numbers import counted, listed, with_interval
@@ -43,6 +44,7 @@ def audit_document(results: AuditResults, rows: "pa.Table | None") -> Document:
     if rows is not None and (examples := tables.examples_table(results, rows)).rows:
         faults.append(examples)
     sections = [Section("Results", scores), Section("Faults in the outputs", faults)]
+    sections[1:1] = ratings_sections(results)
     if results["attacker"]:
         curves = figures.attack_figure(results, papers_metrics(results))
         attack: list[Block] = [tables.attack_table(results), curves]

@@ -21,6 +21,8 @@ _WITHHELD = {
     "input_bleu_alone": "only input-BLEU differs, and copying the input would score highest on it",
     "not_scored": "one of them has no value on an axis",
     "rubric_gaps": "the gaps in the model's ratings could account for the lead",
+    "other_outputs_rated": "people rated other outputs than these",
+    "different_raters": "one of them had a single rater, who never saw the other",
 }
 _INFLATED = 0.05
 _WIDESPREAD = 0.2

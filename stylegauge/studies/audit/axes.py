@@ -1,8 +1,9 @@
-"""The metrics that verdicts rest on: the user's, or `quality`, or else the paper's two."""
+"""The metrics that verdicts rest on: the user's, the ratings, `quality`, or the paper's two."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from stylegauge.core.errors import UserError
+from stylegauge.metrics.human import HUMAN_METRICS
 from stylegauge.metrics.protocol import Rewrites
 from stylegauge.studies.audit.checks import warning
 from stylegauge.studies.audit.results import AuditWarning
@@ -31,6 +32,8 @@ def check_axes(
                     f"--axis {axis} needs that score for every system. "
                     f"Give --score {axis}:{lacking[0]}=FILE."
                 )
+        elif axis in HUMAN_METRICS and axis not in known:
+            raise UserError(f"--axis {axis} needs people's ratings of it. Give --ratings TABLE.")
         elif axis not in known:
             raise UserError(
                 f"--axis {axis!r} is no metric. Choose from: "

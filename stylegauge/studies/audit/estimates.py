@@ -1,11 +1,12 @@
 """Systems' per-row scores → estimates, on the whole test set and on parts of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from stylegauge.core.intervals import Measurement, as_score, wilson_interval
+from stylegauge.core.rated_means import Ratings, rated_mean
 from stylegauge.core.scores import measure
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Metric, Rewrites
@@ -22,6 +23,7 @@ class Bootstrap:
     task: Task
     metrics: Mapping[str, Metric]
     seed: int
+    rated: Mapping[str, Mapping[str, Ratings]] = field(default_factory=dict)  # by system and metric
 
     def measure(self, systems: Mapping[str, Rewrites], rows: np.ndarray | None = None) -> Measured:
         """Metrics that have no value, such as the perplexity of nothing, are left out."""
@@ -40,6 +42,11 @@ class Bootstrap:
         ).items():
             if np.isfinite(each.runs).all():
                 measured[system][name] = each
+        for system, rewrites in systems.items():
+            for name, ratings in self.rated.get(system, {}).items():
+                part = ratings if rows is None else ratings.take(np.isin(ratings.rows, rows))
+                if len(part.values):
+                    measured[system][name] = rated_mean(part, self.task.groups, len(rewrites.runs))
         return measured
 
     def estimates(
@@ -62,10 +69,7 @@ class Bootstrap:
 def mean_of_parts(parts: Sequence[Mapping[str, Measurement]]) -> dict[str, Measurement]:
     """Each part counts the same, whatever its size. A metric that one lacks is left out."""
     return {
-        metric: Measurement(
-            np.mean([part[metric].runs for part in parts], axis=0),
-            np.mean([part[metric].resampled for part in parts], axis=0),
-        )
+        metric: parts[0][metric].averaged_with([part[metric] for part in parts[1:]])
         for metric in parts[0]
         if all(metric in part for part in parts)
     }

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from stylegauge.arguments import Classify, Lines, Pairs, PathLike, listed, pairs
-from stylegauge.core.errors import whole_number
+from stylegauge.arguments import Classify, Lines, Pairs, PathLike, PathOrRows, listed, pairs
+from stylegauge.core.errors import UserError, whole_number
 from stylegauge.inference.prompting import Prompting
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Metrics
@@ -48,10 +48,18 @@ class AuditOptions(TestSetOptions):
     score: Mapping[str, object] | Iterable[str] | None = option(
         "METRIC:NAME=PATH", "Your own score per line; repeat it.", repeats=True
     )
+    ratings: PathOrRows | None = option(
+        "TABLE", "People's ratings: a table, a filled packet or a folder; repeat it.", repeats=True
+    )
+    rating_scale: str = option("LOW-HIGH", "The worst rating and the best.", "1-5")
+    rating_success: str | None = option(
+        "RATING", "The least that passes. [default: three quarters up the scale, so 4 of 5]"
+    )
+    random_sample: bool = switch("The rows in the tables of --ratings were drawn at random.")
     axis: str | Iterable[str] | None = option(
         "METRIC",
-        "What the verdicts rest on; repeat it. [default: quality if it was asked for, or else "
-        "accuracy and reference BLEU]",
+        "What the verdicts rest on; repeat it. [default: human_success with --ratings, else "
+        "quality if it was asked for, or else accuracy and reference BLEU]",
         repeats=True,
     )
     baseline: str | None = option("NAME", "Mark differences from this system.")
@@ -96,6 +104,24 @@ class AuditOptions(TestSetOptions):
         if not isinstance(self.metric, Mapping):
             self.metric = listed(self.metric)
         self.axis = listed(self.axis)
+        self.ratings = self.rating_tables
+        if not self.ratings and (
+            self.random_sample or self.rating_success or self.rating_scale != "1-5"
+        ):
+            raise UserError(
+                "--rating-scale, --rating-success and --random-sample describe ratings. Give "
+                "--ratings TABLE too."
+            )
+
+    @property
+    def rating_tables(self) -> list[object]:
+        """In Python, one table may be a DataFrame, a dict of columns or a list of records."""
+        if isinstance(self.ratings, Mapping) or hasattr(self.ratings, "shape"):
+            return [self.ratings]
+        tables = listed(self.ratings)
+        is_record = bool(tables) and isinstance(tables[0], Mapping)
+        is_record = is_record and not any(isinstance(cell, list) for cell in tables[0].values())
+        return [tables] if is_record else tables
 
     @property
     def chosen_axes(self) -> list[str]:

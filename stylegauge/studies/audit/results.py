@@ -1,11 +1,13 @@
 """What an audit's `results.json` holds. A key is NotRequired where release 0.1.0 lacks it."""
 
+import math
 from collections.abc import Mapping
 from typing import Literal, NotRequired, TypedDict, cast
 
 from stylegauge.core.comparison import Test
 from stylegauge.core.intervals import Estimate, Score
 from stylegauge.metrics.protocol import Display
+from stylegauge.studies.audit.ratings.results import Agreement, RatingResults
 
 RESULTS_FORMAT = 1
 Scores = dict[str, Score | None]  # by metric
@@ -150,7 +152,9 @@ class AuditResults(TypedDict):
     warnings: list[AuditWarning]
     floors_let_through: NotRequired[dict[str, LetThrough]]  # by metric
     floors_learn_from: NotRequired[Literal["train", "test"] | None]
-    own_metrics: NotRequired[dict[str, Display]]  # where the user passed a Metric
+    own_metrics: NotRequired[dict[str, Display]]  # of the user's Metrics, and of the ratings
+    ratings: NotRequired[RatingResults]
+    agreement: NotRequired[Agreement]
     training: NotRequired[Mapping[str, object]]
 
 
@@ -165,8 +169,8 @@ def value_of(system: SystemResults, metric: str) -> float | None:
 
 
 def runs_of(system: SystemResults, metric: str) -> list[float]:
-    """The metric's value in each run."""
-    return [float(run[metric]) for run in system["runs"]]
+    """The metric's value in each run, and NaN for a run that no one rated."""
+    return [float(run.get(metric, math.nan)) for run in system["runs"]]
 
 
 def curve_of(attack: Attack, metric: str) -> list[float]:

@@ -34,6 +34,9 @@ from stylegauge.studies.audit.gaps import withhold_leads_by_gaps
 from stylegauge.studies.audit.judge_quality import judge_quality
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.pairs import Field
+from stylegauge.studies.audit.ratings import study as ratings
+from stylegauge.studies.audit.ratings.checks import rating_warnings
+from stylegauge.studies.audit.ratings.reading import RatingTables
 from stylegauge.studies.audit.results import (
     RESULTS_FORMAT,
     AuditResults,
@@ -68,6 +71,9 @@ class Audit:
             self._floors[name] = floor
         if options.baseline is not None:
             check_choice("--baseline", options.baseline, [*run_counts, *self._floors])
+        self._ratings = None
+        if options.rating_tables:
+            self._ratings = RatingTables(options, self._given_task, [*run_counts, *self._floors])
         self._label_map = pairs("--label-map", "LABEL=STYLE", options.label_map) or None
         self.judge = load_judge(options.judge, task, self._label_map, options.trust_remote_code)
         self.scorer = Scorer(
@@ -86,7 +92,10 @@ class Audit:
         built_in_axes = [axis for axis in axes if axis in METRICS and axis not in users]
         chosen = choose_metrics([*asked, built_in_axes], needs_met)
         inputs.check_names(users, [metric.name for metric, _ in chosen if _is_built_in(metric)])
-        check_axes(axes, dict.fromkeys([*METRICS, *users]), self._users_scores, systems)
+        human = list(self._ratings.metrics) if self._ratings else []
+        if taken := [name for name in users if name in human]:
+            raise UserError(f"--ratings gives {taken[0]}. Give your own score another name.")
+        check_axes(axes, dict.fromkeys([*METRICS, *users, *human]), self._users_scores, systems)
         for metric, model in chosen:
             if model is not None:
                 metric.prompting = self.options.prompting
@@ -115,13 +124,15 @@ class Audit:
         Run n of all the systems in `sharing_starts` went on from one checkpoint.
         """
         task, options, runs_of = self.task, self.options, self._with_floors(outputs)
+        people = self._ratings.of(runs_of) if self._ratings else None
         systems = self._score(runs_of)
         as_given = {
             name: replace(rewrites, runs=runs_of[name], sources=self._given_task.sources)
             for name, rewrites in systems.items()
         }
         real = {name: as_given[name] for name in outputs}
-        chosen_axes = options.chosen_axes or [
+        chosen_axes = options.chosen_axes or (ratings.human_axes(people, outputs) if people else [])
+        chosen_axes = chosen_axes or [
             metric.name
             for metric in self.metrics
             if metric.name == QUALITY and _is_built_in(metric)
@@ -134,7 +145,8 @@ class Audit:
             add_scores(rewrites, scoring)
         metrics = {metric.name: metric for metric in scoring}
         metrics |= {name: UsersScore(name) for name in self._users_scores}
-        bootstrap = Bootstrap(task, metrics, options.seed)
+        metrics |= people.metrics if people else {}
+        bootstrap = Bootstrap(task, metrics, options.seed, people.rated if people else {})
         beside_human = {
             name: with_references(rewrites, task.other_references, scoring)
             for name, rewrites in systems.items()
@@ -187,6 +199,7 @@ class Audit:
             *run_warnings(outputs, self._given_task, options.lowercase, options.normalise),
             *verdicts.runaway_warnings(real, [metrics[name] for name in swayed]),
             *gamed_axes(real, axes),
+            *(rating_warnings(people, outputs, axes) if people else ()),
             *(
                 warning("no_value", f"{metric.title} has no value on any output.", name)
                 for name in outputs
@@ -239,7 +252,9 @@ class Audit:
             if not _is_built_in(metric) and (name not in self._users_scores or name in METRICS)
         }:
             results["own_metrics"] = users
-        return results, partial(row_table, systems, as_given, metrics, task.kept_rows)
+        if people:
+            ratings.add_ratings(results, people, systems, bootstrap)
+        return results, partial(row_table, systems, as_given, bootstrap)
 
     def _with_floors(self, outputs: Mapping[str, Runs]) -> dict[str, Runs]:
         """A floor that is read off the test set has its texts as the user gave them."""

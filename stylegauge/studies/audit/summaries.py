@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from stylegauge.files.storage import fingerprint
-from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.metrics.protocol import Rewrites
 from stylegauge.studies.audit.estimates import Bootstrap, Measured, mean_of_parts
 from stylegauge.studies.audit.results import SystemResults
 
@@ -32,7 +32,11 @@ def summarise(
             "floor": floors.get(name),
             "run_variance_known": name in floors or len(set(map(tuple, rewrites.runs))) > 1,
             "runs": [
-                {metric: float(each.runs[number]) for metric, each in measured[name].items()}
+                {
+                    metric: float(each.runs[number])
+                    for metric, each in measured[name].items()
+                    if np.isfinite(each.runs[number])
+                }
                 | {"hash": fingerprint(list(run))}
                 for number, run in enumerate(rewrites.runs)
             ],
@@ -57,8 +61,7 @@ def summarise(
 def row_table(
     systems: Mapping[str, Rewrites],
     as_given: Mapping[str, Rewrites],
-    metrics: Mapping[str, Metric],
-    row_numbers: list[int] | None = None,
+    bootstrap: Bootstrap,
 ) -> "pa.Table":
     """A row per system, run and source. `as_given` has the texts before any normalising."""
     import pyarrow as pa
@@ -72,12 +75,16 @@ def row_table(
         values |= {
             metric: scores.of_rows()
             for metric, scores in rewrites.scores.items()
-            if metrics[metric].has_row_values
+            if bootstrap.metrics[metric].has_row_values
+        }
+        values |= {
+            metric: ratings.of_outputs(runs, rows)
+            for metric, ratings in bootstrap.rated.get(name, {}).items()
         }
         columns = {
             "system": [name] * (runs * rows),
             "run": np.repeat(np.arange(runs), rows),
-            "row": np.tile(row_numbers or np.arange(rows), runs),
+            "row": np.tile(bootstrap.task.kept_rows or np.arange(rows), runs),
             "source": list(as_given[name].sources) * runs,
             "output": as_given[name].outputs,
             "target_style": list(rewrites.targets or []) * runs

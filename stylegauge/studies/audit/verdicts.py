@@ -25,7 +25,11 @@ def pooling_words(systems: Mapping[str, Rewrites], axes: Sequence[str]) -> list[
         return bool(np.ma.allclose(rows.mean(axis=1), scores.of_runs()))
 
     looping = [each.scores for each in systems.values() if each.symptoms["runaway"].any()]
-    return [axis for axis in axes if not all(is_mean(scores[axis]) for scores in looping)]
+    return [
+        axis
+        for axis in axes
+        if not all(is_mean(scores[axis]) for scores in looping if axis in scores)
+    ]
 
 
 def runaway_warnings(

@@ -1,0 +1,25 @@
+"""Ratings by people, as metrics with gaps. They come from `--ratings`, so none scores anything."""
+
+from stylegauge.files.ratings import ASPECTS, Scale
+from stylegauge.metrics.protocol import Metric
+
+SUCCESS = "human_success"
+HUMAN_METRICS = (SUCCESS, *(f"human_{aspect}" for aspect in ASPECTS))
+
+
+class HumanSuccess(Metric):
+    """The share of ratings in which every aspect passes."""
+
+    name, label = SUCCESS, "human success"
+    scale, places, bounds = 100, 1, (0.0, 1.0)
+    is_share = True
+
+
+class HumanAspect(Metric):
+    """The mean rating of one aspect, on the raters' scale."""
+
+    places = 2
+
+    def __init__(self, aspect: str, scale: Scale) -> None:
+        self.name, self.label = f"human_{aspect}", f"human {aspect} rating"
+        self.bounds = (scale.lowest, scale.highest)

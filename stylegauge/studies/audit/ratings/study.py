@@ -1,0 +1,72 @@
+"""What the ratings decide in an audit, and what they add to its results."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from stylegauge.metrics.human import SUCCESS
+from stylegauge.metrics.protocol import Rewrites
+from stylegauge.studies.audit.estimates import Bootstrap
+from stylegauge.studies.audit.floors import FLOORS
+from stylegauge.studies.audit.pairs import withhold
+from stylegauge.studies.audit.ratings.agreement import AgainstPeople, row_values
+from stylegauge.studies.audit.ratings.checks import has_lone_rater
+from stylegauge.studies.audit.ratings.reading import People
+from stylegauge.studies.audit.ratings.summary import summarise_ratings
+from stylegauge.studies.audit.ratings.trust import which_to_trust
+from stylegauge.studies.audit.results import AuditResults, Comparison
+
+
+def human_axes(people: People, systems: Collection[str]) -> list[str]:
+    """None where the ratings could settle no pair of systems, while the metrics can."""
+    axes = [SUCCESS] if SUCCESS in people.metrics else list(people.metrics)
+    rated = [name for name in systems if set(axes) <= people.rated.get(name, {}).keys()]
+    return axes if len(rated) >= min(len(systems), 2) else []
+
+
+def _qualify(pairs: Sequence[Comparison], people: People, axes: Sequence[str]) -> None:
+    """Withholds the verdicts that the ratings cannot give, and notes where one run was rated."""
+    for pair in pairs:
+        names = pair["first"], pair["second"]
+        for axis in (axis for axis in axes if axis in people.metrics and axis in pair["metrics"]):
+            first, second = (people.rated[name][axis] for name in names)
+            for reason in _doubts(pair, people, axis):
+                if reason not in pair["withheld"]:
+                    withhold(pair, reason)
+            sides = [first] if "beats_floor" in pair else [first, second]
+            pair["run_variance_known"] &= all(len(set(side.runs)) > 1 for side in sides)
+
+
+def _doubts(pair: Comparison, people: People, metric: str) -> list[str]:
+    if metric not in pair["metrics"]:
+        return ["not_scored"]
+    names = pair["first"], pair["second"]
+    reasons = {
+        "other_outputs_rated": any(map(people.was_rated_elsewhere, names)),
+        "different_raters": has_lone_rater(*(people.rated[name][metric] for name in names)),
+    }
+    return [reason for reason, holds in reasons.items() if holds]
+
+
+def add_ratings(
+    results: AuditResults, people: People, systems: Mapping[str, Rewrites], bootstrap: Bootstrap
+) -> None:
+    """Adds `ratings` and `agreement`, and qualifies the verdicts that rest on the ratings."""
+    pairs = [*results["comparisons"], *results["floor_comparisons"]]
+    _qualify(pairs, people, results["axes"])
+    automatic = {m: bootstrap.metrics[m] for m in results["metrics"] if m not in people.metrics}
+    rated = {name: systems[name] for name in people.rated}
+    scores = row_values(rated, automatic)
+    results["ratings"] = summarise_ratings(people, scores, bootstrap)
+    held = AgainstPeople(people, rated, bootstrap.task.groups, bootstrap.seed)
+    pairs = [pair for pair in pairs if not _doubts(pair, people, held.against)]
+    floors = {name: system["floor"] for name, system in results["systems"].items()}
+    cheats = {
+        metric: [n for n in entry["floors"] if FLOORS[str(floors[n])].role == "cheat"]
+        for metric, entry in results["floors_let_through"].items()
+    }
+    results["agreement"] = which_to_trust(
+        {name: held.agreement(m, scores.get(name, {}), pairs) for name, m in automatic.items()},
+        held.against,
+        held.means[held.against].values(),
+        automatic,
+        cheats,
+    )
