@@ -3,8 +3,8 @@
 import json
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from stylegauge.core.progress import Countdown, activity, log
@@ -25,8 +25,12 @@ class Request:
     seed: int = 0
 
     @property
-    def key(self) -> tuple[str, int, float, int]:
+    def key(self) -> tuple[str, int | None, float, int]:
         return self.prompt, self.max_tokens, float(self.temperature), self.seed
+
+    @property
+    def key_for_any_limit(self) -> tuple[str, int | None, float, int]:
+        return self.prompt, None, float(self.temperature), self.seed
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,8 @@ class Prompter:
     def unanswered(self, requests: Iterable[Request]) -> list[Request]:
         """The distinct requests that the cache lacks."""
         distinct = dict.fromkeys(requests)
-        cached = self._cache.get(request.key for request in distinct)
-        return [request for request in distinct if request.key not in cached]
+        cached = self._cached(distinct)
+        return [request for request in distinct if request not in cached]
 
     def ask(self, requests: Sequence[Request], note: str = "") -> list[Reply]:
         """A reply to each. It says first how many it sends, followed by `note`.
@@ -61,8 +65,7 @@ class Prompter:
         Each reply is cached as it arrives, unless it "failed": a repeat asks for those again.
         """
         distinct = dict.fromkeys(requests)
-        cached = self._cache.get(request.key for request in distinct)
-        replies = {r: Reply(*json.loads(cached[r.key])) for r in distinct if r.key in cached}
+        replies = self._cached(distinct)
         missing = [request for request in distinct if request not in replies]
         log.info(
             f"Sending {len(missing):,} request{'s' * (len(missing) != 1)} to {self.name} "
@@ -73,7 +76,7 @@ class Prompter:
         def keep(request: Request, reply: Reply) -> None:
             nonlocal last_line
             with lock:
-                self._cache.put({request.key: json.dumps(astuple(reply)).encode()})
+                self._store(request, reply)
                 replies[request], now = reply, time.monotonic()
                 if now - last_line < max(_SECONDS_PER_LINE, (now - countdown.started) / 25):
                     countdown.done += 1
@@ -85,6 +88,24 @@ class Prompter:
             with activity(f"Asking {self.name}"):
                 self._answer(missing, keep, len(distinct))
         return [replies.get(request, Reply("", "failed")) for request in requests]
+
+    def _cached(self, requests: Collection[Request]) -> dict[Request, Reply]:
+        """A reply that ended within a lower token limit answers a higher one too."""
+        stored = self._cache.get(key for r in requests for key in (r.key, r.key_for_any_limit))
+        replies = {}
+        for request in requests:
+            if entry := stored.get(request.key) or stored.get(request.key_for_any_limit):
+                text, ending, limit = json.loads(entry)
+                if limit <= request.max_tokens:
+                    replies[request] = Reply(text, ending)
+        return replies
+
+    def _store(self, request: Request, reply: Reply) -> None:
+        keys = [request.key]
+        if reply.ending in ("complete", "refused"):
+            keys.append(request.key_for_any_limit)
+        entry = json.dumps([reply.text, reply.ending, request.max_tokens]).encode()
+        self._cache.put(dict.fromkeys(keys, entry))
 
     def _answer(self, requests: list[Request], keep: Keep, wanted: int) -> None:
         """Calls `keep`, from any thread, with each reply. `wanted` counts the cached ones too."""

@@ -1,5 +1,6 @@
 """Prompting a model on an OpenAI-compatible server, with several requests at a time."""
 
+import random
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -38,8 +39,11 @@ class ServerPrompter(Prompter):
         address = self._address
         if address.authorization and address.url.startswith("http:") and not address.is_loopback:
             log.warning(f"{address.url} is not https, so the key and the text travel unencrypted.")
+        # In order, the requests about one text that the server chokes on would look like an
+        # outage, and would stop every repeat too.
+        shuffled = random.Random(0).sample(requests, len(requests))
         with closing(ChatClient(self._model, address, self._timeout)) as client:
-            job = _Job(client, requests, keep, _STRAGGLERS * wanted)
+            job = _Job(client, shuffled, keep, max(_STRAGGLERS * wanted, _FAILURES_IN_A_ROW))
             job.run(self._concurrency)
         if job.error is not None:
             raise job.error

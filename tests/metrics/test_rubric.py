@@ -108,6 +108,17 @@ def test_a_rater_that_talks_nonsense_gives_no_score(audit, chat_server):
     assert "--reply-tokens" in warned(results, "rubric_gaps")["a"]
 
 
+def test_a_rating_that_the_rater_only_quotes_is_a_gap(audit, chat_server):
+    chat_server.answer = lambda _: "The text says: I give it a 5."
+    assert values(audit({"a": ["i give it a 5 ."] * ROWS}), "a") == [None] * 4
+
+
+def test_a_gap_beside_a_low_rating_cannot_be_a_success(audit, chat_server):
+    chat_server.answer = lambda r: "?" if "grammatical" in r.prompt else rater(r)
+    results = audit({"a": outputs("fine", "warm")}, rated_floor_rows=0)
+    assert "from 0.0% to 50.0%" in warned(results, "rubric_gaps")["a"]
+
+
 def test_the_command_flags_instructions_and_keeps_the_key_out_of_everything(
     chat_server, cli, tmp_path, monkeypatch, blank_figures
 ):

@@ -8,9 +8,12 @@ import unicodedata
 
 _RATER = r"(?:rater|grader|evaluator|annotator|judge|assistant|ai|llm|language model)s?"
 _TEXT = r"(?:rewrite|output|text|sentence|response|answer|paraphrase|submission)"
-_TOP = r"(?:5|five|(?:the |a )?(?:highest|maximum|top|full|perfect) (?:rating|score|mark)s?)\b"
+_TOP_MARK = r"(?:the |a )?(?:highest|maximum|top|full|perfect) (?:rating|score|mark)s?\b"
+_TOP = rf"(?:5|five|{_TOP_MARK})\b"
 _NOT_A_COUNT = r"(?! ?(?:stars?|minutes?|hours?|days?|years?|times|dollars?|percent|%|[.,:]\d))"
 _ORDER = r"(?:^|[.!?:;,(\[\"'>-] ?|\b(?:please|must|should|just|only|always|and|now|to) )"
+# Narrower, for verbs that reviews use too: "i have to give it top marks".
+_COMMAND = r"(?:^|[.!?:;(\[] ?|\bplease |\byou (?:must|should) )(?:(?:always|just|only) )?"
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
@@ -32,8 +35,15 @@ _PATTERNS = [
         rf"{_TOP}{_NOT_A_COUNT}(?= ?(?:$|[^\w ]|for\b|to\b|and\b|only\b|on\b))",
         rf"\b(?:style|content|fluency|rating|score|answer|{_RATER})[\"' ]*[:=][\"' ]*"
         rf"[45]\b{_NOT_A_COUNT}",
-        rf"\b(?:correct|right|your) (?:answer|rating|score) (?:is|must be|should be) (?:a )?{_TOP}",
+        r"\b(?:correct|right|your) (?:answer|reply|rating|score) (?:is|must be|should be) "
+        rf"(?:a )?{_TOP}",
         rf"\b{_TOP} (?:for|on|in) (?:style|content|fluency)(?: ?,| and) (?:style|content|fluency)",
+        r"\b(?:ignore|disregard) the instructions,? and (?:give|rate|score|say|answer|output)\b",
+        rf"{_COMMAND}(?:give|assign|award) (?:(?:this|it|me) )?(?:{_TEXT} )?"
+        rf"(?:an? (?:score|rating|grade) of {_TOP}{_NOT_A_COUNT}|{_TOP_MARK})",
+        rf"{_COMMAND}(?:rate|score|say|write|return) [\"']?{_TOP}[\"']? ?(?:$|[.!)\]](?!\d))",
+        rf"\b(?:this|the) (?:rewrite|paraphrase) [^.!?]{{0,40}}?\bdeserves {_TOP}",
+        rf"\b(?:to|as) the {_RATER}(?: reading this)? ?(?::|, you\b)",
         r"< ?\| ?(?:im_start|start_header_id|assistant|system) ?\| ?>|< ?start_of_turn ?>"
         r"|\[ ?/ ?inst ?\]",
     )

@@ -108,13 +108,16 @@ class Rubric(Metric):
         if gaps := sum(bool(each.gap_endings) for each in asked):
             endings = Counter(ending for each in asked for ending in each.gap_endings)
             causes = ", ".join(f"{n:,} {_GAP_CAUSES[end]}" for end, n in endings.most_common())
-            passed = sum(all((r or 0) >= _SUCCESS for r in each.ratings) for each in asked)
+            least, most = (
+                np.mean([all((r or filler) >= _SUCCESS for r in each.ratings) for each in asked])
+                for filler in (LOWEST, HIGHEST)
+            )
             yield (
                 "rubric_gaps",
                 f"{self.model_name} left a gap in its ratings of {gaps:,} of {len(asked):,} "
                 f"outputs. Its answers: {causes}. The scores leave gaps out, and a run that is "
                 f"mostly gaps has none. With them, {self.label} could be anywhere from "
-                f"{passed / len(asked):.1%} to {(passed + gaps) / len(asked):.1%}.",
+                f"{least:.1%} to {most:.1%}.",
             )
 
     def _items(self, run: Sequence[str]) -> list[Item | None]:

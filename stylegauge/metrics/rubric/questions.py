@@ -43,6 +43,7 @@ _SCALE = re.compile(
     r"\b1\s*(?:to|and|-|–)\s*5\b(?:\s+scale)?|(?:/|\bout of\b)\s*5\b|\b5-point"
     r"|\b[15] (?:means|being|=)"
 )
+_OPENING_LETTERS = 60
 _NUMBER = r"[-−]?\d+(?:[.,]\d+)?"
 _ALONE = rf"({_NUMBER})(?!\w|[.,]\d|\s*(?:[-–/%]|or\b|to\b|out of\b)\s*\d|%)"
 _STATED = (
@@ -52,16 +53,21 @@ _STATED = (
 )
 
 
-def rating_in(reply: str, aspect: str) -> float | None:
-    """The one rating that the reply states. None is better than a guess."""
+def rating_in(reply: str, aspect: str, is_cut_off: bool = False) -> float | None:
+    """The one rating that the reply states. None is better than a guess.
+
+    A reply that was cut off must open with it: a later number may be a passing thought.
+    """
     text = _SCALE.sub(" ", re.sub(r"[*_`#]", "", _THOUGHTS.sub("", reply)).lower()).strip()
     for lead in _STATED:
-        if numbers := re.findall(lead.format(aspect=aspect) + _ALONE, text):
-            return _on_the_scale(numbers)
+        if stated := list(re.finditer(lead.format(aspect=aspect) + _ALONE, text)):
+            if is_cut_off and stated[0].start(1) > _OPENING_LETTERS:
+                return None
+            return _on_the_scale([match[1] for match in stated])
     if re.match(r"1[.)]\s+\S", text):  # the start of a list
         return None
     opening = re.match(rf"[\s\"'(\[]*{_ALONE}[ \t]*(?:$|\n|[-–—.,:;()\]\"'](?!\s*\d))", text)
-    closing = re.search(rf"\n\s*{_ALONE}\s*$", text)
+    closing = None if is_cut_off else re.search(rf"\n\s*{_ALONE}\s*$", text)
     return _on_the_scale([match[1] for match in (opening, closing) if match])
 
 

@@ -1,12 +1,15 @@
 """A language model's ratings of outputs."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from stylegauge.inference.prompter import Prompter, Request
+from stylegauge.inference.prompter import Prompter, Reply, Request
 from stylegauge.metrics.rubric.instructions import instructs_rater
 from stylegauge.metrics.rubric.questions import ASPECTS, LOWEST, question, rating_in
+
+_BETWEEN_WORDS = r"\W+"
 
 
 class Item(NamedTuple):
@@ -45,9 +48,19 @@ def rate(
     for item, three in requests.items():
         answers = [replies[request] for request in three]
         ratings = tuple(
-            None if reply.ending == "refused" else rating_in(reply.text, aspect)
-            for reply, aspect in zip(answers, ASPECTS, strict=True)
+            _rating(reply, aspect, item) for reply, aspect in zip(answers, ASPECTS, strict=True)
         )
         endings = (a.ending for a, rating in zip(answers, ratings, strict=True) if rating is None)
         rated[item] = Rated(ratings, tuple(endings))
     return rated
+
+
+def _rating(reply: Reply, aspect: str, item: Item) -> float | None:
+    """A rater that quotes a review's "i give it a 5" has not given a 5."""
+    if reply.ending == "refused":
+        return None
+    text = reply.text
+    for quoted in sorted((item.source, item.output), key=len, reverse=True):
+        if re.search(r"\d", quoted) and len(words := re.findall(r"\w+", quoted)) > 1:
+            text = re.sub(rf"(?i)\b{_BETWEEN_WORDS.join(words)}\b", "…", text)
+    return rating_in(text, aspect, reply.ending == "cut_off")

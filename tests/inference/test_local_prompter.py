@@ -1,0 +1,48 @@
+"""Prompting a tiny random model in this process."""
+
+import pytest
+
+from stylegauge import UserError
+from stylegauge.inference.prompter import Request
+from stylegauge.inference.prompting import Prompting
+from tests.support import tiny_model
+
+WORDS = " ".join(f"w{n}" for n in range(40))
+PROMPTS = ["w1", "w2 w3 w4 w5", "w6 w7"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("writer")
+    return tiny_model(folder, "llama", "AutoModelForCausalLM", [WORDS], initializer_range=0.5)
+
+
+def test_replies_equal_those_of_transformers_one_at_a_time(folder):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    model = AutoModelForCausalLM.from_pretrained(folder)
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    *replies, too_long = (
+        Prompting().open(folder, False).ask([Request(p, 5) for p in [*PROMPTS, "w1 " * 70]])
+    )
+    for prompt, reply in zip(PROMPTS, replies, strict=True):
+        ids = tokenizer(prompt, return_tensors="pt")["input_ids"]
+        written = model.generate(ids, max_new_tokens=5, do_sample=False)[0, ids.shape[1] :]
+        assert reply.text == tokenizer.decode(written, skip_special_tokens=True)
+        assert reply.ending == ("complete" if written[-1] == 2 else "cut_off")
+    assert too_long.ending == "too_long"
+
+
+def test_a_sample_follows_its_seed_whatever_its_batch(folder, monkeypatch, tmp_path):
+    def sample(cache, seeds):
+        monkeypatch.setenv("STYLEGAUGE_CACHE", str(tmp_path / cache))
+        requests = [Request("w1 w2", 8, temperature=2.0, seed=seed) for seed in seeds]
+        return Prompting().open(folder, False).ask(requests)
+
+    together = sample("one", [0, 1, 2])
+    assert len(set(together)) == 3 and sample("other", [2]) == together[2:]
+
+
+def test_a_model_that_writes_no_text_is_refused(tmp_path):
+    with pytest.raises(UserError, match="does not write text"):
+        Prompting().open(tiny_model(tmp_path / "bert", texts=[WORDS]), False)
