@@ -119,6 +119,12 @@ def test_a_gap_beside_a_low_rating_cannot_be_a_success(audit, chat_server):
     assert "from 0.0% to 50.0%" in warned(results, "rubric_gaps")["a"]
 
 
+def test_a_rater_that_gives_everything_one_rating_is_named(audit):
+    results = audit({"a": ["", *outputs("fine", "warm")[1:]]})
+    content, fluency = (w["message"] for w in results["warnings"] if w["code"] == "rubric_constant")
+    assert "a 4 for content to all 39" in content and "a 5 for fluency" in fluency
+
+
 def test_the_command_flags_instructions_and_keeps_the_key_out_of_everything(
     chat_server, cli, tmp_path, monkeypatch, blank_figures
 ):

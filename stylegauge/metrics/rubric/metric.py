@@ -16,6 +16,7 @@ _SUCCESS = 4  # the least rating that passes, as for people's ratings
 _FLOOR_ROWS = 200
 _SERVER_TOKENS, _LOCAL_TOKENS = 1024, 16  # a server's model may think before it answers
 _MOST_GAPS = 0.5
+_ENOUGH_TO_DIFFER = 20
 _UNASKED = Rated((None,) * len(ASPECTS))
 _GAP_CAUSES = {
     "complete": "with no rating from 1 to 5",
@@ -95,6 +96,15 @@ class Rubric(Metric):
                 f"The rater knows a style only by its name, and {code!r} says nothing. Name the "
                 "styles in words, such as formal, before you trust the model-labelled scores.",
             )
+        answered = [each for item, each in self._rated.items() if item.output.strip()]
+        for place, aspect in enumerate(ASPECTS):
+            ratings = [r for e in answered if not e.instructs_rater and (r := e.ratings[place])]
+            if len(ratings) >= _ENOUGH_TO_DIFFER and len(set(ratings)) == 1:
+                yield (
+                    "rubric_constant",
+                    f"{self.model_name} gave a {ratings[0]:g} for {aspect} to all {len(ratings):,} "
+                    "outputs that it rated on that. Check that it can tell good ones from bad.",
+                )
 
     def system_caveats(self, rewrites: Rewrites) -> Iterator[tuple[str, str]]:
         asked = [each for run in self._ratings(rewrites) for each in run if each is not _UNASKED]
