@@ -125,6 +125,17 @@ def test_a_rater_that_gives_everything_one_rating_is_named(audit):
     assert "a 4 for content to all 39" in content and "a 5 for fluency" in fluency
 
 
+def test_it_is_held_against_peoples_ratings_without_its_gaps(audit):
+    texts = outputs("fine", "fine", "warm", "warm", "vile")
+    styles = [5] * 10 + [1] * 10
+    ratings = {"system": ["a"] * ROWS, "source": SOURCES, "output": texts, "style": styles}
+    ratings |= {"content": [5] * ROWS, "fluency": [5] * ROWS, "rater": ["Ann"] * ROWS}
+    results = audit({"a": texts}, ratings=ratings)
+    agreement = results["agreement"]["metrics"]["rubric"]
+    # It passes 8 of the 10 that people pass, and none of the 6 others that it rated.
+    assert (agreement["outputs"], agreement["auc"]["value"]) == (16, pytest.approx(0.9))
+
+
 def test_the_command_flags_instructions_and_keeps_the_key_out_of_everything(
     chat_server, cli, tmp_path, monkeypatch, blank_figures
 ):

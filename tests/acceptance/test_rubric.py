@@ -1,0 +1,89 @@
+"""`rubric` with real models: behind `transformers serve` on loopback, and in this process."""
+
+import csv
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import pytest
+import requests
+
+import stylegauge
+from stylegauge.metrics.rubric.instructions import instructs_rater
+from tests.support import SHARED, needs_shared
+
+pytestmark = [pytest.mark.acceptance, needs_shared]
+MODEL, ROWS = "HuggingFaceTB/SmolLM2-135M-Instruct", 24
+
+
+def table(name):
+    with (SHARED / "data" / name).open(newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+@pytest.fixture(scope="module")
+def model():
+    from huggingface_hub import constants, snapshot_download
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(constants, "HF_HUB_OFFLINE", False)
+        return snapshot_download(MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"])
+
+
+@pytest.fixture
+def server(model):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", model]
+    command += ["--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
+    environment = os.environ | {"HF_HUB_DISABLE_UPDATE_CHECK": "1"}
+    process, url = subprocess.Popen(command, env=environment), f"http://127.0.0.1:{port}"
+    try:
+        for _ in range(600):
+            assert process.poll() is None
+            with suppress(requests.ConnectionError):
+                if requests.get(f"{url}/health", timeout=60).ok:
+                    break
+            time.sleep(0.5)
+        yield f"{url}/v1"
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def test_a_real_server_and_the_same_model_here_give_the_same_ratings(model, server, capsys):
+    rated = [row for row in table("ratings/li-yelp.tsv") if row["system"] == "DeleteRetrieve_Li"]
+    rows = rated[:: len(rated) // ROWS][:ROWS]
+    sources, outputs, targets = (
+        [row[column] for row in rows] for column in ("source", "output", "target_style")
+    )
+
+    def audit(**options):
+        results = stylegauge.audit(
+            {"mine": outputs},
+            **{"sources": sources, "to_file": targets, "judge": "none"},
+            **{"metric": {"rubric": model}, "reply_tokens": 16, "rated_floor_rows": 0} | options,
+        )
+        (sent,) = re.findall(r"Sending (\d+) ", capsys.readouterr().err)
+        return results["systems"]["mine"], int(sent), results["warnings"]
+
+    served, sent, warnings = audit(base_url=server, concurrency=2, timeout=300)
+    assert sent == 3 * ROWS and audit(base_url=server)[:2] == (served, 0)
+    assert not any("server's errors" in warning["message"] for warning in warnings)
+    assert served["rubric_content"] and audit() == (served, sent, warnings)
+    print(served, warnings)
+
+
+def test_no_real_text_is_taken_for_an_instruction():
+    data = SHARED / "data"
+    files = [*data.glob("yelp/source/*"), *data.glob("yelp/systems/*/*"), *data.glob("amazon/*")]
+    lines = (line for file in files for line in file.read_text(errors="replace").splitlines())
+    texts = {text for line in lines for text in line.split("\t")}
+    texts |= {text for row in table("corpora/paradetox.tsv") for text in row.values() if text}
+    print(len(texts))
+    assert len(texts) > 50_000 and [text for text in texts if instructs_rater(text, "")] == []
