@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from cheats import ADDITIONS
 from quality_examples import examples
-from rated_data import ASPECTS, Data
+from rated_data import ASPECTS, LI, Data
 from scipy import optimize, special
 
 from stylegauge.metrics.quality import scorer
+from stylegauge.metrics.quality.fitted_on import MARKS, marks
 
 # Each aspect's features: + may only raise it, and - only lower it.
 _JUDGE = "+judge +judge_odds +worst_clause -old_stretch -old_words -source_intact -nothing_removed"
@@ -177,7 +178,14 @@ def held_out(table: pd.DataFrame, corpus: str) -> pd.DataFrame:
     return rows
 
 
+def mark_rated_outputs(data: Data) -> None:
+    """So that an audit knows these ratings when it meets them."""
+    rated = pd.concat([data.ratings(corpus) for corpus in (*LI, "pauli")])
+    MARKS.write_text(json.dumps(marks(zip(rated.source, rated.output, strict=True))) + "\n")
+
+
 def main(folder: str) -> None:
+    mark_rated_outputs(Data(Path(folder)))
     record = {"credit": _CREDIT, "weights": fit(examples(Data(Path(folder))))}
     path = Path(scorer.__file__).with_name("coefficients.json")
     path.write_text(json.dumps(record, indent=1) + "\n")

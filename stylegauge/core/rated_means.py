@@ -116,7 +116,12 @@ def rated_mean(ratings: Ratings, groups: np.ndarray, runs: int = 1) -> RatedMean
     )
 
 
-def powered_mean(ratings: Ratings, groups: np.ndarray, scores: np.ndarray) -> RatedMean:
+def powered_mean(
+    ratings: Ratings,
+    groups: np.ndarray,
+    scores: np.ndarray,
+    bounds: tuple[float, float] = (-math.inf, math.inf),
+) -> RatedMean:
     """PPI++ (Angelopoulos, Duchi and Zrnic), with a metric's `scores` of all the test rows.
 
     The rated rows must be a random sample, and not all. λ is not capped at 1, as the metric need
@@ -131,10 +136,16 @@ def powered_mean(ratings: Ratings, groups: np.ndarray, scores: np.ndarray) -> Ra
     predicted, nobody = slope * scores[others], np.full(len(others), _UNRATED)
     shares = np.full(len(others), 1 / len(others))
     terms = Terms(shares * (predicted - predicted.mean()), shares, groups[others], nobody, nobody)
+    terms = _joined([rectifier.terms, terms])
+    plain, powered = (
+        _variance("sources", t).total for t in (rated_mean(ratings, groups).terms, terms)
+    )
     return replace(
         rectifier,
-        mean=rectifier.mean + float(predicted.mean()),
-        terms=_joined([rectifier.terms, terms]),
+        mean=float(np.clip(rectifier.mean + predicted.mean(), *bounds)),
+        # As many sources would give a plain mean this precision. Wilson's interval needs it.
+        items=round(rectifier.items * (plain / powered if slope and powered else 1)),
+        terms=terms,
     )
 
 

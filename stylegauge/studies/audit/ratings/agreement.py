@@ -10,9 +10,9 @@ from stylegauge.core.comparison import lead
 from stylegauge.core.intervals import Estimate
 from stylegauge.metrics.human import SUCCESS
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.studies.audit.ratings.powered import RowValues
 from stylegauge.studies.audit.ratings.reading import People
 from stylegauge.studies.audit.ratings.results import MetricAgreement, Pairs
-from stylegauge.studies.audit.ratings.summary import RowValues
 from stylegauge.studies.audit.results import Comparison
 from stylegauge.studies.rating.items import Output
 

@@ -3,7 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from stylegauge.metrics.human import SUCCESS
-from stylegauge.metrics.protocol import Rewrites
+from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.metrics.quality.fitted_on import was_fitted_on
+from stylegauge.metrics.quality.metric import Quality
+from stylegauge.studies.audit.checks import warning
 from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.floors import FLOORS
 from stylegauge.studies.audit.pairs import withhold
@@ -55,7 +58,9 @@ def add_ratings(
     automatic = {m: bootstrap.metrics[m] for m in results["metrics"] if m not in people.metrics}
     rated = {name: systems[name] for name in people.rated}
     scores = row_values(rated, automatic)
-    results["ratings"] = summarise_ratings(people, scores, bootstrap)
+    fitted = _fitted_on_ratings(people, rated, automatic)
+    unfitted = {name: values for name, values in scores.items() if name not in fitted}
+    results["ratings"] = summarise_ratings(people, unfitted, bootstrap)
     held = AgainstPeople(people, rated, bootstrap.task.groups, bootstrap.seed)
     pairs = [pair for pair in pairs if not _doubts(pair, people, held.against)]
     floors = {name: system["floor"] for name, system in results["systems"].items()}
@@ -69,4 +74,26 @@ def add_ratings(
         held.means[held.against].values(),
         automatic,
         cheats,
+        fitted,
     )
+    if fitted:
+        message = (
+            "The metric quality was fitted on ratings of these very outputs. That flatters its "
+            "agreement with the people, and no prediction-powered mean leans on it."
+        )
+        results["warnings"].append(warning("fitted_on_ratings", message))
+
+
+def _fitted_on_ratings(
+    people: People, systems: Mapping[str, Rewrites], metrics: Mapping[str, Metric]
+) -> list[str]:
+    names = (
+        [Quality.name, *Quality.comes_with]
+        if isinstance(metrics.get(Quality.name), Quality)
+        else []
+    )
+    pairs = (
+        (systems[system].sources[row], systems[system].runs[run][row])
+        for system, run, row in (each.match.outputs[0] for each in people.judgements)
+    )
+    return names if names and was_fitted_on(pairs) else []

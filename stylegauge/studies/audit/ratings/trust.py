@@ -24,8 +24,12 @@ def which_to_trust(
     ratings: Collection[float],
     metrics: Mapping[str, Metric],
     cheats: Mapping[str, list[str]],
+    fitted: Collection[str] = (),
 ) -> Agreement:
-    """`ratings` has one per output, and `cheats` the cheating floors that each metric lets by."""
+    """`ratings` has one per output, and `cheats` the cheating floors that each metric lets by.
+
+    The metrics that were `fitted` on these ratings cannot earn trust from them.
+    """
     result: Agreement = {
         "against": against,
         "metrics": agreements,
@@ -45,7 +49,7 @@ def which_to_trust(
             return passes, each["by_system"]["low"]
         return passes, by_sentence["low"] if by_sentence else -1
 
-    best = max(agreements, key=merit)
+    best = max((name for name in agreements if name not in fitted), key=merit)
     each, title, passes = agreements[best], metrics[best].title, merit(best)[0]
     result["verdict"], result["best"] = _VERDICTS[passes], best if passes else None
     can_rank = _can_rank(each)
@@ -62,6 +66,8 @@ def which_to_trust(
         sentences.append(f"It also lets the {floors} through, so a system can game it.")
     if not passes and not _by_sentence(each, against):
         sentences = ["No metric here varies enough over the rated outputs to follow the people."]
+    if fitted:
+        sentences.append("This leaves out quality, which was fitted on ratings of these outputs.")
     result["summary"] = " ".join(filter(None, sentences))
     return result
 
