@@ -1,6 +1,7 @@
 """What a report says, apart from the forms in which it is written."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,18 @@ class Table:
     records: Sequence[Mapping[str, object]]
     text_columns: int = 1  # these come first, and are aligned left
     in_terminal: bool = False
+    bold: Collection[tuple[int, int]] = ()  # (row, column)
+    rules: Collection[int] = ()  # the rows that have a line above them
+    spans: Sequence[tuple[str, int]] = ()  # a header above the header: a title and its columns
+    notes: Sequence[str] = ()  # comments in the LaTeX file, for the paper's author
+
+    @property
+    def flat_header(self) -> list[str]:
+        """With each span's title in its columns, for a form that cannot join cells."""
+        titles = [title for title, width in self.spans for _ in range(width)]
+        if not titles:
+            return self.header
+        return [f"{t}: {cell}" if t else cell for t, cell in zip(titles, self.header, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -51,6 +64,10 @@ class Section:
     title: str
     blocks: list[Block] = field(default_factory=list)
 
+    @property
+    def anchor(self) -> str:
+        return "-".join(re.findall(r"\w+", self.title.lower()))
+
 
 @dataclass(frozen=True)
 class Document:
@@ -60,7 +77,9 @@ class Document:
     subtitle: str
     verdict: list[Paragraph]
     sections: list[Section]
+    main_table: Table | None = None  # stands under the verdict, before all else
 
     @property
     def blocks(self) -> list[Block]:
-        return [block for section in self.sections for block in section.blocks]
+        opening = [self.main_table] if self.main_table else []
+        return [*opening, *(block for section in self.sections for block in section.blocks)]

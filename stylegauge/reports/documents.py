@@ -1,8 +1,9 @@
 """Which report a result gets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from stylegauge.core.errors import UserError
 from stylegauge.reports.audit.document import audit_document
 from stylegauge.reports.document import Document
 from stylegauge.reports.overlap.document import overlap_document
@@ -24,6 +25,14 @@ DOCUMENTS: dict[str, Callable[..., Document]] = {
 }
 
 
-def to_document(results: Results, rows: "pa.Table | None") -> Document:
+def to_document(results: Results, rows: "pa.Table | None", columns: Sequence[str] = ()) -> Document:
     """`rows` give the examples, which results.json must not hold."""
-    return DOCUMENTS[results["kind"]](results, rows)
+    document = DOCUMENTS[results["kind"]]
+    if not columns:
+        return document(results, rows)
+    if document is not audit_document:
+        raise UserError(
+            f"--column chooses among an audit's metrics, and these are results of "
+            f"`stylegauge {results['kind']}`. Leave it out."
+        )
+    return document(results, rows, columns)

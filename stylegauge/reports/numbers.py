@@ -25,6 +25,15 @@ def with_interval(estimate: Bounded, scale: float = 1, places: int = 1) -> str:
     return value if estimate["low"] is None else f"{value} [{low}, {high}]"
 
 
+def with_margin(estimate: Bounded, scale: float = 1, places: int = 1) -> str:
+    """As in 0.5 ± 0.1. Of an asymmetric interval it gives the longer side, so it hides none."""
+    value, low, high = (estimate[key] if estimate else None for key in ("value", "low", "high"))
+    if value is None or low is None or high is None:
+        return number(value, scale, places)
+    margin = max(value - low, high - value)
+    return f"{number(value, scale, places)} ± {number(margin, scale, places)}"
+
+
 def p_value(value: float | None) -> str:
     return "< 0.001" if value is not None and value < 0.001 else number(value, places=3)
 

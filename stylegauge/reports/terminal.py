@@ -12,28 +12,41 @@ _COLOURS = {"plain": "bold", "good": "bold green", "bad": "bold red", "unsure": 
 
 
 def show(document: Document) -> None:
-    """The verdict comes last, where the eye lands."""
+    """A report with a main table opens as its page does. Any other ends on its verdict."""
     console = Console(highlight=False)
     console.print(Text(printable(document.subtitle)), soft_wrap=True)
     shown = [b for b in document.blocks if isinstance(b, Paragraph | Table) and b.in_terminal]
-    for block in [*shown, *document.verdict]:
+    if document.main_table:
+        blocks = [*document.verdict, document.main_table, Paragraph("", "Details"), *shown]
+    else:
+        blocks = [*shown, *document.verdict]
+    for block in blocks:
         console.print()
         if isinstance(block, Table):
-            _show_table(console, block)
+            show_table(block)
         else:
             lead = Text(printable(block.lead) + " " * bool(block.lead), _COLOURS[block.tone])
             console.print(Text.assemble(lead, printable(block.text)), soft_wrap=True)
     console.print()
 
 
-def _show_table(console: Console, table: Table) -> None:
-    console.print(Text(printable(table.caption)), soft_wrap=True)
+def show_table(table: Table) -> None:
+    console = Console(highlight=False)
+    # Bold type is lost in a pipe or a log.
+    starred = " Here, * stands for bold." * bool(table.bold)
+    console.print(Text(printable(table.caption) + starred), soft_wrap=True)
     grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column, title in enumerate(table.header):
+    for column, title in enumerate(table.flat_header):
         grid.add_column(
             Text(printable(title)), justify="left" if column < table.text_columns else "right"
         )
-    for row in table.rows:
-        grid.add_row(*(Text(printable(cell)) for cell in row))
+    for place, row in enumerate(table.rows):
+        if place in table.rules:
+            grid.add_row()
+        cells = (
+            Text(f"*{cell}", "bold") if (place, column) in table.bold else Text(cell)
+            for column, cell in enumerate(map(printable, row))
+        )
+        grid.add_row(*cells)
     # A narrow terminal may wrap the lines, but must never cut a number short.
     Console(highlight=False, width=10_000).print(grid)

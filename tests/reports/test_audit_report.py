@@ -32,7 +32,9 @@ def test_the_page(folder, open_report):
         text = page.locator(f"#table-{table}").inner_text()
         assert all(name in text for name in [*NAMES, "copy", "keywords", "human"])
     assert f"{NAMES[0]} bad bad" in page.locator("#table-examples").inner_text()
-    verdict = page.locator("#verdict").inner_text()
+    assert page.locator("#verdict p").count() == 1
+    assert page.locator("#verdict + figure").get_attribute("id") == "table-results"
+    verdict = page.locator("#findings").inner_text()
     assert "Variance between runs unknown" in verdict
     assert re.search(r"shown to beat the [\w, ]*keywords[\w, ]* floor", verdict)
     assert "keywords" in page.locator("#table-floors").inner_text()
@@ -44,7 +46,7 @@ def test_csv_cells_are_no_formulas(folder):
 
 
 def test_latex_marks_differences_and_states_the_method(folder):
-    table = (folder / "tables/results.tex").read_text()
+    table = (folder / "tables/intervals.tex").read_text()
     first, baseline, last = (
         line for line in table.splitlines() if line.startswith((r"\textless", "=", "50"))
     )

@@ -1,11 +1,15 @@
 """The report of an audit."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from stylegauge.metrics import METRICS
 from stylegauge.reports.audit import figures, floors, tables
+from stylegauge.reports.audit.main_table import main_table
 from stylegauge.reports.audit.metrics import main_metrics, papers_metrics, shown
 from stylegauge.reports.audit.ratings import ratings_sections
+from stylegauge.reports.audit.summary import summary
 from stylegauge.reports.audit.verdict import verdict
 from stylegauge.reports.document import Block, Document, Paragraph, Section
 from stylegauge.reports.numbers import counted, listed, with_interval
@@ -26,10 +30,13 @@ _CREDIT = (
 )
 
 
-def audit_document(results: AuditResults, rows: "pa.Table | None") -> Document:
+def audit_document(
+    results: AuditResults, rows: "pa.Table | None", columns: Sequence[str] = ()
+) -> Document:
+    """`columns` are the metrics of the table that it opens with."""
     systems, test = results["systems"].values(), results["test"]
     main = main_metrics(results)
-    scores: list[Block] = [_terms(results), tables.scores_table("results", results, main)]
+    scores: list[Block] = [_terms(results), tables.scores_table("intervals", results, main)]
     if more := [metric for metric in results["metrics"] if metric not in main]:
         scores.append(tables.scores_table("more_metrics", results, more))
     scores.append(floors.described(results))
@@ -43,8 +50,9 @@ def audit_document(results: AuditResults, rows: "pa.Table | None") -> Document:
     faults: list[Block] = [tables.symptoms_table(results)]
     if rows is not None and (examples := tables.examples_table(results, rows)).rows:
         faults.append(examples)
-    sections = [Section("Results", scores), Section("Faults in the outputs", faults)]
-    sections[1:1] = ratings_sections(results)
+    findings: list[Block] = [replace(each, in_terminal=True) for each in verdict(results)]
+    sections = [Section("Findings", findings), Section("Results", scores)]
+    sections += [*ratings_sections(results), Section("Faults in the outputs", faults)]
     if results["attacker"]:
         curves = figures.attack_figure(results, papers_metrics(results))
         attack: list[Block] = [tables.attack_table(results), curves]
@@ -64,7 +72,8 @@ def audit_document(results: AuditResults, rows: "pa.Table | None") -> Document:
     )
     real = sum(not system["floor"] for system in systems)
     subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'text')}"
-    return Document("Is the gain real?", subtitle, verdict(results), sections)
+    table = main_table(results, columns)
+    return Document("Is the gain real?", subtitle, [summary(results)], sections, table)
 
 
 def _terms(results: AuditResults) -> Paragraph:

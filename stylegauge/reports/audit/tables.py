@@ -35,7 +35,7 @@ SYMPTOMS = {
 }
 
 
-def _symptoms(results: AuditResults) -> dict[str, str]:
+def counted_symptoms(results: AuditResults) -> dict[str, str]:
     """Those that were counted, which in results of the first release are fewer."""
     counted = next(iter(results["systems"].values()))["symptoms"]
     return {key: name for key, name in SYMPTOMS.items() if key in counted}
@@ -62,7 +62,8 @@ def _marks(results: AuditResults) -> dict[tuple[str, str], str]:
     return marks
 
 
-def _method(results: AuditResults, metrics: list[str]) -> str:
+def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) -> str:
+    """How the scores were computed, with each metric's signature."""
     systems, settings, test = results["systems"].values(), results["settings"], results["test"]
     parts = [
         f"Mean over runs on {test['rows']:,} texts, with 95% intervals that cover the runs "
@@ -70,7 +71,7 @@ def _method(results: AuditResults, metrics: list[str]) -> str:
     ]
     if not all(system["run_variance_known"] for system in systems):
         parts.append("† Variance between runs unknown.")
-    if settings["baseline"]:
+    if settings["baseline"] and with_arrows:
         parts.append(
             f"↑ and ↓: higher or lower than {settings['baseline']} at p < 0.05, paired by "
             "sentence, with Holm's correction over the pairs of systems and over those with "
@@ -110,7 +111,7 @@ def scores_table(name: str, results: AuditResults, metrics: list[str]) -> Table:
         for metric in metrics:
             records[-1] |= spread(metric, score_of(system, metric))
     header = ["system", "runs", *_headings(results, metrics)]
-    return Table(name, _method(results, metrics), header, rows, records, in_terminal=True)
+    return Table(name, method(results, metrics), header, rows, records, in_terminal=True)
 
 
 def _parts_table(
@@ -196,9 +197,9 @@ def symptoms_table(results: AuditResults) -> Table:
     return Table(
         "symptoms",
         f"Outputs with each fault, of {results['test']['rows']:,} (mean over runs).",
-        ["system", *_symptoms(results).values()],
+        ["system", *counted_symptoms(results).values()],
         [
-            [name, *(number(flagged[key]).removesuffix(".0") for key in _symptoms(results))]
+            [name, *(number(flagged[key]).removesuffix(".0") for key in counted_symptoms(results))]
             for name, flagged in counts.items()
         ],
         [{"system": name, **flagged} for name, flagged in counts.items()],
@@ -216,7 +217,7 @@ def examples_table(results: AuditResults, rows: "pa.Table") -> Table:
     records = []
     for name in (name for name, system in results["systems"].items() if not system["floor"]):
         of_system = rows.filter(pc.equal(rows["system"], name))
-        for key, fault in _symptoms(results).items():
+        for key, fault in counted_symptoms(results).items():
             records += [
                 {"system": name, "fault": fault, "run": row["run"] + 1, "line": row["row"] + 1}
                 | {"source": row["source"], "output": row["output"]}

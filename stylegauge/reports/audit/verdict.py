@@ -1,4 +1,4 @@
-"""The audit's verdict, in words. It names what was measured, and calls no system better."""
+"""The audit's findings in full. It names what was measured, and calls no system better."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,10 +11,10 @@ from stylegauge.reports.audit.ranking import ranking
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import counted, listed, p_value
 from stylegauge.studies.audit.axes import GAMED, QUALITY
-from stylegauge.studies.audit.results import AuditResults, Comparison, SystemResults, score_of
+from stylegauge.studies.audit.results import AuditResults, Comparison, score_of
 
 _MOST_PAIRS_IN_WORDS = 10
-_WITHHELD = {
+WITHHELD = {
     "misaligned": "outputs seem not to line up with the test set",
     "wrapped": "the texts hold more than the rewrites",
     "runaway": "the result changes when the runaway outputs are left out",
@@ -38,7 +38,7 @@ _WIDESPREAD_FAULTS = {
 def verdict(results: AuditResults) -> list[Paragraph]:
     systems = {name: s for name, s in results["systems"].items() if not s["floor"]}
     paragraphs = [*_warnings(results), *ranking(results), *_pairs(results)]
-    paragraphs += [*floor_verdicts(results), *_faults(systems, results)]
+    paragraphs += [*floor_verdicts(results), *_faults(results)]
     if single := [name for name, system in systems.items() if not system["run_variance_known"]]:
         has = "has" if len(single) == 1 else "each have"
         which = "Each system has" if len(single) == len(systems) > 1 else f"{listed(single)} {has}"
@@ -94,7 +94,7 @@ def _pair(pair: Comparison, results: AuditResults) -> Paragraph:
         first, second, sign = second, first, -1
     heading = f"{first} against {second}: {finding(results, pair, first)}."
     if reasons := withheld(pair):
-        because = listed([_WITHHELD[reason] for reason in reasons])
+        because = listed([WITHHELD[reason] for reason in reasons])
         return Paragraph(f"No winner is named, because {because}.", heading, "unsure")
     details = []
     for axis in results["axes"]:
@@ -123,15 +123,33 @@ def _estimates_acceptance(results: AuditResults) -> bool:
     return results["axes"] == [QUALITY] and is_ours and not misleads
 
 
-def _faults(systems: dict[str, SystemResults], results: AuditResults) -> Iterator[Paragraph]:
-    accuracies = {
+def _accuracies(results: AuditResults) -> dict[str, tuple[float, float]]:
+    """Each system's accuracy, and its honest accuracy."""
+    return {
         name: (plain["value"], honest["value"])
-        for name, system in systems.items()
-        if (plain := score_of(system, "accuracy"))
+        for name, system in results["systems"].items()
+        if not system["floor"]
+        and (plain := score_of(system, "accuracy"))
         and (honest := score_of(system, "honest_accuracy"))
     }
+
+
+def inflated_systems(results: AuditResults) -> list[str]:
+    return [n for n, (plain, honest) in _accuracies(results).items() if plain - honest > _INFLATED]
+
+
+def widespread_faults(results: AuditResults) -> Iterator[tuple[str, str, float]]:
+    """A system, what many of its outputs do, and their share."""
+    for name, system in results["systems"].items():
+        for key, fault in _WIDESPREAD_FAULTS.items():
+            share = system["symptoms"].get(key, 0) / results["test"]["rows"]
+            if share > _WIDESPREAD and not system["floor"]:
+                yield name, fault, share
+
+
+def _faults(results: AuditResults) -> Iterator[Paragraph]:
+    accuracies, inflated = _accuracies(results), inflated_systems(results)
     losses = {name: plain - honest for name, (plain, honest) in accuracies.items()}
-    inflated = [name for name, loss in losses.items() if loss > _INFLATED]
     rests = " The verdicts rest on honest accuracy." * ("honest_accuracy" in results["axes"])
     if inflated or (rests and round(max(losses.values()), 9) > GAMED):
         names = inflated or [max(losses, key=losses.__getitem__)]
@@ -142,8 +160,6 @@ def _faults(systems: dict[str, SystemResults], results: AuditResults) -> Iterato
             f"The accuracy of {listed(names)} is {'' if inflated else 'slightly '}inflated.",
             "bad" if inflated else "unsure",
         )
-    for name, system in systems.items():
-        for key, fault in _WIDESPREAD_FAULTS.items():
-            if (share := system["symptoms"].get(key, 0) / results["test"]["rows"]) > _WIDESPREAD:
-                heading = f"{share:.0%} of the outputs of {name} {fault}."
-                yield Paragraph("The table of faults counts them.", heading, "bad")
+    for name, fault, share in widespread_faults(results):
+        heading = f"{share:.0%} of the outputs of {name} {fault}."
+        yield Paragraph("The table of faults counts them.", heading, "bad")

@@ -70,7 +70,7 @@ def test_a_metric_on_which_lower_is_better_decides_alone():
     assert results["axes"] == ["length"] and results["pareto_front"] == ["half"]
     assert "half against wordy: lower length. Its length is 2.00 lower" in said(results)
     assert "By length, lowest first: half (9.00), wordy (11.00)." in said(results)
-    assert blocks(results, Table)["results"].header[2] == "length"
+    assert blocks(results, Table)["results"].header[1] == "length ↓"
     assert next(iter(blocks(results, Figure))) == "axis1"
     assert all(pair["decided_by"] == ["length"] for pair in results["floor_comparisons"])
     assert results["floors_let_through"]["length"] == {

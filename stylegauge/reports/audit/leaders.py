@@ -1,0 +1,59 @@
+"""Who is best on a metric, who ties with it, and who has no verdict."""
+
+from stylegauge.core.comparison import lead
+from stylegauge.reports.audit.findings import withheld
+from stylegauge.reports.audit.metrics import shown
+from stylegauge.studies.audit.results import AuditResults, Comparison, value_of
+
+# These withhold a verdict for want of an axis, and leave each metric's own test sound.
+_HARMLESS = ("input_bleu_alone", "not_scored")
+# Results of the first release have these warnings, and no pair that is marked as withheld.
+_VOIDING = ("misaligned",)
+
+
+def real_systems(results: AuditResults) -> list[str]:
+    return [name for name, system in results["systems"].items() if not system["floor"]]
+
+
+def doubts(results: AuditResults, pair: Comparison) -> list[str]:
+    """Why none of this pair's tests can be trusted."""
+    warned = (
+        warning["code"]
+        for warning in results["warnings"]
+        if warning["code"] in _VOIDING and warning["system"] in (pair["first"], pair["second"])
+    )
+    return [code for code in dict.fromkeys([*withheld(pair), *warned]) if code not in _HARMLESS]
+
+
+def without_verdict(results: AuditResults) -> list[str]:
+    """The systems that can be compared with no other; or, of a single one, with no floor."""
+    pairs = results["comparisons"] or results["floor_comparisons"]
+    sound = {p[side] for p in pairs if not doubts(results, p) for side in ("first", "second")}
+    return [name for name in real_systems(results) if pairs and name not in sound]
+
+
+def leaders(results: AuditResults, metric: str) -> list[str]:
+    """The best system, then those that the paired test cannot tell from it.
+
+    None leads without a rival, where one of those tests is in doubt, or on input-BLEU, which
+    copying wins.
+    """
+    void = without_verdict(results)
+    values = {
+        name: value
+        for name in real_systems(results)
+        if name not in void and (value := value_of(results["systems"][name], metric)) is not None
+    }
+    if len(values) < 2 or metric == "input_bleu":
+        return []
+    sign = shown(results, metric).sign
+    best, *others = sorted(values, key=lambda name: -sign * values[name])
+    among = {frozenset([pair["first"], pair["second"]]): pair for pair in results["comparisons"]}
+    pairs = {name: among[frozenset([best, name])] for name in others}
+    if any(doubts(results, pair) or metric not in pair["metrics"] for pair in pairs.values()):
+        return []
+
+    def is_behind(pair: Comparison) -> bool:
+        return sign * lead(pair["metrics"][metric]) == (1 if pair["first"] == best else -1)
+
+    return [best, *(name for name, pair in pairs.items() if not is_behind(pair))]

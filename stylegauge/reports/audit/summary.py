@@ -1,0 +1,182 @@
+"""The one paragraph that opens an audit's report: the verdict, and all that qualifies it."""
+
+from collections.abc import Iterator
+
+from stylegauge.reports.audit.findings import ALARMING, finding, tone_of, withheld
+from stylegauge.reports.audit.leaders import doubts, leaders, real_systems, without_verdict
+from stylegauge.reports.audit.metrics import shown
+from stylegauge.reports.audit.verdict import WITHHELD, inflated_systems, widespread_faults
+from stylegauge.reports.document import Paragraph
+from stylegauge.reports.numbers import counted, listed
+from stylegauge.studies.audit.floors import is_yardstick
+from stylegauge.studies.audit.results import AuditResults, Comparison
+
+_MOST_NAMES = 3
+# Each warning in a clause, the gravest first. {of} names the systems that it concerns, if any.
+_WARNINGS = {
+    "misaligned": "the outputs{of} seem not to line up with the test set",
+    "wrapped": "the texts{of} hold more than the rewrites",
+    "metric_misleads": "a floor outscores the human rewrite, so a good score here does not mean a "
+    "good rewrite",
+    "gamed_axis": "the verdict rests on an accuracy{of} that is gamed",
+    "runaway": "runaway outputs{of} move the scores",
+    "equals_references": "the outputs{of} are the references",
+    "no_value": "a metric has no value on the outputs{of}",
+    "tokenisation": "the casing or tokenisation{of} distorts BLEU",
+    "identical_runs": "some runs{of} are identical",
+    "no_judge": "there is no judge of style",
+    "weak_judge": "the judge of style is often wrong on text that people wrote",
+    "judge_reads_surface": "the judge is swayed by capitals and punctuation",
+    "judge_untested": "the judge is untested",
+    "no_references": "there are no references",
+    "some_references_missing": "some rows have no reference",
+    "no_keywords_floor": "the hardest floors are missing",
+    "few_rows": "the test set is small",
+}
+
+
+def summary(results: AuditResults) -> Paragraph:
+    """The findings further down give each of its clauses in full."""
+    on_floors, beats_floors = _floors(results)
+    sentences = [*_systems(results), *on_floors] or ["There is no verdict."]
+    cautions = list(_cautions(results))
+    codes = {warning["code"] for warning in results["warnings"]}
+    if "common_rows" in codes:
+        rows = counted(results["test"]["rows"], "row")
+        sentences.append(f"The test set is cut to the {rows} that every system has.")
+    if cautions:
+        sentences.append(f"Take care: {'; '.join(cautions)}.")
+    pairs = results["comparisons"]
+    if codes & set(ALARMING) or beats_floors is False or inflated_systems(results):
+        tone = "bad"
+    elif cautions or not beats_floors or (pairs and not any(pair["better"] for pair in pairs)):
+        tone = "unsure"
+    else:
+        tone = tone_of(results, pairs)
+    return Paragraph(" ".join(sentences[1:]), sentences[0], tone)
+
+
+def _some(names: list[str]) -> str:
+    if len(names) <= _MOST_NAMES:
+        return listed(names)
+    return listed([*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} others"])
+
+
+def _systems(results: AuditResults) -> Iterator[str]:
+    pairs, void = results["comparisons"], without_verdict(results)
+    if len(void) == len(real_systems(results)):
+        yield f"There is no verdict, because {_because(results, pairs)}."
+    elif len(pairs) == 1:
+        yield _pair(results, pairs[0])
+    elif pairs:
+        yield from _leaders(results)
+        if void:
+            yield f"There is no verdict on {_some(void)}."
+        rest = [p for p in pairs if withheld(p) and not {p["first"], p["second"]} & set(void)]
+        if rest:
+            because = _because(results, rest)
+            yield f"There is no verdict on {counted(len(rest), 'pair')}, because {because}."
+
+
+def _because(results: AuditResults, pairs: list[Comparison]) -> str:
+    reasons = (
+        WITHHELD.get(code, f"of the warning {code}")
+        for pair in pairs or results["floor_comparisons"]
+        for code in doubts(results, pair) or withheld(pair)
+    )
+    return listed(list(dict.fromkeys(reasons)))
+
+
+def _pair(results: AuditResults, pair: Comparison) -> str:
+    first, second = pair["first"], pair["second"]
+    if pair["better"] == second:
+        first, second = second, first
+    if withheld(pair):
+        return f"There is no verdict, because {_because(results, [pair])}."
+    if pair["verdict"] == "no_difference":
+        axes = " or ".join(shown(results, axis).label for axis in results["axes"])
+        return f"No difference in {axes} is found between {first} and {second}."
+    return f"Against {second}, {first} has {finding(results, pair, first)}."
+
+
+def _leaders(results: AuditResults) -> Iterator[str]:
+    axes_of: dict[tuple[str, ...], list[str]] = {}
+    for axis in results["axes"]:
+        if names := leaders(results, axis):
+            display = shown(results, axis)
+            end = "highest" if display.higher_is_better else "lowest"
+            axes_of.setdefault(tuple(names), []).append(f"the {end} {display.label}")
+    clauses = [
+        f"{_some(list(names))} {'has' if len(names) == 1 else 'tie for'} {listed(scores)}"
+        for names, scores in axes_of.items()
+    ]
+    among = len(real_systems(results)) - len(without_verdict(results))
+    which = f"Of the {among} systems" + " that have a verdict" * bool(without_verdict(results))
+    yield f"{which}, {'; '.join(clauses) or 'none can be named as the best'}."
+
+
+def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
+    """What to say, and whether some system beats every floor that it could be tested against."""
+    systems, void = results["systems"], without_verdict(results)
+    pairs = [
+        pair
+        for pair in results["floor_comparisons"]
+        if not is_yardstick(systems[pair["second"]]["floor"]) and pair["first"] not in void
+    ]
+    tested = [p for p in pairs if p["beats_floor"] is not None and not doubts(results, p)]
+    if not tested:
+        return ["No system could be tested against the floors."] * bool(pairs), None
+    names = list(dict.fromkeys(pair["first"] for pair in tested))
+    floors = list(dict.fromkeys(pair["second"] for pair in tested))
+    wins = {(pair["first"], pair["second"]) for pair in tested if pair["beats_floor"]}
+    ahead = [name for name in names if all((name, floor) in wins for floor in floors)]
+    unbeaten = [floor for floor in floors if not any((name, floor) in wins for name in names)]
+    is_everyone = len(names) == len(real_systems(results))
+    if unbeaten:
+        kinds = [str(systems[floor]["floor"]) for floor in unbeaten]
+        either = " or ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
+        who = "No system is" if is_everyone else "No system with a verdict is"
+        who = f"{names[0]} is not" if len(names) == 1 else who
+        trivial = "a trivial system" if len(kinds) == 1 else "which are trivial systems"
+        return [f"{who} shown to beat the {either} floor, {trivial}."], False
+    is_every_floor = len(floors) == len({pair["second"] for pair in pairs})
+    every = "every floor" + " that has a verdict" * (not is_every_floor)
+    if not ahead:
+        return [f"No system is shown to beat {every}."], False
+    if len(ahead) == len(names) > 1 and is_everyone:
+        return [f"Every system beats {every}."], True
+    if len(ahead) == len(names):
+        return [f"{_some(ahead)} beat{'s' * (len(ahead) == 1)} {every}."], True
+    # A leader that a floor matches must not hide among the systems that go unnamed.
+    top = {name for axis in results["axes"] for name in leaders(results, axis)[:1]}
+    text = f"Only {_some(ahead)} {'is' if len(ahead) == 1 else 'are'} shown to beat {every}"
+    if len(ahead) > _MOST_NAMES and (behind := [n for n in names if n in top and n not in ahead]):
+        text += f", and {_some(behind)} {'is' if len(behind) == 1 else 'are'} not among them"
+    return [f"{text}."], True
+
+
+def _cautions(results: AuditResults) -> Iterator[str]:
+    systems = real_systems(results)
+
+    def of(names: list[str]) -> str:
+        if len(names) == len(systems) > 1:
+            return " of every system"
+        return f" of {_some(names)}" if names else ""
+
+    concerned: dict[str, list[str]] = {}
+    for warning in results["warnings"]:
+        names = concerned.setdefault(warning["code"], [])
+        if warning["system"] and warning["system"] not in names:
+            names.append(warning["system"])
+    yield from (text.format(of=of(concerned[c])) for c, text in _WARNINGS.items() if c in concerned)
+    if inflated := inflated_systems(results):
+        yield f"the accuracy{of(inflated)} is inflated by outputs that are no rewrite"
+    faulty = dict.fromkeys(name for name, *_ in widespread_faults(results) if name not in inflated)
+    if faulty:
+        yield f"over a fifth of the outputs{of(list(faulty))} have a fault"
+    if single := [name for name in systems if not results["systems"][name]["run_variance_known"]]:
+        who = f"{_some(single)} {'has' if len(single) == 1 else 'have'}"
+        who = "each system has" if len(single) == len(systems) > 1 else who
+        yield f"{who} only one run, so retraining may erase a difference"
+    if others := [code for code in concerned if code not in (*_WARNINGS, "common_rows")]:
+        yield f"see the warning{'s' * (len(others) > 1)} {listed(others)} below"
