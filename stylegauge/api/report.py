@@ -1,17 +1,56 @@
 """`stylegauge.report`."""
 
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stylegauge.api.output import expanded
-from stylegauge.arguments import PathLike, checked
+from stylegauge.arguments import Names, PathLike, checked, listed
+from stylegauge.core.errors import UserError
 
 if TYPE_CHECKING:
     from stylegauge.reports.documents import Results
 
+Folders = PathLike | Iterable[PathLike] | Mapping[str, PathLike]
+
 
 @checked
-def report(folder: PathLike) -> "Results":
-    """Redraw the report, figures and tables of a study's folder, and return its results."""
-    from stylegauge.reports.folder import redraw
+def report(folder: Folders, *, out: PathLike | None = None, column: Names = None) -> "Results":
+    """Redraw the report, figures and tables of a study's folder, and return its results.
 
-    return redraw(expanded(folder))
+    With `out`, join audits into one table there: `folder` is then a list of folders, or a dict
+    from name to folder. `column` chooses the metrics of an audit's main table.
+    """
+    from stylegauge.reports.folder import redraw
+    from stylegauge.reports.joined.folder import join
+
+    if isinstance(folder, Mapping):
+        folders = [(str(name) or None, _path(path)) for name, path in folder.items()]
+    else:
+        folders = [_named(each) for each in listed(folder)]
+    if not folders:
+        raise UserError("There is no folder. Give the --out folder of a finished study.")
+    if out is not None:
+        return join(folders, expanded(out), listed(column))
+    if len(folders) > 1:
+        raise UserError(f"To join {len(folders)} folders, give --out, a folder for their table.")
+    if folders[0][0] is not None:
+        raise UserError(
+            "NAME=DIR names a folder in a joined table. Give --out, or the folder alone."
+        )
+    return redraw(folders[0][1], listed(column))
+
+
+@checked
+def _path(folder: PathLike) -> Path:
+    return expanded(folder)
+
+
+def _named(folder: PathLike) -> tuple[str | None, Path]:
+    """NAME=DIR, unless a folder is called just that."""
+    path = _path(folder)
+    if isinstance(folder, str) and not path.exists():
+        name, _, rest = folder.partition("=")
+        if rest and not Path(name).is_absolute():
+            return name.strip() or None, _path(rest)
+    return None, path

@@ -20,7 +20,7 @@ _COMMANDS = {
     "rate": "Write blind packets of outputs for people to rate.",
     "retrain": "Train the transfer architectures several times each, and audit all runs.",
     "transfer": "Rewrite each line in another style.",
-    "report": "Redraw a study's report, figures and tables from its results.",
+    "report": "Redraw a study's report, or join several audits into one table.",
     "publish": "Put a dataset, a model, a study or a metric on the Hub, with its card.",
 }
 

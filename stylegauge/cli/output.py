@@ -1,5 +1,6 @@
 """A study's results, on stdout."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +16,12 @@ if TYPE_CHECKING:
 Json = Annotated[bool, typer.Option("--json", help="Print results.json in place of the tables.")]
 
 
-def print_results(results: "Results | Progress", out: str | None, as_json: bool = False) -> None:
+def print_results(
+    results: "Results | Progress",
+    out: str | None,
+    as_json: bool = False,
+    columns: Sequence[str] = (),
+) -> None:
     """The report's main points, or the runs that are left, or the JSON."""
     from stylegauge.files.storage import to_json
     from stylegauge.reports.documents import REPORT, to_document
@@ -33,6 +39,6 @@ def print_results(results: "Results | Progress", out: str | None, as_json: bool 
             "--shard and --dry-run, the same command does any that are left and writes the report."
         )
         return
-    show(to_document(results, None))
+    show(to_document(results, None, columns))
     if out is not None:
         print(f"Report: {Path(out) / REPORT}")

@@ -8,5 +8,20 @@ import stylegauge
 from stylegauge.cli.output import print_results
 
 
-def report(folder: Annotated[str, typer.Argument(help="A study's --out folder.")]) -> None:
-    print_results(stylegauge.report(folder), folder)
+def report(
+    folders: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[NAME=]DIR...", help="A study's --out folder, or several audits' to join."
+        ),
+    ],
+    out: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Join the audits into one table here.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="METRIC", help="A column of an audit's main table. Repeatable."),
+    ] = None,
+) -> None:
+    results = stylegauge.report(folders, out=out, column=column)
+    print_results(results, out or folders[0], columns=column or ())

@@ -78,6 +78,7 @@ class Document:
     verdict: list[Paragraph]
     sections: list[Section]
     main_table: Table | None = None  # stands under the verdict, before all else
+    outputs: Callable[[int], str] | None = None  # to browse, as JSON of at most so many bytes
 
     @property
     def blocks(self) -> list[Block]:

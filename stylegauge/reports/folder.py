@@ -1,7 +1,8 @@
 """The folder of a study's results."""
 
 import shutil
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -45,24 +46,37 @@ def write_results(
     return results
 
 
-def redraw(out: Path) -> Results:
+def redraw(out: Path, columns: Sequence[str] = ()) -> Results:
     """Draw the report again. A results.json on its own is enough."""
-    read_manifest(out)  # finishes a swap that was cut short
-    if not (out / RESULTS).is_file():
-        raise UserError(f"{out} has no {RESULTS}. Give the --out folder of a finished study.")
-    with OutputFolder.open(out, read_results(out)["kind"], [REPORT]) as folder:
+    with OutputFolder.open(out, finished_results(out)["kind"], [REPORT]) as folder:
         results = read_results(out)  # again, now that no one can change it
         for name in (RESULTS, ROWS):
             if (out / name).is_file():
                 shutil.copyfile(out / name, folder.staging / name)
-        try:
-            write_report(to_document(results, _read_rows(out, results["kind"])), folder.staging)
-        except (LookupError, TypeError, AttributeError, AssertionError) as error:
-            raise UserError(
-                f"{out / RESULTS} is incomplete ({error!r}). Run the study again."
-            ) from error
+        with complete(out):
+            rows = _read_rows(out, results["kind"])
+            write_report(to_document(results, rows, columns), folder.staging)
         folder.commit(record_of(folder.manifest))
     return results
+
+
+@contextmanager
+def complete(out: Path) -> Iterator[None]:
+    """Turns the failure of a report on results that lack a part into an error that names them."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, AssertionError) as error:
+        raise UserError(
+            f"{out / RESULTS} is incomplete ({error!r}). Run the study again."
+        ) from error
+
+
+def finished_results(out: Path) -> Results:
+    """The results of a folder that a user named."""
+    read_manifest(out)  # finishes a swap that was cut short
+    if not (out / RESULTS).is_file():
+        raise UserError(f"{out} has no {RESULTS}. Give the --out folder of a finished study.")
+    return read_results(out)
 
 
 def read_results(out: Path) -> Results:

@@ -17,6 +17,8 @@ from stylegauge.trainers.saving import system_card
 def study_bundles(folder: Path, repo_id: str) -> list[Bundle]:
     """The report comes last, as its card names the models."""
     manifest, results, models = publishable_manifest(folder), read_results(folder), []
+    if results["kind"] == "joined":
+        raise UserError(f"{folder} is a table of several audits. Publish each audit's own folder.")
     stored = dict(results)  # cards come before the studies, and do not know their types
     for name in manifest.get("models", ()):
         path = folder / "models" / name

@@ -1,16 +1,13 @@
 """A document → report.html, figures/ and tables/."""
 
-import base64
 import re
 import warnings
-from importlib import resources
 from pathlib import Path
-
-import jinja2
 
 from stylegauge.core.escaping import beyond_pdflatex
 from stylegauge.core.progress import log
 from stylegauge.reports.document import Document, Figure, Table
+from stylegauge.reports.page import to_page
 from stylegauge.reports.tables import UNICODE_LATEX, to_csv, to_latex, to_markdown
 
 _MISSING_GLYPH = r"Glyph (\d+) .* missing from"
@@ -33,15 +30,11 @@ def write_report(document: Document, folder: Path) -> None:
     for block in document.blocks:
         if isinstance(block, Figure):
             undrawn |= _write_figure(block, folder / "figures")
-            image = (folder / "figures" / f"{block.name}.png").read_bytes()
-            images[block.name] = base64.b64encode(image).decode()
+            images[block.name] = (folder / "figures" / f"{block.name}.png").read_bytes()
         elif isinstance(block, Table):
             for suffix, convert in (("md", to_markdown), ("tex", to_latex), ("csv", to_csv)):
                 (folder / "tables" / f"{block.name}.{suffix}").write_bytes(convert(block).encode())
-    template = (resources.files("stylegauge.reports") / "report.html").read_text("utf-8")
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    page = environment.from_string(template).render(document=document, images=images)
-    (folder / "report.html").write_bytes(page.encode())
+    (folder / "report.html").write_bytes(to_page(document, images))
     _warn_of_characters(undrawn, [block for block in document.blocks if isinstance(block, Table)])
 
 

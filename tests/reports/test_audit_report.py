@@ -25,7 +25,7 @@ def folder(reviews, sources, tmp_path_factory):
 
 def test_the_page(folder, open_report):
     page = open_report(folder / "report.html")
-    assert page.locator("script").count() == 0
+    assert page.locator("script").count() == 2  # the browser and its data
     widths = page.eval_on_selector_all("figure img", "images => images.map(i => i.naturalWidth)")
     assert len(widths) == 4 and min(widths) > 400
     for table in ("results", "more_metrics", "symptoms", "attack", "comparisons", "directions"):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from stylegauge.metrics import METRICS
 from stylegauge.reports.audit import figures, floors, tables
+from stylegauge.reports.audit.browsing import Outputs
 from stylegauge.reports.audit.main_table import main_table
 from stylegauge.reports.audit.metrics import main_metrics, papers_metrics, shown
 from stylegauge.reports.audit.ratings import ratings_sections
@@ -73,7 +74,8 @@ def audit_document(
     real = sum(not system["floor"] for system in systems)
     subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'text')}"
     table = main_table(results, columns)
-    return Document("Is the gain real?", subtitle, [summary(results)], sections, table)
+    outputs = None if rows is None else Outputs(results, rows).to_json
+    return Document("Is the gain real?", subtitle, [summary(results)], sections, table, outputs)
 
 
 def _terms(results: AuditResults) -> Paragraph:

@@ -7,6 +7,8 @@ from stylegauge.studies.audit.results import AuditResults, Comparison, value_of
 
 # These withhold a verdict for want of an axis, and leave each metric's own test sound.
 _HARMLESS = ("input_bleu_alone", "not_scored")
+# This one concerns only the metrics that the verdict rests on.
+_GAPS = "rubric_gaps"
 # Results of the first release have these warnings, and no pair that is marked as withheld.
 _VOIDING = ("misaligned",)
 
@@ -28,7 +30,8 @@ def doubts(results: AuditResults, pair: Comparison) -> list[str]:
 def without_verdict(results: AuditResults) -> list[str]:
     """The systems that can be compared with no other; or, of a single one, with no floor."""
     pairs = results["comparisons"] or results["floor_comparisons"]
-    sound = {p[side] for p in pairs if not doubts(results, p) for side in ("first", "second")}
+    trusted = [pair for pair in pairs if set(doubts(results, pair)) <= {_GAPS}]
+    sound = {name for pair in trusted for name in (pair["first"], pair["second"])}
     return [name for name in real_systems(results) if pairs and name not in sound]
 
 
@@ -50,7 +53,10 @@ def leaders(results: AuditResults, metric: str) -> list[str]:
     best, *others = sorted(values, key=lambda name: -sign * values[name])
     among = {frozenset([pair["first"], pair["second"]]): pair for pair in results["comparisons"]}
     pairs = {name: among[frozenset([best, name])] for name in others}
-    if any(doubts(results, pair) or metric not in pair["metrics"] for pair in pairs.values()):
+    harmless = set() if metric in results["axes"] else {_GAPS}
+    if any(
+        set(doubts(results, p)) - harmless or metric not in p["metrics"] for p in pairs.values()
+    ):
         return []
 
     def is_behind(pair: Comparison) -> bool:

@@ -1,6 +1,6 @@
 """The one table that opens an audit's report, and that goes into a paper."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from stylegauge.core.errors import check_choice
@@ -9,7 +9,7 @@ from stylegauge.reports.audit.leaders import leaders, real_systems, without_verd
 from stylegauge.reports.audit.metrics import main_metrics, shown
 from stylegauge.reports.audit.tables import Record, method
 from stylegauge.reports.document import Table
-from stylegauge.reports.numbers import counted, spread, with_margin
+from stylegauge.reports.numbers import counted, listed, spread, with_margin
 from stylegauge.studies.audit.floors import is_yardstick
 from stylegauge.studies.audit.results import AuditResults, score_of
 
@@ -18,7 +18,7 @@ SYSTEM, YARDSTICK, FLOOR = range(3)  # the table's parts, from the top
 Row = tuple[int, str]  # its part and its label
 
 
-def default_columns(results: AuditResults) -> list[str]:
+def default_columns(results: AuditResults, most: int = _MOST_COLUMNS) -> list[str]:
     """The axes and their aspects, other metrics that were asked for, then the paper's."""
     axes, metrics = results["axes"], results["metrics"]
     built_in = [m for m in metrics if m in METRICS and m not in results.get("own_metrics", {})]
@@ -32,7 +32,7 @@ def default_columns(results: AuditResults) -> list[str]:
     deciding = [m for pair in results["floor_comparisons"] for m in pair["decided_by"]]
     usual = ["accuracy", "reference_bleu", *deciding, "honest_accuracy", "input_bleu"]
     wanted = [m for m in dict.fromkeys([*axes, *aspects, *asked, *usual]) if m in metrics]
-    kept = wanted[: max(_MOST_COLUMNS, len(axes))]
+    kept = wanted[: max(min(most, _MOST_COLUMNS), len(axes))]
     order = [*axes, *aspects] if axes[0] not in usual[:2] + usual[-2:] else []
     return [m for m in dict.fromkeys([*order, *main_metrics(results), *kept]) if m in kept]
 
@@ -112,8 +112,17 @@ def part_starts(rows: Sequence[Row]) -> list[int]:
     return [place for place in range(1, len(rows)) if rows[place][0] != rows[place - 1][0]]
 
 
-def caption(boards: Sequence[Scoreboard], where: str) -> str:
+def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = ()) -> str:
     """Two sentences: what the numbers are, and what the type and the marks mean."""
+    boards = list(named.values())
+
+    def warned(code: str, clause: str) -> list[str]:
+        names = [
+            n for n, b in named.items() if any(w["code"] == code for w in b.results["warnings"])
+        ]
+        on = f"on {listed(names)}, " if 0 < len(names) < len(named) else ""
+        return [on + clause] * bool(names)
+
     known = _runs_known(boards)
     covers = "runs and texts" if True in known else "the texts, with one run per system"
     covers += " († one run)" * (len(known) > 1)
@@ -134,17 +143,19 @@ def caption(boards: Sequence[Scoreboard], where: str) -> str:
             "Bold marks the best system and those that a paired test cannot tell from it "
             f"(Holm-corrected p ≥ 0.05){but}"
         ]
+        if any(not board.bold[m] and m != "input_bleu" for board, m, _ in displays):
+            second.append("a column without bold could not be ranked")
     else:
         second = ["Nothing is bold, as no system can be ranked against another"]
     if any(part == FLOOR for board in boards for part, _ in board.rows):
         second.append("floors are trivial systems, and do not compete")
     if any(board.void for board in boards):
         second.append("‡ has no verdict, as a check of the outputs failed")
-    codes = {warning["code"] for board in boards for warning in board.results["warnings"]}
-    if "common_rows" in codes:
-        first.append("only the texts that every system rewrote count")
-    if "metric_misleads" in codes:
-        second.append("a floor outscores the human rewrite, so a high score proves little")
+    first += warned("common_rows", "only the texts that every system rewrote count")
+    second += marks
+    second += warned(
+        "metric_misleads", "a floor outscores the human rewrite, so a high score proves little"
+    )
     return f"{'; '.join(first)}. {'; '.join(second)}."
 
 
@@ -157,7 +168,7 @@ def main_table(results: AuditResults, columns: Sequence[str] = ()) -> Table:
     recorded = list(dict.fromkeys([*main_metrics(results), *metrics]))
     return Table(
         "results",
-        caption([board], f"{where} of {test['dataset']['name']}" if test["dataset"] else where),
+        caption({"": board}, f"{where} of {test['dataset']['name']}" if test["dataset"] else where),
         ["system", *map(board.heading, metrics)],
         [
             [label + board.marks(name, differ), *(board.cell(name, m) for m in metrics)]

@@ -1,0 +1,1 @@
+"""Several audits in one table."""

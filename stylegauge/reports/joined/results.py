@@ -1,0 +1,21 @@
+"""What the `results.json` of joined audits holds."""
+
+from typing import Literal, TypedDict
+
+from stylegauge.studies.audit.results import AuditResults
+
+
+class Settings(TypedDict):
+    """The metrics of --column, which a redrawing keeps."""
+
+    column: list[str]
+
+
+class JoinedResults(TypedDict):
+    """Each audit's results, unchanged, under the name that it has in the table."""
+
+    kind: Literal["joined"]
+    format: int
+    versions: dict[str, str]
+    settings: Settings
+    audits: dict[str, AuditResults]
