@@ -15,11 +15,11 @@ Folders = PathLike | Iterable[PathLike] | Mapping[str, PathLike]
 
 
 @checked
-def report(folder: Folders, *, out: PathLike | None = None, column: Names = None) -> "Results":
+def report(folder: Folders, *, out: PathLike | None = None, metric: Names = None) -> "Results":
     """Redraw the report, figures and tables of a study's folder, and return its results.
 
     With `out`, join audits into one table there: `folder` is then a list of folders, or a dict
-    from name to folder. `column` chooses the metrics of an audit's main table.
+    from name to folder. `metric` chooses the columns of an audit's main table.
     """
     from stylegauge.reports.folder import redraw
     from stylegauge.reports.joined.folder import join
@@ -31,14 +31,14 @@ def report(folder: Folders, *, out: PathLike | None = None, column: Names = None
     if not folders:
         raise UserError("There is no folder. Give the --out folder of a finished study.")
     if out is not None:
-        return join(folders, expanded(out), listed(column))
+        return join(folders, expanded(out), listed(metric))
     if len(folders) > 1:
         raise UserError(f"To join {len(folders)} folders, give --out, a folder for their table.")
     if folders[0][0] is not None:
         raise UserError(
             "NAME=DIR names a folder in a joined table. Give --out, or the folder alone."
         )
-    return redraw(folders[0][1], listed(column))
+    return redraw(folders[0][1], listed(metric))
 
 
 @checked

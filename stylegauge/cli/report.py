@@ -18,10 +18,10 @@ def report(
     out: Annotated[
         str | None, typer.Option(metavar="DIR", help="Join the audits into one table here.")
     ] = None,
-    column: Annotated[
+    metric: Annotated[
         list[str] | None,
-        typer.Option(metavar="METRIC", help="A column of an audit's main table. Repeatable."),
+        typer.Option(metavar="NAME", help="Show it in an audit's main table. Repeatable."),
     ] = None,
 ) -> None:
-    results = stylegauge.report(folders, out=out, column=column)
-    print_results(results, out or folders[0], columns=column or ())
+    results = stylegauge.report(folders, out=out, metric=metric)
+    print_results(results, out or folders[0], columns=metric or ())

@@ -35,7 +35,7 @@ def to_document(results: Results, rows: "pa.Table | None", columns: Sequence[str
         return document(results, rows)
     if document not in (audit_document, joined_document):
         raise UserError(
-            f"--column chooses among an audit's metrics, and these are results of "
+            f"--metric chooses among an audit's metrics, and these are results of "
             f"`stylegauge {results['kind']}`. Leave it out."
         )
     return document(results, rows, columns)

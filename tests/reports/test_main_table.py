@@ -58,11 +58,24 @@ def test_a_system_without_a_verdict_is_never_bold(results):
     assert "no verdict on best" in summary(results).text
 
 
-def test_gaps_in_ratings_unrank_only_the_axes(results):
+@pytest.mark.parametrize(
+    ("reason", "rating"), [("rubric_gaps", "rubric_style"), ("different_raters", "human_style")]
+)
+def test_doubtful_ratings_leave_other_metrics_ranked(results, reason, rating):
+    for each in [*results["systems"].values(), *(p["metrics"] for p in results["comparisons"])]:
+        each[rating] = each["accuracy"]
+    assert leaders(results, rating) == ["best", "twin"]
     for pair in results["comparisons"]:
-        pair["withheld"] = ["rubric_gaps"]
-    assert without_verdict(results) == leaders(results, results["axes"][0]) == []
-    assert leaders(results, "chrf")[0] == "best"
+        pair["withheld"] = [reason]
+    assert without_verdict(results) == leaders(results, rating) == []
+    assert leaders(results, "accuracy") == ["best", "twin"]
+
+
+def test_a_system_that_lacks_the_axis_is_named(results):
+    results["axes"] = ["chrf"]
+    del results["systems"]["poor"]["chrf"]
+    assert summary(results).lead.startswith("Of the 2 systems with a verdict")
+    assert "no verdict on poor." in summary(results).text
 
 
 def test_the_opening_says_that_rows_were_left_out(results):
@@ -80,18 +93,18 @@ def test_the_margin_covers_both_ends():
 
 def test_columns_are_chosen(audits, tmp_path, cli, blank_figures):
     out = shutil.copytree(audits / "first", tmp_path / "a=b")
-    status, printed, _ = cli("report", out, "--column", "chrf", "--column", "accuracy")
+    status, printed, _ = cli("report", out, "--metric", "chrf", "--metric", "accuracy")
     assert status == 0 and re.search(r"system +chrF +accuracy \(%\) *\n", printed)
     assert (out / "tables/results.md").read_text().startswith("| system | chrF | accuracy (%) |")
     before = contents(out)
-    status, _, error = cli("report", out, "--column", "blue")
+    status, _, error = cli("report", out, "--metric", "blue")
     assert status == 2 and "reference_bleu" in error and contents(out) == before
 
 
 def test_audits_are_joined_by_the_systems_names(audits, results, tmp_path, cli):
     before, out = contents(audits / "first"), tmp_path / "table"
     folders = audits / "first", f"Other={audits / 'second'}"
-    assert cli("report", *folders, "--out", out, "--column", "accuracy")[0] == 0
+    assert cli("report", *folders, "--out", out, "--metric", "accuracy")[0] == 0
     lines = (out / "tables/results.md").read_text().splitlines()
     assert lines[0] == "| system | first: accuracy (%) | Other: accuracy (%) |"
     assert re.fullmatch(r"\| poor \| [\d. ±]+† \| [\d. ±]+ \|", lines[2])

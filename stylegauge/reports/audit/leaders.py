@@ -7,8 +7,12 @@ from stylegauge.studies.audit.results import AuditResults, Comparison, value_of
 
 # These withhold a verdict for want of an axis, and leave each metric's own test sound.
 _HARMLESS = ("input_bleu_alone", "not_scored")
-# This one concerns only the metrics that the verdict rests on.
-_GAPS = "rubric_gaps"
+# These cast doubt only on the metrics whose names begin so.
+_OF_RATINGS = {
+    "rubric_gaps": "rubric",
+    "other_outputs_rated": "human_",
+    "different_raters": "human_",
+}
 # Results of the first release have these warnings, and no pair that is marked as withheld.
 _VOIDING = ("misaligned",)
 
@@ -27,10 +31,22 @@ def doubts(results: AuditResults, pair: Comparison) -> list[str]:
     return [code for code in dict.fromkeys([*withheld(pair), *warned]) if code not in _HARMLESS]
 
 
+def _is_doubted(results: AuditResults, pair: Comparison, metric: str) -> bool:
+    # Such ratings withhold no verdict where another metric decides, and are unsound all the same.
+    stale = [
+        warning["code"]
+        for warning in results["warnings"]
+        if warning["code"] == "other_outputs_rated"
+        and warning["system"] in (pair["first"], pair["second"])
+    ]
+    codes = [*doubts(results, pair), *stale]
+    return any(metric.startswith(_OF_RATINGS.get(code, "")) for code in codes)
+
+
 def without_verdict(results: AuditResults) -> list[str]:
     """The systems that can be compared with no other; or, of a single one, with no floor."""
     pairs = results["comparisons"] or results["floor_comparisons"]
-    trusted = [pair for pair in pairs if set(doubts(results, pair)) <= {_GAPS}]
+    trusted = [pair for pair in pairs if set(doubts(results, pair)) <= set(_OF_RATINGS)]
     sound = {name for pair in trusted for name in (pair["first"], pair["second"])}
     return [name for name in real_systems(results) if pairs and name not in sound]
 
@@ -53,10 +69,7 @@ def leaders(results: AuditResults, metric: str) -> list[str]:
     best, *others = sorted(values, key=lambda name: -sign * values[name])
     among = {frozenset([pair["first"], pair["second"]]): pair for pair in results["comparisons"]}
     pairs = {name: among[frozenset([best, name])] for name in others}
-    harmless = set() if metric in results["axes"] else {_GAPS}
-    if any(
-        set(doubts(results, p)) - harmless or metric not in p["metrics"] for p in pairs.values()
-    ):
+    if any(_is_doubted(results, p, metric) or metric not in p["metrics"] for p in pairs.values()):
         return []
 
     def is_behind(pair: Comparison) -> bool:

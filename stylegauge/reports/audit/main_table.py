@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from stylegauge.core.errors import check_choice
 from stylegauge.metrics import METRICS
+from stylegauge.metrics.human import HUMAN_METRICS, SUCCESS
 from stylegauge.reports.audit.leaders import leaders, real_systems, without_verdict
 from stylegauge.reports.audit.metrics import main_metrics, shown
 from stylegauge.reports.audit.tables import Record, method
@@ -24,10 +25,10 @@ def default_columns(results: AuditResults, most: int = _MOST_COLUMNS) -> list[st
     built_in = [m for m in metrics if m in METRICS and m not in results.get("own_metrics", {})]
     parts_of = {name: METRICS[name].comes_with for name in built_in}
     aspects = [part for axis in axes for part in parts_of.get(axis, ())]
-    aspects += [m for m in metrics if m.startswith("human_") and "human_success" in axes]
+    aspects += [m for m in metrics if m in HUMAN_METRICS and SUCCESS in axes]
     minor = {part for parts in parts_of.values() for part in parts} | {"honest_g_score"}
     minor |= {m for m in built_in if METRICS[m].is_default}
-    minor |= {"human_style", "human_content", "human_fluency"}
+    minor |= set(HUMAN_METRICS) - {SUCCESS}
     asked = [metric for metric in metrics if metric not in minor]
     deciding = [m for pair in results["floor_comparisons"] for m in pair["decided_by"]]
     usual = ["accuracy", "reference_bleu", *deciding, "honest_accuracy", "input_bleu"]
@@ -45,7 +46,7 @@ def chosen_columns(names: Sequence[str], available: Collection[str]) -> list[str
         for part in ([name] if name in available else name.split(","))
     ]
     for column in columns:
-        check_choice("--column", column, list(available))
+        check_choice("--metric", column, list(available))
     return list(dict.fromkeys(columns))
 
 
@@ -135,6 +136,17 @@ def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = 
         if part == YARDSTICK
     ):
         first.append("the human rewrite has one reference fewer")
+    rated = [
+        rows
+        for board in boards
+        if "ratings" in board.results and set(board.columns) & set(HUMAN_METRICS)
+        for rows in board.results["ratings"]["rows"].values()
+    ]
+    if rated:
+        span = f"{min(rated):,} to " * (min(rated) < max(rated)) + counted(max(rated), "text")
+        first.append(f"people rated {span} per system")
+    if any(metric.startswith("rubric") for _, metric, _ in displays):
+        first += warned("rubric_gaps", "model-labelled scores leave out the model's gaps")
     if not all(display.higher_is_better for *_, display in displays):
         first.append("↓ lower is better")
     if any(names for board in boards for names in board.bold.values()):

@@ -9,7 +9,7 @@ from stylegauge.reports.audit.verdict import WITHHELD, inflated_systems, widespr
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import counted, listed
 from stylegauge.studies.audit.floors import is_yardstick
-from stylegauge.studies.audit.results import AuditResults, Comparison
+from stylegauge.studies.audit.results import AuditResults, Comparison, score_of
 
 _MOST_NAMES = 3
 # Each warning in a clause, the gravest first. {of} names the systems that it concerns, if any.
@@ -19,12 +19,22 @@ _WARNINGS = {
     "metric_misleads": "a floor outscores the human rewrite, so a good score here does not mean a "
     "good rewrite",
     "gamed_axis": "the verdict rests on an accuracy{of} that is gamed",
+    "other_outputs_rated": "some ratings{of} are of other outputs than these",
     "runaway": "runaway outputs{of} move the scores",
     "equals_references": "the outputs{of} are the references",
     "no_value": "a metric has no value on the outputs{of}",
     "instructs_rater": "some outputs{of} tell the rater what to answer",
     "rubric_gaps": "the model's ratings{of} have gaps",
     "rubric_style_names": "the rating model was given codes in place of the styles' names",
+    "rubric_constant": "the rating model gives every output the same rating",
+    "failed_checks": "some raters failed attention checks",
+    "aspects_missing": "not every aspect was rated",
+    "ratings_left_out": "some ratings are left out",
+    "not_rated": "no one rated the outputs{of}",
+    "few_ratings": "few outputs{of} were rated",
+    "few_raters": "there are few raters",
+    "one_run_rated": "only one run{of} was rated",
+    "different_rows_rated": "the systems were rated on different rows",
     "tokenisation": "the casing or tokenisation{of} distorts BLEU",
     "identical_runs": "some runs{of} are identical",
     "no_judge": "there is no judge of style",
@@ -73,12 +83,22 @@ def _systems(results: AuditResults) -> Iterator[str]:
         yield _pair(results, pairs[0])
     elif pairs:
         yield from _leaders(results)
-        if void:
+        if void := [*void, *_unscored(results, void)]:
             yield f"There is no verdict on {_some(void)}."
         rest = [p for p in pairs if withheld(p) and not {p["first"], p["second"]} & set(void)]
         if rest:
             because = _because(results, rest)
             yield f"There is no verdict on {counted(len(rest), 'pair')}, because {because}."
+
+
+def _unscored(results: AuditResults, void: list[str]) -> list[str]:
+    """Further systems that have no value on any axis, such as those that no one rated."""
+    return [
+        name
+        for name in real_systems(results)
+        if name not in void
+        and not any(score_of(results["systems"][name], a) for a in results["axes"])
+    ]
 
 
 def _because(results: AuditResults, pairs: list[Comparison]) -> str:
@@ -113,8 +133,9 @@ def _leaders(results: AuditResults) -> Iterator[str]:
         f"{_some(list(names))} {'has' if len(names) == 1 else 'tie for'} {listed(scores)}"
         for names, scores in axes_of.items()
     ]
-    among = len(real_systems(results)) - len(without_verdict(results))
-    which = f"Of the {among} systems" + " that have a verdict" * bool(without_verdict(results))
+    systems, void = real_systems(results), without_verdict(results)
+    among = len(systems) - len(void) - len(_unscored(results, void))
+    which = f"Of the {counted(among, 'system')}" + " with a verdict" * (among < len(systems))
     yield f"{which}, {'; '.join(clauses) or 'none can be named as the best'}."
 
 

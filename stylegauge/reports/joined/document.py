@@ -14,7 +14,7 @@ from stylegauge.reports.numbers import counted, listed
 
 def joined_document(results: JoinedResults, rows: None, columns: Sequence[str] = ()) -> Document:
     audits = results["audits"]
-    table = joined_table(audits, columns or results["settings"]["column"])
+    table = joined_table(audits, columns or results["settings"]["metric"])
     summaries = {name: summary(audit) for name, audit in audits.items()}
     findings: list[Block] = [
         replace(each, lead=f"{name}: {each.lead}", in_terminal=True)

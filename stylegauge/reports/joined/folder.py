@@ -23,7 +23,7 @@ def join(folders: Sequence[NamedFolder], out: Path, columns: Sequence[str]) -> J
         "kind": "joined",
         "format": 1,
         "versions": versions(),
-        "settings": {"column": list(columns)},
+        "settings": {"metric": list(columns)},
         "audits": dict(zip(_names(folders, audits), audits, strict=True)),
     }
     document = to_document(results, None)

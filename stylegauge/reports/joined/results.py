@@ -6,9 +6,9 @@ from stylegauge.studies.audit.results import AuditResults
 
 
 class Settings(TypedDict):
-    """The metrics of --column, which a redrawing keeps."""
+    """The metrics of --metric, which a redrawing keeps."""
 
-    column: list[str]
+    metric: list[str]
 
 
 class JoinedResults(TypedDict):

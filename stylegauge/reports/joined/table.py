@@ -64,7 +64,7 @@ def _scoreboards(
         metrics = [metric for metric in chosen if metric in audit["metrics"]]
         if chosen and not metrics:
             raise UserError(
-                f"{name} has none of the metrics of --column. Add one of its own: "
+                f"{name} has none of the metrics of --metric. Add one of its own: "
                 f"{', '.join(audit['metrics'])}."
             )
         most = max(_MOST_COLUMNS // len(audits), 1)
