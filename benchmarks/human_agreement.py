@@ -8,6 +8,7 @@ python benchmarks/human_agreement.py DATA      (docs/quality.md says what DATA h
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,18 +16,18 @@ import pandas as pd
 from fit_quality import held_out
 from quality_examples import examples
 from rated_data import ASPECTS, LI, Data
-from scipy import stats
 
 import stylegauge
 from stylegauge.core import chrf
+from stylegauge.core.agreement import across, auc, bootstrapped, means_by, spearman
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.metrics.similarity import Similarity
+from stylegauge.reports.numbers import with_interval
 
 METRICS = (
     *("quality", "joint", "g_score", "accuracy", "honest_accuracy"),
     *("reference_bleu", "input_bleu", "chrf", "similarity", "perplexity"),
 )
-_RESAMPLES = 500
 
 
 def with_other_metrics(rated: pd.DataFrame, data: Data, corpus: str) -> pd.DataFrame:
@@ -54,37 +55,28 @@ def with_other_metrics(rated: pd.DataFrame, data: Data, corpus: str) -> pd.DataF
     return rated.assign(**{name: rows[name].to_numpy() for name in METRICS[1:]})
 
 
-def auc(score: np.ndarray, success: np.ndarray) -> float:
-    passed = success.astype(bool)
-    return (stats.rankdata(score)[passed].mean() - (passed.sum() + 1) / 2) / (~passed).sum()
+def r_by_system(
+    score: np.ndarray, success: np.ndarray, system: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    return across(means_by(system, score, weights), means_by(system, success, weights))
 
 
-def r_by_system(score: np.ndarray, success: np.ndarray, system: np.ndarray) -> float:
-    sizes = np.bincount(system)
-    return np.corrcoef(np.bincount(system, score) / sizes, np.bincount(system, success) / sizes)[
-        0, 1
-    ]
+def lead_in_auc(
+    ours: np.ndarray, theirs: np.ndarray, success: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    return auc(ours, success, weights) - auc(theirs, success, weights)
 
 
-def rho(score: np.ndarray, rating: np.ndarray) -> float:
-    return stats.spearmanr(score, rating).statistic
+def mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weights @ values / weights.sum(axis=1)
 
 
-def interval(rows: pd.DataFrame, statistic: Callable[..., float], *names: str) -> str:
-    """A percentile bootstrap that draws whole sources."""
+def interval(rows: pd.DataFrame, statistic: Callable[..., np.ndarray], *names: str) -> str:
+    """As in an audit's `agreement`: a percentile bootstrap that draws whole sources."""
     numbered = rows.assign(system=pd.factorize(rows.system)[0])
     columns = [numbered[name].to_numpy(int if name == "system" else float) for name in names]
-    groups, luck = list(rows.groupby("source").indices.values()), np.random.default_rng(0)
-    draws = (luck.integers(len(groups), size=len(groups)) for _ in range(_RESAMPLES))
-    picks = (np.concatenate([groups[number] for number in draw]) for draw in draws)
-    low, high = np.quantile(
-        [statistic(*(c[pick] for c in columns)) for pick in picks], [0.025, 0.975]
-    )
-    return f"{statistic(*columns):.2f} [{low:.2f}, {high:.2f}]".replace("-", "−")
-
-
-def lead_in_auc(ours: np.ndarray, theirs: np.ndarray, success: np.ndarray) -> float:
-    return auc(ours, success) - auc(theirs, success)
+    estimate = bootstrapped(partial(statistic, *columns), rows.source.to_numpy(str))
+    return with_interval(estimate, places=2)
 
 
 def show(header: list[str], rows: list[list[str]]) -> None:
@@ -127,15 +119,15 @@ def main(folder: str) -> None:
         [
             [
                 "its own aspect of `quality`",
-                *(interval(yelp, rho, f"quality_{a}", a) for a in ASPECTS),
+                *(interval(yelp, spearman, f"quality_{a}", a) for a in ASPECTS),
             ],
-            *([f"`{m}`", *(interval(yelp, rho, m, a) for a in ASPECTS)] for m in METRICS[3:]),
+            *([f"`{m}`", *(interval(yelp, spearman, m, a) for a in ASPECTS)] for m in METRICS[3:]),
         ],
     )
     show(
         ["Yelp: system", "accepted by people", "`quality`"],
         [
-            [name, *(interval(rows, np.mean, column) for column in ("success", "quality"))]
+            [name, *(interval(rows, mean, column) for column in ("success", "quality"))]
             for name, rows in yelp.groupby("system")
         ],
     )
@@ -147,7 +139,7 @@ def main(folder: str) -> None:
     show(
         ["Pauli et al.", "ρ with content", "clean", *kinds[1:]],
         [
-            [f"`{m}`", interval(pauli, rho, m, "content")]
+            [f"`{m}`", interval(pauli, spearman, m, "content")]
             + [f"{pauli[m][pauli.system == kind].mean():.2f}" for kind in kinds]
             for m in ("quality_content", "similarity", "chrf")
         ],

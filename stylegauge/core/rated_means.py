@@ -103,8 +103,8 @@ class RatedMean(Measurement):
 def rated_mean(ratings: Ratings, groups: np.ndarray, runs: int = 1) -> RatedMean:
     """`groups` gives each test row the number of its source."""
     weights, sources = ratings.weights(), groups[ratings.rows]
-    # Rounded, so that ratings that are all the same leave no error at all.
-    mean = round(float(weights @ ratings.values), 14)
+    # Summed exactly, so that 50 successes in 200 are 0.25, and equal ratings leave no error.
+    mean = float(f"{math.fsum(weights * ratings.values):.15g}")
     return RatedMean(
         _means(ratings.runs, ratings.values, runs, weights),
         np.empty(0),
@@ -161,10 +161,10 @@ def _variance(cluster: str, *sides: Terms) -> _Variance:
     within_side = _joint(number, side)
     hidden = np.bincount(within_side, terms.weights)[within_side]
     errors = np.where(hidden < 1 - 1e-9, terms.errors, 0) / np.sqrt(np.maximum(1 - hidden, 1e-9))
-    shares = np.bincount(number, terms.weights) / terms.weights.sum()
+    shares = np.bincount(number, terms.weights * (terms.raters != _UNRATED))
     return _Variance(
         float((np.bincount(number, errors) ** 2).sum()),
-        max(float(1 / (shares**2).sum()) - 1, 1.0),
+        max(float(shares.sum() ** 2 / (shares**2).sum()) - 1, 1.0),
         float((np.bincount(_joint(number, terms.sources), errors) ** 2).sum()),
     )
 

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 from scipy import special
 
+import stylegauge
 from stylegauge.core.comparison import LEVEL, difference
 from stylegauge.core.rated_means import Ratings, rated_mean
 from stylegauge.files.ratings import Scale
@@ -81,3 +82,33 @@ def verdict_rate(study, repeats, gap=0.0, seed=0):
         first, second = (rated_mean(rated[SUCCESS], GROUPS) for _, rated in systems)
         verdicts += difference(first, second, TEST_ROWS)["p"] < LEVEL
     return verdicts / repeats
+
+
+def trust_verdict(luck, systems, rated, signal):
+    """What an audit says of five metrics. Each is `signal` times the true merit, plus noise that
+    differs from output to output and from system to system."""
+    study, names = Study(rated, 5, 0.3), [f"system{n}" for n in range(systems)]
+    drawn = dict(zip(names, study.draw(luck, list(np.linspace(2.2, 4.2, systems))), strict=True))
+    rows, row = np.unique(drawn[names[0]][1][ASPECT].rows, return_inverse=True)
+    ratings = [
+        {"system": name, "row": number, "rater": rater, "overall": value}
+        for name, (_, by_metric) in drawn.items()
+        for number, rater, value in zip(
+            row.tolist(),
+            by_metric[ASPECT].raters.tolist(),
+            by_metric[ASPECT].values.tolist(),
+            strict=True,
+        )
+    ]
+    scores = {
+        f"metric{n}": {
+            name: signal * merit[rows] + luck.normal(luck.normal(0, 0.3), 1, rated)
+            for name, (merit, _) in drawn.items()
+        }
+        for n in range(5)
+    }
+    texts = [f"text {number}" for number in range(rated)]
+    results = stylegauge.audit(
+        dict.fromkeys(names, texts), sources=texts, judge="none", ratings=ratings, score=scores
+    )
+    return results["agreement"]["verdict"]

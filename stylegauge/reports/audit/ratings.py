@@ -10,6 +10,7 @@ from stylegauge.studies.audit.results import AuditResults, score_of
 Record = dict[str, object]
 # Krippendorff relies on data above the first α, and draws tentative conclusions above the second.
 _RELIABLE, _TENTATIVE = 0.8, 0.667
+_MANY_RATERS = 6
 
 
 def ratings_sections(results: AuditResults) -> list[Section]:
@@ -44,6 +45,8 @@ def _who_rated(ratings: RatingResults) -> Paragraph:
         f"{listed(success['aspects'])}. Their intervals and tests cover the rated sentences"
         f"{' and the raters' * (ratings['raters'] > 1)}."
     )
+    if 1 < ratings["raters"] < _MANY_RATERS:
+        text += " So few raters may share a taste for one system, which no test can see."
     if checks := ratings["checks"].values():
         answered = sum(each["answered"] for each in checks)
         passed = answered - sum(each["failed"] for each in checks)

@@ -57,7 +57,7 @@ def which_to_trust(
         f"No metric here is shown to agree well with the people. The closest is {title}.",
         f"Of these metrics, {title} follows the people best from sentence to sentence"
         + (", but none ranks the systems as they do." if can_rank else "."),
-        f"Trust {title} to rank systems like these, but not to judge one sentence.",
+        f"Trust {title} to rank these systems, but not to judge one sentence.",
         f"Trust {title} here.",
     ][passes]
     sentences = [opening, _on_sentences(each, against), _on_systems(each)]
@@ -121,8 +121,9 @@ def _on_systems(each: MetricAgreement) -> str:
     told_apart, same = each["pairs"]["told_apart"], each["pairs"]["same_order"]
     if not told_apart:
         return "The ratings tell no two systems apart, so they cannot show how it ranks systems."
-    pairs = "the one pair" if told_apart == 1 else f"the {told_apart} pairs"
-    text = f"Of {pairs} of systems that they tell apart, it puts {same} in their order"
+    text = f"Of the {told_apart} pairs of systems that they tell apart, it puts {same} in order"
+    if told_apart == 1:
+        text = f"It {'agrees' if same else 'disagrees'} on the one pair of systems that they tell apart"
     if not _can_rank(each):
-        return f"{text}, but it takes more systems to show that it can rank them."
+        return f"{text}. That is too few to show whether it can rank systems."
     return text + (f" (r = {r['value']:.2f} by system)." if (r := each["by_system"]) else ".")
