@@ -123,7 +123,8 @@ def _on_systems(each: MetricAgreement) -> str:
         return "The ratings tell no two systems apart, so they cannot show how it ranks systems."
     text = f"Of the {told_apart} pairs of systems that they tell apart, it puts {same} in order"
     if told_apart == 1:
-        text = f"It {'agrees' if same else 'disagrees'} on the one pair of systems that they tell apart"
+        verb = "agrees" if same else "disagrees"
+        text = f"It {verb} on the one pair of systems that they tell apart"
     if not _can_rank(each):
         return f"{text}. That is too few to show whether it can rank systems."
     return text + (f" (r = {r['value']:.2f} by system)." if (r := each["by_system"]) else ".")
