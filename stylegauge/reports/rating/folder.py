@@ -71,5 +71,7 @@ def _key(packets: Mapping[str, Sequence[Item]]) -> Iterator[tuple[object, ...]]:
     for item in sorted(different.values(), key=lambda each: (each.row, each.authors)):
         check, given_to = item.check.name if item.check else "", " ".join(raters[item.id])
         texts = item.target_style, item.source, item.output
-        for system, run, row in item.authors or [("", "", item.row)]:
+        if item.check:
+            yield item.id, "", "", item.row, check, given_to, *texts
+        for system, run, row in item.authors:
             yield item.id, system, run, row, check, given_to, *texts

@@ -7,6 +7,8 @@ from stylegauge.reports.rating.folder import KEY, PACKETS
 from stylegauge.studies.rating.assignment import RATERS_OF_SHARED
 from stylegauge.studies.rating.results import RateResults
 
+_ENOUGH_RUNS = 5
+
 
 def summary(results: RateResults, out: Path) -> str:
     systems = ", ".join(
@@ -35,11 +37,15 @@ def summary(results: RateResults, out: Path) -> str:
 
 def _power(results: RateResults) -> str:
     success, rating = results["detectable"]["success"], results["detectable"]["rating"]
-    if success >= 1:
-        return "A sample this small cannot tell any two systems apart. Give a larger --sample."
+    has_few_runs = any(1 < runs < _ENOUGH_RUNS for runs in results["systems"].values())
+    on_runs = " The test covers retraining too, so more runs would also help." * has_few_runs
+    if success is None or rating is None:
+        return (
+            f"This sample is unlikely to tell the systems apart. Give a larger --sample.{on_runs}"
+        )
     return (
         f"Four times in five, this sample will detect a true difference between two systems of "
-        f"about {100 * success:.0f} points in the success rate, or {rating:.2f} in a mean rating "
+        f"about {100 * success:.0f} points in the success rate, or {rating:.1f} in a mean rating "
         "from 1 to 5, if your ratings vary as published ones do. To detect half of that takes "
-        "four times as many sources."
+        f"four times as many sources.{on_runs}"
     )

@@ -13,10 +13,13 @@ class Workload(TypedDict):
 
 
 class Detectable(TypedDict):
-    """The least true difference between two systems that four such studies in five will find."""
+    """The least true difference between two systems that four such studies in five will find.
 
-    success: float  # in the share of successes, from 0 to 1
-    rating: float  # in a mean rating, on the scale of 1 to 5
+    It is None where the sample is too small to find any.
+    """
+
+    success: float | None  # in the share of successes, from 0 to 1
+    rating: float | None  # in a mean rating, on the scale of 1 to 5
 
 
 class RateResults(TypedDict):

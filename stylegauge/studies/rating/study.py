@@ -56,7 +56,7 @@ def design(task: Task, outputs: Mapping[str, Runs], options: RateOptions) -> Des
             rater: {"items": len(items), "checks": sum(item.check is not None for item in items)}
             for rater, items in packets.items()
         },
-        "detectable": detectable(len(rows)),
+        "detectable": detectable(len(rows), options.raters, list(map(len, outputs.values()))),
     }
     examples = style_examples(task, targets, rows, random) if options.examples else {}
     return Design(packets, examples, results)

@@ -89,9 +89,7 @@ def test_a_phone_keeps_the_ratings_of_a_closed_tab(page, out):
     first = phone.new_page()
     first.goto(page.url)
     first.tap("#start")
-    for aspect in ASPECTS:
-        first.tap(f"#{aspect} [value='4']")
-    first.tap("#next")
+    first.keyboard.type("444\n")
     first.tap("#style [value='2']")
     assert first.evaluate("document.documentElement.scrollWidth") == 320
     first.close()
