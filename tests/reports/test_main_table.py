@@ -86,6 +86,13 @@ def test_the_opening_says_that_rows_were_left_out(results):
         assert ("that every system rewrote" in main_table(each).caption) == is_cut
 
 
+def test_the_caption_says_how_few_texts_people_rated(results):
+    results["ratings"] = {"rows": {"best": 20, "twin": 30}, "raters": 3}
+    results["metrics"].append("human_success")
+    assert "people rated 20 to 30 texts" in main_table(results, ["human_success"]).caption
+    assert "people rated" not in main_table(results, ["accuracy"]).caption
+
+
 def test_the_margin_covers_both_ends():
     assert with_margin({"value": 0.98, "low": 0.9, "high": 1.0}, 100) == "98.0 ± 8.0"
     assert with_margin({"value": 0.5, "low": None, "high": None}) == "0.5"

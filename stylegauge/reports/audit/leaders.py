@@ -32,14 +32,15 @@ def doubts(results: AuditResults, pair: Comparison) -> list[str]:
 
 
 def _is_doubted(results: AuditResults, pair: Comparison, metric: str) -> bool:
-    # Such ratings withhold no verdict where another metric decides, and are unsound all the same.
+    # Where another metric decides, the results do not say whether such ratings can be used.
+    is_checked = any(axis.startswith("human_") for axis in results["axes"])
     stale = [
         warning["code"]
         for warning in results["warnings"]
         if warning["code"] == "other_outputs_rated"
         and warning["system"] in (pair["first"], pair["second"])
     ]
-    codes = [*doubts(results, pair), *stale]
+    codes = [*doubts(results, pair), *([] if is_checked else stale)]
     return any(metric.startswith(_OF_RATINGS.get(code, "")) for code in codes)
 
 

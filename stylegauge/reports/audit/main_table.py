@@ -144,7 +144,9 @@ def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = 
     ]
     if rated:
         span = f"{min(rated):,} to " * (min(rated) < max(rated)) + counted(max(rated), "text")
-        first.append(f"people rated {span} per system")
+        raters = [b.results["ratings"]["raters"] for b in boards if "ratings" in b.results]
+        too = ", and those intervals cover the raters too" * (min(raters) > 1)
+        first.append(f"people rated {span} per system{too}")
     if any(metric.startswith("rubric") for _, metric, _ in displays):
         first += warned("rubric_gaps", "model-labelled scores leave out the model's gaps")
     if not all(display.higher_is_better for *_, display in displays):

@@ -19,7 +19,7 @@ _WARNINGS = {
     "metric_misleads": "a floor outscores the human rewrite, so a good score here does not mean a "
     "good rewrite",
     "gamed_axis": "the verdict rests on an accuracy{of} that is gamed",
-    "other_outputs_rated": "some ratings{of} are of other outputs than these",
+    "other_outputs_rated": "some rated outputs{of} are not the audited ones",
     "runaway": "runaway outputs{of} move the scores",
     "equals_references": "the outputs{of} are the references",
     "no_value": "a metric has no value on the outputs{of}",

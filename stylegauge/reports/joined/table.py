@@ -32,7 +32,7 @@ def joined_table(audits: Mapping[str, AuditResults], columns: Sequence[str]) -> 
     is_ragged = any(len(board.rows) < len(rows) for board in each)
     return Table(
         "results",
-        caption(boards, listed(where), [f"{_ABSENT} was not audited there"] * is_ragged),
+        caption(boards, listed(where), ["a dash means not audited"] * is_ragged),
         ["system", *(board.heading(metric) for board, metric in cells)],
         [_row(row, each) for row in rows],
         [
