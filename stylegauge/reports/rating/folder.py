@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from stylegauge.core.errors import UserError
@@ -14,7 +14,6 @@ from stylegauge.files.storage import file_hash
 from stylegauge.reports.rating.instructions import Briefing
 from stylegauge.reports.rating.page import write_page
 from stylegauge.reports.rating.sheet import write_sheet
-from stylegauge.studies.rating.sample import Item
 from stylegauge.studies.rating.study import Design
 
 PACKETS, KEY = "packets", "key.csv"
@@ -42,7 +41,7 @@ def write_packets(out: Path, design: Design, notes: str) -> None:
             write_page(packets / f"{rater}.html", rater, items, briefing)
             all_fit &= write_sheet(packets / f"{rater}.xlsx", rater, items, briefing)
         with (folder.staging / KEY).open("w", encoding="utf-8-sig", newline="") as file:
-            rows = ([spreadsheet(str(cell)) for cell in row] for row in _key(design.packets))
+            rows = ([spreadsheet(str(cell)) for cell in row] for row in _key(design))
             csv.writer(file).writerows([_KEY_COLUMNS, *rows])
         folder.commit(design.results)
     if not all_fit:
@@ -61,9 +60,9 @@ def _check_unrated(folder: OutputFolder) -> None:
             )
 
 
-def _key(packets: Mapping[str, Sequence[Item]]) -> Iterator[tuple[object, ...]]:
+def _key(design: Design) -> Iterator[tuple[object, ...]]:
     """A line per output or check, in the order of the test set."""
-    raters = defaultdict(list)
+    packets, numbers, raters = design.packets, design.row_numbers, defaultdict(list)
     for rater, items in packets.items():
         for item in items:
             raters[item.id].append(rater)
@@ -72,6 +71,6 @@ def _key(packets: Mapping[str, Sequence[Item]]) -> Iterator[tuple[object, ...]]:
         check, given_to = item.check.name if item.check else "", " ".join(raters[item.id])
         texts = item.target_style, item.source, item.output
         if item.check:
-            yield item.id, "", "", item.row, check, given_to, *texts
+            yield item.id, "", "", numbers[item.row], check, given_to, *texts
         for system, run, row in item.authors:
-            yield item.id, system, run, row, check, given_to, *texts
+            yield item.id, system, run, numbers[row], check, given_to, *texts

@@ -1,7 +1,7 @@
 """The design of a rating study: a sample, and a packet for each rater."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +30,7 @@ class Design:
     packets: dict[str, list[Item]]
     examples: dict[str, list[str]]
     results: RateResults
+    row_numbers: Sequence[int]  # in the whole test set, where --common-rows left some out
 
 
 def design(task: Task, outputs: Mapping[str, Runs], options: RateOptions) -> Design:
@@ -59,7 +60,7 @@ def design(task: Task, outputs: Mapping[str, Runs], options: RateOptions) -> Des
         "detectable": detectable(len(rows), options.raters, list(map(len, outputs.values()))),
     }
     examples = style_examples(task, targets, rows, random) if options.examples else {}
-    return Design(packets, examples, results)
+    return Design(packets, examples, results, task.kept_rows or range(len(task.sources)))
 
 
 def _sample(task: Task, options: RateOptions, random: np.random.Generator) -> list[int]:

@@ -112,6 +112,14 @@ def test_runs_are_spread_over_the_sample(tmp_path):
     assert all(line["output"] == runs[int(line["run"])][int(line["row"])] for line in key)
 
 
+def test_the_key_numbers_common_rows_as_in_the_whole_test_set(tmp_path):
+    part = {"source": SOURCES[30:], "output": SYSTEMS["bison"][30:]}
+    make_packets(tmp_path, SYSTEMS | {"bison": part}, raters=1, common_rows=True)
+    assert all(
+        SOURCES[int(line["row"])] == line["source"] for line in read_csv(tmp_path / "key.csv")
+    )
+
+
 def test_ids_stay_as_they_are_in_packets_that_are_out():
     source = ids.source_id("café  noir", "formal")
     assert source == ids.source_id("cafe\u0301 noir ", "formal")
