@@ -87,7 +87,10 @@ class RatedMean(Measurement):
         return _widest(together, _welch(runs))
 
     def averaged_with(self, others: Sequence[Measurement]) -> Self:
-        parts = [self, *(other for other in others if isinstance(other, RatedMean))]
+        parts: list[RatedMean] = [
+            self,
+            *(other for other in others if isinstance(other, RatedMean)),
+        ]
         terms = _joined([part.terms for part in parts])
         return replace(
             self,

@@ -28,7 +28,7 @@ _KEYS = {
     "target_style": names.TARGET_STYLE,
 }
 _HEADER = (*ASPECTS, *(name for usual in _KEYS.values() for name in usual))
-_NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
+_NUMBER = r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
 _BLANK = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
 # Li et al. pass a 4 on the scale of 1 to 5, which is this far up.
 _PASS_MARK = 0.75
@@ -46,7 +46,7 @@ class Scale:
     def parse(cls, scale: str, success: str | None = None) -> "Scale":
         ends = re.fullmatch(rf"\s*({_NUMBER})\s*(?:[-–:]|\.\.|to)\s*({_NUMBER})\s*", scale)
         lowest, highest = (_number(ends[1]), _number(ends[2])) if ends else (0, 0)
-        if not lowest < highest < math.inf:
+        if not -math.inf < lowest < highest < math.inf:
             raise UserError(
                 f"--rating-scale takes the worst rating and the best, such as 1-7, not {scale!r}. "
                 "If lower is better on your scale, reverse the ratings."

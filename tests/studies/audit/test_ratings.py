@@ -11,7 +11,8 @@ from sklearn.metrics import roc_auc_score
 
 import stylegauge
 from stylegauge.metrics.quality.fitted_on import was_fitted_on
-from tests.support import SHARED, flipped, needs_shared, review
+from stylegauge.metrics.quality.metric import Quality
+from tests.support import SHARED, TONES, flipped, needs_shared, review
 
 ASPECTS = ["style", "content", "fluency"]
 SOURCES = [review(number, "negative") for number in range(80)]
@@ -58,7 +59,7 @@ def test_the_ratings_decide_unless_an_axis_is_chosen(clean):
 def test_ratings_saved_in_other_ways_give_the_same_result(clean, tmp_path):
     untidy = table().astype(dict.fromkeys(ASPECTS, float)).sample(frac=1, random_state=0)
     untidy = untidy.assign(system=untidy.system.str.upper()).rename(columns=str.title)
-    text = untidy[:50].to_csv(sep=";", decimal=",", index=False)
+    text = untidy[:50].to_csv(sep=";", decimal=",", float_format="%.1E", index=False)
     (tmp_path / "first.csv").write_text(f"Our ratings\n{text}good;70;r1;;;\n", "utf-8-sig")
     untidy[50:].to_excel(tmp_path / "second.xlsx", index=False)
     assert audit(tmp_path) == clean
@@ -122,6 +123,16 @@ def test_agreement_and_powered_means_reach_the_report(tmp_path, blank_figures):
     assert rows.human_style.count() == len(ratings)
 
 
+def test_a_language_models_ratings_are_held_against_peoples(chat_server):
+    pleased = TONES["positive"]
+    chat_server.answer = lambda request: "5" if any(w in request.prompt for w in pleased) else "1"
+    sources, systems = SOURCES[:12], {name: each[:12] for name, each in SYSTEMS.items()}
+    rubric = {"metric": "rubric=big", "base_url": chat_server.url, "rated_floor_rows": 0}
+    agreement = audit(table(12), systems, sources=sources, **rubric)["agreement"]
+    assert agreement["metrics"]["rubric"]["auc"]["value"] == pytest.approx(1)
+    assert agreement["verdict"] == "too_few_ratings"
+
+
 def test_runs_and_parts_that_no_one_rated(tmp_path, blank_figures):
     systems = {"good": [SYSTEMS["good"], SYSTEMS["poor"]], "poor": SYSTEMS["poor"]}
     sources = pd.DataFrame({"source": SOURCES, "part": ["a"] * 20 + ["b"] * 60})
@@ -179,8 +190,34 @@ def test_lis_success_rates_equal_a_hand_count():
     for name in names:
         assert results["systems"][name]["human_success"]["value"] == passed[name] / 200
     assert "ratings_left_out" in codes(results)
-    assert was_fitted_on(zip(rows.source, rows.output, strict=True))
+
+
+@needs_shared
+def test_quality_cannot_vouch_for_the_ratings_that_it_was_fitted_on(monkeypatch):
+    rows = published("li-yelp")[1].query("system == 'DeleteRetrieve_Li'")
     assert not was_fitted_on(zip(rows.source, rows.output + " indeed", strict=True))
+    perfect = (rows[ASPECTS] >= 4).all(axis=1).to_numpy(float)
+
+    def score(self, rewrites):
+        values = np.tile(perfect, (len(rewrites.runs), 1))
+        return dict.fromkeys([Quality.name, *Quality.comes_with], values)
+
+    monkeypatch.setattr(Quality, "score", score)
+    for method in ("load", "signature", "caveats"):
+        monkeypatch.setattr(Quality, method, lambda *_: ())
+    results = stylegauge.audit(
+        {"DeleteRetrieve_Li": list(rows.output)},
+        sources=list(rows.source),
+        to_file=list(rows.target_style),
+        judge=lambda texts: ["positive" if len(text) % 2 else "negative" for text in texts],
+        metric="quality",
+        ratings=rows[:150],
+        random_sample=True,
+    )
+    assert "fitted_on_ratings" in codes(results) and results["axes"] == ["human_success"]
+    assert results["agreement"]["metrics"]["quality"]["auc"]["value"] == pytest.approx(1)
+    leaned_on = [each["metric"] for each in results["ratings"]["powered"].values()]
+    assert not any("quality" in str(name) for name in [results["agreement"]["best"], *leaned_on])
 
 
 @needs_shared
