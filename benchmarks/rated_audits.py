@@ -2,7 +2,7 @@
 
 python benchmarks/rated_audits.py DATA      (docs/quality.md says what DATA holds)
 
-Their rated rows are no random sample, so the powered means show a width, and are not valid.
+The rated rows are no random sample, so the powered means show a width, and are not valid.
 """
 
 import sys
