@@ -4,6 +4,7 @@ import random
 import threading
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import closing
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _RETRIES = 6  # about 20 s of back-off
 _FIRST_RETRIES = 1  # until the server has answered once, a failure is likely the user's mistake
 _FAILURES_IN_A_ROW = 3
+_GRACE_SECONDS = 10  # after Ctrl-C, for replies that are already paid for
 _STRAGGLERS = 0.02  # this share of the requests may fail for good without stopping the job
 
 
@@ -79,21 +81,25 @@ class _Job:
         while self._waiting and self.unanswered == total and not self.is_stopped:
             self._send_next(_FIRST_RETRIES, passed_over.append)
         self._waiting.extend(passed_over)
-        count = min(concurrency, len(self._waiting))
-        # Daemons, so that Ctrl-C need not wait for a slow server.
-        workers = [threading.Thread(target=self._work, daemon=True) for _ in range(count)]
+        count, workers = min(concurrency, len(self._waiting)), list[Future[None]]()
         try:
-            for worker in workers:
-                worker.start()
-            for worker in workers:
-                worker.join()
+            for _ in range(count):
+                workers.append(Future())
+                # Daemons, so that Ctrl-C need not wait long for a slow server.
+                threading.Thread(target=self._work, args=[workers[-1]], daemon=True).start()
+            wait(workers)
         except BaseException:
             self.is_stopped = True
+            log.info(f"Waiting up to {_GRACE_SECONDS} s for the replies that are under way.")
+            wait(workers, _GRACE_SECONDS)
             raise
 
-    def _work(self) -> None:
-        while self._waiting and not self.is_stopped:
-            self._send_next(_RETRIES, lambda _: None)
+    def _work(self, finished: Future[None]) -> None:
+        try:
+            while self._waiting and not self.is_stopped:
+                self._send_next(_RETRIES, lambda _: None)
+        finally:
+            finished.set_result(None)
 
     def _send_next(self, retries: int, on_failure: Callable[[Request], None]) -> None:
         from stylegauge.inference.chat_client import NoAnswer

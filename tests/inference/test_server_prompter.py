@@ -1,6 +1,7 @@
 """Prompting a server: retries, the cache, and where the text and the key may go."""
 
 import logging
+import signal
 import subprocess
 import sys
 import threading
@@ -103,6 +104,25 @@ ServerPrompter("big", {chat_server.url!r}, 1, 60).ask([Request(str(n), 8) for n 
     assert b"Sending 12 requests" in child.communicate(timeout=120)[1]
     assert ask(chat_server.url, range(12)) == echoes(range(12))
     assert [p for p, n in Counter(chat_server.prompts).items() if n > 1] == [chat_server.prompts[7]]
+
+
+def test_ctrl_c_keeps_the_replies_under_way(chat_server):
+    def interrupt():
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    together = threading.Barrier(4, interrupt, timeout=20)
+
+    def answer(request):
+        if len(chat_server.requests) > 1:
+            together.wait()
+        return completion(echo(request), delay=0.1)
+
+    chat_server.answer, handler = answer, signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        ask(chat_server.url, range(5))
+    signal.signal(signal.SIGINT, handler)
+    chat_server.answer = echo
+    assert ask(chat_server.url, range(5)) == echoes(range(5)) and len(chat_server.requests) == 5
 
 
 def test_a_higher_token_limit_asks_again_only_for_what_was_cut_off(chat_server):
