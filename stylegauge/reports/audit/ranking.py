@@ -39,7 +39,9 @@ def ranking(results: AuditResults) -> Iterator[Paragraph]:
         if not (pair["better"] or withheld(pair))
     ]:
         sentences.append(f"The tests cannot tell {', or '.join(ties)}.")
-    if any(map(withheld, [*among.values(), *with_human])):
+    # A system without a value has no place in the order, so it casts no doubt on it.
+    placed = [pair for names, pair in among.items() if names <= values.keys()]
+    if any(map(withheld, [*placed, *with_human])):
         sentences.append("Some pairs have no verdict, so this order is in doubt.")
     ranked = ", ".join(f"{name} ({display.number(values[name])})" for name in order)
     end = "highest" if display.higher_is_better else "lowest"

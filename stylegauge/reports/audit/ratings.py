@@ -4,6 +4,7 @@ from stylegauge.metrics.human import SUCCESS
 from stylegauge.reports.audit.metrics import shown
 from stylegauge.reports.document import Block, Paragraph, Section, Table
 from stylegauge.reports.numbers import MISSING, counted, listed, number, spread, with_interval
+from stylegauge.studies.audit.floors import is_yardstick
 from stylegauge.studies.audit.ratings.results import Agreement, RatingResults
 from stylegauge.studies.audit.results import AuditResults, score_of
 
@@ -18,7 +19,7 @@ def ratings_sections(results: AuditResults) -> list[Section]:
     if "ratings" not in results:
         return []
     ratings, agreement = results["ratings"], results["agreement"]
-    blocks: list[Block] = [_who_rated(ratings), _raters_agreement(ratings)]
+    blocks: list[Block] = [_who_rated(results), _raters_agreement(ratings)]
     blocks.append(Paragraph(agreement["summary"], "Which metric to trust.", in_terminal=True))
     blocks.append(_agreement_table(results, agreement))
     if ratings["powered"]:
@@ -35,18 +36,37 @@ def _aspect(metric: str) -> str:
     return metric.removeprefix("human_")
 
 
-def _who_rated(ratings: RatingResults) -> Paragraph:
+def rated_rows(ratings: RatingResults, noun: str) -> str:
+    """How many rows of a system were rated, as a range where the systems differ."""
     fewest, most = min(ratings["rows"].values()), max(ratings["rows"].values())
-    rows = counted(most, "row") if fewest == most else f"{fewest:,} to {most:,} rows"
+    return f"{fewest:,} to " * (fewest < most) + counted(most, noun)
+
+
+def _what_was_rated(results: AuditResults) -> str:
+    kinds = [results["systems"][name]["floor"] for name in results["ratings"]["rows"]]
+    systems, humans = sum(not kind for kind in kinds), sum(map(is_yardstick, kinds))
+    floors = len(kinds) - systems - humans
+    parts = [counted(n, noun) for n, noun in ((systems, "system"), (floors, "floor")) if n]
+    return listed(parts + ["the human rewrite"] * humans)
+
+
+def _who_rated(results: AuditResults) -> Paragraph:
+    ratings = results["ratings"]
+    rows, effective = rated_rows(ratings, "row"), round(ratings["effective_raters"])
     (lowest, highest), success = ratings["scale"], ratings["success"]
     text = (
-        f"They cover {rows} of {counted(len(ratings['rows']), 'system')}, on a scale of "
+        f"They cover {rows} of {_what_was_rated(results)}, on a scale of "
         f"{lowest:g} to {highest:g}. A success has at least {success['at_least']:g} for "
         f"{listed(success['aspects'])}. Their intervals and tests cover the rated sentences"
         f"{' and the raters' * (ratings['raters'] > 1)}."
     )
-    if 1 < ratings["raters"] < _MANY_RATERS:
-        text += " So few raters may share a taste for one system, which no test can see."
+    if effective <= ratings["raters"] / 2:
+        text += (
+            " The work was shared so unevenly that the raters count as about "
+            f"{effective:,} with equal shares, which widens the intervals."
+        )
+    if ratings["raters"] > 1 and effective < _MANY_RATERS:
+        text += " With so few raters, they may share a taste for one system, which no test can see."
     if checks := ratings["checks"].values():
         answered = sum(each["answered"] for each in checks)
         passed = answered - sum(each["failed"] for each in checks)
@@ -99,6 +119,11 @@ def _agreement_table(results: AuditResults, agreement: Agreement) -> Table:
         f"{shown(results, against).label}, and needs three. The pairs are those that people told "
         "apart. A metric on which lower is better has its sign turned."
     )
+    if len({each["systems"] for each in agreement["metrics"].values()}) > 1:
+        caption += (
+            " A metric's r and pairs leave out what it cannot score, as BLEU cannot score its own "
+            "reference, so the rows do not all rest on the same systems."
+        )
     header = [
         "metric",
         "AUC",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from stylegauge.metrics.human import HUMAN_METRICS
 from stylegauge.reports.audit.findings import ALARMING, finding, tone_of, withheld
 from stylegauge.reports.audit.leaders import doubts, leaders, real_systems, without_verdict
 from stylegauge.reports.audit.metrics import shown
@@ -129,12 +130,15 @@ def _leaders(results: AuditResults) -> Iterator[str]:
             display = shown(results, axis)
             end = "highest" if display.higher_is_better else "lowest"
             axes_of.setdefault(tuple(names), []).append(f"the {end} {display.label}")
-    clauses = [
-        f"{_some(list(names))} {'has' if len(names) == 1 else 'tie for'} {listed(scores)}"
-        for names, scores in axes_of.items()
-    ]
     systems, void = real_systems(results), without_verdict(results)
     among = len(systems) - len(void) - len(_unscored(results, void))
+    # Where all would tie, the tests are silent, which does not make the systems equal.
+    clauses = [
+        f"none is shown to have {listed(scores)}"
+        if len(names) == among
+        else f"{_some(list(names))} {'has' if len(names) == 1 else 'tie for'} {listed(scores)}"
+        for names, scores in axes_of.items()
+    ]
     which = f"Of the {counted(among, 'system')}" + " with a verdict" * (among < len(systems))
     yield f"{which}, {'; '.join(clauses) or 'none can be named as the best'}."
 
@@ -149,7 +153,11 @@ def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
     ]
     tested = [p for p in pairs if p["beats_floor"] is not None and not doubts(results, p)]
     if not tested:
-        return ["No system could be tested against the floors."] * bool(pairs), None
+        rated = results["ratings"]["rows"] if "ratings" in results else {}
+        people_decide = bool(rated) and any(axis in HUMAN_METRICS for axis in results["axes"])
+        are_unrated = people_decide and not any(pair["second"] in rated for pair in pairs)
+        why = ", which no one rated" * are_unrated
+        return [f"No system could be tested against the floors{why}."] * bool(pairs), None
     names = list(dict.fromkeys(pair["first"] for pair in tested))
     floors = list(dict.fromkeys(pair["second"] for pair in tested))
     wins = {(pair["first"], pair["second"]) for pair in tested if pair["beats_floor"]}

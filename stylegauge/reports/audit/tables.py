@@ -3,11 +3,14 @@
 from typing import TYPE_CHECKING
 
 from stylegauge.core.comparison import lead
+from stylegauge.metrics.human import HUMAN_METRICS
 from stylegauge.reports.audit.findings import finding
 from stylegauge.reports.audit.metrics import main_metrics, papers_metrics, shown
+from stylegauge.reports.audit.ratings import rated_rows
 from stylegauge.reports.document import Table
 from stylegauge.reports.numbers import MISSING, number, p_value, spread
 from stylegauge.studies.audit.floors import is_yardstick
+from stylegauge.studies.audit.ratings.results import RatingResults
 from stylegauge.studies.audit.results import (
     AuditResults,
     By,
@@ -62,13 +65,28 @@ def _marks(results: AuditResults) -> dict[tuple[str, str], str]:
     return marks
 
 
+def _ratings_method(ratings: RatingResults) -> str:
+    raters = ", the raters" * (ratings["raters"] > 1)
+    return (
+        f"Human scores: mean over {rated_rows(ratings, 'rated text')} per system, with 95% "
+        f"intervals that cover those texts{raters} and the rated runs (cluster-robust errors, "
+        "Student's t)."
+    )
+
+
 def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) -> str:
     """How the scores were computed, with each metric's signature."""
     systems, settings, test = results["systems"].values(), results["settings"], results["test"]
-    parts = [
-        f"Mean over runs on {test['rows']:,} texts, with 95% intervals that cover the runs "
-        f"(Student's t) and the texts ({settings['resamples']:,} bootstrap resamples)."
-    ]
+    rated = [metric for metric in metrics if "ratings" in results and metric in HUMAN_METRICS]
+    parts = []
+    if len(rated) < len(metrics) or not rated:
+        parts.append(
+            f"{'Automatic scores: mean' if rated else 'Mean'} over runs on {test['rows']:,} texts, "
+            "with 95% intervals that cover the runs (Student's t) and the texts "
+            f"({settings['resamples']:,} bootstrap resamples)."
+        )
+    if rated:
+        parts.append(_ratings_method(results["ratings"]))
     if not all(system["run_variance_known"] for system in systems):
         parts.append("† Variance between runs unknown.")
     if settings["baseline"] and with_arrows:

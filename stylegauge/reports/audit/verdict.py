@@ -42,8 +42,9 @@ def verdict(results: AuditResults) -> list[Paragraph]:
     if single := [name for name, system in systems.items() if not system["run_variance_known"]]:
         has = "has" if len(single) == 1 else "each have"
         which = "Each system has" if len(single) == len(systems) > 1 else f"{listed(single)} {has}"
+        cover = "cover no other run" if "ratings" in results else "cover the test sentences alone"
         text = (
-            f"{which} one run, so the intervals and tests cover the test sentences alone, and "
+            f"{which} one run, so the intervals and tests {cover}, and "
             "retraining may erase a difference. Give three runs or more under one name."
         )
         paragraphs.append(Paragraph(text, "Variance between runs unknown.", "unsure"))

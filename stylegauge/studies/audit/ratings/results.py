@@ -43,6 +43,7 @@ class RatingResults(TypedDict):
     success: Success
     ratings: int
     raters: int
+    effective_raters: float  # as many with equal shares would weigh the same (Kish)
     rows: dict[str, int]  # by system
     hash: str
     alpha: dict[str, Alpha]  # by human metric

@@ -1,5 +1,7 @@
 """The `ratings` of an audit's results: who rated what, how well they agree, and powered means."""
 
+from collections import Counter
+
 import numpy as np
 
 from stylegauge.core.agreement import krippendorff_alpha
@@ -15,11 +17,13 @@ def summarise_ratings(people: People, scores: RowValues, bootstrap: Bootstrap) -
     """`scores` are those that a powered mean may lean on."""
     judgements, scale = people.judgements, people.scale
     powered = {m: powered_means(m, _samples(people, m), scores, bootstrap) for m in people.metrics}
+    shares = Counter(each.rater for each in judgements).values()
     return {
         "scale": [scale.lowest, scale.highest],
         "success": {"aspects": people.success_needs, "at_least": scale.success},
         "ratings": len(judgements),
-        "raters": len({each.rater for each in judgements}),
+        "raters": len(shares),
+        "effective_raters": len(judgements) ** 2 / sum(share**2 for share in shares),
         "rows": {
             name: len(np.unique(np.concatenate([each.rows for each in rated.values()])))
             for name, rated in people.rated.items()
