@@ -87,7 +87,7 @@ def test_the_opening_says_that_rows_were_left_out(results):
 
 
 def test_the_caption_says_how_few_texts_people_rated(results):
-    results["ratings"] = {"rows": {"best": 20, "twin": 30}, "raters": 3}
+    results["ratings"] = {"rows": {"best": 20, "twin": 30}, "raters": 3, "scale": [1, 5]}
     results["metrics"].append("human_success")
     assert "people rated 20 to 30 texts" in main_table(results, ["human_success"]).caption
     assert "people rated" not in main_table(results, ["accuracy"]).caption

@@ -1,6 +1,7 @@
 """The report of an audit."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -86,11 +87,17 @@ def _terms(results: AuditResults) -> Paragraph:
         if name in METRICS and name not in results.get("own_metrics", {})
     }
     meanings = (
-        f"{label[:1].upper()}{label[1:]}: {line[:1].lower()}{line[1:]}"
+        f"{_first_letter(label, str.upper)}: {_first_letter(line, str.lower)}"
         for label, line in lines.items()
         if line
     )
     return Paragraph(" ".join([*meanings, _YARDSTICKS]))
+
+
+def _first_letter(text: str, change: Callable[[str], str]) -> str:
+    """A name with capitals inside it, such as BLEU or chrF, keeps its spelling."""
+    is_name = any(map(str.isupper, re.split(r"[ -]", text)[0][1:]))
+    return text if is_name else change(text[:1]) + text[1:]
 
 
 def _judge(judge: JudgeResults) -> Paragraph:

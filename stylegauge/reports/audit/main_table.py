@@ -26,14 +26,18 @@ def default_columns(results: AuditResults, most: int = _MOST_COLUMNS) -> list[st
     parts_of = {name: METRICS[name].comes_with for name in built_in}
     aspects = [part for axis in axes for part in parts_of.get(axis, ())]
     aspects += [m for m in metrics if m in HUMAN_METRICS and SUCCESS in axes]
-    minor = {part for parts in parts_of.values() for part in parts} | {"honest_g_score"}
+    # An aspect comes with its whole and with itself, which tells it from the whole.
+    minor = {name for name, parts in parts_of.items() if name in parts} | {"honest_g_score"}
     minor |= {m for m in built_in if METRICS[m].is_default}
     minor |= set(HUMAN_METRICS) - {SUCCESS}
+    room = max(min(most, _MOST_COLUMNS), len(axes))
+    if len({*axes, *aspects}) > room:
+        aspects = []  # to show only some would hide the one on which a system fails
     asked = [metric for metric in metrics if metric not in minor]
     deciding = [m for pair in results["floor_comparisons"] for m in pair["decided_by"]]
     usual = ["accuracy", "reference_bleu", *deciding, "honest_accuracy", "input_bleu"]
     wanted = [m for m in dict.fromkeys([*axes, *aspects, *asked, *usual]) if m in metrics]
-    kept = wanted[: max(min(most, _MOST_COLUMNS), len(axes))]
+    kept = wanted[:room]
     order = [*axes, *aspects] if axes[0] not in usual[:2] + usual[-2:] else []
     return [m for m in dict.fromkeys([*order, *main_metrics(results), *kept]) if m in kept]
 
@@ -146,7 +150,12 @@ def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = 
         span = f"{min(rated):,} to " * (min(rated) < max(rated)) + counted(max(rated), "text")
         raters = [b.results["ratings"]["raters"] for b in boards if "ratings" in b.results]
         too = ", and those intervals cover the raters too" * (min(raters) > 1)
-        first.append(f"people rated {span} per system{too}")
+        scales = dict.fromkeys(
+            "{:g} to {:g}".format(*b.results["ratings"]["scale"])
+            for b in boards
+            if "ratings" in b.results
+        )
+        first.append(f"people rated {span} per system from {' or '.join(scales)}{too}")
     if any(metric.startswith("rubric") for _, metric, _ in displays):
         first += warned("rubric_gaps", "model-labelled scores leave out the model's gaps")
     if not all(display.higher_is_better for *_, display in displays):

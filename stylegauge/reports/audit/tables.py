@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from stylegauge.core.comparison import lead
+from stylegauge.metrics import METRICS
 from stylegauge.metrics.human import HUMAN_METRICS
 from stylegauge.reports.audit.findings import finding
 from stylegauge.reports.audit.metrics import main_metrics, papers_metrics, shown
@@ -87,6 +88,8 @@ def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) 
         )
     if rated:
         parts.append(_ratings_method(results["ratings"]))
+    if any(metric.startswith("rubric_") and metric in METRICS for metric in metrics):
+        parts.append("Model-labelled aspects run from 0, for a rating of 1, to 1, for a 5.")
     if not all(system["run_variance_known"] for system in systems):
         parts.append("† Variance between runs unknown.")
     if settings["baseline"] and with_arrows:

@@ -1,5 +1,6 @@
 """The audit's findings in full. It names what was measured, and calls no system better."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -51,11 +52,24 @@ def verdict(results: AuditResults) -> list[Paragraph]:
     return paragraphs
 
 
+def _once_for_all_runs(results: AuditResults) -> Iterator[tuple[str, str | None, str]]:
+    """Each warning's code, system and message. Runs with the same message share one."""
+    runs_of: dict[tuple[str, str | None, str], list[str]] = {}
+    for warning in results["warnings"]:
+        of_run = re.fullmatch(r"Run (\d+): (.*)", warning["message"], re.DOTALL)
+        message = of_run[2] if of_run else warning["message"]
+        runs = runs_of.setdefault((warning["code"], warning["system"], message), [])
+        runs += [of_run[1]] if of_run else []
+    for (code, system, message), runs in runs_of.items():
+        which = f"Run{'s' * (len(runs) > 1)} {listed(runs)}: " if runs else ""
+        yield code, system, which + message
+
+
 def _warnings(results: AuditResults) -> list[Paragraph]:
     concerned: dict[tuple[str, str], list[str]] = {}
-    for warning in results["warnings"]:
-        names = concerned.setdefault((warning["code"], warning["message"]), [])
-        names += [warning["system"]] if warning["system"] else []
+    for code, system, message in _once_for_all_runs(results):
+        names = concerned.setdefault((code, message), [])
+        names += [system] if system else []
     return [
         Paragraph(
             message,
