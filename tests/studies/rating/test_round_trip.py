@@ -3,10 +3,12 @@
 import csv
 
 import openpyxl
+import pandas as pd
 import pytest
 
 import stylegauge
 from tests.studies.rating.packets import (
+    SOURCES,
     SYSTEMS,
     TEST,
     careful,
@@ -90,3 +92,29 @@ def test_a_rater_who_does_not_read_is_named(out, tmp_path):
     fill_in(out, "rater-2", lambda *_: (4, 4, 4)).save(tmp_path / "bob.xlsx")
     checks = audit(tmp_path)["ratings"]["checks"]
     assert [each["failed"] for each in checks.values()] == [0, 2]
+
+
+def test_common_rows_leaves_out_the_items_of_a_row_that_it_drops(out, tmp_path):
+    for rater in RATERS:
+        fill_in(out, rater).save(tmp_path / f"{rater}.xlsx")
+    key = read_csv(out / "key.csv")
+    lost = next(int(line["row"]) for line in key if line["system"] == "bison")
+    outputs = pd.DataFrame(
+        {"system": name, "source": SOURCES[row], "output": output}
+        for name, run in SYSTEMS.items()
+        for row, output in enumerate(run)
+        if (name, row) != ("bison", lost)
+    )
+    results = stylegauge.audit(outputs, ratings=tmp_path, common_rows=True, **TEST)
+    assert results["ratings"]["rows"] == {"alpaca": 11, "bison": 11}
+    assert any("that --common-rows leaves out" in w["message"] for w in results["warnings"])
+
+
+def test_no_floor_is_blamed_for_the_items_of_a_system_that_is_left_out(tmp_path):
+    lazy = [text if row % 2 else f"{text} lazily" for row, text in enumerate(SOURCES)]
+    make_packets(tmp_path / "out", SYSTEMS | {"lazy": lazy}, raters=1)
+    fill_in(tmp_path / "out", "rater-1").save(tmp_path / "ann.xlsx")
+    renamed = {"copy": SYSTEMS["alpaca"], "bison": SYSTEMS["bison"]}  # the floor gets a suffix
+    results = stylegauge.audit(renamed, ratings=tmp_path / "ann.xlsx", **TEST)
+    assert set(results["ratings"]["rows"]) == set(renamed)
+    assert "other_outputs_rated" not in {warning["code"] for warning in results["warnings"]}

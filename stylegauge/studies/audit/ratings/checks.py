@@ -1,6 +1,6 @@
 """The warnings about an audit's ratings: what was left out, and what they cannot show."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +10,7 @@ from stylegauge.files.ratings import Line
 from stylegauge.metrics.human import SUCCESS
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.checks import warning
+from stylegauge.studies.audit.floors import is_yardstick
 from stylegauge.studies.audit.ratings.reading import People
 from stylegauge.studies.audit.results import AuditWarning
 
@@ -20,6 +21,7 @@ def rating_warnings(
     people: People, outputs: Mapping[str, Runs], axes: Sequence[str]
 ) -> Iterator[AuditWarning]:
     yield from _left_out(people)
+    yield from _changed(people, outputs)
     yield from _other_texts(people)
     yield from _raters(people)
     yield from _coverage(people, outputs, any(axis in people.metrics for axis in axes))
@@ -55,14 +57,21 @@ def _left_out(people: People) -> Iterator[AuditWarning]:
             "out, because this audit has no system of that name. To use them, give NAME=PATH."
         )
         yield warning("ratings_left_out", message)
+    of_dropped_rows = [*people.left_out.get(None, []), *people.packets.of_dropped_rows]
     for dropped, what in (
-        (people.left_out.get(None), "rows that --common-rows leaves out"),
+        (of_dropped_rows, "rows that --common-rows leaves out"),
         (people.packets.of_other_systems, "outputs that no system of this audit wrote"),
     ):
         if dropped:
             message = f"The ratings of {what} ({_from(dropped)}) are not used."
             yield warning("ratings_left_out", message)
+
+
+def _changed(people: People, systems: Collection[str]) -> Iterator[AuditWarning]:
     for name, sources in people.packets.changed.items():
+        # A floor is in no packet, even where it equals an output of a system that is left out.
+        if name not in systems and not is_yardstick(name.removesuffix(" (floor)")):
+            continue
         message = (
             f"For {sources:,} of the rated sources, its output is not the one in the packets, so "
             "it gets no ratings. Give the outputs that `stylegauge rate` was given."
