@@ -9,6 +9,7 @@ import pyarrow as pa
 from stylegauge.arguments import pairs
 from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.escaping import printable
+from stylegauge.core.found_topics import find_topics
 from stylegauge.core.intervals import RESAMPLES
 from stylegauge.core.progress import log
 from stylegauge.core.topic_confounding import against_majority, describe
@@ -22,7 +23,6 @@ from stylegauge.files.tables.table import Table, label_key, shown, unified
 from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.pooled_models import refuse_pooled_models
 from stylegauge.studies.shortcut.results import ShortcutResults
-from stylegauge.studies.shortcut.topics import find_topics
 
 RESULTS_FORMAT = 1
 _MOST_LABELS = 200
