@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from stylegauge.core.errors import UserError
+from stylegauge.files.audit_rows import floors_in
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.stacking import Layer, are_words, layers, row_keys
 from stylegauge.files.system_names import NameOfPath, expand, named_sources
@@ -24,8 +25,7 @@ def read_systems(
     given_by: dict[str, str] = {}
     for given, sources in named_sources(systems).items():
         for source in _as_runs_of_samples(sources, rows) if role == "output" else sources:
-            files = _read_matches(source, f"the list given for {given}", role, columns)
-            read = [layer for file in files for layer in layers(file, columns, rows)]
+            read = _read_layers(source, given, role, columns, rows)
             for (name, run), values in _by_system_and_run(given, read).items():
                 if given_by.setdefault(name, given) != given and not _are_paths(
                     given, given_by[name]
@@ -48,11 +48,17 @@ def _are_paths(*names: str) -> bool:
     return all(isinstance(name, NameOfPath) for name in names)
 
 
-def _read_matches(source: object, what: str, role: str, columns: Columns) -> list[Values]:
+def _read_layers(source: object, name: str, role: str, columns: Columns, rows: int) -> list[Layer]:
+    """The floors in an audit's own rows are left out, unless `name` picks one."""
     matches = expand(source) if isinstance(source, str | os.PathLike) else [source]
     if not matches:
         raise UserError(f"No file or folder matches {source}. Check the path.")
-    return [read_values(item, what, role, columns) for item in matches]
+    read = []
+    for match in matches:
+        file = read_values(match, f"the list given for {name}", role, columns)
+        floors = floors_in(match) - {name}
+        read += [layer for layer in layers(file, columns, rows) if layer.system not in floors]
+    return read
 
 
 def _as_runs_of_samples(sources: list[object], rows: int) -> Sequence[object]:

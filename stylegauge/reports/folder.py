@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stylegauge.core.errors import UserError
+from stylegauge.files.audit_rows import RESULTS, ROWS
 from stylegauge.files.folder import OutputFolder, read_manifest, record_of
 from stylegauge.files.storage import check_format, read_json, to_json
 from stylegauge.reports.documents import DOCUMENTS, REPORT, Results, to_document
 from stylegauge.reports.writing import write_report
 
-RESULTS, ROWS = "results.json", "rows.parquet"
 _NEWEST_FORMAT = 1
 _Written = TypeVar("_Written", bound=Results)
 

@@ -126,8 +126,8 @@ class Rubric(Metric):
                 "rubric_gaps",
                 f"{self.model_name} left a gap in its ratings of {gaps:,} of {len(asked):,} "
                 f"outputs. Its answers: {causes}. The scores leave gaps out, and a run that is "
-                f"mostly gaps has none. With them, {self.label} could be anywhere from "
-                f"{least:.1%} to {most:.1%}.",
+                f"mostly gaps has none. Over all {len(asked):,} outputs, whatever the missing "
+                f"ratings were, {self.label} would be from {least:.1%} to {most:.1%}.",
             )
 
     def _items(self, run: Sequence[str]) -> list[Item | None]:

@@ -46,7 +46,8 @@ def verdict(results: AuditResults) -> list[Paragraph]:
         cover = "cover no other run" if "ratings" in results else "cover the test sentences alone"
         text = (
             f"{which} one run, so the intervals and tests {cover}, and "
-            "retraining may erase a difference. Give three runs or more under one name."
+            "retraining or sampling again may erase a difference. Give three runs or more under "
+            "one name."
         )
         paragraphs.append(Paragraph(text, "Variance between runs unknown.", "unsure"))
     return paragraphs

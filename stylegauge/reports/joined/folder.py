@@ -5,10 +5,11 @@ from pathlib import Path
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.version import versions
+from stylegauge.files.audit_rows import RESULTS
 from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import to_json
 from stylegauge.reports.documents import REPORT, to_document
-from stylegauge.reports.folder import RESULTS, complete, finished_results
+from stylegauge.reports.folder import complete, finished_results
 from stylegauge.reports.joined.results import JoinedResults
 from stylegauge.reports.writing import write_report
 from stylegauge.studies.audit.results import AuditResults

@@ -38,7 +38,10 @@ def summary(results: RateResults, out: Path) -> str:
 def _power(results: RateResults) -> str:
     success, rating = results["detectable"]["success"], results["detectable"]["rating"]
     has_few_runs = any(1 < runs < _ENOUGH_RUNS for runs in results["systems"].values())
-    on_runs = " The test covers retraining too, so more runs would also help." * has_few_runs
+    on_runs = (
+        " The test covers the variance between runs too, so more runs would also help."
+        * has_few_runs
+    )
     if success is None or rating is None:
         return (
             f"This sample is unlikely to tell the systems apart. Give a larger --sample.{on_runs}"

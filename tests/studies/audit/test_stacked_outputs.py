@@ -135,3 +135,10 @@ def test_common_rows_are_scored_alone(reviews, tmp_path, blank_figures):
     assert "Only the 25 of 80 test rows" in (tmp_path / "out/report.html").read_text("utf-8")
     table = pd.read_parquet(tmp_path / "out/rows.parquet")
     assert list(table[table.system == "part"].row) == kept
+
+
+def test_the_floors_in_an_audits_own_rows_are_no_systems(tmp_path):
+    stylegauge.audit(long_table(), sources=SOURCES, out=tmp_path)
+    assert "copy" in set(pd.read_parquet(tmp_path / "rows.parquet")["system"])
+    assert read_outputs(tmp_path / "rows.parquet", TASK, {}) == RUNS
+    assert read_outputs({"copy": tmp_path / "rows.parquet"}, TASK, {}) == {"copy": [SOURCES]}

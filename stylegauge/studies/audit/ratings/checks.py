@@ -131,7 +131,7 @@ def _coverage(people: People, outputs: Mapping[str, Runs], decide: bool) -> Iter
             message = f"With under {_FEW_SOURCES} rated rows, its ratings' intervals are rough."
             yield warning("few_ratings", message, name)
         if len(runs) > 1 == len(set(np.concatenate([each.runs for each in ratings]))):
-            message = "Only one of its runs was rated, so its ratings do not cover retraining."
+            message = "Only one of its runs was rated, so its ratings cover no other run."
             yield warning("one_run_rated", message, name)
     chosen = [name for name in rows if name not in people.randomly_sampled]
     for first, second in combinations(chosen, 2):
