@@ -7,14 +7,15 @@ from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, tr
 PAD, UNKNOWN = "[PAD]", "[UNK]"
 # Scripts written without spaces are cut into characters.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_TOKEN = rf"[^\W{_UNSPACED}]+|\S"
+WORD_TOKEN = rf"[^\W{_UNSPACED}]+|\S"
+CHARACTER_TOKEN = r"[\s\S]"
 # Cuts "don't" as the Yelp corpus does, so that ordinary text gives the tokens that were trained on.
 CLITIC_TOKEN = (
     rf"\w+(?=n't\b)|n't\b|'(?:s|m|d|re|ve|ll)\b|\.\.\.|``|''|[^\W{_UNSPACED}]+(?:-\w+)*|\S"
 )
 
 
-def word_tokenizer(words: Sequence[str], lowercase: bool, token: str = _TOKEN) -> Tokenizer:
+def word_tokenizer(words: Sequence[str], lowercase: bool, token: str = WORD_TOKEN) -> Tokenizer:
     """Ids 0 and 1 are padding and the unknown word; `words` follow in order."""
     vocabulary = {word: index for index, word in enumerate([PAD, UNKNOWN, *words])}
     tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token=UNKNOWN))
@@ -27,7 +28,7 @@ def word_tokenizer(words: Sequence[str], lowercase: bool, token: str = _TOKEN) -
 
 
 def find_words(
-    texts: Sequence[str], lowercase: bool, most: int, token: str = _TOKEN, least: int = 1
+    texts: Sequence[str], lowercase: bool, most: int, token: str = WORD_TOKEN, least: int = 1
 ) -> list[str]:
     """The `most` commonest words that occur `least` times, in alphabetical order."""
     tokenizer = word_tokenizer([], lowercase, token)

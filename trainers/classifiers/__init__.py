@@ -9,6 +9,10 @@ CLASSIFIERS = Kinds[type[Learner]](
     {
         "ngram": "ngram:NgramLearner",
         "robust": "robust:RobustLearner",
+        "adjusted": "adjusted:AdjustedLearner",
+        "characters": "characters:CharactersLearner",
+        "masked": "masked:MaskedLearner",
     },
 )
 REMEDY = "robust"  # what `overlap` tries where a model takes the shortcut
+REMEDIES = ("adjusted", "robust", "masked", "characters")  # what advice tries, in this order

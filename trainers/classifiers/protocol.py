@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
 
 from stylegauge.core.errors import UserError
 from stylegauge.trainers.settings import AnySettings, NoSettings, result_settings
@@ -23,6 +23,14 @@ class Classifier(Protocol):
 
     def save(self, folder: Path) -> None:
         """Write the model's files into an empty folder."""
+
+
+@runtime_checkable
+class ScoringClassifier(Classifier, Protocol):
+    """A classifier that can say how sure it is."""
+
+    def logits(self, texts: Sequence[str]) -> "ndarray":
+        """As [text, style]. The highest is the prediction, and their softmax its probabilities."""
 
 
 class NeuralClassifier(Classifier, Protocol):
@@ -59,6 +67,7 @@ class Learner:
     Settings: ClassVar[type[AnySettings]] = NoSettings
     uses_seed = True  # if not, a study trains it once for all seeds
     is_quick = False  # if so, a new training replaces a saved model without --overwrite
+    needs_topics = False  # if so, `fit` reads the train split's `topic` column
     has_representation = False  # if so, `fit` gives a `NeuralClassifier`
     usage = ""  # Python that uses the model at "PATH_OR_ID" without stylegauge, for its card
     pretrained: str | None = None  # the model that it starts from

@@ -17,11 +17,11 @@ from stylegauge.builders.loading import Split
 from stylegauge.core.bleu import numbered
 from stylegauge.core.errors import UserError
 from stylegauge.trainers.classifiers.ngram import NgramSettings
-from stylegauge.trainers.words import PAD, UNKNOWN, find_words, word_tokenizer
+from stylegauge.trainers.words import PAD, UNKNOWN, WORD_TOKEN, find_words, word_tokenizer
 
 # As in models/ngram.py, which would bring torch into studies that have no use for it.
 KEY_BASE = 1 << 21
-_BATCH = 2000
+_BATCH, _UNKNOWN_ID = 2000, 1
 _ARRAYS = ("keys", "idf", "weight", "bias")
 
 
@@ -49,13 +49,18 @@ class NgramCounts:
     """
 
     def __init__(
-        self, texts: Iterable[str], settings: NgramSettings, words: list[str] | None = None
+        self,
+        texts: Iterable[str],
+        settings: NgramSettings,
+        words: list[str] | None = None,
+        token: str = WORD_TOKEN,
     ) -> None:
-        self.settings = settings
+        """`token` is the pattern of a word. All that are not among `words` count as one word."""
+        self.settings, self.token = settings, token
         self._row = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         distinct = list(self._row)
-        self.words = words or find_words(distinct, settings.lowercase, KEY_BASE - 2)
-        self._tokenizer = word_tokenizer(self.words, settings.lowercase)
+        self.words = words or find_words(distinct, settings.lowercase, KEY_BASE - 2, token)
+        self._tokenizer = word_tokenizer(self.words, settings.lowercase, token)
         self.keys, self._counts = self._count(distinct)
 
     def _count(self, texts: Sequence[str]) -> tuple[np.ndarray, sparse.csr_array]:
@@ -88,6 +93,11 @@ class NgramCounts:
         kept = texts_with >= np.where(self.keys < KEY_BASE, least_for_words, least)
         return self.keys[kept], texts_with[kept]
 
+    def with_idf(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The keys of the n-grams that enough texts hold, and their inverse document frequency."""
+        keys, texts_with = self.common(texts, self.settings.min_texts)
+        return keys, np.log((1 + len(texts)) / (1 + texts_with)) + 1
+
 
 def per_style(fitted: Any) -> tuple[np.ndarray, np.ndarray]:
     """A linear model's weights and biases. For two styles, scikit-learn has only the second's."""
@@ -113,8 +123,7 @@ class NgramClassifier:
     def fit(cls, counts: NgramCounts, train: Split, validation: Split | None) -> "NgramClassifier":
         train.check_trainable()
         settings = counts.settings
-        keys, texts_with = counts.common(train.texts, settings.min_texts)
-        idf = np.log((1 + len(train.texts)) / (1 + texts_with)) + 1
+        keys, idf = counts.with_idf(train.texts)
         # The problem is convex, so the solver's own seed only fixes the last decimal places.
         svm = LinearSVC(C=settings.svm_c, dual=True, max_iter=10_000, random_state=0)
         svm.fit(tf_idf(counts.of(train.texts, keys), idf), train.labels)
@@ -177,7 +186,7 @@ class NgramClassifier:
         }
         model.load_state_dict({name: torch.tensor(value) for name, value in state.items()})
         tokenizer = PreTrainedTokenizerFast(
-            tokenizer_object=word_tokenizer(words, settings.lowercase),
+            tokenizer_object=word_tokenizer(words, settings.lowercase, self.counts.token),
             pad_token=PAD,
             unk_token=UNKNOWN,
             split_special_tokens=True,
@@ -187,8 +196,9 @@ class NgramClassifier:
 
     def _used_vocabulary(self) -> tuple[list[str], np.ndarray]:
         """Only this model's words, and its keys renumbered to match. They stay sorted."""
-        ids = self.keys[self.keys < KEY_BASE]
+        ids = self.keys[(self.keys > _UNKNOWN_ID) & (self.keys < KEY_BASE)]
         renumbered = np.zeros(len(self.counts.words) + 2, np.int64)
+        renumbered[_UNKNOWN_ID] = _UNKNOWN_ID
         renumbered[ids] = np.arange(len(ids)) + 2
         places = [KEY_BASE**power for power in range(self.counts.settings.ngram_size)]
         keys = np.sum([renumbered[self.keys // p % KEY_BASE] * p for p in places], axis=0)

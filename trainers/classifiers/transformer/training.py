@@ -71,8 +71,11 @@ class TransformerClassifier:
             raise UserError("The model's outputs turned NaN. Lower --learning-rate.")
         return result
 
+    def logits(self, texts: Sequence[str]) -> np.ndarray:
+        return self._run(texts, lambda output: output.logits)
+
     def predict(self, texts: Sequence[str]) -> np.ndarray:
-        return self._run(texts, lambda output: output.logits).argmax(axis=1)
+        return self.logits(texts).argmax(axis=1)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """h, as [text, 256]."""

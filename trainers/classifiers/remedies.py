@@ -1,0 +1,36 @@
+"""Trying the quick classifiers that may take less of a shortcut, so that advice is measured."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from stylegauge.builders.loading import Split
+from stylegauge.core.errors import UserError
+from stylegauge.core.progress import log
+from stylegauge.trainers.classifiers import CLASSIFIERS, REMEDIES
+from stylegauge.trainers.classifiers.choice import choose_learner
+from stylegauge.trainers.classifiers.protocol import Training
+
+
+def try_remedies(
+    train: Split, texts: Sequence[str], without: Collection[str] = ()
+) -> dict[str, np.ndarray]:
+    """Fit each remedy that applies on `train`, with its default settings, and predict `texts`.
+
+    The labels index `train.styles`, and the names are in the order of `REMEDIES`. Left out are
+    those in `without`, those that need topics where `train` has none, and any that refuses the data.
+    """
+    predictions = {}
+    for name in REMEDIES:
+        if name in without or (CLASSIFIERS[name].needs_topics and "topic" not in train.columns):
+            continue
+        # A quick learner writes neither a checkpoint nor logs.
+        training = Training(name, train, None, 0, Path(), Path())
+        try:
+            classifier = choose_learner(name, "cpu", {}, trust_remote_code=False).fit(training)
+        except UserError as error:
+            log.info(f"{name} was not tried. {error}")
+        else:
+            predictions[name] = np.asarray(classifier.predict(texts))
+    return predictions
