@@ -98,6 +98,8 @@ class Dataset:
     def choose_config(self, config: str | None) -> str:
         if config is None and len(self.configs) == 1:
             return self.configs[0]
+        if config is None and "topics" in self.manifest:
+            return "labelled"  # the user's own splits
         if config is None or config not in self.configs:
             problem = f"has no config {config!r}" if config else "has several configs"
             raise UserError(f"{self.name} {problem}. Choose from: {', '.join(self.configs)}.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stylegauge.arguments import Alphas, Names, PathLike, PathOrRows, listed
-from stylegauge.core.errors import UserError
+from stylegauge.core.errors import UserError, whole_number
 from stylegauge.options import option, switch
 
 if TYPE_CHECKING:
@@ -113,10 +113,27 @@ class ParallelOptions(GridOptions, _ColumnOptions, _Out, _Path):
 
 
 @dataclass(kw_only=True)
-class LabelledOptions(CardOptions, _ColumnOptions, _Out, _Path):
+class LabelledOptions(GridOptions, _ColumnOptions, _Out, _Path):
     """The options of `build labelled`."""
 
-    seed: int = option("N", "For the split.", 0)
+    topic: str | None = option("COLUMN", "The topic of each row: adds α configs and cross_topic.")
+    find_topics: bool = switch("The same with no such column: cluster the texts into topics.")
+    topics: int | None = option("N", "How many topics to find. [default: 8]")
+    k: int | Iterable[int] | None = option(
+        "K", "A number of labels; repeat it. [default: 2 to 5, and all]", repeats=True
+    )
+    order: str = option(_ORDER[0], "shuffled mixes the topics up, as a control.", "subject")
+    seed: int = option("N", "For the split, the found topics and the rows of each α.", 0)
+
+    def __post_init__(self) -> None:
+        if self.topic and (self.find_topics or self.topics is not None or self.embedding_model):
+            raise UserError(
+                "Give either --topic, or --find-topics, --topics or --embedding-model to find them."
+            )
+        super().__post_init__()
+        asked = (self.find_topics, self.topics is not None, self.embed, self.order != "subject")
+        self.has_topics = any((self.topic, *asked, self.grid.ks, self.alpha is not None))
+        self.topics = 8 if self.topics is None else whole_number("--topics", self.topics, least=2)
 
 
 @dataclass(kw_only=True)

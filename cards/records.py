@@ -46,6 +46,25 @@ class SplitOrigin(TypedDict):
     leaked: int
 
 
+class TopicGridRecord(TypedDict):
+    """The α configs of one k: each label's home topics, and the range that α can take."""
+
+    homes: dict[str, list[str]]
+    lowest_alpha: float
+    highest_alpha: float
+    training_alpha: NotRequired[float]  # of these labels in the user's own train split
+
+
+class TopicsRecord(TypedDict):
+    """The topics of a labelled corpus. `column` is None where they were found by clustering."""
+
+    column: str | None
+    count: int
+    grids: dict[str, TopicGridRecord]  # by k
+    held_out: list[str]  # by `cross_topic`
+    notes: list[str]  # what could not be built, and why
+
+
 class DatasetRecord(TypedDict):
     """What a builder says of its dataset."""
 
@@ -63,6 +82,7 @@ class DatasetRecord(TypedDict):
     shortcut: NotRequired[dict[str, ShortcutStrength | None]]  # by k
     splits: NotRequired[SplitOrigin]
     use_of_texts: NotRequired[str]
+    topics: NotRequired[TopicsRecord]
 
 
 class ConfigRecord(TypedDict):

@@ -54,10 +54,13 @@ def build_parallel(options: ParallelOptions) -> DatasetManifest:
 
 @takes(LabelledOptions)
 def build_labelled(options: LabelledOptions) -> DatasetManifest:
-    """Build a dataset of text and label, from what `build_parallel` reads. Returns the manifest."""
+    """Build a dataset of text and label, from what `build_parallel` reads. Returns the manifest.
+
+    With `topic` or `find_topics`, it also has the α configs for `overlap`, and `cross_topic`.
+    """
     from stylegauge.builders.corpora.custom import labelled
 
-    return labelled.build_labelled(options, options.columns(), expanded(options.out))
+    return labelled.build_labelled(options, options.columns(options.topic), expanded(options.out))
 
 
 @cache

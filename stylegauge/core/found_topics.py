@@ -1,7 +1,7 @@
 """Topics for texts that come with none: clusters of their content words. No label is used."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -31,8 +31,17 @@ class FoundTopics:
     alternatives: list[np.ndarray]  # each numbers the texts' topics from 0
 
 
-def find_topics(texts: Sequence[str], count: int | None, seed: int) -> FoundTopics:
-    """`count` is the number of named topics. The alternatives do not depend on it."""
+def find_topics(
+    texts: Sequence[str],
+    count: int | None,
+    seed: int,
+    embed: Callable[[Sequence[str]], np.ndarray] | None = None,
+    is_alone: bool = False,
+) -> FoundTopics:
+    """`count` is the number of named topics. The alternatives do not depend on it.
+
+    `embed` gives vectors to cluster in place of the words. `is_alone` leaves the alternatives out.
+    """
     from sklearn.cluster import KMeans
     from sklearn.decomposition import TruncatedSVD
     from sklearn.preprocessing import normalize
@@ -40,6 +49,7 @@ def find_topics(texts: Sequence[str], count: int | None, seed: int) -> FoundTopi
     distinct = sorted(set(texts))  # so that the rows' order changes nothing
     usual = int(np.clip(len(distinct) // ROWS_PER_TOPIC, 2, MOST_TOPICS))
     counts = [count or usual, *(max(round(usual * size), 2) for size in _SIZES)]
+    counts = counts[:1] if is_alone else counts
     countdown = Countdown(len(counts)) if len(distinct) >= _TEXTS_FOR_PROGRESS else None
     weights, vocabulary = _content_words(distinct, counts[0])
     generator = np.random.default_rng(seed)
@@ -48,7 +58,9 @@ def find_topics(texts: Sequence[str], count: int | None, seed: int) -> FoundTopi
     clusterings: list[np.ndarray] = []
     with warnings.catch_warnings(action="ignore"):  # of fewer clusters than were asked for
         for place, (clusters, start) in enumerate(zip(counts, starts, strict=True)):
-            if place % 4 == 0:  # the axes are random too, but cost more than the clusters
+            if embed and not place:
+                vectors = normalize(embed(distinct))
+            elif not embed and place % 4 == 0:  # the axes are random too, but cost more
                 axes = TruncatedSVD(min(_DIMENSIONS, min(weights.shape) - 1), random_state=start)
                 vectors = normalize(axes.fit(weights[fitted]).transform(weights))
             means = KMeans(clusters, n_init=1 if place else 4, random_state=start)

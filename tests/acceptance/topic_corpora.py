@@ -37,10 +37,10 @@ def bible(translations=("ASV", "DBY"), books=_BOOKS, verses=3):
     for name in translations:
         with gzip.open(SHARED / f"data/bible/verses/{name}.txt.gz", "rt", encoding="utf-8") as file:
             for line in file:
-                book, place, text = line.rstrip("\n").split(" ", 2)
+                book, place, *text = line.split()
                 chapter, verse = place.split(":")
                 if book in books:
-                    passages[book, chapter, (int(verse) - 1) // verses][name].append(text)
+                    passages[book, chapter, (int(verse) - 1) // verses][name] += text
     whole = {key: texts for key, texts in passages.items() if len(texts) == len(translations)}
     drawn = np.random.default_rng(0).choice(translations, len(whole)).tolist()
     # Brackets, pilcrows and the apostrophe's glyph would give the translation away.

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from datasets import ClassLabel, Features, Value
 
-from stylegauge.builders.corpora.custom.corpus import ColumnChoices
+from stylegauge.builders.corpora.custom.by_topic import configs_by_topic
+from stylegauge.builders.corpora.custom.corpus import ColumnChoices, Content, UserCorpus
 from stylegauge.builders.corpora.custom.sources import read_corpus
 from stylegauge.builders.corpora.custom.splitting import split_contents, with_distinct_ids
 from stylegauge.builders.options import LabelledOptions
@@ -12,14 +13,14 @@ from stylegauge.builders.screening import screen_labelled
 from stylegauge.builders.writer import Config, dataset_folder, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord
-from stylegauge.core.errors import UserError, whole_number
+from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 
 _CARD = DatasetCard("Text labelled by style", "labelled.md")
 
 
 def build_labelled(options: LabelledOptions, columns: ColumnChoices, out: Path) -> DatasetManifest:
-    seed = whole_number("--seed", options.seed)
+    seed = options.grid.seed
     with dataset_folder(out) as folder:
         corpus = read_corpus(options.path, options.config, columns, is_parallel=False)
         contents = with_distinct_ids([content for content in corpus.contents if any(content.texts)])
@@ -43,17 +44,6 @@ def build_labelled(options: LabelledOptions, columns: ColumnChoices, out: Path) 
                 f"{len(contents)} rows are too few, or too much alike, to split. Give at least 10 "
                 f"different ones."
             )
-        rows = {
-            name: [
-                (text, label, c.id, *c.kept)
-                for c in members
-                for label, some in enumerate(c.texts)
-                for text in some
-            ]
-            for name, members in splits.items()
-        }
-        features = {"text": Value("string"), "label": ClassLabel(names=list(corpus.styles))}
-        features |= dict.fromkeys(["chunk_id", *corpus.kept], Value("string"))
         record: DatasetRecord = {
             "corpus": "labelled",
             "license": options.license,
@@ -65,4 +55,25 @@ def build_labelled(options: LabelledOptions, columns: ColumnChoices, out: Path) 
             "sources": corpus.sources,
             "screening": screen_labelled(texts),
         }
-        return write_dataset(folder, [Config("labelled", Features(features), rows)], record, _CARD)
+        if options.has_topics:
+            options.grid.for_styles(corpus.styles)  # refuses a --k that is too large
+            configs, record["topics"] = configs_by_topic(corpus, splits, options)
+            record["settings"] = options.recorded | {"topic": record["topics"]["column"]}
+        else:
+            configs = [_config(corpus, splits)]
+        return write_dataset(folder, configs, record, _CARD)
+
+
+def _config(corpus: UserCorpus, splits: dict[str, list[Content]]) -> Config:
+    rows = {
+        name: [
+            (text, label, content.id, *content.kept)
+            for content in members
+            for label, texts in enumerate(content.texts)
+            for text in texts
+        ]
+        for name, members in splits.items()
+    }
+    features = {"text": Value("string"), "label": ClassLabel(names=list(corpus.styles))}
+    features |= dict.fromkeys(["chunk_id", *corpus.kept], Value("string"))
+    return Config("labelled", Features(features), rows)

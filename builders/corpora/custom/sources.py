@@ -101,11 +101,8 @@ def _files(path: Path) -> list[File]:
 
 
 def _dataset_parts(dataset: Dataset, config: str | None, is_parallel: bool) -> list[Part]:
-    usual = [
-        name
-        for name in ("default", "aligned" if is_parallel else "transfer")
-        if name in dataset.configs
-    ]
+    ours = ["aligned"] if is_parallel else ["transfer", "labelled"]
+    usual = [name for name in ("default", *ours) if name in dataset.configs]
     config = dataset.choose_config(config or next(iter(usual), None))
     return _named_parts(
         {split: dataset.table(config, split) for split in dataset.splits(config)},
