@@ -15,7 +15,7 @@ from stylegauge.trainers.app import new_app
 _COMMANDS = {
     "build": "Build a dataset.",
     "overlap": "Has a classifier learned style, or content?",
-    "shortcut": "Did your classifier learn the topic? From its predictions, with no retraining.",
+    "shortcut": "Did your classifier learn the topic? By which words, and what helps?",
     "audit": "Is a style transfer system better, or is it noise or gaming?",
     "rate": "Write blind packets of outputs for people to rate.",
     "retrain": "Train the transfer architectures several times each, and audit all runs.",

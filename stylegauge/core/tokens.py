@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from functools import cache
 from itertools import chain, groupby
 
@@ -31,6 +32,22 @@ def cased_words(text: str) -> list[str]:
 def words(text: str) -> list[str]:
     """The words in lower case, and the same however their accents are encoded."""
     return cased_words(unicodedata.normalize("NFC", text.lower()))
+
+
+def word_spans(text: str, chosen: Container[str]) -> list[tuple[int, int]]:
+    """Where the `chosen` words, which are written as `words` gives them, stand in the text."""
+    matches = (_ASCII_WORD if text.isascii() else _word()).finditer(text)
+    return [m.span() for m in matches if unicodedata.normalize("NFC", m[0].lower()) in chosen]
+
+
+def without_words(text: str, chosen: Container[str]) -> str:
+    """The text with the `chosen` words deleted, each with a space beside it."""
+    pieces, start = [], 0
+    for begin, end in word_spans(text, chosen):
+        has_space_after = text[end : end + 1] == " " and not text[begin - 1 : begin].strip()
+        pieces.append(text[start:begin] if has_space_after else text[start:begin].removesuffix(" "))
+        start = end + has_space_after
+    return "".join([*pieces, text[start:]])
 
 
 def wording(text: str) -> str:

@@ -47,7 +47,9 @@ def describe(rows: Rows, seed: int) -> Description:
         return clustered_share(rows.correct[chosen], groups[chosen]) if chosen.any() else None
 
     shuffled = [
-        _overlap(cross_table(rows.topics, generator.permutation(rows.labels), *rows.counts.shape))
+        topic_overlap(
+            cross_table(rows.topics, generator.permutation(rows.labels), *rows.counts.shape)
+        )
         for _ in range(_SHUFFLES)
     ]
     low, high = np.quantile(shuffled, [0.025, 0.975]).tolist()
@@ -122,7 +124,7 @@ def guessed_from(
     return hits / repeats
 
 
-def _overlap(counts: np.ndarray) -> float:
+def topic_overlap(counts: np.ndarray) -> float:
     """α = H(label | topic) / H(label)."""
     conditional = special.entr(counts).sum() - special.entr(counts.sum(axis=1)).sum()
     marginal = special.entr(counts.sum(axis=0)).sum() - special.entr(counts.sum())
@@ -133,9 +135,9 @@ def _resampled_overlap(rows: Rows, seed: int) -> Estimate:
     items, shape = int(rows.groups.max()) + 1, rows.counts.shape
     cells = rows.topics * shape[1] + rows.labels
     draws = [
-        _overlap(np.bincount(cells, weights[rows.groups], rows.counts.size).reshape(shape))
+        topic_overlap(np.bincount(cells, weights[rows.groups], rows.counts.size).reshape(shape))
         for block in resample_weights(items, seed)
         for weights in block
     ]
     variance, freedom = item_variance(np.array(draws), items)
-    return interval(_overlap(rows.counts), np.sqrt(variance), freedom, (0.0, 1.0))
+    return interval(topic_overlap(rows.counts), np.sqrt(variance), freedom, (0.0, 1.0))

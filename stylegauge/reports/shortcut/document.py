@@ -7,7 +7,11 @@ from stylegauge.core.topic_pull import MIN_ROWS
 from stylegauge.reports.document import Block, Document, Figure, Paragraph, Section, Table
 from stylegauge.reports.numbers import counted, number, spread, with_interval
 from stylegauge.reports.provenance import provenance_table
+from stylegauge.reports.shortcut.remedies import remedy_blocks
+from stylegauge.reports.shortcut.topics import detector_blocks
 from stylegauge.reports.shortcut.verdict import shortcut_verdict
+from stylegauge.reports.shortcut.words import words_blocks
+from stylegauge.studies.shortcut.coding import shareable_names
 from stylegauge.studies.shortcut.results import ShortcutResults
 
 if TYPE_CHECKING:
@@ -78,7 +82,13 @@ def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Docu
         _measures_table(results),
         _figure(results),
     ]
+    further = {
+        "Scores by topic": detector_blocks(results),
+        "Words": words_blocks(results, rows),
+        "Remedies": remedy_blocks(results),
+    }
     sections = [Section("Results", scores)]
+    sections += [Section(title, blocks) for title, blocks in further.items() if blocks]
     if rows is not None:
         is_pulled = results.get("reason") in ("pull", "one_way")
         strongest = _strongest_pull(rows) if is_pulled else []
@@ -171,6 +181,13 @@ def _topics_table(rows: "pa.Table") -> Table:
     for topic, label, prediction, is_correct in zip(*columns, strict=True):
         topics.setdefault(topic, []).append((label, prediction, is_correct))
     records: list[_TopicRecord] = []
+    short = shareable_names(topics)
+
+    def titled(topic: str) -> str:
+        """With the number that stands for it elsewhere, unless it begins with that."""
+        is_plain = short[topic] == topic or topic.startswith(f"{short[topic][1:]}: ")
+        return topic[:80] if is_plain else f"{short[topic]} {topic[:80]}"
+
     for topic, members in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
         labels, predictions, correct = zip(*members, strict=True)
         (label, count), *others = Counter(labels).most_common(2)
@@ -194,7 +211,7 @@ def _topics_table(rows: "pa.Table") -> Table:
         ["topic", "majority", "rows", *(f"{name} (%)" for name in shares)],
         [
             [
-                r["topic"][:80],
+                titled(r["topic"]),
                 r["majority"] or "(none)",
                 f"{r['rows']:,}",
                 *(number(r[s], 100) for s in ("labelled", "predicted", "accuracy")),

@@ -7,6 +7,9 @@ from stylegauge.core.intervals import Estimate
 from stylegauge.core.topic_reliance import Reason, Verdict, shows_reliance, upper_limit
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import with_interval
+from stylegauge.reports.shortcut.remedies import remedy_verdict
+from stylegauge.reports.shortcut.topics import topics_verdict
+from stylegauge.reports.shortcut.words import words_verdict
 from stylegauge.studies.shortcut.results import ShortcutResults
 
 _LIMIT = f"{RULED_OUT_DROP:.0%}"
@@ -58,12 +61,15 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
     )
     evidence = _evidence if "reason" in results else _first_evidence
     detail = _ADVICE.get(reason) or evidence(results, reason)
+    if reason == "tied" and (results["settings"].get("config") or "").startswith("alpha"):
+        detail += " Or test on a config with a higher α, which --test-config names."
     tone = {"shortcut": "bad", "no_shortcut": "good"}.get(results["verdict"], "unsure")
     lead = _LEADS[reason]
     pull = results["pull"]
     if results.get("reason") == "pull" and pull and pull["value"] < _LARGE_PULL:
         lead, tone = "The predictions partly follow the topic.", "unsure"
     paragraphs = [Paragraph(f"{detail} {scores}", lead, tone)]
+    paragraphs += [*topics_verdict(results), *words_verdict(results), *remedy_verdict(results)]
     if not results["settings"]["topic"]:
         paragraphs.append(Paragraph(_found_topics(results.get("clusterings"))))
     return paragraphs

@@ -2,8 +2,11 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from stylegauge.core.intervals import Estimate
 from stylegauge.core.topic_confounding import Description
+from stylegauge.core.topic_errors import TopicErrors
 from stylegauge.core.topic_reliance import Finding
+from stylegauge.core.topic_scores import Detection
 
 
 class ShortcutSettings(TypedDict):
@@ -13,6 +16,10 @@ class ShortcutSettings(TypedDict):
     id: str | None
     seed: int
     resamples: int
+    model: NotRequired[str | None]
+    config: NotRequired[str | None]
+    test_config: NotRequired[str | None]
+    score: NotRequired[str | None]
 
 
 class ShortcutData(TypedDict):
@@ -22,8 +29,91 @@ class ShortcutData(TypedDict):
     hash: str
 
 
+class WorstTopic(TypedDict):
+    """The topic with the lowest accuracy, and the label with the lowest accuracy in it."""
+
+    topic: str
+    rows: int
+    accuracy: Estimate
+    label: str
+    label_rows: int
+    label_accuracy: Estimate
+
+
+class TrainingRows(TypedDict):
+    """`errors` is None where training tied none of the held-out topics to a label."""
+
+    rows: int
+    alpha: float
+    shared_topics: int
+    errors: TopicErrors | None
+
+
+class TopicDetection(Detection):
+    """A detector's measures in one topic."""
+
+    topic: str
+
+
+class DetectorResults(TypedDict):
+    """A row is flagged as `positive` where its score is above `threshold`, in every topic."""
+
+    positive: str
+    threshold: float
+    overall: Detection
+    by_topic: list[TopicDetection]
+
+
+class Outcome(TypedDict):
+    """How a set of predictions does on the held-out rows."""
+
+    pull: Estimate | None
+    accuracy: Estimate
+    balanced_accuracy: Estimate
+
+
+class ShortcutWord(TypedDict):
+    """`in_topic` and `elsewhere` are the shares of other labels' texts that hold the word.
+
+    `push` is how much it raises the probability of the labels that its topic draws.
+    """
+
+    word: str
+    topic: str
+    label: str
+    in_topic: float
+    elsewhere: float
+    push: float
+
+
+class ShortcutWords(TypedDict):
+    """`masked` is the model's outcome with the `named` words deleted from the held-out texts."""
+
+    status: Literal["searched", "no_sign", "no_model", "skipped"]
+    named: list[ShortcutWord]
+    screened: int
+    calls: int
+    masked: Outcome | None
+
+
+class Remedy(Outcome):
+    """`gain` is in balanced accuracy, over the tested model, and `p` allows for trying several."""
+
+    gain: Estimate
+    p: float
+    helps: bool
+
+
+class Remedies(TypedDict):
+    """The classifiers that were trained on the user's rows, and the best of those that help."""
+
+    status: Literal["tried", "no_sign", "no_training_texts", "none_applies", "skipped"]
+    tried: dict[str, Remedy]
+    recommended: str | None
+
+
 class ShortcutResults(Description, Finding):
-    """What `stylegauge.shortcut` returns."""
+    """What `stylegauge.shortcut` returns. The first release's results lack the optional keys."""
 
     kind: Literal["shortcut"]
     format: int
@@ -31,4 +121,10 @@ class ShortcutResults(Description, Finding):
     settings: ShortcutSettings
     data: ShortcutData
     topics: int
-    clusterings: NotRequired[int]  # the first release's results lack it
+    clusterings: NotRequired[int]
+    balanced_accuracy: NotRequired[Estimate]
+    worst_topic: NotRequired[WorstTopic]
+    training: NotRequired[TrainingRows | None]
+    detector: NotRequired[DetectorResults | None]
+    words: NotRequired[ShortcutWords]
+    remedies: NotRequired[Remedies]

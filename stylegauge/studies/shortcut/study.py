@@ -1,6 +1,5 @@
-"""`shortcut`: a table of held-out predictions → whether they follow the topic."""
+"""`shortcut`: whether held-out predictions follow the topic, by which words, and what helps."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,126 +7,176 @@ import pyarrow as pa
 
 from stylegauge.arguments import pairs
 from stylegauge.core.errors import UserError, whole_number
-from stylegauge.core.escaping import printable
-from stylegauge.core.found_topics import find_topics
 from stylegauge.core.intervals import RESAMPLES
 from stylegauge.core.progress import log
-from stylegauge.core.topic_confounding import against_majority, describe
-from stylegauge.core.topic_pull import Rows
-from stylegauge.core.topic_reliance import judge
+from stylegauge.core.topic_confounding import against_majority, describe, topic_overlap
+from stylegauge.core.topic_errors import count_errors, home_labels
+from stylegauge.core.topic_pull import Rows, cross_table
+from stylegauge.core.topic_reliance import Finding, judge
 from stylegauge.core.version import versions
 from stylegauge.files.storage import fingerprint
-from stylegauge.files.tables import names
-from stylegauge.files.tables.reading import read_table
-from stylegauge.files.tables.table import Table, label_key, shown, unified
+from stylegauge.judges.protocol import Judge
+from stylegauge.studies.shortcut.by_topic import detector_results, worst_topic
+from stylegauge.studies.shortcut.coding import coded, shareable_names
+from stylegauge.studies.shortcut.comparing import balanced_accuracy
+from stylegauge.studies.shortcut.inputs import Inputs, read_inputs, with_found_topics
+from stylegauge.studies.shortcut.model import load_model
 from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.pooled_models import refuse_pooled_models
-from stylegauge.studies.shortcut.results import ShortcutResults
+from stylegauge.studies.shortcut.predictions import model_predictions, table_predictions
+from stylegauge.studies.shortcut.remedies import measure_remedies
+from stylegauge.studies.shortcut.results import (
+    Outcome,
+    Remedies,
+    ShortcutResults,
+    ShortcutWords,
+    TrainingRows,
+)
+from stylegauge.studies.shortcut.words import find_words
 
 RESULTS_FORMAT = 1
-_MOST_LABELS = 200
 _ROWS_FOR_PROGRESS = 20_000
 
 
 def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
     """The results, and a row per prediction."""
     label_map = pairs("--label-map", "OLD=LABEL", options.label_map)
-    seed, topic_count = whole_number("--seed", options.seed, least=0), options.topics
-    named = (options.text, options.label, options.prediction, options.topic, options.id)
-    table = read_table(options.table, (*named, *names.TEXT, *names.LABEL, *names.PREDICTION))
-    labels, predictions = _labels_and_predictions(table, options, label_map)
-    topic_column = table.optional("--topic", options.topic, () if topic_count else names.TOPIC)
-    find_text = table.optional if topic_column else table.required
-    text_column = find_text("--text", options.text, names.TEXT)
-    texts = [text.strip() for text in table.texts(text_column)] if text_column else None
-    if topic_column and topic_count is not None:
-        raise UserError("Give either --topic or --topics.")
-    id_column = table.optional("--id", options.id, names.CONTENT_ID)
-    ids = table.names(id_column) if id_column else None
-    topics = unified(table.names(topic_column), "topics") if topic_column else None
-    refuse_pooled_models(table, texts, ids, topics, labels, predictions)
-    alternatives: list[np.ndarray] = []
-    if topics is None:
-        count = None if topic_count is None else whole_number("--topics", topic_count, least=2)
-        clustered = find_topics(texts or [], count, seed)
-        topics, alternatives = clustered.names, clustered.alternatives
-    if len(set(topics)) < 2:
-        raise UserError(f"{table.origin} has one topic only. Check --topic, or give --topics N.")
-    contents = ids or texts or list(map(str, range(len(table))))
-    index = {label: number for number, label in enumerate(sorted(set(labels)))}
-    rows = Rows(
-        _numbered(topics),
-        _numbered(labels),
-        np.array([index.get(said, -1) for said in predictions]),
-        _numbered(contents),
-    )
-    if rows.groups.max() == 0:
+    seed, inputs = whole_number("--seed", options.seed, least=0), read_inputs(options)
+    model, sample = None, inputs.held_out
+    if options.model is None:
+        predictions, scores = table_predictions(sample, options, label_map)
+        columns = (sample.texts or None, inputs.ids, sample.topics or None, sample.labels)
+        refuse_pooled_models(sample.table, *columns, predictions)
+    if inputs.topic_column is None:
+        inputs = with_found_topics(inputs, options.topics, seed)
+    sample = inputs.held_out
+    if len(set(sample.topics)) < 2:
         raise UserError(
-            f"Every row of {table.origin} has the same {id_column or 'text'}. Check it."
+            f"{sample.table.origin} has one topic only. Check --topic, or give --topics N."
         )
+    if options.model is not None:
+        model = load_model(options.model, inputs, label_map, seed, options.trust_remote_code)
+        predictions, scores = model_predictions(sample, options, model)
+    labels, topics = sorted(set(sample.labels)), shareable_names(sample.topics)
+    rows = _rows(inputs, predictions)
     # The clustering that is shown stays out of the verdict, so that --topics cannot change it.
-    clusterings = [replace(rows, topics=other) for other in alternatives] or [rows]
-    if len(table) >= _ROWS_FOR_PROGRESS:
-        log.info(f"Testing {len(table):,} predictions against their topics.")
+    clusterings = [replace(rows, topics=other) for other in inputs.alternatives] or [rows]
+    if len(predictions) >= _ROWS_FOR_PROGRESS:
+        log.info(f"Testing {len(predictions):,} predictions against their topics.")
     finding = judge(clusterings, seed)
-    if len(table) >= _ROWS_FOR_PROGRESS:
+    if len(predictions) >= _ROWS_FOR_PROGRESS:
         log.info("Measuring α and the accuracies.")
+    description, balanced = describe(rows, seed), balanced_accuracy(rows, rows.correct)
+    tested: Outcome = {
+        "pull": finding["pull"],
+        "accuracy": description["accuracy"],
+        "balanced_accuracy": balanced,
+    }
+    short_names, has_sign = list(topics.values()), _has_sign_of_shortcut(finding)
+    remedies: Remedies = {
+        "status": "skipped" if has_sign else "no_sign",
+        "tried": {},
+        "recommended": None,
+    }
+    words = _words(model, inputs, rows, clusterings, has_sign, options)
+    if has_sign and options.remedies:
+        trained = options.model if isinstance(options.model, str) else None
+        remedies = measure_remedies(inputs, rows, clusterings, tested, trained, seed)
     results: ShortcutResults = {
         "kind": "shortcut",
         "format": RESULTS_FORMAT,
         "versions": versions(),
-        "settings": {"topic": topic_column, "id": id_column, "seed": seed, "resamples": RESAMPLES},
-        "data": {"labels": list(index), "hash": fingerprint([texts, labels, predictions, topics])},
-        "topics": len(set(topics)),
-        "clusterings": len(alternatives),
-        **describe(rows, seed),
+        "settings": {
+            "topic": inputs.topic_column,
+            "id": inputs.id_column,
+            "seed": seed,
+            "resamples": RESAMPLES,
+            "model": model.name if model else None,
+            "config": inputs.config,
+            "test_config": options.test_config,
+            "score": options.score,
+        },
+        "data": {
+            "labels": labels,
+            "hash": fingerprint([sample.texts or None, sample.labels, predictions, sample.topics]),
+        },
+        "topics": len(topics),
+        "clusterings": len(inputs.alternatives),
+        **description,
         **finding,
+        "balanced_accuracy": balanced,
+        "worst_topic": worst_topic(rows, short_names, labels),
+        "training": _training(inputs, rows, seed),
+        "detector": detector_results(rows, scores, short_names, labels) if scores else None,
+        "words": words,
+        "remedies": remedies,
     }
     per_row = {
-        "text": texts or pa.nulls(len(table), pa.string()),
-        "topic": topics,
-        "label": labels,
+        "text": sample.texts or pa.nulls(len(predictions), pa.string()),
+        "topic": sample.topics,
+        "label": sample.labels,
         "prediction": predictions,
         "correct": rows.correct,
         "against_majority": against_majority(rows),
     }
-    return results, pa.table(per_row)
+    return results, pa.table(per_row | ({"score": scores.values} if scores else {}))
 
 
-def _numbered(values: list[str]) -> np.ndarray:
-    index = {value: number for number, value in enumerate(sorted(set(values)))}
-    return np.array([index[value] for value in values])
-
-
-def _labels_and_predictions(
-    table: Table, options: ShortcutOptions, label_map: Mapping[str, str]
-) -> tuple[list[str], list[str]]:
-    label = table.required("--label", options.label, names.LABEL)
-    prediction = table.required("--prediction", options.prediction, names.PREDICTION)
-    if label == prediction:
-        raise UserError(f"--label and --prediction are both {label}. Name two columns.")
-    labels = unified(table.names(label), "labels")
-    spelling = {label_key(name): name for name in dict.fromkeys(labels)}
-    if not 2 <= len(spelling) <= _MOST_LABELS:
+def _rows(inputs: Inputs, predictions: list[str]) -> Rows:
+    sample = inputs.held_out
+    contents = inputs.ids or sample.texts or list(map(str, range(len(predictions))))
+    if len(set(contents)) == 1:
         raise UserError(
-            f"{label} holds {shown(spelling.values())}, and needs from 2 to {_MOST_LABELS} labels. "
-            "Check --label."
+            f"Every row of {sample.table.origin} has the same {inputs.id_column or 'text'}. "
+            "Check it."
         )
-    renamed = {label_key(str(old)): str(new) for old, new in label_map.items()}
-    written = table.names(prediction)
-    said = {name: renamed.get(label_key(name), name) for name in dict.fromkeys(written)}
-    predictions = [spelling.get(label_key(said[name]), said[name]) for name in written]
-    strange = [name for name in predictions if label_key(name) not in spelling]
-    kinds = dict.fromkeys(strange)
-    # One extra answer may be "unsure". Several, or one in place of a label, are a mistake.
-    if len(kinds) > 1 or (kinds and set(labels) - set(predictions)):
-        raise UserError(
-            f"{table.place(predictions.index(strange[0]))}: {prediction} holds {shown(kinds, 4)}, "
-            f"and the labels are {shown(spelling.values())}. Give predicted labels, not scores, "
-            "or rename them with --label-map OLD=LABEL."
-        )
-    if strange:
-        log.warning(
-            printable(f"{len(strange):,} predictions are {shown(kinds)}, and count as wrong.")
-        )
-    return labels, predictions
+    labels = sorted(set(sample.labels))
+    return Rows(
+        coded(sample.topics, sorted(set(sample.topics))),
+        coded(sample.labels, labels),
+        coded(predictions, labels),
+        coded(contents, sorted(set(contents))),
+    )
+
+
+def _has_sign_of_shortcut(finding: Finding) -> bool:
+    """Whether there is anything to explain and to repair: a shortcut, or a lean surely above 0."""
+    lean = finding.get("lean")
+    is_open = finding["verdict"] in ("too_small", "confounded")
+    return finding["verdict"] == "shortcut" or (is_open and lean is not None and lean["low"] > 0)
+
+
+def _words(
+    model: Judge | None,
+    inputs: Inputs,
+    rows: Rows,
+    clusterings: list[Rows],
+    has_sign: bool,
+    options: ShortcutOptions,
+) -> ShortcutWords:
+    if model and has_sign and options.words:
+        return find_words(model, inputs, rows, clusterings, int(options.seed))
+    return {
+        "status": "no_sign" if not has_sign else "skipped" if model else "no_model",
+        "named": [],
+        "screened": 0,
+        "calls": 0,
+        "masked": None,
+    }
+
+
+def _training(inputs: Inputs, rows: Rows, seed: int) -> TrainingRows | None:
+    """Which topic went with which label in training, and whether the errors go the same way."""
+    if (train := inputs.train) is None:
+        return None
+    tested = sorted(set(inputs.held_out.topics))
+    topics, labels = tested + sorted(set(train.topics) - set(tested)), inputs.labels
+    cells = (coded(train.topics, topics), coded(train.labels, labels))
+    counts = cross_table(*cells, len(topics), len(labels))
+    homes = home_labels(counts)[: len(tested), : rows.counts.shape[1]]
+    return {
+        "rows": len(train.labels),
+        "alpha": topic_overlap(counts),
+        "shared_topics": int(np.count_nonzero(counts[: len(tested)].sum(axis=1))),
+        "errors": count_errors(rows, homes, seed) if homes.any() else None,
+    }

@@ -1,0 +1,102 @@
+"""What the report of `shortcut` says of the errors, the worst topic and a detector's scores."""
+
+from stylegauge.core.topic_scores import Detection
+from stylegauge.reports.document import Block, Paragraph, Table
+from stylegauge.reports.numbers import counted, p_value, spread, with_interval
+from stylegauge.studies.shortcut.results import DetectorResults, ShortcutResults, TrainingRows
+
+_TOPICS_SHOWN = 20
+
+
+def topics_verdict(results: ShortcutResults) -> list[Paragraph]:
+    """Which errors follow the training topics, and where the classifier does worst."""
+    sentences = [_errors(training)] if (training := results.get("training")) else []
+    if (worst := results.get("worst_topic")) and results["accuracy"]["value"] < 1:
+        text = (
+            f"The worst topic is “{worst['topic']}”: {worst['accuracy']['value']:.0%} of its "
+            f"{counted(worst['rows'], 'row')} are right"
+        )
+        if worst["label_rows"] < worst["rows"]:
+            text += (
+                f", and {worst['label_accuracy']['value']:.0%} of the {worst['label_rows']:,} "
+                f"labelled “{worst['label']}”"
+            )
+        sentences.append(f"{text}.")
+    if detector := results.get("detector"):
+        sentences.append(_false_positives(detector))
+    return [Paragraph(" ".join(sentences))] if sentences else []
+
+
+def _errors(training: TrainingRows) -> str:
+    if not training["shared_topics"]:
+        return "None of the held-out topics is among the training topics."
+    if (errors := training["errors"]) is None:
+        return "In the training rows, none of these topics went with one label more than another."
+    alpha = f"The training rows have α = {training['alpha']:.2f}."
+    if not errors["all"]:
+        return alpha
+    sign, p = "≤" if errors["p"] <= 0.001 else "=", p_value(errors["p"])
+    return (
+        f"{alpha} Of {counted(errors['all'], 'error')}, {errors['following']:,} gave a label that "
+        f"went with the text's topic in training, and {errors['other']:,} did not. Chance would "
+        f"give {errors['by_chance']:,.0f} of the first kind (p {sign} {p})."
+    )
+
+
+def _false_positives(detector: DetectorResults) -> str:
+    worst = detector["by_topic"][0]
+    overall, rate = detector["overall"]["false_positive_rate"], worst["false_positive_rate"]
+    assert overall is not None and rate is not None
+    text = (
+        f"With one threshold of {detector['threshold']:.4g}, {overall['value']:.1%} of the other "
+        f"texts are wrongly flagged as “{detector['positive']}”"
+    )
+    if rate["value"] <= overall["value"]:
+        return f"{text}."
+    return (
+        f"{text}, and {rate['value']:.1%} of those in “{worst['topic']}” "
+        f"(95% interval: {rate['low']:.1%} to {rate['high']:.1%})."
+    )
+
+
+def detector_blocks(results: ShortcutResults) -> list[Block]:
+    """AUROC and the error rates, overall and per topic."""
+    if not (detector := results.get("detector")):
+        return []
+    measured: list[tuple[str, Detection]] = [("all topics", detector["overall"])]
+    measured += [(each["topic"], each) for each in detector["by_topic"]]
+    cut = len(detector["by_topic"]) > _TOPICS_SHOWN
+    return [
+        Table(
+            "detector",
+            f"A score above {detector['threshold']:.4g} flags a text as “{detector['positive']}” "
+            "in every topic. The intervals are 95%, and take that threshold as fixed."
+            + f" These are the {_TOPICS_SHOWN} topics with the worst false positives."
+            * cut,
+            ["topic", "positive", "other", "AUROC", "false positives (%)", "true positives (%)"],
+            [
+                [
+                    name,
+                    f"{each['positives']:,}",
+                    f"{each['negatives']:,}",
+                    with_interval(each["auroc"], places=3),
+                    with_interval(each["false_positive_rate"], 100),
+                    with_interval(each["true_positive_rate"], 100),
+                ]
+                for name, each in measured[: _TOPICS_SHOWN + 1]
+            ],
+            [
+                {
+                    "topic": name,
+                    "positives": each["positives"],
+                    "negatives": each["negatives"],
+                    **spread("auroc", each["auroc"]),
+                    **spread("false_positive_rate", each["false_positive_rate"]),
+                    **spread("true_positive_rate", each["true_positive_rate"]),
+                }
+                for name, each in measured
+            ],
+            in_terminal=True,
+            rules=[1],
+        )
+    ]

@@ -1,0 +1,45 @@
+"""Whether another classifier, trained on the user's own rows, does better on the held-out ones."""
+
+from collections.abc import Sequence
+
+from stylegauge.core.comparison import holm
+from stylegauge.core.progress import log
+from stylegauge.core.topic_pull import Rows
+from stylegauge.studies.shortcut.coding import coded
+from stylegauge.studies.shortcut.comparing import balanced_gain, outcome
+from stylegauge.studies.shortcut.inputs import Inputs
+from stylegauge.studies.shortcut.results import Outcome, Remedies, Remedy
+from stylegauge.trainers.classifiers.remedies import try_remedies
+
+_LEVEL = 0.05
+
+
+def measure_remedies(
+    inputs: Inputs,
+    rows: Rows,
+    clusterings: Sequence[Rows],
+    tested: Outcome,
+    model: str | None,
+    seed: int,
+) -> Remedies:
+    """A remedy helps where it lowers the pull and surely raises the balanced accuracy.
+
+    The p-values are adjusted by Holm's method for the number of remedies that were tried.
+    """
+    train = inputs.train_split()
+    if train is None or not inputs.held_out.texts:
+        return {"status": "no_training_texts", "tried": {}, "recommended": None}
+    log.info(f"Trying other classifiers on the {len(train.texts):,} training rows")
+    places = coded(train.styles, sorted(set(inputs.held_out.labels)))
+    answers = try_remedies(train, inputs.held_out.texts, without=[model] if model else [])
+    gains = {name: balanced_gain(rows, places[said]) for name, said in answers.items()}
+    tried: dict[str, Remedy] = {}
+    for name, p in zip(gains, holm([p for _, p in gains.values()]), strict=True):
+        measured = outcome(rows, clusterings, places[answers[name]], seed)
+        before, after = tested["pull"], measured["pull"]
+        follows_less = before is None or after is None or after["value"] < before["value"]
+        helps = p < _LEVEL and follows_less
+        tried[name] = {**measured, "gain": gains[name][0], "p": p, "helps": helps}
+    helpful = [name for name in tried if tried[name]["helps"]]
+    best = max(helpful, key=lambda name: tried[name]["gain"]["value"], default=None)
+    return {"status": "tried" if tried else "none_applies", "tried": tried, "recommended": best}

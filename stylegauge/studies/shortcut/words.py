@@ -1,0 +1,151 @@
+"""The words that carry a shortcut: tied to a topic, and moving the model towards its label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from stylegauge.core.progress import log
+from stylegauge.core.tokens import without_words
+from stylegauge.core.topic_errors import drawn_labels
+from stylegauge.core.topic_pull import Rows
+from stylegauge.core.topic_words import TiedWord, tied_words
+from stylegauge.judges.protocol import Judge
+from stylegauge.studies.shortcut.coding import coded, shareable_names
+from stylegauge.studies.shortcut.comparing import outcome
+from stylegauge.studies.shortcut.inputs import Inputs
+from stylegauge.studies.shortcut.results import ShortcutWord, ShortcutWords
+
+# Many words are screened on a few texts each, and the best are then tested on other texts.
+_SCREENED, _SCREENING_TEXTS = 200, 6
+_TESTED, _TESTING_TEXTS = 40, 40
+MOST_CALLS = 2 * (_SCREENED * _SCREENING_TEXTS + _TESTED * _TESTING_TEXTS)
+_NAMED, _LEVEL = 20, 0.05
+_LEAST_PUSH = 0.005  # deleting any word moves a model that normalises by length a little
+
+
+@dataclass(frozen=True)
+class _Pool:
+    """The held-out rows and then the training rows, numbered as the held-out rows are."""
+
+    texts: list[str]
+    topics: np.ndarray
+    labels: np.ndarray
+    is_training: np.ndarray
+
+
+class _Prober:
+    """Measures how far a word moves the model's probabilities, text by text.
+
+    In half of the texts the word is deleted. In the others every screened word is deleted and this
+    one is put back, which shows a word that the rest of its topic would make needless.
+    """
+
+    def __init__(self, model: Judge, texts: list[str], labels: list[str], screened: set[str]):
+        self._model, self._texts, self._labels, self._screened = model, texts, labels, screened
+        self.asked: set[str] = set()
+
+    def pushes(self, probes: Sequence[tuple[str, np.ndarray]]) -> list[np.ndarray]:
+        """Per word and its rows, [row, label]: the probability with it less that without it."""
+        texts = [t for word, rows in probes for row in rows.tolist() for t in self._pair(word, row)]
+        self.asked.update(texts)
+        probabilities = self._model.probabilities(texts, self._labels)
+        ends = np.cumsum([len(rows) for _, rows in probes])
+        return np.split(probabilities[::2] - probabilities[1::2], ends[:-1])
+
+    def _pair(self, word: str, row: int) -> tuple[str, str]:
+        text = self._texts[row]
+        if len(text) % 2:  # not by row, as a table's labels may alternate
+            text = without_words(text, self._screened - {word})
+        return text, without_words(text, {word})
+
+
+def find_words(
+    model: Judge, inputs: Inputs, rows: Rows, clusterings: Sequence[Rows], seed: int
+) -> ShortcutWords:
+    """The words by falling importance, and what deleting them from the held-out texts does."""
+    labels, topics = sorted(set(inputs.held_out.labels)), shareable_names(inputs.held_out.topics)
+    pool, drawn = _pool(inputs, labels, list(topics)), drawn_labels(rows)
+    drawn = np.pad(drawn, ((0, 1), (0, 0)))  # for the topics that only training has
+    candidates = tied_words(pool.texts, pool.topics, pool.labels, drawn)[:_SCREENED]
+    if not candidates:
+        return {"status": "searched", "named": [], "screened": 0, "calls": 0, "masked": None}
+    log.info(f"Testing {len(candidates)} words of the topics, in at most {MOST_CALLS:,} texts")
+    prober = _Prober(model, pool.texts, labels, {each.word for each in candidates})
+    generator = np.random.default_rng(seed)
+    holders = {each.word: _holders(each, pool, drawn, generator) for each in candidates}
+
+    screening = prober.pushes([(word, both[0]) for word, both in holders.items()])
+    promise = [
+        each.excess * push[:, drawn[each.topic]].sum(axis=1).mean()
+        for each, push in zip(candidates, screening, strict=True)
+    ]
+    finalists = [candidates[n] for n in np.argsort(-np.array(promise), kind="stable")[:_TESTED]]
+    testing = prober.pushes([(each.word, holders[each.word][1]) for each in finalists])
+    towards = [push * drawn[each.topic] for each, push in zip(finalists, testing, strict=True)]
+    is_real = _discoveries([_sign_test(push.sum(axis=1)) for push in towards])
+    short_names, ranked = list(topics.values()), list[tuple[float, ShortcutWord]]()
+    for each, push, is_found in zip(finalists, towards, is_real, strict=True):
+        if is_found and (mean := float(push.sum(axis=1).mean())) >= _LEAST_PUSH:
+            word: ShortcutWord = {
+                "word": each.word,
+                "topic": short_names[each.topic],
+                "label": labels[push.mean(axis=0).argmax()],
+                "in_topic": each.in_topic,
+                "elsewhere": each.elsewhere,
+                "push": mean,
+            }
+            ranked.append((each.excess * mean, word))
+    named = [word for _, word in sorted(ranked, key=lambda pair: -pair[0])[:_NAMED]]
+
+    masked = None
+    if chosen := {word["word"] for word in named}:
+        said = model([without_words(text, chosen) for text in inputs.held_out.texts])
+        masked = outcome(rows, clusterings, coded(said.tolist(), labels), seed)
+    return {
+        "status": "searched",
+        "named": named,
+        "screened": len(candidates),
+        "calls": len(prober.asked),
+        "masked": masked,
+    }
+
+
+def _pool(inputs: Inputs, labels: list[str], topics: list[str]) -> _Pool:
+    """A text that is repeated counts once."""
+    first: dict[str, tuple[str, str, bool]] = {}
+    for sample in filter(None, (inputs.held_out, inputs.train)):
+        for text, topic, label in zip(sample.texts, sample.topics, sample.labels, strict=False):
+            if label in labels:
+                first.setdefault(text, (topic, label, sample is inputs.train))
+    in_topics, with_labels, is_training = zip(*first.values(), strict=True)
+    places = coded(in_topics, topics) % (len(topics) + 1)
+    return _Pool(list(first), places, coded(with_labels, labels), np.array(is_training))
+
+
+def _holders(
+    word: TiedWord, pool: _Pool, drawn: np.ndarray, generator: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to screen a word on, and others to test it on.
+
+    First come the texts that it could mislead the model about, and held-out before training ones.
+    """
+    rows = generator.permutation(word.holders)
+    rows = rows[np.lexsort((pool.is_training[rows], drawn[word.topic, pool.labels[rows]]))]
+    rows = generator.permutation(rows[: _SCREENING_TEXTS + _TESTING_TEXTS])
+    screening = min(_SCREENING_TEXTS, len(rows) // 4)
+    return rows[:screening], rows[screening:]
+
+
+def _sign_test(pushes: np.ndarray) -> float:
+    """One-sided, of whether more texts are moved towards the label than away from it."""
+    towards, away = int((pushes > 1e-9).sum()), int((pushes < -1e-9).sum())
+    return float(special.bdtr(away, towards + away, 0.5)) if towards else 1.0
+
+
+def _discoveries(p_values: list[float]) -> np.ndarray:
+    """Which pass Benjamini and Hochberg's test, for a false discovery rate of 5%."""
+    ordered = np.sort(p_values)
+    passed = ordered[ordered <= _LEVEL * np.arange(1, len(ordered) + 1) / len(ordered)]
+    return np.array(p_values) <= passed.max(initial=-1.0)
