@@ -34,10 +34,26 @@ def words(text: str) -> list[str]:
     return cased_words(unicodedata.normalize("NFC", text.lower()))
 
 
+@cache
+def _whole_word(is_ascii: bool) -> re.Pattern[str]:
+    word = _ASCII_WORD if is_ascii else _word()
+    return re.compile(f"(?:{word.pattern})(?:['’](?:{word.pattern}))*", word.flags)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text.lower()).replace("’", "'")
+
+
+def whole_words(text: str) -> list[str]:
+    """As `words`, but "don't" is one word, as it is to a reader."""
+    return _whole_word(text.isascii()).findall(_folded(text))
+
+
 def word_spans(text: str, chosen: Container[str]) -> list[tuple[int, int]]:
-    """Where the `chosen` words, which are written as `words` gives them, stand in the text."""
-    matches = (_ASCII_WORD if text.isascii() else _word()).finditer(text)
-    return [m.span() for m in matches if unicodedata.normalize("NFC", m[0].lower()) in chosen]
+    """Where the `chosen` words, written as `whole_words` gives them, stand in the text."""
+    if text.isascii():
+        return [m.span() for m in _whole_word(True).finditer(text.lower()) if m[0] in chosen]
+    return [m.span() for m in _whole_word(False).finditer(text) if _folded(m[0]) in chosen]
 
 
 def without_words(text: str, chosen: Container[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from stylegauge.core.tokens import words
+from stylegauge.core.tokens import whole_words
 from stylegauge.core.topic_pull import cross_table, ratio
 
 # In standard errors: over all rows, and over those whose label the topic does not draw.
@@ -79,8 +79,8 @@ def _word_table(texts: Sequence[str]) -> tuple[list[str], sparse.csr_array]:
     """The words that enough texts hold, and [text, word] of which hold each."""
     index: dict[str, int] = {}
     rows = [
-        np.array([index.setdefault(w, len(index)) for w in dict.fromkeys(words(text))], np.int32)
-        for text in texts
+        np.array([index.setdefault(word, len(index)) for word in dict.fromkeys(words)], np.int32)
+        for words in map(whole_words, texts)
     ]
     columns, starts = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
     holds = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(texts), len(index)))

@@ -2,6 +2,7 @@
 
 import shlex
 
+from stylegauge.core.topic_reliance import shows_reliance
 from stylegauge.reports.document import Block, Paragraph, Table
 from stylegauge.reports.numbers import listed, p_value, spread, with_interval
 from stylegauge.studies.shortcut.results import Outcome, ShortcutResults
@@ -27,12 +28,14 @@ def remedy_verdict(results: ShortcutResults) -> list[Paragraph]:
     text = (
         "Trained on your training rows, it takes the accuracy with topics balanced from "
         f"{results['balanced_accuracy']['value']:.0%} to {best['balanced_accuracy']['value']:.0%}, "
-        f"a gain of {with_interval(best['gain'], 100, 0)} points"
+        f"a change of {with_interval(best['gain'], 100, 0)} points"
     )
     if results["pull"] and best["pull"]:
         text += f", and the pull from {results['pull']['value']:.0%} to {best['pull']['value']:.0%}"
     text += "."
-    if best["accuracy"]["value"] < results["accuracy"]["value"] - 0.005:
+    if shows_reliance(best["pull"]):
+        text += " So part of the shortcut remains."
+    if best["gain"]["value"] > 0 > best["accuracy"]["value"] - results["accuracy"]["value"] + 0.01:
         text += (
             f" Plain accuracy falls from {results['accuracy']['value']:.0%} to "
             f"{best['accuracy']['value']:.0%}, as these held-out rows reward the shortcut."
@@ -45,12 +48,12 @@ def _why_none(results: ShortcutResults) -> str:
     name = max(tried, key=lambda name: tried[name]["gain"]["value"])
     text = (
         f"On your rows, {listed(list(tried))} {'were' if len(tried) > 1 else 'was'} tried. None "
-        "both lowered the pull and raised the accuracy with topics balanced beyond chance."
+        "surely lowered the pull at no cost in accuracy, or lowered it and surely gained accuracy."
     )
     if tried[name]["gain"]["value"] > 0 and tried[name]["p"] >= 0.05:
         text += (
-            f" The best, {name}, gained {with_interval(tried[name]['gain'], 100, 0)} points, and "
-            "more held-out rows could show whether that is real."
+            f" The best, {name}, gained {with_interval(tried[name]['gain'], 100, 0)} points with "
+            "topics balanced, and more held-out rows could show whether that is real."
         )
     return f"{text} {_MORE_ROWS}"
 

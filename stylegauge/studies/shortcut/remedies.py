@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from stylegauge.core.comparison import holm
+from stylegauge.core.intervals import Estimate
 from stylegauge.core.progress import log
 from stylegauge.core.topic_pull import Rows
 from stylegauge.studies.shortcut.coding import coded
@@ -12,6 +13,7 @@ from stylegauge.studies.shortcut.results import Outcome, Remedies, Remedy
 from stylegauge.trainers.classifiers.remedies import try_remedies
 
 _LEVEL = 0.05
+_TOLERATED_LOSS = 0.02  # of balanced accuracy, at its lower limit
 
 
 def measure_remedies(
@@ -22,7 +24,7 @@ def measure_remedies(
     model: str | None,
     seed: int,
 ) -> Remedies:
-    """A remedy helps where it lowers the pull and surely raises the balanced accuracy.
+    """Of the remedies that help, the one with the lowest pull is recommended.
 
     The p-values are adjusted by Holm's method for the number of remedies that were tried.
     """
@@ -36,10 +38,22 @@ def measure_remedies(
     tried: dict[str, Remedy] = {}
     for name, p in zip(gains, holm([p for _, p in gains.values()]), strict=True):
         measured = outcome(rows, clusterings, places[answers[name]], seed)
-        before, after = tested["pull"], measured["pull"]
-        follows_less = before is None or after is None or after["value"] < before["value"]
-        helps = p < _LEVEL and follows_less
+        helps = _helps(tested["pull"], measured["pull"], gains[name][0], p)
         tried[name] = {**measured, "gain": gains[name][0], "p": p, "helps": helps}
     helpful = [name for name in tried if tried[name]["helps"]]
-    best = max(helpful, key=lambda name: tried[name]["gain"]["value"], default=None)
+    best = min(helpful, key=lambda name: _rank(tried[name]), default=None)
     return {"status": "tried" if tried else "none_applies", "tried": tried, "recommended": best}
+
+
+def _helps(before: Estimate | None, after: Estimate | None, gain: Estimate, p: float) -> bool:
+    """Surely more accurate with a lower pull, or surely a lower pull at next to no cost."""
+    if before is None or after is None:
+        return p < _LEVEL
+    if p < _LEVEL and after["value"] < before["value"]:
+        return True
+    return after["high"] < before["low"] and gain["low"] > -_TOLERATED_LOSS
+
+
+def _rank(remedy: Remedy) -> tuple[float, float]:
+    """A pull that may be 0 counts as 0, and the gain then decides."""
+    return remedy["pull"]["low"] if remedy["pull"] else 0.0, -remedy["gain"]["value"]
