@@ -9,15 +9,15 @@ from sklearn.pipeline import make_pipeline
 
 import stylegauge
 from tests.acceptance.topic_corpora import CORPORA
-from tests.support import SHARED
+from tests.support import needs_shared
 
 pytestmark = [
     pytest.mark.acceptance,
-    pytest.mark.skipif(not SHARED.is_dir(), reason="The real corpora are not here."),
+    needs_shared,
 ]
 PLANTED = (
     ("walrus", "tundra", "glacier", "sledge", "igloo"),
-    ("mango", "lagoon", "parrot", "monsoon", "bamboo"),
+    ("papaya", "lagoon", "parrot", "monsoon", "toucan"),
 )
 ALL_PLANTED = {*PLANTED[0], *PLANTED[1]}
 
@@ -27,7 +27,7 @@ def planted_corpus(name, seed, real_topics):
 
     With `real_topics`, the planted words compete with the topics' own.
     """
-    generator, rows = np.random.default_rng(seed), pd.DataFrame(CORPORA[name]())
+    generator, rows = np.random.default_rng([seed, 1]), pd.DataFrame(CORPORA[name]())
     if not real_topics:
         rows["topic"] = generator.integers(2, size=len(rows))
     side = pd.factorize(rows.topic, sort=True)[0] % 2

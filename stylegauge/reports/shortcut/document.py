@@ -95,7 +95,7 @@ def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Docu
         sections.append(Section("Topics", [*strongest, _topics_table(rows)]))
     recorded = provenance_table(results, ["settings", "data", "versions"])
     sections.append(Section("Method", [Paragraph(" ".join(method)), recorded]))
-    column = results["settings"]["topic"]
+    column = None if results["settings"].get("topics_found") else results["settings"]["topic"]
     subtitle = (
         f"{counted(results['rows']['all'], 'prediction')} in {counted(results['topics'], 'topic')}"
         f", {f'from the column {column}' if column else 'found in the text'}"

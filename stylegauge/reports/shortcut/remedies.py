@@ -18,6 +18,9 @@ _NOT_TRIED = {
 def remedy_verdict(results: ShortcutResults) -> list[Paragraph]:
     """A remedy is recommended only where it was seen to help."""
     remedies = results.get("remedies")
+    if remedies and remedies["status"] == "no_sign" and results["verdict"] == "confounded":
+        text = "These held-out rows could not show whether one helps, nor which words are to blame."
+        return [Paragraph(text, "No remedy was tried.")]
     if remedies is None or remedies["status"] in ("no_sign", "skipped"):
         return []
     if remedies["status"] != "tried":

@@ -70,7 +70,7 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
         lead, tone = "The predictions partly follow the topic.", "unsure"
     paragraphs = [Paragraph(f"{detail} {scores}", lead, tone)]
     paragraphs += [*topics_verdict(results), *words_verdict(results), *remedy_verdict(results)]
-    if not results["settings"]["topic"]:
+    if not results["settings"]["topic"] or results["settings"].get("topics_found"):
         paragraphs.append(Paragraph(_found_topics(results.get("clusterings"))))
     return paragraphs
 

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _WORDS_IN_VERDICT, _EXAMPLES, _EXCERPT = 8, 8, 320
+_IN_EXCERPTS = (
+    " This model gives only labels, so the push is how often the word changes the label of the few "
+    "words around it."
+)
 _METHOD = (
     "A word is named where it is commoner in a topic than in the others, among texts with the same "
     "true label, and where deleting it moves the model away from a label that this topic draws. "
@@ -61,7 +65,7 @@ def words_blocks(results: ShortcutResults, rows: "pa.Table | None") -> list[Bloc
         "words",
         "The words that carry the shortcut, the most important first. The shares are of the texts "
         "with other labels that hold the word. The push is how much it raises the probability of "
-        "the labels that its topic draws.",
+        "the labels that its topic draws." + _IN_EXCERPTS * words.get("in_excerpts", False),
         ["word", "topic", "towards", "in the topic (%)", "elsewhere (%)", "push (points)"],
         [
             [w["word"], w["topic"], w["label"]]

@@ -36,6 +36,7 @@ class Inputs:
     id_column: str | None
     config: str | None = None
     class_names: list[str] = field(default_factory=list)  # a dataset's, in its own order
+    are_topics_found: bool = False
     alternatives: list[np.ndarray] = field(default_factory=list)  # of found topics
 
     @property
@@ -67,13 +68,14 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
     expected = (*named, options.score, *names.TEXT, *names.LABEL, *names.PREDICTION)
     table = None if options.table is None else read_table(options.table, expected)
     training = None if options.train is None else read_table(options.train, expected, "train")
-    config, class_names = None, list[str]()
+    config, class_names, was_clustered = None, list[str](), False
     if options.dataset is not None:
         dataset = Dataset(options.dataset)
         usual = "labelled" if "labelled" in dataset.configs else None
         config = dataset.choose_config(options.config or usual)
         if table is None:
             table = dataset.table(dataset.choose_config(options.test_config or config), "test")
+            was_clustered = dataset.manifest.get("topics", {}).get("column", "") is None
         if training is None and "train" in dataset.splits(config):
             training = dataset.table(config, "train")
         class_names = dataset.manifest.get("configs", {}).get(config, {}).get("labels") or []
@@ -99,7 +101,8 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
             )
         train = _matched(_sample(training, options, bool(topic_column), False), held_out)
     id_column = table.optional("--id", options.id, names.CONTENT_ID)
-    return Inputs(held_out, train, topic_column, id_column, config, class_names)
+    are_found = topic_column is None or (was_clustered and topic_column == "topic")
+    return Inputs(held_out, train, topic_column, id_column, config, class_names, are_found)
 
 
 def with_found_topics(inputs: Inputs, count: int | None, seed: int) -> Inputs:

@@ -20,6 +20,7 @@ class ShortcutSettings(TypedDict):
     config: NotRequired[str | None]
     test_config: NotRequired[str | None]
     score: NotRequired[str | None]
+    topics_found: NotRequired[bool]  # here, or by the dataset's builder
 
 
 class ShortcutData(TypedDict):
@@ -94,6 +95,7 @@ class ShortcutWords(TypedDict):
     screened: int
     calls: int
     masked: Outcome | None
+    in_excerpts: NotRequired[bool]  # where the model gives only labels
 
 
 class Remedy(Outcome):

@@ -36,6 +36,7 @@ from stylegauge.studies.shortcut.words import find_words
 
 RESULTS_FORMAT = 1
 _ROWS_FOR_PROGRESS = 20_000
+_SURE = 0.01
 
 
 def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
@@ -72,7 +73,8 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
         "accuracy": description["accuracy"],
         "balanced_accuracy": balanced,
     }
-    short_names, has_sign = list(topics.values()), _has_sign_of_shortcut(finding)
+    short_names, training = list(topics.values()), _training(inputs, rows, seed)
+    has_sign = _has_sign_of_shortcut(finding, training)
     remedies: Remedies = {
         "status": "skipped" if has_sign else "no_sign",
         "tried": {},
@@ -95,6 +97,7 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
             "config": inputs.config,
             "test_config": options.test_config,
             "score": options.score,
+            "topics_found": inputs.are_topics_found,
         },
         "data": {
             "labels": labels,
@@ -106,7 +109,7 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
         **finding,
         "balanced_accuracy": balanced,
         "worst_topic": worst_topic(rows, short_names, labels),
-        "training": _training(inputs, rows, seed),
+        "training": training,
         "detector": detector_results(rows, scores, short_names, labels) if scores else None,
         "words": words,
         "remedies": remedies,
@@ -139,11 +142,15 @@ def _rows(inputs: Inputs, predictions: list[str]) -> Rows:
     )
 
 
-def _has_sign_of_shortcut(finding: Finding) -> bool:
-    """Whether there is anything to explain and to repair: a shortcut, or a lean surely above 0."""
-    lean = finding.get("lean")
-    is_open = finding["verdict"] in ("too_small", "confounded")
-    return finding["verdict"] == "shortcut" or (is_open and lean is not None and lean["low"] > 0)
+def _has_sign_of_shortcut(finding: Finding, training: TrainingRows | None) -> bool:
+    """Whether there is anything to explain and to repair.
+
+    An open verdict counts where the topic surely has some effect, whatever its size.
+    """
+    if finding["verdict"] not in ("too_small", "confounded"):
+        return finding["verdict"] == "shortcut"
+    lean, errors = finding.get("lean"), training["errors"] if training else None
+    return bool((lean and lean["low"] > 0) or (errors and errors["p"] <= _SURE))
 
 
 def _words(

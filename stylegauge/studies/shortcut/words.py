@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from stylegauge.core.progress import log
-from stylegauge.core.tokens import without_words
+from stylegauge.core.tokens import without_words, word_spans
 from stylegauge.core.topic_errors import drawn_labels
 from stylegauge.core.topic_pull import Rows
 from stylegauge.core.topic_words import TiedWord, tied_words
@@ -22,6 +22,7 @@ _SCREENED, _SCREENING_TEXTS = 200, 6
 _TESTED, _TESTING_TEXTS = 40, 40
 MOST_CALLS = 2 * (_SCREENED * _SCREENING_TEXTS + _TESTED * _TESTING_TEXTS)
 _NAMED, _LEVEL = 20, 0.05
+_AROUND = 20  # characters on either side of a word, in an excerpt
 _LEAST_PUSH = 0.005  # deleting any word moves a model that normalises by length a little
 
 
@@ -40,11 +41,15 @@ class _Prober:
 
     In half of the texts the word is deleted. In the others every screened word is deleted and this
     one is put back, which shows a word that the rest of its topic would make needless.
+
+    One word seldom changes the label of a long text. So a model that gives only labels is asked
+    about the few words around it.
     """
 
     def __init__(self, model: Judge, texts: list[str], labels: list[str], screened: set[str]):
         self._model, self._texts, self._labels, self._screened = model, texts, labels, screened
         self.asked: set[str] = set()
+        self.in_excerpts = bool(np.isin(model.probabilities(texts[:20], labels), (0, 1)).all())
 
     def pushes(self, probes: Sequence[tuple[str, np.ndarray]]) -> list[np.ndarray]:
         """Per word and its rows, [row, label]: the probability with it less that without it."""
@@ -56,7 +61,9 @@ class _Prober:
 
     def _pair(self, word: str, row: int) -> tuple[str, str]:
         text = self._texts[row]
-        if len(text) % 2:  # not by row, as a table's labels may alternate
+        if self.in_excerpts:
+            text = _excerpt(text, word)
+        elif len(text) % 2:  # not by row, as a table's labels may alternate
             text = without_words(text, self._screened - {word})
         return text, without_words(text, {word})
 
@@ -109,6 +116,7 @@ def find_words(
         "screened": len(candidates),
         "calls": len(prober.asked),
         "masked": masked,
+        "in_excerpts": prober.in_excerpts,
     }
 
 
@@ -136,6 +144,16 @@ def _holders(
     rows = generator.permutation(rows[: _SCREENING_TEXTS + _TESTING_TEXTS])
     screening = min(_SCREENING_TEXTS, len(rows) // 4)
     return rows[:screening], rows[screening:]
+
+
+def _excerpt(text: str, word: str) -> str:
+    begin, end = (word_spans(text, {word}) or [(0, 0)])[0]
+    before, after = text[max(begin - _AROUND, 0) : begin], text[end : end + _AROUND]
+    if begin > _AROUND and " " in before:  # so that no word is cut in two
+        before = before.partition(" ")[2]
+    if end + _AROUND < len(text) and " " in after:
+        after = after.rpartition(" ")[0]
+    return before + text[begin:end] + after
 
 
 def _sign_test(pushes: np.ndarray) -> float:
