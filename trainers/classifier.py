@@ -8,6 +8,7 @@ import typer
 from stylegauge.core.errors import exit_on_user_error
 from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.progress import log
+from stylegauge.files.folder import PREDICTIONS, WORK
 from stylegauge.options import DATASET_HELP
 from stylegauge.trainers import flags, processes
 from stylegauge.trainers.app import new_app
@@ -34,8 +35,8 @@ def train_classifier(
 ) -> "dict[str, Estimate]":
     """Returns the accuracy per split. Under `accelerate launch`, every process calls this."""
     from stylegauge.builders.loading import Dataset
-    from stylegauge.files.folder import WORK
     from stylegauge.trainers import saving
+    from stylegauge.trainers.predictions import predict_split
 
     dataset = Dataset(source)
     config = dataset.choose_config(config)
@@ -63,12 +64,17 @@ def train_classifier(
             return finished["accuracy"]
         log.info(f"Training {learner.name} on {len(train.texts):,} rows")
         classifier = learner.fit(training)
-        scores, cross_overlap = (
-            {name: saving.accuracy(classifier.predict(s.texts), s) for name, s in group.items()}
-            for group in (held_out, other_tests)
-        )
+        scores, tables = {}, []
+        for name, split in held_out.items():
+            predicted, table = predict_split(classifier, name, split)
+            scores[name] = saving.accuracy(predicted, split)
+            tables.append(table)
+        cross_overlap = {
+            alpha: saving.accuracy(classifier.predict(test.texts), test)
+            for alpha, test in other_tests.items()
+        }
         if folder:
-            saving.save_classifier(classifier, folder, record, scores, cross_overlap)
+            saving.save_classifier(classifier, folder, record, scores, cross_overlap, tables)
     return scores
 
 
@@ -104,6 +110,8 @@ def main(
     if processes.is_main():
         for split, score in scores.items():
             print("{} accuracy: {value:.1%} ({low:.1%} to {high:.1%})".format(split, **score))
+        if (Path(out) / PREDICTIONS).is_file():
+            print(f"Held-out predictions: {Path(out) / PREDICTIONS}")
         print(f"Model: {out}")
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.cards.model import classifier_card, rewriter_card
@@ -13,7 +15,7 @@ from stylegauge.core.errors import UserError
 from stylegauge.core.intervals import Estimate, clustered_share
 from stylegauge.core.progress import log
 from stylegauge.core.version import versions
-from stylegauge.files.folder import OutputFolder
+from stylegauge.files.folder import PREDICTIONS, OutputFolder
 from stylegauge.files.storage import describe_changes
 from stylegauge.trainers import processes
 from stylegauge.trainers.classifiers import CLASSIFIERS
@@ -28,6 +30,7 @@ _FILES = (
     "model.safetensors",
     "tokenizer.json",
     "tokenizer_config.json",
+    PREDICTIONS,
 )
 
 
@@ -56,7 +59,7 @@ def _finished(folder: OutputFolder, training: Record) -> Record | None:
     """A model that takes seconds to train is simply replaced."""
     stored = folder.manifest
     learner = CLASSIFIERS.get(stored.get("model", ""), Learner)
-    if not folder.is_whole() or learner.is_quick:
+    if not folder.is_whole(apart_from=PREDICTIONS) or learner.is_quick:
         return None
     old, new = (
         {key: record.get(key) for key in ("model", "architecture", "seed")}
@@ -90,7 +93,9 @@ def describe_training(
         "base_model": learner.base_model,
         "pretrained": learner.pretrained,
         "card": {"summary": learner.summary(), "usage": learner.usage},
-        **_describe_run(training.seed, dataset, config, training.train),
+        **_describe_run(
+            training.seed, dataset, config, training.train, learner.data_hash(training.train)
+        ),
     }
 
 
@@ -104,12 +109,14 @@ def describe_system(
         "settings": system.conditions(),
         "pretrained": None,
         "card": system.card(system.conditions()),
-        **_describe_run(seed, dataset, config, train),
+        **_describe_run(seed, dataset, config, train, train.content_hash()),
     }
 
 
-def _describe_run(seed: int, dataset: Dataset, config: str, train: Split) -> Record:
-    used = {"config": config, "train_rows": len(train.texts), "train_hash": train.content_hash()}
+def _describe_run(
+    seed: int, dataset: Dataset, config: str, train: Split, train_hash: str
+) -> Record:
+    used = {"config": config, "train_rows": len(train.texts), "train_hash": train_hash}
     return {
         "seed": seed,
         "processes": processes.count(),
@@ -125,10 +132,14 @@ def save_classifier(
     training: Record,
     scores: Mapping[str, Estimate],
     cross_overlap: Mapping[str, Estimate],
+    predictions: Sequence[pa.Table] = (),
 ) -> None:
     """`scores` are accuracies by split, and `cross_overlap` test accuracies by α."""
     record = training | {"accuracy": scores, "cross_overlap": cross_overlap}
     classifier.save(folder.staging)
+    if predictions:
+        table = pa.concat_tables(predictions, promote_options="default")
+        pq.write_table(table, folder.staging / PREDICTIONS)
     (folder.staging / "README.md").write_text(classifier_card(record), encoding="utf-8")
     folder.commit(record)
 

@@ -29,6 +29,7 @@ from stylegauge.files.storage import (
 MANIFEST = "stylegauge.json"
 MANIFEST_FORMAT = 1
 WORK = ".stylegauge"
+PREDICTIONS = "predictions.parquet"  # beside a model; it holds held-out text, so is never published
 
 
 def make_manifest(
@@ -111,8 +112,10 @@ class OutputFolder:
     def manifest(self) -> dict[str, Any]:
         return load_manifest(self.path / MANIFEST) or {"kind": self.kind, "files": {}}
 
-    def is_whole(self) -> bool:
-        files = self.manifest["files"]
+    def is_whole(self, apart_from: str = "") -> bool:
+        files = {
+            name: digest for name, digest in self.manifest["files"].items() if name != apart_from
+        }
         return bool(files) and all(self._has(name, digest) for name, digest in files.items())
 
     def check_claims(self, names: Iterable[str]) -> None:

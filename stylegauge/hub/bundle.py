@@ -12,7 +12,7 @@ from huggingface_hub.utils import validate_repo_id
 from stylegauge.cards.render import PLACEHOLDER
 from stylegauge.cards.terms import model_restriction, restriction
 from stylegauge.core.errors import UserError
-from stylegauge.files.folder import MANIFEST, make_manifest, read_manifest, record_of
+from stylegauge.files.folder import MANIFEST, PREDICTIONS, make_manifest, read_manifest, record_of
 from stylegauge.files.storage import file_hash, to_json
 from stylegauge.files.text import decode, read_bytes
 from stylegauge.hub.outcomes import Repository
@@ -81,11 +81,14 @@ def publishable_manifest(folder: Path) -> dict[str, Any]:
 
 
 def folder_bundle(folder: Path, repo_id: str, card: str | None = None) -> Bundle:
-    """Only what the manifest lists, so never a checkpoint, a log or a stray file.
+    """Only what the manifest lists, so never a checkpoint, a log or a stray file, and never a
+    model's held-out predictions.
 
     `card` is for a folder that has none, or to replace one that the user has not edited.
     """
     manifest = publishable_manifest(folder)
+    if manifest["kind"] == "model":
+        manifest["files"].pop(PREDICTIONS, None)
     listed = {name: folder / name for name in manifest["files"]}
     for path in listed.values():
         if not path.is_file():

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
 
 from stylegauge.core.errors import UserError
+from stylegauge.files.storage import fingerprint
 from stylegauge.trainers.settings import AnySettings, NoSettings, result_settings
 
 if TYPE_CHECKING:
@@ -87,6 +88,12 @@ class Learner:
     def conditions(self) -> dict[str, object]:
         """All that decides its result, beside the data and the seed."""
         return result_settings(self.settings)
+
+    def data_hash(self, train: "Split") -> str:
+        """Of all that it reads from the train split."""
+        if not self.needs_topics:
+            return train.content_hash()
+        return fingerprint([train.content_hash(), list(map(str, train.columns.get("topic", ())))])
 
     def summary(self) -> str:
         """What its models are, in Markdown."""

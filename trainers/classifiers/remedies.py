@@ -11,6 +11,7 @@ from stylegauge.core.progress import log
 from stylegauge.trainers.classifiers import CLASSIFIERS, REMEDIES
 from stylegauge.trainers.classifiers.choice import choose_learner
 from stylegauge.trainers.classifiers.protocol import Training
+from stylegauge.trainers.classifiers.strata import shares_a_topic
 
 
 def try_remedies(
@@ -19,11 +20,12 @@ def try_remedies(
     """Fit each remedy that applies on `train`, with its default settings, and predict `texts`.
 
     The labels index `train.styles`, and the names are in the order of `REMEDIES`. Left out are
-    those in `without`, those that need topics where `train` has none, and any that refuses the data.
+    those in `without`, those that need topics where no topic of `train` holds two labels, and any
+    that refuses the data.
     """
     predictions = {}
     for name in REMEDIES:
-        if name in without or (CLASSIFIERS[name].needs_topics and "topic" not in train.columns):
+        if name in without or (CLASSIFIERS[name].needs_topics and not shares_a_topic(train)):
             continue
         # A quick learner writes neither a checkpoint nor logs.
         training = Training(name, train, None, 0, Path(), Path())

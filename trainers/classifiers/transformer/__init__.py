@@ -24,6 +24,9 @@ class TransformerSettings(LoopSettings):
     attention_dropout: bool = setting(
         False, "Keep the model's attention dropout; slow on a CPU.", paper=True
     )
+    balance_topics: bool = setting(
+        False, "Train a pretrained model as if no topic favoured a label; needs a topic column."
+    )
     gradient_checkpointing: bool = setting(False, "Trade time for memory.", incidental=True)
 
 
@@ -41,6 +44,7 @@ class TransformerLearner(Learner):
         from stylegauge.trainers.classifiers.transformer.backbones import Backbone
 
         super().__init__(settings)
+        self.needs_topics = settings.balance_topics
         self.backbone = Backbone(model, trust_remote_code)
         location, self._revision = self.backbone.location, self.backbone.revision()
         self.name = self.pretrained = location.name
@@ -55,11 +59,15 @@ class TransformerLearner(Learner):
         return fine_tune(self, training)
 
     def conditions(self) -> dict[str, object]:
-        return super().conditions() | {"revision": self._revision}
+        conditions = super().conditions() | {"revision": self._revision}
+        if not self.needs_topics:  # as in the trainings that were stored before this setting
+            del conditions["balance_topics"]
+        return conditions
 
     def summary(self) -> str:
+        balanced = " It was trained as if no topic favoured a label, and needs no topic to predict."
         return (
             f"{markdown(self.name)}, fine-tuned whole under a head of 256 tanh units. The head "
             "reads the first token of an encoder, or the last of a decoder. These are the weights "
-            "of the last step."
+            f"of the last step.{balanced if self.needs_topics else ''}"
         )

@@ -10,11 +10,13 @@ import torch
 from accelerate import Accelerator
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from stylegauge.builders.loading import Split
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.inference.batching import pad, padded_batches
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.classifiers.protocol import Training
+from stylegauge.trainers.classifiers.strata import stratify
 from stylegauge.trainers.classifiers.transformer import TransformerLearner, TransformerSettings
 from stylegauge.trainers.loop import Job, Loop, Workplace, explaining_out_of_memory, new_accelerator
 from stylegauge.trainers.pretrained import save_pretrained
@@ -97,7 +99,7 @@ def fine_tune(learner: TransformerLearner, training: Training) -> TransformerCla
     classifier = TransformerClassifier(model, tokenizer, accelerator, learner.token_ids)
     _warn_of_truncation(classifier, train.texts, settings)
     conditions = {"model": learner.name, **learner.conditions()}
-    conditions |= {"seed": training.seed, "data": train.content_hash()}
+    conditions |= {"seed": training.seed, "data": learner.data_hash(train)}
     place = Workplace(Checkpoint(training.checkpoint, conditions), training.logs, training.name)
     job = _job(classifier, training, settings)
     classifier.epoch = Loop(accelerator, job, settings, training.seed, place).run()
@@ -111,6 +113,7 @@ def _job(
     model, device = classifier.model, classifier.accelerator.device
     ids, labels = classifier.encode(training.train.texts), torch.tensor(training.train.labels)
     steps = settings.max_steps or settings.epochs * math.ceil(len(ids) / settings.rows_per_step)
+    offsets = _topic_offsets(training.train) if settings.balance_topics else None
     warm_up = math.ceil(settings.warmup_share * steps)
 
     def rate(step: int) -> float:
@@ -121,7 +124,10 @@ def _job(
 
     def losses(prepared: torch.nn.Module, rows: np.ndarray, step: int) -> dict[str, torch.Tensor]:
         inputs = pad([ids[row] for row in rows], classifier.tokenizer.pad_token_id, device)
-        return {"loss": prepared(**inputs, labels=labels[rows].to(device)).loss}
+        logits = prepared(**inputs).logits.float()
+        if offsets is not None:
+            logits = logits + offsets[rows].to(device)
+        return {"loss": torch.nn.functional.cross_entropy(logits, labels[rows].to(device))}
 
     def after_epoch(epoch: int) -> dict[str, float]:
         classifier.epoch = epoch
@@ -135,6 +141,18 @@ def _job(
         model.parameters(), weight_decay=settings.weight_decay, fused=True
     )
     return Job(model, optimizer, list(map(len, ids)), steps, rate, losses, after_epoch)
+
+
+def _topic_offsets(train: Split) -> torch.Tensor:
+    """[row, label]: the log of how much the row's topic favours each label (logit adjustment).
+
+    Added to the logits in training alone, they leave the model nothing to gain from the topic.
+    """
+    strata = stratify(train, "--balance-topics")
+    overall = strata.sizes.sum(axis=0) / strata.sizes.sum()
+    smoothed = strata.sizes + overall  # by one row, so that no label is ruled out
+    favour = smoothed / smoothed.sum(axis=1, keepdims=True) / overall
+    return torch.tensor(np.log(favour)[strata.of_row], dtype=torch.float32)
 
 
 def _warn_of_truncation(
