@@ -11,12 +11,12 @@ _TOPICS_SHOWN = 20
 def topics_verdict(results: ShortcutResults) -> list[Paragraph]:
     """Which errors follow the training topics, and where the classifier does worst."""
     sentences = [_errors(training)] if (training := results.get("training")) else []
-    if (worst := results.get("worst_topic")) and results["accuracy"]["value"] < 1:
+    if (worst := results.get("worst_topic")) and worst["accuracy"]["value"] < 1:
         text = (
             f"The worst topic is “{worst['topic']}”: {worst['accuracy']['value']:.0%} of its "
             f"{counted(worst['rows'], 'row')} are right"
         )
-        if worst["label_rows"] < worst["rows"]:
+        if worst["label_accuracy"]["value"] < worst["accuracy"]["value"]:
             text += (
                 f", and {worst['label_accuracy']['value']:.0%} of the {worst['label_rows']:,} "
                 f"labelled “{worst['label']}”"

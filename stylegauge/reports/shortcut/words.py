@@ -45,10 +45,13 @@ def words_verdict(results: ShortcutResults) -> list[Paragraph]:
         f"accuracy from {results['accuracy']['value']:.0%} to {masked['accuracy']['value']:.0%}"
     ]
     rest = ""
-    if before and after:
+    if before and after and before["low"] > 0:
         changes.insert(0, f"the pull from {before['value']:.0%} to {after['value']:.0%}")
         if after["value"] > before["value"] / 2:
             rest = " Most of the pull therefore lies outside these words."
+    else:
+        balanced = (results["balanced_accuracy"]["value"], masked["balanced_accuracy"]["value"])
+        changes.append("that with topics balanced from {:.0%} to {:.0%}".format(*balanced))
     text = (
         f"These move the prediction most: {first}. Masking the "
         f"{counted(len(words['named']), 'named word')} takes {', and '.join(changes)}.{rest}"

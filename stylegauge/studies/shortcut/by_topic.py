@@ -10,16 +10,16 @@ from stylegauge.core.topic_scores import detection
 from stylegauge.studies.shortcut.predictions import DetectorScores
 from stylegauge.studies.shortcut.results import DetectorResults, TopicDetection, WorstTopic
 
-_TOPICS_KEPT = 200
+_TOPICS_KEPT, _LEAST_ROWS = 200, 10
 
 
 def worst_topic(rows: Rows, topics: Sequence[str], labels: Sequence[str]) -> WorstTopic:
-    """The lowest upper limit of accuracy decides, so that one wrong row is not the worst topic."""
+    """The lowest accuracy, leaving out what has too few rows to say much, unless all do."""
 
     def worst(kinds: np.ndarray, among: np.ndarray) -> np.ndarray:
         return min(
             (among[members] for members in _members(kinds[among])),
-            key=lambda chosen: clustered_share(rows.correct[chosen], rows.groups[chosen])["high"],
+            key=lambda some: (len(some) < _LEAST_ROWS, rows.correct[some].mean(), -len(some)),
         )
 
     in_topic = worst(rows.topics, np.arange(len(rows.labels)))

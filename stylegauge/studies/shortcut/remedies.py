@@ -47,7 +47,7 @@ def measure_remedies(
 
 def _helps(before: Estimate | None, after: Estimate | None, gain: Estimate, p: float) -> bool:
     """Surely more accurate with a lower pull, or surely a lower pull at next to no cost."""
-    if before is None or after is None:
+    if before is None or after is None or before["low"] <= 0:  # no pull to lower
         return p < _LEVEL
     if p < _LEVEL and after["value"] < before["value"]:
         return True
