@@ -61,7 +61,10 @@ def without_words(text: str, chosen: Container[str]) -> str:
     pieces, start = [], 0
     for begin, end in word_spans(text, chosen):
         has_space_after = text[end : end + 1] == " " and not text[begin - 1 : begin].strip()
-        pieces.append(text[start:begin] if has_space_after else text[start:begin].removesuffix(" "))
+        if begin > start:
+            pieces.append(text[start:begin])
+        if pieces and not has_space_after:
+            pieces[-1] = pieces[-1].removesuffix(" ")
         start = end + has_space_after
     return "".join([*pieces, text[start:]])
 

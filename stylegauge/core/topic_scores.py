@@ -51,8 +51,8 @@ def auroc(scores: np.ndarray, is_positive: np.ndarray, groups: np.ndarray) -> Es
     area, influence = float(beats.mean()), np.zeros(len(scores))
     influence[is_positive] = (beats - area) / len(positive)
     influence[~is_positive] = (beaten - area) / len(negative)
-    variance = float((np.bincount(groups, influence) ** 2).sum())
     fewest = min(len(np.unique(groups[side])) for side in (is_positive, ~is_positive))
+    variance = float((np.bincount(groups, influence) ** 2).sum()) * fewest / max(fewest - 1, 1)
     # Few rows can show next to no variance. Three trials a row is what a useless detector has.
     trials = min(area * (1 - area) / variance, 3 * fewest) if variance > 1e-18 else fewest
     return wilson_interval(area, trials)

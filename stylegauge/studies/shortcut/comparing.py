@@ -50,7 +50,7 @@ def balanced_accuracy(rows: Rows, correct: np.ndarray) -> Estimate:
     weights = balancing_weights(rows)
     share = float(np.clip(weights @ correct, 0, 1))
     variance = float((np.bincount(rows.groups, weights * (correct - share)) ** 2).sum())
-    trials = 1 / float((np.bincount(rows.groups, weights) ** 2).sum())  # Kish's effective number
-    if variance > 1e-18:
-        trials = min(trials, share * (1 - share) / variance)
-    return wilson_interval(share, trials)
+    # Kish's effective number, of groups where no error shows how they cluster, and else of rows.
+    if variance < 1e-18:
+        return wilson_interval(share, 1 / float((np.bincount(rows.groups, weights) ** 2).sum()))
+    return wilson_interval(share, min(1 / float(weights @ weights), share * (1 - share) / variance))
