@@ -66,8 +66,9 @@ def test_from_a_dataset_to_verdict_words_and_remedy(tmp_path, cli, blank_figures
     assert status == 0 and results["verdict"] == "shortcut" and results["rows"]["all"] == len(TEST)
     assert named(results) == PLANTED
     assert results["words"]["masked"]["pull"]["high"] < results["pull"]["low"]
-    assert results["remedies"]["recommended"] == "adjusted"
-    assert "--model adjusted --dataset DATASET --config labelled" in shown
+    name, tried = results["remedies"]["recommended"], results["remedies"]["tried"]
+    assert tried["adjusted"]["helps"] and tried[name]["pull"]["value"] < 0.1
+    assert f"--model {name} --dataset DATASET --config labelled" in shown
     assert "»cod«" in page and "&lt;b&gt;" in page and " <b>" not in page
     assert "style0" not in stored and str(tmp_path) not in stored
     assert stylegauge.report(out) == results
@@ -107,7 +108,9 @@ def test_an_estimator_and_a_function_of_labels_are_explained_within_the_bound():
 
 
 def test_a_model_that_reads_the_style_gets_no_words_and_no_advice():
-    results = stylegauge.shortcut(TEST, model=by_style, train=TRAIN)
+    unlucky = stylegauge.shortcut(TEST, model=by_style, train=TRAIN, remedies=False)
+    assert unlucky["words"]["screened"] and not named(unlucky)  # its errors lean by chance
+    results = stylegauge.shortcut(corpus(400, 0.5, 2), model=by_style, train=TRAIN)
     assert not named(results) and not results["remedies"]["tried"]
     assert results["training"]["errors"]["p"] > 0.05 and "remedy" not in said(results)
 

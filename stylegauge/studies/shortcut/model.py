@@ -15,7 +15,7 @@ from stylegauge.judges.supplied import as_judge
 from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.choice import choose_learner
-from stylegauge.trainers.classifiers.protocol import Training
+from stylegauge.trainers.classifiers.protocol import ScoringClassifier, Training
 
 _Scorer = Callable[[list[str]], np.ndarray]
 
@@ -67,8 +67,8 @@ def _trained(name: str, inputs: Inputs, seed: int) -> Judge:
     classifier = choose_learner(name, "cpu", {}, trust_remote_code=False).fit(training)
 
     def scorer(texts: list[str]) -> np.ndarray:
-        if logits := getattr(classifier, "logits", None):
-            return special.softmax(logits(texts), axis=1)
+        if isinstance(classifier, ScoringClassifier):
+            return special.softmax(classifier.logits(texts), axis=1)
         return np.eye(len(train.styles))[np.asarray(classifier.predict(texts))]
 
     return _FittedJudge(name, train.styles, scorer, train.styles, None)
