@@ -116,7 +116,7 @@ def main() -> None:
     parser.add_argument("--corpus", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--models", nargs="+", default=REMEDIES, help="to compare with ngram")
     parser.add_argument("--pretrained", help="compare this model with and without --balance-topics")
-    parser.add_argument("--splits", type=int, default=10)
+    parser.add_argument("--splits", type=int, default=20)
     options = parser.parse_args()
     choices = {name: (name, {}) for name in ("ngram", *options.models)}
     if options.pretrained:

@@ -93,9 +93,9 @@ class NgramCounts:
         kept = texts_with >= np.where(self.keys < KEY_BASE, least_for_words, least)
         return self.keys[kept], texts_with[kept]
 
-    def with_idf(self, texts: Sequence[str], least_for_words: int) -> tuple[np.ndarray, np.ndarray]:
+    def with_idf(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The keys of the n-grams that enough texts hold, and their inverse document frequency."""
-        keys, texts_with = self.common(texts, least_for_words)
+        keys, texts_with = self.common(texts, self.settings.min_texts)
         return keys, np.log((1 + len(texts)) / (1 + texts_with)) + 1
 
 
@@ -123,7 +123,7 @@ class NgramClassifier:
     def fit(cls, counts: NgramCounts, train: Split, validation: Split | None) -> "NgramClassifier":
         train.check_trainable()
         settings = counts.settings
-        keys, idf = counts.with_idf(train.texts, settings.min_texts)
+        keys, idf = counts.with_idf(train.texts)
         # The problem is convex, so the solver's own seed only fixes the last decimal places.
         svm = LinearSVC(C=settings.svm_c, dual=True, max_iter=10_000, random_state=0)
         svm.fit(tf_idf(counts.of(train.texts, keys), idf), train.labels)
