@@ -120,7 +120,7 @@ class LabelledOptions(GridOptions, _ColumnOptions, _Out, _Path):
     find_topics: bool = switch("The same with no such column: cluster the texts into topics.")
     topics: int | None = option("N", "How many topics to find. [default: 8]")
     k: int | Iterable[int] | None = option(
-        "K", "A number of labels; repeat it. [default: 2 to 5, and all]", repeats=True
+        "K", "A number of labels; repeat it. [default: 2 to 5, or all of more]", repeats=True
     )
     order: str = option(_ORDER[0], "shuffled mixes the topics up, as a control.", "subject")
     seed: int = option("N", "For the split, the found topics and the rows of each α.", 0)

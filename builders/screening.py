@@ -22,7 +22,7 @@ GIVES_AWAY = {"typography": 0.75, "tokens": 0.9}
 NEAR_COPY, MOST_NEAR_COPIES = 0.95, 0.5
 _MOST_CUES, _LEAST_TEXTS = 5, 20
 _TEXTS_PER_STYLE, _TEXTS_IN_ALL = 1000, 20_000
-_PAIRS_SHOWN = 10
+_PAIRS_SHOWN, _OTHERS_NAMED = 10, 5
 _HABITS = {
     "a capital at the start": lambda text: text[:1].isupper(),
     "no capitals": str.islower,
@@ -141,30 +141,49 @@ def _warned(
     give_away: dict[str, dict[str, Cue]],
     near_copies: list[AlikeStyles],
 ) -> Screening:
-    warnings = [
-        f"{style} has only {share:.0%} of the contents, and the rest are dropped from every style."
-        for style, share in (coverage or {}).items()
-        if share < LEAST_COVERAGE
-    ]
-    judged = list(give_away.items())
+    partial = {style: share for style, share in (coverage or {}).items() if share < LEAST_COVERAGE}
+    warnings = _joined(
+        [
+            f"{style} has only {partial[style]:.0%} of the contents, and the rest are dropped from "
+            "every style."
+            for style in sorted(partial, key=partial.__getitem__)
+        ],
+        sorted(partial, key=partial.__getitem__),
+    )
     # Of two styles, each is the other's rest.
-    for style, kinds in judged[:1] if len(judged) == 2 else judged:
-        warnings += [
-            f"{style} can be told from the rest {told['accuracy']:.0%} of the time by "
-            f"{'typography' if kind == 'typography' else 'a few words'} alone: "
-            f"{', '.join(f'“{cue}”' for cue in told['cues'])}, there or not. "
+    judged = list(give_away)[:1] if len(give_away) == 2 else list(give_away)
+    for kind, means in (("typography", "typography"), ("tokens", "a few words")):
+        told = {style: give_away[style][kind] for style in judged}
+        ranked = sorted(told.items(), key=lambda item: -item[1]["accuracy"])
+        styles = [style for style, cue in ranked if cue["accuracy"] >= GIVES_AWAY[kind]]
+        sentences = [
+            f"{style} can be told from the rest {told[style]['accuracy']:.0%} of the time by "
+            f"{means} alone: {', '.join(f'“{cue}”' for cue in told[style]['cues'])}, there or not. "
             "A classifier may learn just that."
-            for kind, told in kinds.items()
-            if told["accuracy"] >= GIVES_AWAY[kind]
+            for style in styles
         ]
-    warnings += [
-        "{} and {} read the same, or nearly, in {share:.0%} of their texts. Check that they are "
-        "different styles.".format(*pair["styles"], **pair)
-        for pair in near_copies
-        if pair["share"] > MOST_NEAR_COPIES
-    ]
+        warnings += _joined(sentences, styles)
+    alike = [pair for pair in near_copies if pair["share"] > MOST_NEAR_COPIES]
+    warnings += _joined(
+        [
+            "{} and {} read the same, or nearly, in {share:.0%} of their texts. Check that they "
+            "are different styles.".format(*pair["styles"], **pair)
+            for pair in alike
+        ],
+        [" and ".join(pair["styles"]) for pair in alike],
+    )
     for warning in warnings:
         log.warning(printable(warning))
     return Screening(
         coverage=coverage, give_away=give_away, near_copies=near_copies, warnings=warnings
     )
+
+
+def _joined(sentences: list[str], subjects: list[str]) -> list[str]:
+    """One warning for all of a kind: the worst case in full, and the subjects of the others."""
+    if len(sentences) < 2:
+        return sentences
+    others = subjects[1:]
+    more = f" and {len(others) - _OTHERS_NAMED} more" if len(others) > _OTHERS_NAMED else ""
+    named = ", ".join(others[:_OTHERS_NAMED])
+    return [f"{sentences[0]} The same warning applies to {named}{more}: see the card."]

@@ -51,7 +51,9 @@ def grid_configs(
         notes.append(
             f"The α configs leave out labels with fewer than {least} train rows: {shown(rare)}."
         )
-    ks = [min(k, len(labels)) for k in grid.ks or (*STANDARD_KS, len(labels))]
+    # Of many labels, the first few would be an arbitrary choice.
+    usual = STANDARD_KS if len(labels) <= max(STANDARD_KS) else [len(labels)]
+    ks = [min(k, len(labels)) for k in grid.ks or usual]
     drawn_from = _with_shuffled_topics(splits, grid.seed) if grid.order == "shuffled" else splits
     configs, records, ks_of_note = [], {}, defaultdict(list)
     for k in sorted(set(ks)):

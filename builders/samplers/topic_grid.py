@@ -1,6 +1,5 @@
 """The rows of the α configs of a corpus with topics, for one number of labels."""
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -63,10 +62,9 @@ def topic_grid(
     _check_topics(counts)
     homes = deal_homes(list(counts.values()))
     ends = {name: _extremes(counts[name], homes, name, styles) for name in SPLITS}
-    # Half of the tolerance is left for the rounding to whole rows.
-    lowest = math.ceil(100 * max(alpha_of(end.home) for end in ends.values()) - 1) / 100
-    highest = math.floor(100 * min(alpha_of(end.mixed) for end in ends.values()) + 1) / 100
-    lowest, highest = max(lowest, 0.0), min(highest, 1.0)
+    lowest = round(max(alpha_of(end.home) for end in ends.values()), 2)
+    highest = round(min(alpha_of(end.mixed) for end in ends.values()), 2)
+    highest = 1.0 if highest >= 1 - TOLERANCE / 2 else highest
     if highest - lowest < _LEAST_RANGE:
         raise NoGridError(
             f"the labels share too few topics: α cannot be raised above {highest:.2f} in every "

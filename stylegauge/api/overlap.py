@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
     """Run the content overlap study into `out`, and return what `results.json` holds.
 
-    `model` is "ngram", "robust", a pretrained model, or a scikit-learn style estimator of texts.
+    `model` is a name such as "ngram", a pretrained model, or a scikit-learn style estimator.
     `settings` override the preset's. Finished runs in `out` are reused. A shard or a dry run writes
     no results, and returns {"kind": "progress", "runs": how many, "to_do": the names left}.
     """

@@ -41,14 +41,22 @@ class Analysis(Measures):
 
 
 def analyse(
-    correct: Sequence[np.ndarray], chunks: Sequence[Sequence[str]], alphas: Sequence[float], k: int
+    correct: Sequence[np.ndarray],
+    chunks: Sequence[Sequence[str]],
+    alphas: Sequence[float],
+    k: int,
+    folds: int | None = None,
+    reach: tuple[float, float] = (0, 1),
 ) -> Analysis:
-    """Per eval α, ascending: `correct` is [seed, train α, row] and `chunks` names each row's."""
+    """Per eval α, ascending: `correct` is [seed, train α, row] and `chunks` names each row's.
+
+    `folds` says that the rows were cross-validated. `reach` is the range of α that the data allows.
+    """
     matrices = np.stack([hits.mean(axis=-1) for hits in correct], axis=-1)
     resampled, items = _resample([hits.mean(axis=0) for hits in correct], chunks)
 
     def estimate(statistic: Callable[[np.ndarray], np.ndarray], lowest: float = -1) -> Estimate:
-        measurement = Measurement(statistic(matrices), statistic(resampled))
+        measurement = Measurement(statistic(matrices), widened(statistic(resampled), folds))
         bounds = measurement.estimate(items, (lowest, 1))
         # The rule of three: where no chunk was missed, the bootstrap alone shows no error.
         bounds["low"] = max(min(bounds["low"], bounds["value"] - 3 / items), lowest)
@@ -67,7 +75,18 @@ def analyse(
         "overlap_trained_accuracy": estimate(lambda m: m[:, -1, -1], 0),
         "pooled": pooled_tests(matrices),
     }
-    return {**result, "verdict": verdict(result, k, min(len(set(ids)) for ids in chunks))}
+    return {**result, "verdict": verdict(result, k, min(len(set(ids)) for ids in chunks), reach)}
+
+
+def widened(resampled: np.ndarray, folds: int | None, centre: float | None = None) -> np.ndarray:
+    """Resamples of cross-validated rows, spread out because the folds share training rows.
+
+    Nadeau and Bengio's correction takes the variance from 1 / F to 1 / F + 1 / (F − 1) of a fold's.
+    """
+    if not folds:
+        return resampled
+    centre = float(np.nanmean(resampled)) if centre is None else centre
+    return centre + (resampled - centre) * (1 + folds / (folds - 1)) ** 0.5
 
 
 def _resample(
@@ -87,7 +106,9 @@ def _resample(
     return np.concatenate(blocks), len(names)
 
 
-def verdict(result: Measures, k: int, smallest_test: int) -> Verdict:
+def verdict(
+    result: Measures, k: int, smallest_test: int, reach: tuple[float, float] = (0, 1)
+) -> Verdict:
     drop = result["drop"]
     if smallest_test < MIN_TEST_CHUNKS:
         return "too_small"
@@ -95,7 +116,7 @@ def verdict(result: Measures, k: int, smallest_test: int) -> Verdict:
         return "shortcut" if result["hoa"]["low"] > 0 else "drop_only"
     if drop["high"] >= RULED_OUT_DROP:
         return "too_small"
-    if (result["alphas"][0], result["alphas"][-1]) != (0, 1):
+    if (result["alphas"][0], result["alphas"][-1]) != reach:
         return "narrow_grid"
     best = max(result["own_accuracy"]["low"], result["overlap_trained_accuracy"]["low"])
     return "no_shortcut" if best > 1 / k else "nothing_learned"

@@ -8,7 +8,7 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.core.grid import STANDARD_ALPHAS, Cell
-from stylegauge.studies.overlap import summary as overlap_results
+from stylegauge.studies.overlap.advice import compare
 from stylegauge.studies.overlap.published import compare_with_paper
 from stylegauge.trainers.classifiers.ngram import NgramLearner
 from tests.support import SHARED, contents, needs_shared
@@ -33,19 +33,14 @@ def test_the_rows_give_the_matrix(study):
     assert means.to_numpy() == pytest.approx(np.ravel(results["k"]["3"]["accuracy"]))
 
 
-def test_the_gain_of_robust_covers_the_seeds(dataset, tmp_path, monkeypatch):
-    try_robust, gains = overlap_results._try_remedy, []
-
-    def with_other_seeds(study, cells, studied):
-        assert studied.ndim == 2
-        thirds = np.arange(studied.shape[1]) % 3
-        # On each row two seeds of three are right, but only the second three differ in accuracy.
-        for seeds in ([thirds != n for n in range(3)], [thirds >= 0, thirds > 0, thirds == 0]):
-            gains.append(try_robust(study, cells, np.array(seeds))["gain"])
-
-    monkeypatch.setattr(overlap_results, "_try_remedy", with_other_seeds)
-    stylegauge.overlap(dataset, tmp_path, k=2, seeds=2)
-    alike, apart = gains
+def test_the_gain_of_a_remedy_covers_the_seeds():
+    rows = np.arange(300)
+    thirds = rows % 3
+    # On each row two seeds of three are right, but only the second three differ in accuracy.
+    alike, apart = (
+        compare(rows % 10 > 0, np.array(seeds), rows, 1, None)["gain"]
+        for seeds in ([thirds != n for n in range(3)], [thirds >= 0, thirds > 0, thirds == 0])
+    )
     assert alike["value"] == pytest.approx(apart["value"])
     assert apart["high"] - apart["low"] > 3 * (alike["high"] - alike["low"])
 
@@ -57,7 +52,7 @@ def test_results_hold_no_text_and_no_path(study, dataset):
 
 def test_a_small_corpus_is_too_small_to_tell(small_source, tmp_path):
     stylegauge.build_bible(tmp_path / "data", source=small_source, k=2)
-    results = stylegauge.overlap(tmp_path / "data", tmp_path / "out", seeds=1)
+    results = stylegauge.overlap(tmp_path / "data", tmp_path / "out", seeds=1, folds=0)
     assert results["k"]["2"]["verdict"] == "too_small"
 
 
@@ -65,7 +60,7 @@ def test_a_repeat_goes_on_where_it_stopped(dataset, study, tmp_path, monkeypatch
     fit, calls = NgramLearner.fit, []
 
     def fail_once(*arguments):
-        calls.append(arguments)
+        calls.append(arguments[0].name)
         if len(calls) == 3:
             raise KeyboardInterrupt
         return fit(*arguments)
@@ -75,7 +70,7 @@ def test_a_repeat_goes_on_where_it_stopped(dataset, study, tmp_path, monkeypatch
         stylegauge.overlap(dataset, tmp_path)
     assert stylegauge.overlap(dataset, tmp_path) == json.loads((study / "results.json").read_text())
     stylegauge.overlap(dataset, tmp_path, k=np.int64(2), seeds=np.int64(2), min_texts=np.int64(2))
-    assert len(calls) == 6 + 1
+    assert calls.count("ngram") == 6 + 1 and calls.count("masked") <= 1
     assert "3 finished runs, such as alpha0.0_k3" in capsys.readouterr().err
 
 

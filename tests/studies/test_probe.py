@@ -52,6 +52,7 @@ def options(tiny_data, backbones):
         "seeds": 2,
         "epochs": 3,
         "probe": True,
+        "folds": 0,
     }
 
 

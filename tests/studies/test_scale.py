@@ -39,6 +39,8 @@ def test_two_shards_at_once_and_merged_give_the_unsharded_results(
         2,
         "--learning-rate",
         0.01,
+        "--folds",
+        0,
     ]
     command += ["--out", tmp_path / "sharded"]
     assert cli(*command, "--dry-run", "--shard", "2/2")[1].split() == [
@@ -63,6 +65,8 @@ def test_a_study_across_two_processes(tiny_data, backbones, tmp_path):
         1,
         "--epochs",
         1,
+        "--folds",
+        0,
         "--probe",
         "--keep-models",
     ]
@@ -73,7 +77,7 @@ def test_a_study_across_two_processes(tiny_data, backbones, tmp_path):
         '"processes": 2' in (tmp_path / "two/models/alpha1.0_k2_seed0/stylegauge.json").read_text()
     )
     one = stylegauge.overlap(
-        tiny_data, tmp_path / "one", model=backbones["llama"], seeds=1, epochs=1
+        tiny_data, tmp_path / "one", model=backbones["llama"], seeds=1, epochs=1, folds=0
     )
     assert stylegauge.report(tmp_path / "two")["k"]["2"]["accuracy"] == one["k"]["2"]["accuracy"]
 

@@ -73,6 +73,7 @@ def test_the_verdict_recommends_it_only_where_it_was_seen_to_help(study, dataset
     assert tried["accuracy"]["value"] == own["accuracy"][0][0][-1] and own["robust"] is None
     gain = tried["accuracy"]["value"] - results["k"]["2"]["accuracy"][0][0][-1]
     assert tried["gain"]["value"] == pytest.approx(gain)
+    del results["k"]["2"]["remedies"]  # as release 0.1.0 stored it
     for low in (0.01, -0.01):
         tried["gain"]["low"] = low
         assert ("--model robust" in to_document(results, None).verdict[0].text) == (low > 0)

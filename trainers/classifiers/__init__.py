@@ -14,5 +14,4 @@ CLASSIFIERS = Kinds[type[Learner]](
         "masked": "masked:MaskedLearner",
     },
 )
-REMEDY = "robust"  # what `overlap` tries where a model takes the shortcut
 REMEDIES = ("adjusted", "robust", "masked", "characters")  # what advice tries, in this order

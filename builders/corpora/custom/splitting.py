@@ -22,7 +22,7 @@ def with_distinct_ids(contents: list[Content]) -> list[Content]:
     return [content._replace(id=f"{content.split}/{content.id}") for content in contents]
 
 
-def _groups(contents: Sequence[Content]) -> np.ndarray:
+def linked_groups(contents: Sequence[Content]) -> np.ndarray:
     """A number per content, the same for those that an id or a text links."""
     first: dict[int, int] = {}
 
@@ -43,7 +43,7 @@ def split_contents(
 ) -> tuple[dict[str, list[Content]], SplitOrigin]:
     """Each split keeps the order of `contents`. A missing one gets a tenth of train."""
     names = [content.split or "train" for content in contents]
-    in_source, groups = set(names), _groups(contents).tolist()
+    in_source, groups = set(names), linked_groups(contents).tolist()
     held_out = {group for group, name in zip(groups, names, strict=True) if name != "train"}
     members = defaultdict(list)
     for row, (group, name) in enumerate(zip(groups, names, strict=True)):

@@ -4,7 +4,8 @@ import numpy as np
 
 from stylegauge.reports.document import Block, Document, Paragraph, Section, Table
 from stylegauge.reports.numbers import counted, number, p_value, spread, with_interval
-from stylegauge.reports.overlap.figures import hoa_figure, matrix_figure
+from stylegauge.reports.overlap.advice import remedies_table
+from stylegauge.reports.overlap.figures import curve_figure, hoa_figure, matrix_figure
 from stylegauge.reports.overlap.probe import probe_section
 from stylegauge.reports.overlap.verdict import verdict
 from stylegauge.reports.provenance import provenance_table
@@ -22,17 +23,37 @@ _LIMITS = (
     "share subjects. Method: Liu, Du, Xu and He, “Style or Content? Evaluating Style Classifiers "
     "with Controlled Content Overlap”. The intervals, the drop and the verdict are stylegauge's."
 )
+_TOPIC_INTRODUCTION = (
+    "α says how far the labels share their topics. At α = 0 each label has topics of its own, so "
+    "recognising the topic is enough to name the label. At α = 1 every label has the same mixture "
+    "of topics. A model is trained at each α and tested at every α, on texts that it was not "
+    "trained on. k is the number of labels."
+)
+_TOPIC_LIMITS = (
+    "The study shows what this kind of model can learn from confounded data, not what an existing "
+    "model did learn: `stylegauge shortcut` tests that. It sees only the topics that the dataset "
+    "names. The method is that of Liu, Du, Xu and He, “Style or Content? Evaluating Style "
+    "Classifiers with Controlled Content Overlap”, for parallel text. Its use with topics, the "
+    "intervals, the drop and the verdict are stylegauge's."
+)
+_MOST_STYLES_NAMED = 10
 
 
 def overlap_document(results: OverlapResults, rows: object) -> Document:
     """The report quotes no text, so it has no use for `rows`."""
     per_k, model = results["k"], results["model"]
-    matrices: list[Block] = [Paragraph(_INTRODUCTION)]
+    has_topics = any(result.get("topics") for result in per_k.values())
+    matrices: list[Block] = [Paragraph(_TOPIC_INTRODUCTION if has_topics else _INTRODUCTION)]
+    tried: list[Block] = []
     for k, result in per_k.items():
+        if topics := result.get("topics"):
+            matrices.append(curve_figure(k, result, topics["training_alpha"]))
+        if (remedies := result.get("remedies")) and remedies["trials"]:
+            tried.append(remedies_table(k, remedies, result["alphas"][-1]))
         matrices += [matrix_figure(k, result, model), _matrix_table(k, result)]
     settings = provenance_table(results, ["model", "settings", "seeds", "dataset", "versions"])
     return Document(
-        "Style or content?",
+        "Style or topic?" if has_topics else "Style or content?",
         f"{model} on {results['dataset']['name']}, {counted(len(results['seeds']), 'seed')}",
         [verdict(k, result) for k, result in per_k.items()],
         [
@@ -41,8 +62,9 @@ def overlap_document(results: OverlapResults, rows: object) -> Document:
                 "Higher-overlap advantage",
                 [_hoa_table(results), _tests_table(per_k), *_notes(results), hoa_figure(per_k)],
             ),
+            *([Section("Remedies", tried)] if tried else []),
             *([probe_section(per_k)] if "probe_every" in results["settings"] else []),
-            Section("Method", [Paragraph(_LIMITS), settings]),
+            Section("Method", [Paragraph(_TOPIC_LIMITS if has_topics else _LIMITS), settings]),
         ],
     )
 
@@ -56,10 +78,11 @@ def _matrix_table(k: str, result: ResultsForK) -> Table:
         cell = {"train_alpha": alphas[row], "eval_alpha": alphas[column]}
         records.append(cell | {"accuracy": float(mean), "std": std})
         cells.append(number(float(mean), 100) + (f" ± {number(std, 100)}" if varies else ""))
-    size = len(alphas)
+    size, styles = len(alphas), result["styles"]
+    named = styles if len(styles) <= _MOST_STYLES_NAMED else [*styles[:_MOST_STYLES_NAMED], "…"]
     return Table(
         f"accuracy_k{k}",
-        f"Accuracy (%) for k = {k} ({', '.join(result['styles'])})"
+        f"Accuracy (%) for k = {k} ({', '.join(named)})"
         + (": mean ± standard deviation over seeds." if varies else "."),
         ["train α", *(f"test {alpha}" for alpha in alphas)],
         [[str(alpha), *cells[row * size : (row + 1) * size]] for row, alpha in enumerate(alphas)],
@@ -125,10 +148,17 @@ def _notes(results: OverlapResults) -> list[Paragraph]:
             f"The runs of all seeds coincide for k = {', '.join(same)}, as those of a convex model "
             "do. The intervals come from the test chunks alone, and the tests count each pair once."
         )
+    if folded := [k for k, result in results["k"].items() if result.get("folds")]:
+        notes.append(
+            f"For k = {', '.join(folded)} the test split was too small, so all splits were pooled "
+            "and cross-validated. The intervals are widened because the folds share training rows "
+            "(Nadeau and Bengio's correction)."
+        )
     if len(results["seeds"]) == 1:
         notes.append("With one seed, the intervals leave out any variance between trainings.")
     if (results["dataset"]["settings"] or {}).get("order") == "shuffled":
+        mixed = "topics" if results["dataset"]["corpus"] == "labelled" else "chunks"
         notes.append(
-            "The chunks were shuffled: this is a negative control, with no shortcut to find."
+            f"The {mixed} were shuffled: this is a negative control, with no shortcut to find."
         )
     return [Paragraph(note, in_terminal=True) for note in notes]

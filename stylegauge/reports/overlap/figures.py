@@ -74,6 +74,28 @@ def matrix_figure(k: str, result: ResultsForK, model: str) -> Figure:
     )
 
 
+def curve_figure(k: str, result: ResultsForK, training_alpha: float) -> Figure:
+    """Accuracy against the training α, with the α of the user's own train split marked."""
+    alphas, accuracy = result["alphas"], np.mean(result["accuracy"], axis=0) * 100
+
+    def draw(canvas: "Canvas") -> None:
+        axes = canvas.subplots()
+        axes.plot(alphas, accuracy.diagonal(), "o--", label="tested at the same α")
+        axes.plot(alphas, accuracy[:, -1], "s-", label=f"tested at α = {alphas[-1]}")
+        mark = f"your train split (α = {training_alpha:.2f})"
+        axes.axvline(training_alpha, color="black", linestyle=":", label=mark)
+        axes.set(xlabel="train α", ylabel="accuracy (%)")
+        canvas.legend(loc="outside upper center", ncols=2, frameon=False)
+
+    return Figure(
+        f"curve_k{k}",
+        f"Accuracy (%) for k = {k}. The gap between the lines is what a test set as confounded as "
+        "the training data overstates. The dotted line marks the α of your own train split.",
+        (5.0, 3.4),
+        draw,
+    )
+
+
 def hoa_figure(per_k: dict[str, ResultsForK]) -> Figure:
     gains = {}
     for k, result in per_k.items():

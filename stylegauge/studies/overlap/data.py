@@ -5,10 +5,12 @@ from functools import cache
 from typing import cast
 
 from stylegauge.builders.loading import Dataset, Split
+from stylegauge.cards.records import TopicsRecord
 from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.grid import Cell
 from stylegauge.files.storage import fingerprint
-from stylegauge.studies.overlap.results import DatasetDescription, DataShortcut
+from stylegauge.studies.overlap.folds import Folds
+from stylegauge.studies.overlap.results import DatasetDescription, DataShortcut, Topics
 
 _SPLITS = ("train", "validation", "test")
 
@@ -20,10 +22,14 @@ class OverlapData:
         self.dataset = dataset
         self.split = cache(self._split)
         available = sorted({cell.k for cell in dataset.cells})
+        self._topics: TopicsRecord | None = dataset.manifest.get("topics")
+        if not available and self._topics:
+            raise UserError(f"{dataset.name} cannot be studied. {' '.join(self._topics['notes'])}")
         if not available:
             raise UserError(
                 f"{dataset.name} has no config such as alpha0.4_k3, so it is no overlap dataset. "
-                "Make one with `stylegauge build bible` or `build parallel`."
+                "Make one with `stylegauge build bible`, `build parallel` or `build labelled "
+                "--topic COLUMN`."
             )
         ks = [whole_number("--k", k) for k in ks]
         self.cells = {
@@ -52,6 +58,23 @@ class OverlapData:
         """Per k, what the builder measured of the shortcut. Empty for a dataset of others."""
         measured = self.dataset.manifest.get("shortcut") or {}
         return {str(k): measured[str(k)] for k in self.cells if str(k) in measured}
+
+    def topics(self, k: int) -> Topics | None:
+        """None unless α is that of topics."""
+        if self._topics is None:
+            return None
+        grid = self._topics["grids"][str(k)]
+        return {
+            "are_found": self._topics["column"] is None,
+            "count": self._topics["count"],
+            "training_alpha": grid["training_alpha"],
+            "lowest_alpha": grid["lowest_alpha"],
+            "highest_alpha": grid["highest_alpha"],
+        }
+
+    def folds(self, k: int, count: int) -> Folds:
+        splits = {cell: [self.split(cell, name) for name in _SPLITS] for cell in self.cells[k]}
+        return Folds(splits, count)
 
     def chunk_ids(self, cell: Cell, name: str) -> list[str]:
         columns = self.split(cell, name).columns

@@ -16,6 +16,9 @@ class OverlapOptions(Plan):
     k: int | Iterable[int] | None = option(
         "K", "A number of styles; repeat it. [default: all]", repeats=True
     )
+    folds: int | None = option(
+        "N", "Cross-validate where the test split is too small; 0 for never. [default: 5]"
+    )
     probe: bool = switch("Measure the content left in the hidden layer.")
     probe_every: int | None = option(
         "N", "Epochs between probes; 0 for first and last. [cpu: 2; paper: 5]"

@@ -46,6 +46,36 @@ class RobustTrial(TypedDict):
     gain: Estimate
 
 
+class RemedyTrial(RobustTrial):
+    """Another classifier's accuracy and gain, and whether that gain is beyond chance."""
+
+    helps: bool
+
+
+class Remedies(TypedDict):
+    """The classifiers that were trained at `train_alpha`, and tested at the highest α."""
+
+    train_alpha: float
+    studied_accuracy: float
+    trials: dict[str, RemedyTrial]
+    recommended: str | None
+
+
+class Topics(TypedDict):
+    """Of a dataset whose α is that of topics. `training_alpha` is the user's own train split's."""
+
+    are_found: bool
+    count: int
+    training_alpha: float
+    lowest_alpha: float
+    highest_alpha: float
+
+
+def is_confounded(topics: Topics, highest: float) -> bool:
+    """Whether the user's own training data lies clearly below the `highest` α that was studied."""
+    return topics["training_alpha"] < highest - 0.05
+
+
 class Retrieval(TypedDict):
     """The probe's top-1 retrieval for one pair of styles."""
 
@@ -72,6 +102,9 @@ class ResultsForK(Analysis):
     published: Published | None
     data_shortcut: DataShortcut | None
     robust: RobustTrial | None
+    remedies: NotRequired[Remedies | None]
+    folds: NotRequired[int | None]  # where the measures are cross-validated
+    topics: NotRequired[Topics | None]
     probe: NotRequired[ProbeSummary]
     geometry: NotRequired[list[list[Geometry | None]]]  # [seed][α]
 

@@ -7,39 +7,57 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from stylegauge.builders.loading import Split
 from stylegauge.builders.samplers.ordering import weak_shortcut_warning
-from stylegauge.core.errors import UserError
+from stylegauge.core.cross_overlap import Analysis, analyse
+from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.geometry import geometry
 from stylegauge.core.grid import Cell, alpha_text
 from stylegauge.core.progress import log
 from stylegauge.studies.overlap.data import OverlapData
+from stylegauge.studies.overlap.folds import DEFAULT_FOLDS, Folds
+from stylegauge.studies.overlap.options import OverlapOptions
 from stylegauge.studies.overlap.probe import Probe
-from stylegauge.studies.plan import Plan
 from stylegauge.studies.runs import RunStore
 from stylegauge.studies.study import Study
 from stylegauge.trainers import processes, saving
 from stylegauge.trainers.classifiers.protocol import Learner, NeuralClassifier, Training
 
+# With more test chunks than this, what leaves a verdict open is not the size of the test split.
+_MOST_CHUNKS_TO_FOLD = 1000
+
 
 class Run(NamedTuple):
-    """One training."""
+    """One training: on the config's train split, or on all but one of several `folds`."""
 
     cell: Cell
     seed: int
+    fold: int = 0
+    folds: int | None = None
 
     @property
     def name(self) -> str:
-        return f"{self.cell.name}_seed{self.seed}"
+        fold = f"_fold{self.fold + 1}of{self.folds}" if self.folds else ""
+        return f"{self.cell.name}_seed{self.seed}{fold}"
 
 
 class OverlapStudy(Study[Run]):
     """Trains the runs, and keeps their predictions and what the probe measured."""
 
     def __init__(
-        self, data: OverlapData, learner: Learner, probe_every: int | None, plan: Plan, out: Path
+        self,
+        data: OverlapData,
+        learner: Learner,
+        probe_every: int | None,
+        plan: OverlapOptions,
+        out: Path,
     ) -> None:
         """`probe_every` is None for no probe, and 0 for one before and after the training only."""
         self.data, self.learner, self._probe_every = data, learner, probe_every
+        self._fold_count = None if plan.folds is None else whole_number("--folds", plan.folds)
+        if self._fold_count == 1:
+            raise UserError("--folds must be 2 or more, or 0 for no cross-validation.")
+        self.folds: dict[int, Folds] = {}  # for each k that is cross-validated
         if plan.keep_models:
             learner.check_can_save()
         if warning := weak_shortcut_warning(data.shortcuts()):
@@ -57,6 +75,7 @@ class OverlapStudy(Study[Run]):
         conditions = {"model": learner.name, **self.settings, "data": hashes}
         super().__init__("overlap", plan, out)
         self.store = RunStore(out, conditions, plan.overwrite)
+        self._choose_folds()
 
     def store_of(self, run: Run) -> RunStore:
         return self.store
@@ -67,7 +86,76 @@ class OverlapStudy(Study[Run]):
 
     def runs(self) -> list[Run]:
         cells = [cell for cells in self.data.cells.values() for cell in cells]
-        return list(dict.fromkeys(self.run_for(c, seed) for seed in self.seeds for c in cells))
+        runs = [self.run_for(cell, seed) for seed in self.seeds for cell in cells]
+        runs += [each for run in runs for each in self._fold_runs(run)]
+        return list(dict.fromkeys(runs))
+
+    def _fold_runs(self, run: Run) -> list[Run]:
+        count = folds.count if (folds := self.folds.get(run.cell.k)) else 0
+        return [run._replace(fold=fold, folds=count) for fold in range(count)]
+
+    def tested(self, cell: Cell) -> Split:
+        """The rows that the results are of: the test split, or all if cross-validated."""
+        folds = self.folds.get(cell.k)
+        return folds.pooled[cell] if folds else self.data.split(cell, "test")
+
+    def predictions(self, tested: Cell) -> np.ndarray:
+        """The labels that the finished runs gave those rows, as [seed, train α, row]."""
+        alpha, folds = alpha_text(tested.alpha), self.folds.get(tested.k)
+
+        def labels(run: Run) -> np.ndarray:
+            parts = [self.finished(r)["predictions"][alpha] for r in self._fold_runs(run) or [run]]
+            return folds.gathered(tested, parts) if folds else parts[0]
+
+        cells = self.data.cells[tested.k]
+        return np.array([[labels(self.run_for(c, seed)) for c in cells] for seed in self.seeds])
+
+    def analysis(self, k: int) -> Analysis:
+        """The measures and the verdict of one k, once its runs are finished."""
+        cells, folds, topics = self.data.cells[k], self.folds.get(k), self.data.topics(k)
+        return analyse(
+            [self.predictions(cell) == self.tested(cell).labels for cell in cells],
+            [list(map(str, self.tested(cell).columns["chunk_id"])) for cell in cells],
+            [float(cell.alpha) for cell in cells],
+            k,
+            folds.count if folds else None,
+            (topics["lowest_alpha"], topics["highest_alpha"]) if topics else (0, 1),
+        )
+
+    def _choose_folds(self) -> None:
+        """Cross-validate each k whose runs on the train split are finished and left it open."""
+        small = [k for k in self.data.cells if processes.is_main() and self._is_left_open(k)]
+        for k in small if self.plan.dry_run else processes.from_main(small):
+            folds = self.data.folds(k, self._fold_count or DEFAULT_FOLDS)
+            if folds.are_usable():
+                self.folds[k] = folds
+
+    def _is_left_open(self, k: int) -> bool:
+        if k in self.folds or self._fold_count == 0:
+            return False
+        for run in {self.run_for(cell, seed) for seed in self.seeds for cell in self.data.cells[k]}:
+            record = self.store.load(run.name)
+            # A study of release 0.1.0 keeps its results, unless --folds asks for more.
+            if record is None or not (self._fold_count or record.get("may_be_folded")):
+                return False
+        analysis = self.analysis(k)
+        is_open = analysis["verdict"] in ("too_small", "drop_only")
+        return is_open and analysis["test_chunks"] <= _MOST_CHUNKS_TO_FOLD
+
+    def _train(self) -> None:
+        super()._train()
+        before = set(self.folds)
+        self._choose_folds()
+        if (added := sorted(self.folds.keys() - before)) and self.plan.shard is None:
+            log.info(
+                f"The test split is too small for a verdict at k = {', '.join(map(str, added))}, "
+                "so the study cross-validates. --folds 0 turns that off."
+            )
+            super()._train()
+
+    def _is_done(self, run: Run) -> bool:
+        """No model of a fold is kept."""
+        return self.store.load(run.name) is not None if run.folds else super()._is_done(run)
 
     def _prepare(self, pending: list[Run]) -> None:
         once = "" if self.learner.uses_seed else ", once each: it is the same for every seed"
@@ -75,6 +163,21 @@ class OverlapStudy(Study[Run]):
         self.learner.expect(self.data.texts({run.cell.k for run in pending}))
 
     def _train_one(self, run: Run) -> dict[str, object]:
+        return self._train_fold(run) if run.folds else self._train_on_split(run)
+
+    def _train_fold(self, run: Run) -> dict[str, object]:
+        folds, places = self.folds[run.cell.k], (self.store.checkpoint(run.name), self.out / "logs")
+        train = folds.train(run.cell, run.fold)
+        classifier = self.learner.fit(Training(run.name, train, None, run.seed, *places))
+        tests = {alpha_text(cell.alpha): folds.test(cell, run.fold) for cell in folds.pooled}
+        return {
+            "predictions": {
+                alpha: np.asarray(classifier.predict(test.texts)).tolist()
+                for alpha, test in tests.items()
+            }
+        }
+
+    def _train_on_split(self, run: Run) -> dict[str, object]:
         train, validation = (self.data.split(run.cell, name) for name in ("train", "validation"))
 
         def watch(classifier: NeuralClassifier, epoch: int) -> None:
@@ -91,7 +194,8 @@ class OverlapStudy(Study[Run]):
             alpha: np.asarray(classifier.predict(test.texts)) for alpha, test in tests.items()
         }
         record: dict[str, object] = {
-            "predictions": {alpha: labels.tolist() for alpha, labels in predictions.items()}
+            "predictions": {alpha: labels.tolist() for alpha, labels in predictions.items()},
+            "may_be_folded": True,
         }
         if self.probe:
             classifier = cast(NeuralClassifier, classifier)

@@ -3,18 +3,13 @@
 import numpy as np
 import pyarrow as pa
 
-from stylegauge.core.cross_overlap import analyse
-from stylegauge.core.grid import Cell, alpha_text
-from stylegauge.core.intervals import RESAMPLES, clustered_share
-from stylegauge.core.scores import RowScores, measure
+from stylegauge.core.grid import Cell
+from stylegauge.core.intervals import RESAMPLES
 from stylegauge.core.version import versions
-from stylegauge.studies.overlap.data import OverlapData
+from stylegauge.studies.overlap.advice import measure_remedies
 from stylegauge.studies.overlap.published import compare_with_paper
-from stylegauge.studies.overlap.results import OverlapResults, ResultsForK, RobustTrial
+from stylegauge.studies.overlap.results import OverlapResults, Remedies, ResultsForK, RobustTrial
 from stylegauge.studies.overlap.study import OverlapStudy
-from stylegauge.trainers.classifiers import REMEDY
-from stylegauge.trainers.classifiers.choice import choose_learner
-from stylegauge.trainers.classifiers.protocol import Training
 
 RESULTS_FORMAT = 1
 
@@ -25,31 +20,28 @@ def overlap_results(study: OverlapStudy) -> tuple[OverlapResults, pa.Table]:
     dataset = data.describe()
     per_k: dict[str, ResultsForK] = {}
     rows = []
+    analyses = {k: study.analysis(k) for k in data.cells}
+    fooled = [k for k, analysis in analyses.items() if analysis["verdict"] == "shortcut"]
+    # With topics, the most labels are nearest to the user's own task.
+    repaired = fooled and fooled[-1 if data.topics(fooled[0]) else 0]
     for k, cells in data.cells.items():
-        records = [
-            [study.finished(study.run_for(cell, seed)) for cell in cells] for seed in study.seeds
-        ]
-        tests, correct = [data.split(cell, "test") for cell in cells], []
-        for cell, test in zip(cells, tests, strict=True):
-            alpha = alpha_text(cell.alpha)
-            predictions = np.array([[r["predictions"][alpha] for r in row] for row in records])
-            correct.append(predictions == test.labels)  # [seed, train α, row]
-            rows.append(_rows(data, cell, predictions))
-        chunks = [data.chunk_ids(cell, "test") for cell in cells]
-        analysis = analyse(correct, chunks, [float(cell.alpha) for cell in cells], k)
-        is_first = not any(earlier["robust"] for earlier in per_k.values())
-        is_fooled = analysis["verdict"] == "shortcut" and study.learner.name != REMEDY
-        studied = correct[-1][:, 0]
+        rows += [_rows(study, cell) for cell in cells]
+        styles, folds = data.split(cells[0], "test").styles, study.folds.get(k)
+        remedies = measure_remedies(study, k) if k == repaired else None
         result: ResultsForK = {
-            "styles": tests[0].styles,
-            **analysis,
-            "published": compare_with_paper(dataset, cells, np.array(analysis["accuracy"])),
+            "styles": styles,
+            **analyses[k],
+            "published": compare_with_paper(dataset, cells, np.array(analyses[k]["accuracy"])),
             "data_shortcut": data.shortcuts().get(str(k)),
-            "robust": _try_remedy(study, cells, studied) if is_fooled and is_first else None,
+            "robust": _robust(remedies),
+            "remedies": remedies,
+            "folds": folds.count if folds else None,
+            "topics": data.topics(k),
         }
         if study.probe:
+            records = [[study.finished(study.run_for(c, n)) for c in cells] for n in study.seeds]
             scores = [[record["probe"] for record in row] for row in records]
-            result["probe"] = study.probe.summarise(scores, tests[0].styles)
+            result["probe"] = study.probe.summarise(scores, styles)
             result["geometry"] = [[record["geometry"] for record in row] for row in records]
         per_k[str(k)] = result
     results: OverlapResults = {
@@ -66,24 +58,15 @@ def overlap_results(study: OverlapStudy) -> tuple[OverlapResults, pa.Table]:
     return results, pa.concat_tables(rows)
 
 
-def _try_remedy(study: OverlapStudy, cells: list[Cell], studied: np.ndarray) -> RobustTrial:
-    """The remedy, trained at the lowest α and tested at the highest, beside the study's model.
-
-    `studied` has that model's hits as [seed, row], so the gain's interval covers its seeds.
-    """
-    data = study.data
-    train, test = data.split(cells[0], "train"), data.split(cells[-1], "test")
-    training = Training(REMEDY, train, None, 0, study.store.checkpoint(REMEDY), study.out / "logs")
-    remedy = choose_learner(REMEDY, "cpu", {}, trust_remote_code=False).fit(training)
-    hits = np.asarray(remedy.predict(test.texts)) == test.labels
-    groups = np.unique(data.chunk_ids(cells[-1], "test"), return_inverse=True)[1]
-    gain = measure({"gain": RowScores.mean_of(hits.astype(float) - studied)}, groups)["gain"]
-    return {"accuracy": clustered_share(hits, groups), "gain": gain.estimate(int(groups.max()) + 1)}
+def _robust(remedies: Remedies | None) -> RobustTrial | None:
+    trial = remedies["trials"].get("robust") if remedies else None
+    return {"accuracy": trial["accuracy"], "gain": trial["gain"]} if trial else None
 
 
-def _rows(data: OverlapData, tested: Cell, predictions: np.ndarray) -> pa.Table:
+def _rows(study: OverlapStudy, tested: Cell) -> pa.Table:
     """A row per test text and model. A text's rows are neighbours, so they compress well."""
-    test = data.split(tested, "test")
+    data, test, predictions = study.data, study.tested(tested), study.predictions(tested)
+    topic = {"topic": pa.array(test.columns["topic"])} if data.topics(tested.k) else {}
     by_row = predictions.transpose(2, 0, 1)
     row, seed, trained = (index.ravel() for index in np.indices(by_row.shape))
     alphas = np.array([float(cell.alpha) for cell in data.cells[tested.k]])
@@ -94,10 +77,11 @@ def _rows(data: OverlapData, tested: Cell, predictions: np.ndarray) -> pa.Table:
             "seed": seed,
             "train_alpha": alphas[trained],
             "eval_alpha": np.full(len(row), float(tested.alpha)),
-            "chunk_id": pa.array(data.chunk_ids(tested, "test")).take(row),
+            "chunk_id": pa.array(map(str, test.columns["chunk_id"])).take(row),
             "text": pa.array(test.texts).take(row),
             "label": styles.take(labels),
             "prediction": styles.take(by_row.ravel()),
             "correct": by_row.ravel() == labels,
+            **{name: values.take(row) for name, values in topic.items()},
         }
     )
