@@ -107,9 +107,10 @@ def cross_topic_splits(splits: Splits, seed: int) -> tuple[Splits, list[str]] | 
     left = Counter(row.label for row in splits.get("train", ()))
     held_out = {topic for topic in in_test if topic not in in_train}
     room = _HELD_OUT_SHARE * len(splits.get("test", ())) - sum(in_test[t].total() for t in held_out)
-    for topic in sorted(in_test.keys() - held_out, key=lambda t: random_key(t, seed, "held out")):
+    candidates = sorted(in_test.keys() - held_out, key=lambda t: random_key(t, seed, "held out"))
+    for topic in sorted(candidates, key=lambda t: max(in_test[t].total(), room)):
         size = in_test[topic].total()
-        if (size < 2 * room or not held_out) and len(left - in_train[topic]) == len(left):
+        if (size <= room or not held_out) and len(left - in_train[topic]) == len(left):
             held_out.add(topic)
             left -= in_train[topic]
             room -= size

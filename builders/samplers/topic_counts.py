@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import entr
 
 TOLERANCE = 0.02  # between a config's α and the measured one
-_CLOSE_ENOUGH, _ATTEMPTS = 0.01, 60
+_CLOSE_ENOUGH, ATTEMPTS = 0.01, 60
 # Among many labels, the smallest fifth take what they have and do not hold the others down.
 _SMALL_LABELS = 0.2
 
@@ -57,14 +57,17 @@ def deal_homes(splits: Sequence[np.ndarray]) -> np.ndarray:
 def extremes(counts: np.ndarray, homes: np.ndarray, least: int, spare: int = 0) -> Extremes | None:
     """The tables of the lowest and highest α, or None if a usual label has under `least` rows.
 
-    Each topic has about the same total in both, so that a hard topic does not pass for a drop.
+    If it can, a topic has the same total in both, so that a hard topic does not pass for a drop.
     `spare` rows per label are given up, which changes the values of α that a small split can take.
     """
     sharing = np.maximum(homes.sum(axis=0), 1)
     in_all = counts.min(axis=0)
-    # α = 1 needs topics that every label has. Failing those, most labels or some will do.
-    for common in (in_all, np.quantile(counts, 0.5, axis=0, method="lower"), counts.max(axis=0)):
-        at_home = np.minimum(counts, len(counts) * common / sharing) * homes
+    in_most, in_any = np.quantile(counts, 0.5, axis=0, method="lower"), counts.max(axis=0)
+    # α = 1 needs topics that every label has, and equal totals need them to be the homes. Empty
+    # cells make us give up the equal totals first, and then α = 1.
+    choices = ((in_all, in_all), (in_any, in_all), (in_most, in_most), (in_any, in_any))
+    for to_mix, common in choices:
+        at_home = np.minimum(counts, len(counts) * to_mix / sharing) * homes
         room = np.floor(at_home.sum(axis=1) + 1e-9).astype(int)
         usual = min(int(np.quantile(room, _SMALL_LABELS, method="lower")), int(common.sum()))
         if usual >= least:
@@ -94,7 +97,9 @@ def _units(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return topics, np.arange(len(topics)) - (np.cumsum(counts) - counts)[topics]
 
 
-def counts_at(ends: Extremes, alpha: float, seed: int) -> np.ndarray | None:
+def counts_at(
+    ends: Extremes, alpha: float, seed: int, attempts: int = ATTEMPTS
+) -> np.ndarray | None:
     """A table between the two, within TOLERANCE of `alpha`, or None where none is found.
 
     Rows move one at a time from the home table to the mixed one. In a small split a single row
@@ -105,7 +110,7 @@ def counts_at(ends: Extremes, alpha: float, seed: int) -> np.ndarray | None:
             return end
     generator = np.random.default_rng(seed)
     best, error = None, TOLERANCE - 1e-9
-    for attempt in range(_ATTEMPTS):
+    for attempt in range(attempts):
         for table in _tables_around(ends, alpha, generator if attempt else None):
             if (miss := abs(alpha_of(table) - alpha)) < error:
                 best, error = table, miss

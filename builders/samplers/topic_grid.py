@@ -9,6 +9,7 @@ import numpy as np
 
 from stylegauge.builders.samplers.overlap import SPLITS, random_key
 from stylegauge.builders.samplers.topic_counts import (
+    ATTEMPTS,
     TOLERANCE,
     Extremes,
     alpha_of,
@@ -22,6 +23,8 @@ from stylegauge.core.grid import alpha_text, parse_alpha
 _LEAST_TRAIN_ROWS = 5  # per label
 _LEAST_RANGE = 0.1
 _MOST_SPARED = 4
+# An α that a tiny split cannot take gives way to one this far off, which is tried less hard.
+_SHIFTS, _ATTEMPTS_PER_SHIFT = (0.02, -0.02, 0.04, -0.04, 0.06, -0.06, 0.08, -0.08), 10
 
 
 class TopicRow(NamedTuple):
@@ -70,9 +73,11 @@ def topic_grid(
             f"the labels share too few topics: α cannot be raised above {highest:.2f} in every "
             "split. Give texts in which several labels are on the same topics"
         )
-    targets = sorted({parse_alpha(min(max(float(alpha), lowest), highest)) for alpha in alphas})
-    tables = {n: _tables(counts[n], homes, ends[n], targets, seed) for n in SPLITS}
-    reached = [alpha for alpha in targets if all(alpha in tables[name] for name in SPLITS)]
+    targets = _within(alphas, lowest, highest)
+    ends = {name: _most_flexible(counts[name], homes, ends[name], targets, seed) for name in SPLITS}
+    reached: dict[Decimal, dict[str, np.ndarray]] = {}
+    for target in targets:
+        reached |= _nearest_tables(ends, target, seed)
     if len(reached) < min(len(alphas), 2):
         raise NoGridError(
             f"too few of the values of α can be reached in every split (the range is {lowest:.2f} "
@@ -81,8 +86,8 @@ def topic_grid(
     notes = _range_notes(alphas, lowest, highest, homes)
     if missed := [alpha_text(alpha) for alpha in targets if alpha not in reached]:
         notes.append(
-            f"α = {', '.join(missed)} is left out, as a held-out split has too few rows to come "
-            f"within {TOLERANCE} of it"
+            f"a held-out split has too few rows to come within {TOLERANCE} of α = "
+            f"{', '.join(missed)}, so the values are {', '.join(map(alpha_text, sorted(reached)))}"
         )
     record: TopicGridRecord = {
         "homes": {s: [topics[t] for t in np.flatnonzero(homes[n])] for n, s in enumerate(styles)},
@@ -90,10 +95,18 @@ def topic_grid(
         "highest_alpha": highest,
     }
     drawn: dict[Decimal, Splits] = {
-        alpha: {name: _draw(cells[name], tables[name][alpha], seed) for name in SPLITS}
-        for alpha in reached
+        alpha: {name: _draw(cells[name], tables[name], seed) for name in SPLITS}
+        for alpha, tables in sorted(reached.items())
     }
     return TopicGrid(drawn, record, notes)
+
+
+def _within(alphas: Sequence[Decimal], lowest: float, highest: float) -> list[Decimal]:
+    """An α beyond the range becomes its end, which also stands for any α right beside it."""
+    inside = [float(alpha) for alpha in alphas]
+    ends = [lowest] * (min(inside) < lowest) + [highest] * (max(inside) > highest)
+    inside = [a for a in inside if lowest <= a <= highest and all(abs(a - e) > 0.025 for e in ends)]
+    return sorted(map(parse_alpha, inside + ends))
 
 
 def _cells(
@@ -140,18 +153,35 @@ def _extremes(counts: np.ndarray, homes: np.ndarray, split: str, styles: Sequenc
     return ends
 
 
-def _tables(
+def _most_flexible(
     counts: np.ndarray, homes: np.ndarray, ends: Extremes, alphas: list[Decimal], seed: int
-) -> dict[Decimal, np.ndarray]:
-    """A table for as many of `alphas` as possible, all with the same number of rows."""
-    best: dict[Decimal, np.ndarray] = {}
+) -> Extremes:
+    """`ends`, or the same with a few rows less where that reaches more of `alphas`."""
+    best, most = ends, 0
     for spare in range(min(_MOST_SPARED, ends.home.sum(axis=1).max() // 3) + 1):
         smaller = (extremes(counts, homes, 1, spare) or ends) if spare else ends
-        tables = {alpha: counts_at(smaller, float(alpha), seed) for alpha in alphas}
-        best = max(best, {a: table for a, table in tables.items() if table is not None}, key=len)
-        if len(best) == len(alphas):
+        reached = sum(counts_at(smaller, float(alpha), seed) is not None for alpha in alphas)
+        if reached > most:
+            best, most = smaller, reached
+        if most == len(alphas):
             break
     return best
+
+
+def _nearest_tables(
+    ends: dict[str, Extremes], target: Decimal, seed: int
+) -> dict[Decimal, dict[str, np.ndarray]]:
+    """A table per split for `target`, or else for an α near it, or else nothing."""
+    for shift in (0, *_SHIFTS):
+        alpha, tables = float(target) + shift, {}
+        for name in reversed(SPLITS):  # the small ones fail first
+            attempts = _ATTEMPTS_PER_SHIFT if shift else ATTEMPTS
+            if (table := counts_at(ends[name], alpha, seed, attempts)) is None:
+                break
+            tables[name] = table
+        if len(tables) == len(SPLITS) and 0 <= alpha <= 1:
+            return {parse_alpha(alpha): tables}
+    return {}
 
 
 def _range_notes(

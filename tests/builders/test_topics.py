@@ -1,4 +1,5 @@
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
 from stylegauge.builders.samplers.overlap import SPLITS, Grid
 from stylegauge.builders.samplers.topic_configs import grid_configs
+from stylegauge.builders.samplers.topic_counts import extremes
 from stylegauge.builders.samplers.topic_grid import TopicRow
 from stylegauge.builders.screening import screen_labelled
 from stylegauge.core.grid import Cell
@@ -74,6 +76,11 @@ def test_fewer_topics_than_labels_say_how_low_alpha_goes():
     assert next(c.name for c in configs if c.name.endswith("k4")) == "alpha0.5_k4"
 
 
+def test_a_held_out_split_with_an_empty_cell_still_reaches_one():
+    ends = extremes(np.array([[15, 0], [2, 15]]), np.eye(2, dtype=bool), least=1)
+    assert (ends.home.tolist(), ends.mixed.tolist()) == ([[2, 0], [0, 2]], [[2, 0], [2, 0]])
+
+
 def test_a_rare_label_is_left_out_of_the_grid():
     configs, notes = grid_of([[3, 3], [200, 200], [200, 200]])
     assert "'a0'" in notes and configs[0].features["label"].names == ["a1", "a2"]
@@ -101,8 +108,8 @@ def test_cross_topic_tests_on_topics_that_training_lacks(built):
 
 def test_the_card_gives_the_alpha_of_the_users_train_split(built):
     train = built.columns("labelled", "train")
-    with open(f"{built.location.path}/README.md", encoding="utf-8") as card:
-        assert f"| 2 | {round(alpha(train['label'], train['topic']), 2)} |" in card.read()
+    card = Path(built.location.path, "README.md").read_text("utf-8")
+    assert f"| 2 | {round(alpha(train['label'], train['topic']), 2)} |" in card
 
 
 def test_topics_are_found_without_a_column(rows, tmp_path):

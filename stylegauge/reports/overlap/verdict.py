@@ -91,7 +91,7 @@ def _own_data(result: ResultsForK, topics: Topics) -> str:
         return f"{said}."
     if not is_confounded(topics, alphas[-1]):
         said += (
-            ", as high as this study goes"
+            ", near or above the highest that was studied"
             if alphas[-1] < 1
             else ", so it offers little of this shortcut"
         )

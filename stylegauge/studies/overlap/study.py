@@ -25,6 +25,8 @@ from stylegauge.trainers.classifiers.protocol import Learner, NeuralClassifier, 
 
 # With more test chunks than this, what leaves a verdict open is not the size of the test split.
 _MOST_CHUNKS_TO_FOLD = 1000
+# With topics, a test split this small may give a verdict, but it cannot tell remedies apart.
+_FEW_TEST_ROWS = 150
 
 
 class Run(NamedTuple):
@@ -138,6 +140,8 @@ class OverlapStudy(Study[Run]):
             # A study of release 0.1.0 keeps its results, unless --folds asks for more.
             if record is None or not (self._fold_count or record.get("may_be_folded")):
                 return False
+        if self.data.topics(k) and len(self.tested(self.data.cells[k][0]).texts) < _FEW_TEST_ROWS:
+            return True
         analysis = self.analysis(k)
         is_open = analysis["verdict"] in ("too_small", "drop_only")
         return is_open and analysis["test_chunks"] <= _MOST_CHUNKS_TO_FOLD
@@ -148,7 +152,7 @@ class OverlapStudy(Study[Run]):
         self._choose_folds()
         if (added := sorted(self.folds.keys() - before)) and self.plan.shard is None:
             log.info(
-                f"The test split is too small for a verdict at k = {', '.join(map(str, added))}, "
+                f"The test split is too small at k = {', '.join(map(str, added))}, "
                 "so the study cross-validates. --folds 0 turns that off."
             )
             super()._train()
