@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.support import ROOT, held_out, review
+from tests.topic_rows import topic_rows
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 
@@ -37,6 +38,8 @@ def write_inputs():
     table = held_out(by_topic=0.5).rename(columns={"topic": "domain"})
     names = {"label": {"a": "human", "b": "model"}, "prediction": {"a": "LABEL_0", "b": "LABEL_1"}}
     table.replace(names).to_csv("predictions.csv", index=False)
+    texts = pd.DataFrame(topic_rows([[60, 60], [60, 60]]))
+    texts.rename(columns={"label": "author", "site": "forum"}).to_csv("texts.csv", index=False)
     answers = [
         {
             "id": n,
