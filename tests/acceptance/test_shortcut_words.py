@@ -62,7 +62,7 @@ def test_planted_words(corpus, seed, real_topics):
     train, held_out = planted_corpus(corpus, seed, real_topics)
     top_ten = named(held_out, train, "ngram")[:10]
     ignored = named(held_out, train, fitted(train.clean, train.label))
-    print(corpus, seed, real_topics, len(ALL_PLANTED & {*top_ten}), top_ten, len(ignored))
+    print(corpus, seed, real_topics, len(ALL_PLANTED & {*top_ten}), len(ignored))
     assert not ALL_PLANTED & {*ignored} and (real_topics or not ignored)
     # Beside real topics, some of their own words rightly outrank the planted ones.
     assert real_topics or len(ALL_PLANTED & {*top_ten}) >= 8

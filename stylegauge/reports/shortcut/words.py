@@ -47,7 +47,9 @@ def words_verdict(results: ShortcutResults) -> list[Paragraph]:
     rest = ""
     if before and after and before["low"] > 0:
         changes.insert(0, f"the pull from {before['value']:.0%} to {after['value']:.0%}")
-        if after["value"] > before["value"] / 2:
+        if after["value"] >= before["value"]:
+            rest = " So deleting them is no cure."
+        elif after["value"] > before["value"] / 2:
             rest = " Most of the pull therefore lies outside these words."
     else:
         balanced = (results["balanced_accuracy"]["value"], masked["balanced_accuracy"]["value"])

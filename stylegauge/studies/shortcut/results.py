@@ -8,6 +8,8 @@ from stylegauge.core.topic_errors import TopicErrors
 from stylegauge.core.topic_reliance import Finding
 from stylegauge.core.topic_scores import Detection
 
+WordsStatus = Literal["searched", "no_sign", "no_model", "skipped"]
+
 
 class ShortcutSettings(TypedDict):
     """`topic` and `id` name columns. Without `topic`, the topics were found."""
@@ -90,7 +92,7 @@ class ShortcutWord(TypedDict):
 class ShortcutWords(TypedDict):
     """`masked` is the model's outcome with the `named` words deleted from the held-out texts."""
 
-    status: Literal["searched", "no_sign", "no_model", "skipped"]
+    status: WordsStatus
     named: list[ShortcutWord]
     screened: int
     calls: int

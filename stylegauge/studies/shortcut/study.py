@@ -2,20 +2,17 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 
 from stylegauge.arguments import pairs
 from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.intervals import RESAMPLES
 from stylegauge.core.progress import log
-from stylegauge.core.topic_confounding import against_majority, describe, topic_overlap
-from stylegauge.core.topic_errors import count_errors, home_labels
-from stylegauge.core.topic_pull import Rows, cross_table
+from stylegauge.core.topic_confounding import against_majority, describe
+from stylegauge.core.topic_pull import Rows
 from stylegauge.core.topic_reliance import Finding, judge
 from stylegauge.core.version import versions
 from stylegauge.files.storage import fingerprint
-from stylegauge.judges.protocol import Judge
 from stylegauge.studies.shortcut.by_topic import detector_results, worst_topic
 from stylegauge.studies.shortcut.coding import coded, shareable_names
 from stylegauge.studies.shortcut.comparing import balanced_accuracy
@@ -29,14 +26,13 @@ from stylegauge.studies.shortcut.results import (
     Outcome,
     Remedies,
     ShortcutResults,
-    ShortcutWords,
     TrainingRows,
 )
-from stylegauge.studies.shortcut.words import find_words
+from stylegauge.studies.shortcut.training import describe_training, errors_follow, labels_of_topics
+from stylegauge.studies.shortcut.words import find_words, no_words
 
 RESULTS_FORMAT = 1
 _ROWS_FOR_PROGRESS = 20_000
-_SURE = 0.01
 
 
 def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
@@ -73,14 +69,17 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
         "accuracy": description["accuracy"],
         "balanced_accuracy": balanced,
     }
-    short_names, training = list(topics.values()), _training(inputs, rows, seed)
+    short_names, training = list(topics.values()), describe_training(inputs, rows, seed)
     has_sign = _has_sign_of_shortcut(finding, training)
     remedies: Remedies = {
         "status": "skipped" if has_sign else "no_sign",
         "tried": {},
         "recommended": None,
     }
-    words = _words(model, inputs, rows, clusterings, has_sign, options)
+    words = no_words("no_sign" if not has_sign else "skipped" if model else "no_model")
+    if model and has_sign and options.words:
+        drawn = labels_of_topics(inputs, rows, training)
+        words = find_words(model, inputs, rows, clusterings, drawn, seed)
     if has_sign and options.remedies:
         trained = options.model if isinstance(options.model, str) else None
         remedies = measure_remedies(inputs, rows, clusterings, tested, trained, seed)
@@ -149,41 +148,5 @@ def _has_sign_of_shortcut(finding: Finding, training: TrainingRows | None) -> bo
     """
     if finding["verdict"] not in ("too_small", "confounded"):
         return finding["verdict"] == "shortcut"
-    lean, errors = finding.get("lean"), training["errors"] if training else None
-    return bool((lean and lean["low"] > 0) or (errors and errors["p"] <= _SURE))
-
-
-def _words(
-    model: Judge | None,
-    inputs: Inputs,
-    rows: Rows,
-    clusterings: list[Rows],
-    has_sign: bool,
-    options: ShortcutOptions,
-) -> ShortcutWords:
-    if model and has_sign and options.words:
-        return find_words(model, inputs, rows, clusterings, int(options.seed))
-    return {
-        "status": "no_sign" if not has_sign else "skipped" if model else "no_model",
-        "named": [],
-        "screened": 0,
-        "calls": 0,
-        "masked": None,
-    }
-
-
-def _training(inputs: Inputs, rows: Rows, seed: int) -> TrainingRows | None:
-    """Which topic went with which label in training, and whether the errors go the same way."""
-    if (train := inputs.train) is None:
-        return None
-    tested = sorted(set(inputs.held_out.topics))
-    topics, labels = tested + sorted(set(train.topics) - set(tested)), inputs.labels
-    cells = (coded(train.topics, topics), coded(train.labels, labels))
-    counts = cross_table(*cells, len(topics), len(labels))
-    homes = home_labels(counts)[: len(tested), : rows.counts.shape[1]]
-    return {
-        "rows": len(train.labels),
-        "alpha": topic_overlap(counts),
-        "shared_topics": int(np.count_nonzero(counts[: len(tested)].sum(axis=1))),
-        "errors": count_errors(rows, homes, seed) if homes.any() else None,
-    }
+    lean = finding.get("lean")
+    return bool(lean and lean["low"] > 0) or errors_follow(training)

@@ -8,14 +8,13 @@ from scipy import special
 
 from stylegauge.core.progress import log
 from stylegauge.core.tokens import without_words, word_spans
-from stylegauge.core.topic_errors import drawn_labels
 from stylegauge.core.topic_pull import Rows
 from stylegauge.core.topic_words import TiedWord, tied_words
 from stylegauge.judges.protocol import Judge
 from stylegauge.studies.shortcut.coding import coded, shareable_names
 from stylegauge.studies.shortcut.comparing import outcome
 from stylegauge.studies.shortcut.inputs import Inputs
-from stylegauge.studies.shortcut.results import ShortcutWord, ShortcutWords
+from stylegauge.studies.shortcut.results import ShortcutWord, ShortcutWords, WordsStatus
 
 # Many words are screened on a few texts each, and the best are then tested on other texts.
 _SCREENED, _SCREENING_TEXTS = 200, 6
@@ -68,16 +67,29 @@ class _Prober:
         return text, without_words(text, {word})
 
 
+def no_words(status: WordsStatus) -> ShortcutWords:
+    """The result where the model was asked about no word."""
+    return {"status": status, "named": [], "screened": 0, "calls": 0, "masked": None}
+
+
 def find_words(
-    model: Judge, inputs: Inputs, rows: Rows, clusterings: Sequence[Rows], seed: int
+    model: Judge,
+    inputs: Inputs,
+    rows: Rows,
+    clusterings: Sequence[Rows],
+    drawn: np.ndarray,
+    seed: int,
 ) -> ShortcutWords:
-    """The words by falling importance, and what deleting them from the held-out texts does."""
+    """The words by falling importance, and what deleting them from the held-out texts does.
+
+    `drawn` is [topic, label]: the labels that each topic draws the predictions to.
+    """
     labels, topics = sorted(set(inputs.held_out.labels)), shareable_names(inputs.held_out.topics)
-    pool, drawn = _pool(inputs, labels, list(topics)), drawn_labels(rows)
+    pool = _pool(inputs, labels, list(topics))
     drawn = np.pad(drawn, ((0, 1), (0, 0)))  # for the topics that only training has
     candidates = tied_words(pool.texts, pool.topics, pool.labels, drawn)[:_SCREENED]
     if not candidates:
-        return {"status": "searched", "named": [], "screened": 0, "calls": 0, "masked": None}
+        return no_words("searched")
     log.info(f"Testing {len(candidates)} words of the topics, in at most {MOST_CALLS:,} texts")
     prober = _Prober(model, pool.texts, labels, {each.word for each in candidates})
     generator = np.random.default_rng(seed)
