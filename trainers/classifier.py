@@ -64,7 +64,8 @@ def train_classifier(
             return finished["accuracy"]
         log.info(f"Training {learner.name} on {len(train.texts):,} rows")
         classifier = learner.fit(training)
-        scores, tables = {}, []
+        scores: dict[str, Estimate] = {}
+        tables = []
         for name, split in held_out.items():
             predicted, table = predict_split(classifier, name, split)
             scores[name] = saving.accuracy(predicted, split)
