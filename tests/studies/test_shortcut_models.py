@@ -125,6 +125,11 @@ def test_a_remedy_that_does_not_help_is_not_recommended(monkeypatch):
     assert "No remedy was shown to help" in said(results)
 
 
+def test_rows_that_are_wholly_confounded_get_no_count_of_errors_and_no_remedy():
+    results = stylegauge.shortcut(corpus(200, 1, 3), model=by_style, train=corpus(200, 1, 4))
+    assert "No remedy was tried" in said(results) and "Chance would" not in said(results)
+
+
 def test_errors_and_the_worst_topic_equal_a_hand_count():
     table, train = held_out(by_topic=0.3, confounding=0), held_out(seed=1)
     results = stylegauge.shortcut(table, train=train.drop(columns="text"))
@@ -189,6 +194,7 @@ def test_a_topic_as_long_as_a_prompt_stays_out_of_the_results():
     [
         ({"table": None}, "Give a TABLE"),
         ({"model": "ngram"}, "has to be trained"),
+        ({"model": 3}, "The model must be"),
         ({"model": LinearSVC()}, "Give a fitted estimator"),
         ({"model": by_style, "score": "text"}, "its own predictions"),
         ({"model": by_style, "config": "x"}, "Add --dataset"),

@@ -33,7 +33,7 @@ def _errors(training: TrainingRows) -> str:
     if (errors := training["errors"]) is None:
         return "In the training rows, none of these topics went with one label more than another."
     alpha = f"The training rows have α = {training['alpha']:.2f}."
-    if not errors["all"]:
+    if not errors["following"] and errors["by_chance"] < 1:  # hardly any could have followed
         return alpha
     sign, p = "≤" if errors["p"] <= 0.001 else "=", p_value(errors["p"])
     return (

@@ -30,6 +30,12 @@ def words_verdict(results: ShortcutResults) -> list[Paragraph]:
         return []
     if words["status"] == "no_model":
         return [Paragraph("To learn which words are to blame, give the model itself with --model.")]
+    if not words["screened"]:
+        text = (
+            "No word is surely commoner in a topic that draws a label. More texts, such as the "
+            "training rows, may show some."
+        )
+        return [Paragraph(text, "No single word stands out.")]
     if (masked := words["masked"]) is None:
         text = (
             "No word was shown to be both tied to a topic and moving the prediction. The cause may "

@@ -1,6 +1,7 @@
 """What `shortcut --model` names, as a judge that gives a probability per label."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,15 @@ class _FittedJudge(Judge):
 
     def score(self, texts: list[str]) -> np.ndarray:
         return self._scorer(texts)
+
+
+@contextmanager
+def errors_about_the_model() -> Iterator[None]:
+    """The judges' messages speak of a judge, which the user of `shortcut` knows as the model."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(str(error).replace("The judge", "The model")) from error
 
 
 def load_model(

@@ -17,7 +17,7 @@ from stylegauge.studies.shortcut.by_topic import detector_results, worst_topic
 from stylegauge.studies.shortcut.coding import coded, shareable_names
 from stylegauge.studies.shortcut.comparing import balanced_accuracy
 from stylegauge.studies.shortcut.inputs import Inputs, read_inputs, with_found_topics
-from stylegauge.studies.shortcut.model import load_model
+from stylegauge.studies.shortcut.model import errors_about_the_model, load_model
 from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.pooled_models import refuse_pooled_models
 from stylegauge.studies.shortcut.predictions import model_predictions, table_predictions
@@ -52,8 +52,9 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
             f"{sample.table.origin} has one topic only. Check --topic, or give --topics N."
         )
     if options.model is not None:
-        model = load_model(options.model, inputs, label_map, seed, options.trust_remote_code)
-        predictions, scores = model_predictions(sample, options, model)
+        with errors_about_the_model():
+            model = load_model(options.model, inputs, label_map, seed, options.trust_remote_code)
+            predictions, scores = model_predictions(sample, options, model)
     labels, topics = sorted(set(sample.labels)), shareable_names(sample.topics)
     rows = _rows(inputs, predictions)
     # The clustering that is shown stays out of the verdict, so that --topics cannot change it.
@@ -149,4 +150,6 @@ def _has_sign_of_shortcut(finding: Finding, training: TrainingRows | None) -> bo
     if finding["verdict"] not in ("too_small", "confounded"):
         return finding["verdict"] == "shortcut"
     lean = finding.get("lean")
-    return bool(lean and lean["low"] > 0) or errors_follow(training)
+    # In confounded rows, a lean may only compare a label's own topics with each other.
+    leans = finding["verdict"] == "too_small" and lean is not None and lean["low"] > 0
+    return leans or errors_follow(training)
