@@ -46,11 +46,12 @@ def analyse(
     alphas: Sequence[float],
     k: int,
     folds: int | None = None,
-    reach: tuple[float, float] = (0, 1),
+    topic_reach: tuple[float, float] | None = None,
 ) -> Analysis:
     """Per eval α, ascending: `correct` is [seed, train α, row] and `chunks` names each row's.
 
-    `folds` says that the rows were cross-validated. `reach` is the range of α that the data allows.
+    `folds` says that the rows were cross-validated. Where α is that of topics, `topic_reach` is the
+    range that they allow.
     """
     matrices = np.stack([hits.mean(axis=-1) for hits in correct], axis=-1)
     resampled, items = _resample([hits.mean(axis=0) for hits in correct], chunks)
@@ -75,7 +76,13 @@ def analyse(
         "overlap_trained_accuracy": estimate(lambda m: m[:, -1, -1], 0),
         "pooled": pooled_tests(matrices),
     }
-    return {**result, "verdict": verdict(result, k, min(len(set(ids)) for ids in chunks), reach)}
+    code = verdict(result, k, min(len(set(ids)) for ids in chunks), topic_reach or (0, 1))
+    if topic_reach and code == "drop_only":
+        # Without aligned pairs to learn from, the HOA is small even beside a large drop. It is
+        # enough that the highest α's model drops less, which a harder test set would not explain.
+        excess = estimate(lambda m: (m[:, 0, 0] - m[:, 0, -1] - m[:, -1, 0] + m[:, -1, -1]) / 2)
+        code = "shortcut" if excess["low"] > 0 else code
+    return {**result, "verdict": code}
 
 
 def widened(resampled: np.ndarray, folds: int | None, centre: float | None = None) -> np.ndarray:

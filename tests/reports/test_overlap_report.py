@@ -18,7 +18,7 @@ def test_the_page_shows_its_figures_and_tables(study, results, open_report):
     page = open_report(study / "report.html")
     widths = page.eval_on_selector_all("figure img", "images => images.map(i => i.naturalWidth)")
     assert len(widths) == 3 and min(widths) > 400
-    assert page.locator("table").count() == 5
+    assert page.locator("table").count() == 6
     cell = page.locator("#table-accuracy_k2 tbody tr").first.locator("td").last
     assert cell.is_visible()
     assert cell.inner_text() == f"{results['k']['2']['accuracy'][0][0][-1] * 100:.1f}"

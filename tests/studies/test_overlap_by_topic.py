@@ -82,6 +82,15 @@ def test_folds_widen_an_interval_by_nadeau_and_bengios_factor():
     assert ratio == pytest.approx(((1 / 5 + 1 / 4) / (1 / 5)) ** 0.5)
 
 
+@pytest.mark.parametrize(("at_highest", "code"), [(0.6, "shortcut"), (0.3, "drop_only")])
+def test_with_topics_a_drop_is_a_shortcut_unless_every_model_has_it(at_highest, code):
+    place = np.arange(400) / 400
+    hits = [place < np.array([[[0.9], [0.6]]]), place < np.array([[[0.6], [at_highest]]])]
+    chunks = [[f"{test}/{n}" for n in range(400)] for test in "ab"]
+    assert analyse(hits, chunks, [0, 1], 2)["verdict"] == "drop_only"  # the HOA is 0
+    assert analyse(hits, chunks, [0, 1], 2, None, (0, 1))["verdict"] == code
+
+
 def test_a_remedy_must_do_better_the_more_were_tried():
     rows = np.arange(1000)
     hits, studied = rows >= 39, (rows < 39) | (rows >= 100)  # wins 61 rows and loses 39

@@ -121,7 +121,7 @@ class OverlapStudy(Study[Run]):
             [float(cell.alpha) for cell in cells],
             k,
             folds.count if folds else None,
-            (topics["lowest_alpha"], topics["highest_alpha"]) if topics else (0, 1),
+            (topics["lowest_alpha"], topics["highest_alpha"]) if topics else None,
         )
 
     def _choose_folds(self) -> None:
