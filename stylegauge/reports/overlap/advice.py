@@ -15,11 +15,12 @@ def advice(result: ResultsForK) -> str:
         return _instead_of_parallel_text("robust", robust["accuracy"]["value"])
     best, alpha = remedies["recommended"], remedies["train_alpha"]
     if best is None:
+        overlap_helps = result["overlap_trained_accuracy"]["low"] > remedies["studied_accuracy"]
         gain = max((t["gain"] for t in remedies["trials"].values()), key=lambda g: g["value"])
         return (
             f" No other classifier that was tried ({', '.join(remedies['trials'])}) does clearly "
             f"better when trained at α = {alpha}: the best gains {with_interval(gain, 100)} "
-            "points. What helps is training data with more overlap."
+            f"points.{' Training data with more overlap does.' if overlap_helps else ''}"
         )
     accuracy = remedies["trials"][best]["accuracy"]["value"]
     if not topics:
