@@ -132,7 +132,7 @@ class LabelledOptions(GridOptions, _ColumnOptions, _Out, _Path):
             )
         super().__post_init__()
         asked = (self.find_topics, self.topics is not None, self.embed, self.order != "subject")
-        self.has_topics = any((self.topic, *asked, self.grid.ks, self.alpha is not None))
+        self.has_topics = any((self.topic, *asked, self.grid.ks, listed(self.alpha)))
         self.topics = 8 if self.topics is None else whole_number("--topics", self.topics, least=2)
 
 

@@ -2,6 +2,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import entropy
 from sklearn.metrics import adjusted_rand_score, mutual_info_score
@@ -14,6 +15,7 @@ from stylegauge.builders.samplers.topic_configs import grid_configs
 from stylegauge.builders.samplers.topic_counts import extremes
 from stylegauge.builders.samplers.topic_grid import TopicRow
 from stylegauge.builders.screening import screen_labelled
+from stylegauge.core.found_topics import find_topics
 from stylegauge.core.grid import Cell
 from tests.topic_rows import topic_rows
 
@@ -149,3 +151,19 @@ def test_warnings_of_one_kind_are_joined():
     texts = {f"author{a}": [f"sign{a} word{n}" for n in range(20)] for a in range(50)}
     (warning,) = screen_labelled(texts)["warnings"]
     assert "author5 and 44 more" in warning
+
+
+def test_the_command_adds_topics_only_when_asked(rows, tmp_path, cli):
+    pd.DataFrame(rows).to_csv(tmp_path / "rows.csv", index=False)
+    command = ["build", "labelled", tmp_path / "rows.csv", "--out", tmp_path / "out"]
+    assert "(1 config of" in cli(*command, "--keep", "site")[1]
+    assert "(4 configs of" in cli(*command, "--topics", 3, "--alpha", 0, "--alpha", 1)[1]
+
+
+def test_embeddings_can_be_clustered_in_place_of_words(rows):
+    def embed(texts):
+        return np.array([["habit" in text, "habit" not in text] for text in texts], float)
+
+    texts = [row["text"] for row in rows]
+    names = find_topics(texts, 2, 0, embed, is_alone=True).names
+    assert adjusted_rand_score(names, ["habit" in text for text in texts]) == 1
