@@ -77,11 +77,12 @@ def analyse(
         "pooled": pooled_tests(matrices),
     }
     code = verdict(result, k, min(len(set(ids)) for ids in chunks), topic_reach or (0, 1))
-    if topic_reach and code == "drop_only":
-        # Without aligned pairs to learn from, the HOA is small even beside a large drop. It is
-        # enough that the highest α's model drops less, which a harder test set would not explain.
+    if topic_reach and code in ("shortcut", "drop_only"):
+        # Each α tests other texts, so the HOA cannot decide: a harder test set alone raises it.
+        # The highest α's model must drop less, and not because it is the weaker one on both.
         excess = estimate(lambda m: (m[:, 0, 0] - m[:, 0, -1] - m[:, -1, 0] + m[:, -1, -1]) / 2)
-        code = "shortcut" if excess["low"] > 0 else code
+        is_weaker = estimate(lambda m: m[:, -1, -1] - m[:, 0, -1])["high"] < 0
+        code = "shortcut" if excess["low"] > 0 and not is_weaker else "drop_only"
     return {**result, "verdict": code}
 
 

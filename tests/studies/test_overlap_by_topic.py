@@ -91,6 +91,14 @@ def test_with_topics_a_drop_is_a_shortcut_unless_every_model_has_it(at_highest, 
     assert analyse(hits, chunks, [0, 1], 2, None, (0, 1))["verdict"] == code
 
 
+@pytest.mark.parametrize("highest_model", [(0.85, 0.7), (0.55, 0.52)], ids=["alike", "weaker"])
+def test_harder_texts_at_the_highest_alpha_are_no_topic_shortcut(highest_model):
+    place = np.arange(400) / 400
+    hits = [place < column[None, :, None] for column in np.array([(0.85, 0.7), highest_model]).T]
+    chunks = [[f"{test}/{n}" for n in range(400)] for test in "ab"]
+    assert analyse(hits, chunks, [0, 1], 2, None, (0, 1))["verdict"] == "drop_only"
+
+
 def test_a_remedy_must_do_better_the_more_were_tried():
     rows = np.arange(1000)
     hits, studied = rows >= 39, (rows < 39) | (rows >= 100)  # wins 61 rows and loses 39

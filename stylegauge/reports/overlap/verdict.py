@@ -46,7 +46,10 @@ def verdict(k: str, result: ResultsForK) -> Paragraph:
         "drop_only": (
             f"Accuracy depends on {subject}, but overlap was not shown to help.",
             "unsure",
-            f"The drop is {span}, while the interval of the HOA reaches zero or below.",
+            f"The drop is {span}, but those texts may just be harder. Trained {retrained}, it "
+            f"scores {overlap_trained} on them, and either drops about as much or is weaker."
+            if topics
+            else f"The drop is {span}, while the interval of the HOA reaches zero or below.",
         ),
         "no_shortcut": (
             "No shortcut was found.",
