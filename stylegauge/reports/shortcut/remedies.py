@@ -53,7 +53,21 @@ def _why_none(results: ShortcutResults) -> str:
         f"On your rows, {listed(list(tried))} {'were' if len(tried) > 1 else 'was'} tried. None "
         "surely lowered the pull at no cost in accuracy, or lowered it and surely gained accuracy."
     )
-    if tried[name]["gain"]["value"] > 0 and tried[name]["p"] >= 0.05:
+    before = results["pull"]
+    lower = {
+        other: after["value"]
+        for other, remedy in tried.items()
+        if before and (after := remedy["pull"]) and after["high"] < before["low"]
+    }
+    if before and lower:
+        name = max(lower, key=lambda name: tried[name]["gain"]["value"])
+        gain = tried[name]["gain"]
+        text += (
+            f" With {name} the pull does fall, from {before['value']:.0%} to {lower[name]:.0%}. It "
+            f"changes the accuracy with topics balanced by {with_interval(gain, 100, 0)} points"
+        )
+        text += ", so more held-out rows may show that it helps." if gain["high"] > 0 else "."
+    elif tried[name]["gain"]["value"] > 0 and tried[name]["p"] >= 0.05:
         text += (
             f" The best, {name}, gained {with_interval(tried[name]['gain'], 100, 0)} points with "
             "topics balanced, and more held-out rows could show whether that is real."

@@ -36,10 +36,11 @@ def _errors(training: TrainingRows) -> str:
     if not errors["following"] and errors["by_chance"] < 1:  # hardly any could have followed
         return alpha
     sign, p = "≤" if errors["p"] <= 0.001 else "=", p_value(errors["p"])
+    by_chance = f"{errors['by_chance']:,.0f}" if errors["by_chance"] >= 1 else "fewer than one"
     return (
         f"{alpha} Of {counted(errors['all'], 'error')}, {errors['following']:,} gave a label that "
         f"went with the text's topic in training, and {errors['other']:,} did not. Chance would "
-        f"give {errors['by_chance']:,.0f} of the first kind (p {sign} {p})."
+        f"give {by_chance} of the first kind (p {sign} {p})."
     )
 
 

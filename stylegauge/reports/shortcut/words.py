@@ -51,14 +51,20 @@ def words_verdict(results: ShortcutResults) -> list[Paragraph]:
         f"accuracy from {results['accuracy']['value']:.0%} to {masked['accuracy']['value']:.0%}"
     ]
     rest = ""
+    balanced = (results["balanced_accuracy"]["value"], masked["balanced_accuracy"]["value"])
     if before and after and before["low"] > 0:
         changes.insert(0, f"the pull from {before['value']:.0%} to {after['value']:.0%}")
         if after["value"] >= before["value"]:
             rest = " So deleting them is no cure."
         elif after["value"] > before["value"] / 2:
             rest = " Most of the pull therefore lies outside these words."
+        is_lower = masked["accuracy"]["value"] < results["accuracy"]["value"]
+        if is_lower and balanced[1] > balanced[0] + 0.01:  # the plain figure alone would mislead
+            rest += (
+                " These held-out rows reward the shortcut: with topics balanced, accuracy goes "
+                "from {:.0%} to {:.0%}.".format(*balanced)
+            )
     else:
-        balanced = (results["balanced_accuracy"]["value"], masked["balanced_accuracy"]["value"])
         changes.append("that with topics balanced from {:.0%} to {:.0%}".format(*balanced))
     text = (
         f"These move the prediction most: {first}. Masking the "
