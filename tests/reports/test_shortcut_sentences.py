@@ -37,3 +37,10 @@ def test_chance_is_not_said_to_give_no_errors():
     errors = {"all": 54, "following": 2, "other": 52, "by_chance": 0.4, "p": 0.05}
     (said,) = topics_verdict({"training": {"shared_topics": 8, "alpha": 0.99, "errors": errors}})
     assert "Chance would give fewer than one of" in said.text
+
+
+@pytest.mark.parametrize(("rows", "label_rows", "shares"), [(2, 1, 0), (30, 1, 1), (30, 10, 2)])
+def test_a_handful_of_rows_is_not_called_the_worst(rows, label_rows, shares):
+    worst = {"topic": "dogs", "rows": rows, "accuracy": around(0.5), "label": "funny"}
+    worst |= {"label_rows": label_rows, "label_accuracy": around(0.1)}
+    assert sum(said.text.count("%") for said in topics_verdict({"worst_topic": worst})) == shares

@@ -3,6 +3,7 @@
 from stylegauge.core.topic_scores import Detection
 from stylegauge.reports.document import Block, Paragraph, Table
 from stylegauge.reports.numbers import counted, p_value, spread, with_interval
+from stylegauge.studies.shortcut.by_topic import LEAST_ROWS
 from stylegauge.studies.shortcut.results import DetectorResults, ShortcutResults, TrainingRows
 
 _TOPICS_SHOWN = 20
@@ -11,12 +12,14 @@ _TOPICS_SHOWN = 20
 def topics_verdict(results: ShortcutResults) -> list[Paragraph]:
     """Which errors follow the training topics, and where the classifier does worst."""
     sentences = [_errors(training)] if (training := results.get("training")) else []
-    if (worst := results.get("worst_topic")) and worst["accuracy"]["value"] < 1:
+    worst = results.get("worst_topic")
+    if worst and worst["rows"] >= LEAST_ROWS and worst["accuracy"]["value"] < 1:
         text = (
             f"The worst topic is “{worst['topic']}”: {worst['accuracy']['value']:.0%} of its "
             f"{counted(worst['rows'], 'row')} are right"
         )
-        if worst["label_accuracy"]["value"] < worst["accuracy"]["value"]:
+        is_lower = worst["label_accuracy"]["value"] < worst["accuracy"]["value"]
+        if is_lower and worst["label_rows"] >= LEAST_ROWS:
             text += (
                 f", and {worst['label_accuracy']['value']:.0%} of the {worst['label_rows']:,} "
                 f"labelled “{worst['label']}”"

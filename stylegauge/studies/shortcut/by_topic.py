@@ -10,7 +10,7 @@ from stylegauge.core.topic_scores import detection
 from stylegauge.studies.shortcut.predictions import DetectorScores
 from stylegauge.studies.shortcut.results import DetectorResults, TopicDetection, WorstTopic
 
-_TOPICS_KEPT, _LEAST_ROWS = 200, 10
+_TOPICS_KEPT, LEAST_ROWS = 200, 10
 
 
 def worst_topic(rows: Rows, topics: Sequence[str], labels: Sequence[str]) -> WorstTopic:
@@ -19,7 +19,7 @@ def worst_topic(rows: Rows, topics: Sequence[str], labels: Sequence[str]) -> Wor
     def worst(kinds: np.ndarray, among: np.ndarray) -> np.ndarray:
         return min(
             (among[members] for members in _members(kinds[among])),
-            key=lambda some: (len(some) < _LEAST_ROWS, rows.correct[some].mean(), -len(some)),
+            key=lambda some: (len(some) < LEAST_ROWS, rows.correct[some].mean(), -len(some)),
         )
 
     in_topic = worst(rows.topics, np.arange(len(rows.labels)))
