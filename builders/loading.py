@@ -4,7 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -23,6 +23,15 @@ if TYPE_CHECKING:
     from datasets import DatasetDict
 
 _DESCRIBED = ("corpus", "source", "settings", "note", "license", "language")
+
+
+class Pair(NamedTuple):
+    """A text and one of its rewrites. `row` is the text's place in its split."""
+
+    text: str
+    target_style: str
+    rewrite: str
+    row: int
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,32 @@ class Split:
         columns = {name: [values[row] for row in rows] for name, values in self.columns.items()}
         texts, labels = [self.texts[row] for row in rows], [self.labels[row] for row in rows]
         return Split(texts, labels, self.styles, columns, self.has_styles)
+
+    def targets(self) -> list[str]:
+        """The style that each text is to be rewritten in."""
+        if "target_label" in self.columns:
+            labels = self.columns["target_label"]
+            return [self.styles[label] if isinstance(label, int) else label for label in labels]
+        self.check_two_styles()
+        return [self.styles[1 - label] for label in self.labels]
+
+    def references(self, dataset_name: str = "the dataset") -> list[list[str]]:
+        """Each text's rewrites by people, less any that are blank."""
+        cells = self.columns.get("references") or [[]] * len(self.texts)
+        rows = [[cell] if isinstance(cell, str) else cell or [] for cell in cells]
+        if any(not isinstance(text, str | None) for row in rows for text in row):
+            raise UserError(
+                f"The references of {dataset_name} are not texts. Give each row a list of strings, "
+                "with the words of a reference joined."
+            )
+        return [[text for text in row if text and text.strip()] for row in rows]
+
+    def pairs(self) -> list[Pair]:
+        """The aligned pairs: one for each reference of each text."""
+        rows = enumerate(zip(self.texts, self.targets(), self.references(), strict=True))
+        return [
+            Pair(text, to, each, row) for row, (text, to, rewrites) in rows for each in rewrites
+        ]
 
     def check_two_styles(self) -> None:
         if len(self.styles) != 2:

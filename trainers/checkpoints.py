@@ -25,13 +25,21 @@ class Checkpoint:
 
     path: Path
     conditions: dict[str, Any]
+    has_frozen_weights: bool = True  # False where each training loads those anew
+
+    def _weights(self, model: torch.nn.Module) -> dict[str, torch.Tensor]:
+        return {
+            f"model/{name}": weights
+            for name, weights in model.named_parameters()
+            if weights.requires_grad or self.has_frozen_weights
+        }
 
     @property
     def _partial(self) -> Path:
         return self.path.with_suffix(".partial")
 
     def save(self, step: int, model: torch.nn.Module, optimizer: Any, scaler: Any) -> None:
-        tensors = {f"model/{name}": value for name, value in model.named_parameters()}
+        tensors = self._weights(model)
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
         record = {
@@ -60,8 +68,8 @@ class Checkpoint:
                 record = json.loads(file.metadata()["stylegauge"])
                 self._check(record)
                 with torch.no_grad():
-                    for name, parameter in model.named_parameters():
-                        parameter.copy_(file.get_tensor(f"model/{name}"))
+                    for name, parameter in self._weights(model).items():
+                        parameter.copy_(file.get_tensor(name))
                 state: dict[int, dict[str, Any]] = {}
                 for key in filter(lambda key: key.startswith("optimizer/"), file.keys()):
                     _, index, name = key.split("/")

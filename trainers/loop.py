@@ -50,6 +50,20 @@ class Job:
     after_epoch: Callable[[int], dict[str, float]]
 
 
+def warmed_up_rate(
+    peak: float, steps: int, warmup_share: float, decays: bool
+) -> Callable[[int], float]:
+    """The rate of each step: it rises linearly to `peak`, and then stays or falls linearly."""
+    warm_up = math.ceil(warmup_share * steps)
+
+    def rate(step: int) -> float:
+        if step < warm_up:
+            return peak * (step + 1) / warm_up
+        return peak * ((steps - step) / (steps - warm_up) if decays else 1)
+
+    return rate
+
+
 def new_accelerator(settings: LoopSettings, logs: Path) -> Accelerator:
     trackers = [name.strip() for name in settings.log_with.split(",") if name.strip()]
     available = list(map(str, get_available_trackers()))
@@ -77,7 +91,7 @@ def explaining_out_of_memory() -> Iterator[None]:
         if not (on_cpu or isinstance(error, torch.OutOfMemoryError)):
             raise
         raise UserError(
-            "Out of memory. Halve --batch-size and double --accumulation, or give a classifier "
+            "Out of memory. Halve --batch-size and double --accumulation, or fine-tune with "
             "--gradient-checkpointing: finished work stays valid with both. --mixed-precision bf16 "
             "and a lower --max-tokens help too, but are other settings."
         ) from error

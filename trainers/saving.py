@@ -107,9 +107,9 @@ def describe_system(
         "task": "transfer",
         "architecture": system.name,
         "settings": system.conditions(),
-        "pretrained": None,
+        **system.origin(),
         "card": system.card(system.conditions()),
-        **_describe_run(seed, dataset, config, train, train.content_hash()),
+        **_describe_run(seed, dataset, config, train, system.data_hash(train)),
     }
 
 

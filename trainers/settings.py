@@ -124,6 +124,7 @@ def resolve(
 
 def _checked(name: str, value: Any, kind: type, rules: Mapping[str, Any]) -> object:
     value = value.item() if hasattr(value, "item") else value  # numpy's numbers
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     if kind is float and isinstance(value, int):
         value = float(value)
     if not isinstance(value, kind) or (isinstance(value, float) and not math.isfinite(value)):

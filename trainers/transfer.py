@@ -39,6 +39,7 @@ def train_transfer(
     config = dataset.transfer_config(config)
     train = dataset.labelled(config, "train")
     train.check_two_styles()
+    system.check_data(train)
     checkpoint, start = (
         out / WORK / f"{name}.safetensors"
         for name in ("checkpoint", system.shared_start or "start")

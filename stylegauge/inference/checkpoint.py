@@ -36,6 +36,11 @@ class Checkpoint:
         self.location = replace(location, revision=self._revision) if is_pinned else location
         self._caches: dict[str, Cache] = {}
 
+    @property
+    def revision(self) -> str | None:
+        """A Hub commit, or a hash of the folder. None if it cannot be told."""
+        return self._revision
+
     def load(self, auto_class: Any, **options: Any) -> Any:
         """The model, tokenizer or config of this revision."""
         options |= {

@@ -16,28 +16,41 @@ from stylegauge.inference.loading import for_inference
 from stylegauge.inference.prompter import Reply, Request
 
 
-class Generation:
-    """The loaded model and its tokenizer."""
-
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        config = checkpoint.load(transformers.AutoConfig)
-        self._has_encoder = config.is_encoder_decoder
-        kind = "AutoModelForSeq2SeqLM" if self._has_encoder else "AutoModelForCausalLM"
-        model, loading = checkpoint.load(getattr(transformers, kind), output_loading_info=True)
-        is_masked = config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not (
-            self._has_encoder or getattr(config, "is_decoder", False)
+def load_writer(checkpoint: Checkpoint, **options: object) -> transformers.PreTrainedModel:
+    """An encoder-decoder or a decoder-only model, with the head that chooses words."""
+    config = checkpoint.load(transformers.AutoConfig)
+    kind = "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"
+    model, loading = checkpoint.load(
+        getattr(transformers, kind), output_loading_info=True, **options
+    )
+    is_masked = config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not (
+        config.is_encoder_decoder or getattr(config, "is_decoder", False)
+    )
+    if is_masked or loading["missing_keys"]:
+        raise UserError(
+            f"{checkpoint.location.path} does not write text. Give a chat model, or an "
+            "encoder-decoder such as google/flan-t5-base."
         )
-        if is_masked or loading["missing_keys"]:
-            raise UserError(
-                f"{checkpoint.location.path} does not write text. Give a chat model, or an "
-                "encoder-decoder such as google/flan-t5-base."
-            )
-        self._model = for_inference(model)
-        self._tokenizer = tokenizer = checkpoint.load(transformers.AutoTokenizer)
+    return model
+
+
+class Generation:
+    """A loaded model and its tokenizer."""
+
+    @classmethod
+    def load(cls, checkpoint: Checkpoint) -> "Generation":
+        model = for_inference(load_writer(checkpoint))
+        return cls(model, checkpoint.load(transformers.AutoTokenizer))
+
+    def __init__(
+        self, model: transformers.PreTrainedModel, tokenizer: transformers.PreTrainedTokenizerBase
+    ) -> None:
+        self._model, self._tokenizer = model, tokenizer
+        self._has_encoder = model.config.is_encoder_decoder
         self._limit = token_limit(model, tokenizer) or 10**9
         ends = model.generation_config.eos_token_id
         ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
-        self._ends = [end for end in dict.fromkeys(ends) if end is not None]
+        self.ends = [end for end in dict.fromkeys(ends) if end is not None]
         self._pad = tokenizer.pad_token_id or 0
         controls = [
             token.content
@@ -65,12 +78,16 @@ class Generation:
                 replies = self._generate(batch, [ids[request] for request in batch], room)
                 yield from zip(batch, replies, strict=True)
 
-    def encode(self, prompt: str) -> list[int]:
+    def as_plain_text(self, text: str) -> str:
         """A space goes into each of the model's control tokens, so that it is read as text.
 
         `split_special_tokens` would miss those that the vocabulary itself holds, as T5's does.
         """
-        text, tokenizer = self._control_starts.sub(r"\g<0> ", prompt), self._tokenizer
+        return self._control_starts.sub(r"\g<0> ", text)
+
+    def encode(self, prompt: str) -> list[int]:
+        """The tokens that the model reads, within its chat template if it has one."""
+        text, tokenizer = self.as_plain_text(prompt), self._tokenizer
         if tokenizer.chat_template:
             text = tokenizer.apply_chat_template(
                 [{"role": "user", "content": text}],
@@ -90,7 +107,7 @@ class Generation:
         # The model's own penalties are left out: they would count the padding as text.
         self._model.generation_config = transformers.GenerationConfig(
             max_new_tokens=room,
-            eos_token_id=self._ends or None,
+            eos_token_id=self.ends or None,
             pad_token_id=self._pad,
             bos_token_id=self._model.generation_config.bos_token_id,
             decoder_start_token_id=self._model.generation_config.decoder_start_token_id,
@@ -99,7 +116,7 @@ class Generation:
         with torch.inference_mode():
             written = self._model.generate(**inputs, logits_processor=[_Sampler(batch)])
         for row in written[:, 1 if self._has_encoder else inputs["input_ids"].shape[1] :].tolist():
-            end = next((n for n, token in enumerate(row) if token in self._ends), None)
+            end = next((n for n, token in enumerate(row) if token in self.ends), None)
             text = self._tokenizer.decode(row[:end], skip_special_tokens=True)
             yield Reply(text, "cut_off" if end is None else "complete")
 

@@ -32,7 +32,7 @@ class LocalPrompter(Prompter):
     def _generation(self) -> "Generation":
         from stylegauge.inference.generation import Generation
 
-        return Generation(self._checkpoint)
+        return Generation.load(self._checkpoint)
 
     def _answer(self, requests: list[Request], keep: Keep, wanted: int) -> None:
         for request, reply in self._generation(requests):

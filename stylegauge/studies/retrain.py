@@ -46,12 +46,14 @@ class RetrainStudy(Study[Run]):
         if task.train is None:
             raise UserError("Transfer needs a train split with rows of two styles.")
         task.train.check_two_styles()
+        for system in systems:
+            system.check_data(task.train, set(task.targets or ()))
         super().__init__("retrain", plan, out)
         self.task, self._train_split = task, task.train
         self._systems = {system.name: system for system in systems}
         self.architectures = list(self._systems)
         data = {"split": task.split, "data": [task.train.content_hash(), task.describe()["hash"]]}
-        self._store_by_system = run_stores(systems, data, out, plan.overwrite)
+        self._store_by_system = run_stores(systems, task.train, data, out, plan.overwrite)
         self._reported = systems + [
             configured(kind, preset, overrides) for kind in reported_with(systems)
         ]

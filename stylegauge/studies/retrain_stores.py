@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from stylegauge.builders.loading import Split
 from stylegauge.files.storage import read_json
 from stylegauge.studies.runs import RunStore, stored_folders
 from stylegauge.trainers.systems import SYSTEMS
@@ -15,11 +16,13 @@ _FILED_TOGETHER = {"gru": "baseline", "editor": "editor"}
 
 
 def run_stores(
-    systems: Sequence[System], data: Mapping[str, object], out: Path, overwrite: bool
+    systems: Sequence[System], train: Split, data: Mapping[str, object], out: Path, overwrite: bool
 ) -> dict[str, RunStore]:
     """A store per system's name. `data` are the conditions that hold for them all."""
     families = {system.name: _family(type(system)) for system in systems}
-    conditions = {families[system.name]: _conditions(system) | dict(data) for system in systems}
+    conditions = {
+        families[system.name]: _conditions(system, train) | dict(data) for system in systems
+    }
     stores = {}
     files = [folder / "conditions.json" for folder in stored_folders(out)]
     released = [read_json(path) for path in files if path.is_file()]
@@ -40,9 +43,10 @@ def reported_with(systems: Sequence[System]) -> list[type[System]]:
     return missing if len(missing) < len(_FILED_TOGETHER) else []
 
 
-def _conditions(system: System) -> dict[str, object]:
+def _conditions(system: System, train: Split) -> dict[str, object]:
     code = {} if system.name in SYSTEMS else {"code": code_hash(type(system))}
-    return system.conditions() | code
+    read = system.data_hash(train)  # more than texts and labels, where it learns from pairs
+    return system.conditions() | code | ({} if read == train.content_hash() else {"pairs": read})
 
 
 def _family(kind: type[System]) -> str:

@@ -12,6 +12,7 @@ SYSTEMS = Kinds[type[System]](
         "sae": "gru:ShiftedAutoencoder",
         "sae_discriminator": "gru:ShiftedAutoencoderWithDiscriminator",
         "editor": "editor:PhraseEditor",
+        "seq2seq": "seq2seq:Seq2Seq",
     },
 )
 PAPER_SYSTEMS = ("baseline", "discriminator", "sae", "sae_discriminator")  # retrain's default

@@ -1,7 +1,7 @@
 """One interface over the kinds of transfer system, for the trainer and for `retrain`."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 class SystemTraining:
     """What one run is given. It has the train split alone, so no test text reaches a model.
 
-    `train.texts[i]` is in the style `train.styles[train.labels[i]]`.
+    `train.texts[i]` is in the style `train.styles[train.labels[i]]`. Where the data has aligned
+    pairs, `train.pairs()` gives them.
     """
 
     train: "Split"
@@ -76,10 +77,22 @@ class System:
         """All that decides its result, beside the data and the seed."""
         return result_settings(self.settings)
 
+    def check_data(self, train: "Split", targets: Collection[str] = ()) -> None:
+        """Refuse, before any training, data from which it cannot learn to write these styles."""
+
+    def data_hash(self, train: "Split") -> str:
+        """Of all that `fit` reads of the split, so that no run outlives a change to it."""
+        return train.content_hash()
+
+    def origin(self) -> dict[str, str | None]:
+        """For a model's record: the name of what it was `pretrained` as, and any Hub id of that
+        as `base_model`."""
+        return {"pretrained": None}
+
     @classmethod
     def card(cls, conditions: Mapping[str, object]) -> dict[str, str]:
-        """Markdown for a model's card: a `summary`, and optionally notes on its `training` and
-        `limits`, and as `usage` Python that runs it without stylegauge."""
+        """Markdown for a model's card: a `summary`, and optionally notes on its `data`,
+        `training` and `limits`, and as `usage` Python that runs it without stylegauge."""
         return {"summary": inspect.cleandoc(cls.__doc__ or "")}
 
     @classmethod

@@ -160,22 +160,8 @@ def from_dataset(
     dataset = Dataset(argument)
     config = dataset.transfer_config(config)
     test = dataset.labelled(config, split)
-    if "target_label" in test.columns:
-        targets = [
-            test.styles[t] if isinstance(t, int) else t for t in test.columns["target_label"]
-        ]
-    else:
-        test.check_two_styles()
-        targets = [test.styles[1 - label] for label in test.labels]
-    references = test.columns.get("references") or [[]] * len(test.texts)
+    targets, references = test.targets(), test.references(dataset.name)
     chunk_ids = test.columns.get("chunk_id")
-    references = [[row] if isinstance(row, str) else row or [] for row in references]
-    if any(not isinstance(text, str | None) for row in references for text in row):
-        raise UserError(
-            f"The references of {dataset.name} are not texts. Give each row a list of strings, "
-            "with the words of a reference joined."
-        )
-    references = list(map(present, references))
     check_not_words(test.texts, references)
     return Task(
         test.texts,

@@ -18,7 +18,14 @@ from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.classifiers.strata import stratify
 from stylegauge.trainers.classifiers.transformer import TransformerLearner, TransformerSettings
-from stylegauge.trainers.loop import Job, Loop, Workplace, explaining_out_of_memory, new_accelerator
+from stylegauge.trainers.loop import (
+    Job,
+    Loop,
+    Workplace,
+    explaining_out_of_memory,
+    new_accelerator,
+    warmed_up_rate,
+)
 from stylegauge.trainers.pretrained import save_pretrained
 
 
@@ -114,13 +121,7 @@ def _job(
     ids, labels = classifier.encode(training.train.texts), torch.tensor(training.train.labels)
     steps = settings.max_steps or settings.epochs * math.ceil(len(ids) / settings.rows_per_step)
     offsets = _topic_offsets(training.train) if settings.balance_topics else None
-    warm_up = math.ceil(settings.warmup_share * steps)
-
-    def rate(step: int) -> float:
-        if step < warm_up:
-            return settings.learning_rate * (step + 1) / warm_up
-        left = (steps - step) / (steps - warm_up)
-        return settings.learning_rate * (left if settings.rate_decay else 1)
+    rate = warmed_up_rate(settings.learning_rate, steps, settings.warmup_share, settings.rate_decay)
 
     def losses(prepared: torch.nn.Module, rows: np.ndarray, step: int) -> dict[str, torch.Tensor]:
         inputs = pad([ids[row] for row in rows], classifier.tokenizer.pad_token_id, device)

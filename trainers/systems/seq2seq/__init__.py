@@ -1,0 +1,107 @@
+"""A pretrained model that writes text, fine-tuned on aligned pairs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from stylegauge.core.errors import UserError
+from stylegauge.files.storage import fingerprint
+from stylegauge.trainers.settings import LoopSettings, loop_setting, setting
+from stylegauge.trainers.systems.protocol import System, SystemTraining
+from stylegauge.trainers.systems.seq2seq.card import card_words
+
+if TYPE_CHECKING:
+    from stylegauge.builders.loading import Split
+    from stylegauge.trainers.systems.seq2seq.base_model import BaseModel
+    from stylegauge.trainers.systems.seq2seq.writer import Writer
+
+
+@dataclass(frozen=True)
+class Seq2SeqSettings(LoopSettings):
+    """Which model is fine-tuned, and how."""
+
+    max_grad_norm: float = loop_setting("max_grad_norm", 1.0)
+    model: str = setting("", "seq2seq, prompted: the pretrained model's folder or Hub id.")
+    epochs: int = setting(3, "seq2seq: passes over the pairs.", least=1)
+    max_steps: int = setting(0, "seq2seq: this many steps instead; 0 for --epochs.", least=0)
+    learning_rate: float = setting(3e-4, "AdamW's peak rate.", above=0)
+    weight_decay: float = setting(0.01, "seq2seq: AdamW's weight decay.", least=0)
+    warmup_share: float = setting(0.1, "seq2seq: the share of steps that warm up.", least=0, most=1)
+    max_tokens: int = setting(256, "Pairs with a longer side are left out.", least=1)
+    model_dropout: bool = setting(False, "seq2seq: keep the model's own dropout.", paper=True)
+    lora_rank: int = setting(0, "seq2seq: train LoRA adapters of this rank; 0 for none.", least=0)
+    gradient_checkpointing: bool = setting(
+        False, "seq2seq: trade time for memory.", incidental=True
+    )
+
+
+class Seq2Seq(System):
+    """Fine-tunes an encoder-decoder or a decoder-only model to write each text's references."""
+
+    name, Settings = "seq2seq", Seq2SeqSettings
+    settings: Seq2SeqSettings
+    writer: "Writer"
+
+    @cached_property
+    def base(self) -> "BaseModel":
+        """What --model names."""
+        if not self.settings.model:
+            raise UserError(
+                "seq2seq needs a pretrained model to fine-tune. Give its folder or Hub id, such as "
+                "--model google-t5/t5-small."
+            )
+        if self.settings.lora_rank and not find_spec("peft"):
+            raise UserError("--lora-rank needs the package peft. Run `pip install peft`.")
+        from stylegauge.trainers.systems.seq2seq.base_model import BaseModel
+
+        return BaseModel(self.settings.model)
+
+    def check_data(self, train: "Split", targets: Collection[str] = ()) -> None:
+        taught = {pair.target_style for pair in train.pairs()}
+        untaught = sorted(set(targets) - taught)
+        if untaught or not taught:
+            lack = f"is rewritten as {untaught[0]!r}" if taught else "has a reference"
+            raise UserError(
+                f"seq2seq learns from aligned pairs, and no text of the train split {lack}. "
+                "Build a dataset of texts with their rewrites (`stylegauge build parallel`), or "
+                "choose an architecture that needs no pairs, such as editor or prompted."
+            )
+
+    def data_hash(self, train: "Split") -> str:
+        return fingerprint(train.pairs())
+
+    def conditions(self) -> dict[str, object]:
+        return super().conditions() | self.base.describe()
+
+    def origin(self) -> dict[str, str | None]:
+        location = self.base.checkpoint.location
+        hub_id = None if location.is_local else location.path
+        return {"pretrained": self.base.checkpoint.name, "base_model": hub_id}
+
+    def fit(self, training: SystemTraining) -> None:
+        from stylegauge.trainers.systems.seq2seq.training import fine_tune
+
+        self.writer, self.rows_used = fine_tune(self, training)
+        self.styles = self.writer.styles
+
+    def rewrite(self, texts: Sequence[str], targets: Sequence[str]) -> list[str]:
+        return self.writer.rewrite(texts, targets)
+
+    def save(self, folder: Path) -> None:
+        self.writer.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        from stylegauge.trainers.systems.seq2seq.writer import Writer
+
+        system = cls(cls.Settings())
+        system.writer = Writer.load(folder)
+        system.styles = system.writer.styles
+        return system
+
+    @classmethod
+    def card(cls, conditions: Mapping[str, object]) -> dict[str, str]:
+        return card_words(conditions)

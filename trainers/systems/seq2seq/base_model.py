@@ -1,0 +1,80 @@
+"""The pretrained model, made ready for fine-tuning."""
+
+import re
+import warnings
+
+import torch
+from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
+
+from stylegauge.core.errors import UserError, as_user_error
+from stylegauge.inference.checkpoint import Checkpoint
+from stylegauge.inference.generation import load_writer
+from stylegauge.trainers.systems.seq2seq import Seq2SeqSettings
+
+
+class BaseModel:
+    """A folder or Hub id, checked when it is named. Its weights load anew for each training."""
+
+    def __init__(self, argument: str) -> None:
+        self.checkpoint = Checkpoint(argument, trust_remote_code=False)
+        name = self.checkpoint.name
+        try:
+            self._config = self.checkpoint.load(AutoConfig)
+            self.tokenizer = self.checkpoint.load(AutoTokenizer)
+        except UserError as error:
+            if "trust_remote_code" not in str(error):
+                raise
+            raise UserError(
+                f"{name} needs code of its own, and seq2seq saves models that load without any. "
+                "Give a model whose architecture is part of transformers."
+            ) from None
+        if len(self.tokenizer) <= len(self.tokenizer.all_special_ids) + 1:
+            raise UserError(
+                f"{name} has no tokenizer files, so every word would be unknown. Save its "
+                "tokenizer into the same folder."
+            )
+
+    def describe(self) -> dict[str, object]:
+        """What tells it from other models, with no local path, and how it is called."""
+        return {
+            "model": self.checkpoint.name,
+            "revision": self.checkpoint.revision,
+            "has_encoder": bool(self._config.is_encoder_decoder),
+            "has_chat_template": bool(self.tokenizer.chat_template),
+        }
+
+    def for_training(self, settings: Seq2SeqSettings) -> PreTrainedModel:
+        """In float32, since small updates are lost in the half precision of many checkpoints."""
+        model = load_writer(self.checkpoint, dtype=torch.float32)
+        if self.tokenizer.eos_token_id is None:
+            raise UserError(
+                f"The tokenizer of {self.checkpoint.name} has no token that ends a text, so the "
+                "model could not learn to stop. Set its eos_token, and save it again."
+            )
+        model.config.name_or_path = self.checkpoint.name  # or a local path would be saved
+        # A dropped layer gets no gradient, which training on several processes rejects.
+        _switch_off(model, "layerdrop" if settings.model_dropout else r"layerdrop|\w*dropout\w*")
+        if settings.gradient_checkpointing:
+            with as_user_error():
+                model.activation_checkpointing_enable({"use_reentrant": False})
+        return model
+
+
+def with_lora(model: PreTrainedModel, rank: int) -> torch.nn.Module:
+    """Freezes the model, and gives each linear layer an adapter drawn from torch's generator."""
+    from peft import LoraConfig, get_peft_model
+
+    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    with warnings.catch_warnings(), as_user_error():
+        warnings.filterwarnings("ignore", "fan_in_fan_out")  # peft sets it rightly for GPT-2
+        return get_peft_model(model, config)
+
+
+def _switch_off(model: PreTrainedModel, pattern: str) -> None:
+    """Zeroes the rates that the layers hold, so that the saved config keeps the model's own."""
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout) and re.fullmatch(pattern, "dropout"):
+            module.p = 0.0
+        for name, value in vars(module).items():
+            if isinstance(value, float) and re.fullmatch(pattern, name):
+                setattr(module, name, 0.0)
