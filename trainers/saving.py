@@ -148,6 +148,8 @@ def save_system(system: System, folder: OutputFolder, training: Record) -> None:
     """Write a fitted system with its card, and commit the folder."""
     rows = system.rows_used or training["dataset"]["train_rows"]
     record = training | {"dataset": training["dataset"] | {"train_rows": rows}}
+    if len(system.styles) == 1:
+        record["only_target"] = system.styles[0]
     system.save(folder.staging)
     (folder.staging / "README.md").write_text(system_card(record), encoding="utf-8")
     folder.commit(record)

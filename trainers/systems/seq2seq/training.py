@@ -11,6 +11,7 @@ from stylegauge.builders.loading import Pair
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.inference.batching import pad, token_limit
+from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.loop import (
     Job,
@@ -37,7 +38,7 @@ class Example(NamedTuple):
 
 
 def fine_tune(system: Seq2Seq, training: SystemTraining) -> tuple[Writer, int]:
-    """The trained model, going on from any checkpoint, and the number of rows that gave a pair."""
+    """The trained model, going on from any checkpoint, and the number of rows that it saw."""
     settings, seed = system.settings, training.seed
     accelerator = new_accelerator(settings, training.logs)
     with explaining_out_of_memory():
@@ -52,13 +53,17 @@ def fine_tune(system: Seq2Seq, training: SystemTraining) -> tuple[Writer, int]:
     conditions = system.conditions() | {"seed": seed, "data": system.data_hash(training.train)}
     checkpoint = Checkpoint(training.checkpoint, conditions, has_frozen_weights=False)
     place = Workplace(checkpoint, training.logs, f"{system.name}_seed{seed}")
-    Loop(accelerator, _job(trained, writer, examples, settings), settings, seed, place).run()
+    job = _job(trained, writer, examples, settings)
+    Loop(accelerator, job, settings, seed, place).run()
     # Without its wrapper of mixed precision, the model rewrites as its saved copy will.
     trained = accelerator.unwrap_model(trained, keep_fp32_wrapper=False)
     if settings.lora_rank:
         trained.merge_and_unload()  # in place: the writer's model has plain layers again
     accelerator.free_memory()
-    return writer, len({each.pair.row for each in examples})
+    first_epoch = epoch_steps(
+        job.lengths, settings.rows_per_step, settings.group_by_length, seed, 0
+    )
+    return writer, len({examples[n].pair.row for n in np.concatenate(first_epoch[: job.steps])})
 
 
 def _examples(writer: Writer, pairs: Sequence[Pair], max_tokens: int) -> list[Example]:
