@@ -8,6 +8,8 @@ from typing import TypedDict
 import numpy as np
 from scipy import special
 
+from stylegauge.core.prompt_variance import variance_over_prompts
+
 RESAMPLES = 1000
 _BLOCK_CELLS = 4_000_000
 
@@ -50,6 +52,7 @@ class Measurement:
     resampled: np.ndarray
     shares_starts: bool = False  # run n of all such systems went on from one checkpoint
     items: float = math.inf  # how many test items have a value, where some may not
+    prompts: np.ndarray | None = None  # each run's prompt, numbered from 0, where there are several
 
     @property
     def value(self) -> float:
@@ -57,6 +60,8 @@ class Measurement:
 
     def run_variance(self) -> tuple[float, int]:
         """The variance that the runs give the mean, and its degrees of freedom."""
+        if self.prompts is not None:
+            return variance_over_prompts(self.runs, self.prompts)
         count = len(self.runs)
         return (float(self.runs.var(ddof=1)) / count if count > 1 else 0.0), max(count - 1, 1)
 
@@ -77,6 +82,7 @@ class Measurement:
         return Measurement(
             np.mean([part.runs for part in parts], axis=0),
             np.mean([part.resampled for part in parts], axis=0),
+            prompts=self.prompts,
         )
 
 

@@ -86,6 +86,14 @@ class RatedMean(Measurement):
         together = _together(_variance("sources", *sides), [_variance("raters", *sides), *runs])
         return _widest(together, _welch(runs))
 
+    def by_prompts(self, prompts: np.ndarray | None) -> Self:
+        """With the runs of one prompt as one cluster, where more than one prompt was rated."""
+        runs = self.terms.runs
+        if prompts is None or len(np.unique(prompts[runs[runs != _UNRATED]])) < 2:
+            return self
+        clusters = np.where(runs == _UNRATED, _UNRATED, prompts[runs])
+        return replace(self, terms=self.terms._replace(runs=clusters))
+
     def averaged_with(self, others: Sequence[Measurement]) -> Self:
         parts: list[RatedMean] = [
             self,
