@@ -81,15 +81,18 @@ def _setting_flag(by_model: dict[str, Field[object]]) -> inspect.Parameter:
         if _values(field) != _values(first):
             described += f" For {model} [{_values(field)}]"
     names = flag(first.name) + (f"/{flag('no_' + first.name)}" if kind is bool else "")
+    flag_type = list[str] if first.metadata.get("repeats") else kind
     return inspect.Parameter(
         first.name,
         inspect.Parameter.KEYWORD_ONLY,
         default=None,
-        annotation=Annotated[kind | None, typer.Option(names, help=described)],
+        annotation=Annotated[flag_type | None, typer.Option(names, help=described)],
     )
 
 
 def _values(field: Field[object]) -> str:
+    if field.metadata.get("repeats"):
+        return "optional"
     if "paper" in field.metadata:
         return f"cpu: {field.default}; paper: {field.metadata['paper']}"
     return f"default: {field.default!r}"

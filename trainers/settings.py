@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, ClassVar, Protocol, TypedDict, TypeVar, Unpack
 
+from stylegauge.arguments import listed
 from stylegauge.core.errors import UserError, check_choice
 
 PRESETS = ("cpu", "paper")
@@ -38,6 +39,11 @@ class Rules(TypedDict, total=False):
 def setting(default: Value, help: str, **rules: Unpack[Rules]) -> Value:
     """A field of a system's or classifier's `Settings`, with its flag's help and its limits."""
     return field(default=default, metadata={"help": help, **rules})
+
+
+def repeated_setting(help: str) -> tuple[str, ...]:
+    """A setting whose flag may be given several times, and that takes a list in Python."""
+    return field(default=(), metadata={"help": help, "repeats": True})
 
 
 @dataclass(frozen=True)
@@ -107,8 +113,12 @@ def resolve(
     """The preset's values, with each override that is not None."""
     check_choice("--preset", preset, PRESETS)
     check_known(overrides or {}, kind)
-    values = {}
+    values: dict[str, object] = {}
     for each in fields(kind):
+        if each.metadata.get("repeats"):
+            several = listed((overrides or {}).get(each.name))
+            values[each.name] = tuple(_checked(each.name, one, str, {}) for one in several)
+            continue
         if not isinstance(each.default, bool | int | float | str):
             raise UserError(
                 f"The setting {each.name} needs a bool, int, float or str as its default."

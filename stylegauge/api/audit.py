@@ -41,9 +41,12 @@ def audit(request: AuditRequest) -> "AuditResults":
     from stylegauge.studies.audit import inputs
     from stylegauge.studies.audit.study import Audit
 
-    task, outputs = inputs.read_test_and_outputs(request, request.dataset, request.systems)
+    request.check_a_metric_uses_the_server()
+    task, outputs, prompted = inputs.read_test_and_outputs(
+        request, request.dataset, request.systems
+    )
     with results_writer(request.out, "audit") as write:
         run_counts = {name: len(runs) for name, runs in outputs.items()}
-        results, rows = Audit(task, request, run_counts).run(outputs)
+        results, rows = Audit(task, request, run_counts).run(outputs, prompted=prompted)
         write(results, rows)
     return results

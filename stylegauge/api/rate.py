@@ -43,7 +43,7 @@ def rate(request: RateRequest) -> "RateResults":
     if request.instructions is not None:
         path = expanded(request.instructions)
         notes = decode(read_bytes(path), str(path)).strip()
-    task, outputs = read_test_and_outputs(request, request.dataset, request.systems)
+    task, outputs, _ = read_test_and_outputs(request, request.dataset, request.systems)
     study = design(task, outputs, request)
     write_packets(expanded(request.out), study, notes)
     return study.results

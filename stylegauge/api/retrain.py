@@ -27,7 +27,7 @@ class RetrainRequest(AuditOptions, Plan):
     architecture: str | type[System] | Iterable[str | type[System]] | None = option(
         "NAME", f"{', '.join(SYSTEMS)}; repeat it. [default: the first four]", repeats=True
     )
-    seeds: int = option("N", "Trainings per architecture.", 5)
+    seeds: int = option("N", "Runs per architecture, or per prompt.", 5)
     compare: Systems | None = option(
         "[NAME=]PATH", "Other outputs to audit too; repeat it.", repeats=True
     )
@@ -55,23 +55,24 @@ def retrain(request: RetrainRequest) -> "AuditResults | Progress":
         request.settings,
         request,
         expanded(request.out),
+        request,
     )
     columns = inputs.named_columns(request)
     compared, with_gaps = request.compare, request.common_rows
-    given = inputs.read_outputs(compared, task, columns, with_gaps) if compared else {}
+    given, prompted = inputs.read_runs(compared, task, columns, with_gaps) if compared else ({}, {})
     common, others = on_common_rows(task, given)
     if taken := set(others) & set(study.architectures):
         raise UserError(f"{min(taken)} is an architecture's name. Give --compare NAME=PATH.")
     # Made now, so that a mistake in its options shows before the hours of training.
     if not (request.dry_run or request.shard) and processes.is_main():
-        run_counts = dict.fromkeys(study.architectures, len(study.seeds))
+        run_counts = {name: len(study.runs_of(name)) for name in study.architectures}
         run_counts |= {name: len(runs) for name, runs in others.items()}
         attacking = replace(request, attack=request.attack or request.judge != "none")
         audit = Audit(common, attacking, run_counts)
 
     def conclude(folder: "OutputFolder") -> "AuditResults":
         _, outputs = on_common_rows(task, {**study.outputs(), **given})
-        results, rows = audit.run(outputs, study.sharing_starts())
+        results, rows = audit.run(outputs, study.sharing_starts(), prompted | study.prompted())
         results["kind"], results["training"] = "retrain", study.describe()
         write_results(folder, results, rows(), study.record())
         return results

@@ -1,23 +1,53 @@
 """`stylegauge.transfer`."""
 
-from stylegauge.arguments import (
-    Lines,
-    PathLike,
-    checked,
-)
-from stylegauge.core.errors import UserError, check_choice
+from collections import Counter
+
+from stylegauge.arguments import Lines, PathLike, checked
+from stylegauge.core.errors import UserError, check_choice, whole_number
+from stylegauge.core.progress import log
+from stylegauge.inference.prompting import Prompting
 
 
 @checked
-def transfer(model: PathLike, texts: Lines, *, to: str, text: str | None = None) -> list[str]:
-    """Each text, or each line or row of a file, rewritten in the style `to`."""
+def transfer(
+    model: PathLike,
+    texts: Lines,
+    *,
+    to: str,
+    text: str | None = None,
+    base_url: str | None = None,
+    concurrency: int = Prompting.concurrency,
+    timeout: int = Prompting.timeout,
+    trust_remote_code: bool = False,
+) -> list[str]:
+    """Each text, or each line or row of a file, rewritten in the style `to`.
+
+    The last four arguments are as in `audit`, and concern only a prompted model.
+    """
     from stylegauge.files.values import read_values
     from stylegauge.trainers.systems.loading import load_system
 
+    prompting = Prompting(
+        base_url,
+        whole_number("--concurrency", concurrency, least=1),
+        whole_number("--timeout", timeout, least=1),
+    )
     columns = {} if text is None else {"source": text}
     lines = read_values(texts, "the list of texts", "source", columns).texts()
     if not lines:
         raise UserError("The input is empty. Give a text per line.")
     system = load_system(model)
+    if base_url is not None and not system.is_prompted:
+        raise UserError(f"{model} is not a prompted model, so it asks no server. Omit --base-url.")
+    system.use_prompting(prompting, trust_remote_code)
     check_choice("--to", to, system.styles)
-    return system.rewrite(lines, [to] * len(lines))
+    rewrites = system.rewrite(lines, [to] * len(lines))
+    replies = [
+        reply for reply, line in zip(system.raw_replies, lines, strict=False) if line.strip()
+    ]
+    counts = Counter(reply["ending"] for reply in replies if reply["ending"] != "complete")
+    counts["preamble removed"] = sum(reply["preamble_removed"] for reply in replies)
+    counts["quotes removed"] = sum(reply["quotes_removed"] for reply in replies)
+    if notes := [f"{what.replace('_', ' ')}: {count:,}" for what, count in counts.items() if count]:
+        log.warning(f"Each of the {len(replies):,} replies keeps its line ({', '.join(notes)}).")
+    return rewrites

@@ -7,7 +7,8 @@ import typer
 
 import stylegauge
 from stylegauge.files.text import to_lines
-from stylegauge.trainers.flags import option
+from stylegauge.inference.prompting import Prompting
+from stylegauge.trainers.flags import TrustRemoteCode, option
 
 
 def transfer(
@@ -17,7 +18,21 @@ def transfer(
         str | None, typer.Argument(help="A text per line, or a table. [default: standard input]")
     ] = None,
     text: Annotated[str | None, option("COLUMN", "A table's text. [default: source]")] = None,
+    base_url: Annotated[str | None, option("URL", "The server of a prompted model.")] = None,
+    concurrency: Annotated[int, option("N", "Requests to it at a time.")] = Prompting.concurrency,
+    timeout: Annotated[int, option("SECONDS", "The wait for each reply.")] = Prompting.timeout,
+    trust_remote_code: TrustRemoteCode = False,
 ) -> None:
     texts = file if file not in (None, "-") else to_lines(sys.stdin.buffer.read(), "standard input")
-    for line in stylegauge.transfer(model, texts, to=to, text=text):
+    rewrites = stylegauge.transfer(
+        model,
+        texts,
+        to=to,
+        text=text,
+        base_url=base_url,
+        concurrency=concurrency,
+        timeout=timeout,
+        trust_remote_code=trust_remote_code,
+    )
+    for line in rewrites:
         print(" ".join(line.split("\n")))  # a cell may hold several lines

@@ -1,7 +1,7 @@
 """One table that holds several systems or runs, in rows under each other or in lists of samples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,22 +24,32 @@ class Layer(NamedTuple):
 
 def layers(file: Values, columns: Columns, rows: int) -> Iterator[Layer]:
     """`rows` is the size of the test set. An ordinary file is one layer."""
-    groups = _groups(file, columns)
+    groups, prompts = _groups(file, columns), _prompt_names(file)
     is_named = "system" in columns or "run" in columns
     is_too_long = len(file.lines) > rows and len(groups) <= len(file.lines) / 2
     if not (groups and (is_named or _repeats_rows(file, groups) or is_too_long)):
-        yield from _samples(Layer(None, (), file))
+        prompt = _prompt_of(prompts, range(len(prompts)))
+        yield from _samples(Layer(None, (), replace(file, prompt=prompt)))
         return
     _check_runs_are_named(file, groups)
     systems = list(dict.fromkeys(system for system, _ in groups))
     for system, run in sorted(
         groups, key=lambda g: (systems.index(g[0]), name_order(" ".join(g[1])))
     ):
-        label = ", run ".join(filter(None, [system, " ".join(run)]))
+        label = ", run ".join(filter(None, [system, " ".join(run).strip()]))
         origin = f"{file.origin} ({label if system else 'run ' + label})"
-        yield from _samples(
-            Layer(system, run, replace(file.take(groups[system, run]), origin=origin))
-        )
+        values, prompt = file.take(groups[system, run]), _prompt_of(prompts, groups[system, run])
+        yield from _samples(Layer(system, run, replace(values, origin=origin, prompt=prompt)))
+
+
+def _prompt_names(file: Values) -> list[str]:
+    column = file.table.find(names.PROMPT_NAME) if file.table else None
+    return file.table.names(column, True) if file.table and column else []
+
+
+def _prompt_of(prompts: list[str], rows: Iterable[int]) -> str:
+    distinct = {prompts[row] for row in rows} if prompts else set()
+    return distinct.pop() if len(distinct) == 1 else ""
 
 
 def distinct_rows(sources: Values, columns: Columns) -> list[int] | None:
@@ -66,6 +76,7 @@ def _groups(file: Values, columns: Columns) -> dict[_Group, list[int]]:
         if "run" in columns
         else [column for name in names.RUN if (column := table.find(name))]
     )
+    runs += filter(None, [table.find(names.PROMPT_NAME)])
     # Lists there are no names: they are the samples themselves, or a chat's messages.
     system, *runs = (  # type: ignore[assignment]
         None if c is None or c in taken or any(isinstance(v, list) for v in table.columns[c]) else c

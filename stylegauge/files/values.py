@@ -46,6 +46,7 @@ class Values:
     table: Table | None = None
     is_file: bool = True
     role: str = ""  # that of `lines`, where they come from a table
+    prompt: str = ""  # the name of the prompt that wrote this run, where a table gives it
 
     def take(self, rows: Sequence[int]) -> "Values":
         return replace(
@@ -167,4 +168,6 @@ def joined(name: str, parts: Sequence[Values]) -> Values:
         if all(key in part.keys for part in parts)
     }
     lines = [line for part in parts for line in part.lines]
-    return Values(lines, f"{name} ({sizes})", place, keys)
+    prompts = {part.prompt for part in parts}
+    prompt = prompts.pop() if len(prompts) == 1 else ""
+    return Values(lines, f"{name} ({sizes})", place, keys, prompt=prompt)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypedDict
 
 from stylegauge.core.progress import Countdown, activity, log
 from stylegauge.inference.cache import Cache
@@ -39,6 +39,15 @@ class Reply:
 
     text: str
     ending: Ending
+
+
+class RawReply(TypedDict):
+    """The reply behind one rewrite, as a study stores it. Its `ending` may also be "empty"."""
+
+    text: str
+    ending: str
+    preamble_removed: bool
+    quotes_removed: bool
 
 
 Keep = Callable[[Request, Reply], None]

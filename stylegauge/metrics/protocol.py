@@ -86,6 +86,7 @@ class Metric:
     is_share: bool = False  # each row passes or fails, so Wilson's interval applies
     has_row_values: bool = True  # whether one sentence has a value, for rows.parquet
     model_name: str | None = None  # the model that was loaded, with no local path
+    is_prompted: bool = False  # it asks a language model, so --base-url applies
     prompting = Prompting()  # the audit sets the user's, before `load`
     gap_flag: str | None = None  # of its `flags`, the one for rows that it tried to score in vain
 

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from stylegauge.core.errors import UserError
 from stylegauge.metrics.protocol import Runs
+from stylegauge.studies.audit.options import AuditOptions
+from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.plan import Plan
-from stylegauge.studies.retrain_stores import reported_with, run_stores
+from stylegauge.studies.retrain_stores import Setup, reported_with, run_stores
 from stylegauge.studies.runs import RunStore
 from stylegauge.studies.study import Study
 from stylegauge.trainers import processes, saving
@@ -18,14 +20,14 @@ from stylegauge.trainers.systems.protocol import System, SystemTraining
 
 
 class Run(NamedTuple):
-    """One training of one system."""
+    """One training of one system, or one prompt with one seed."""
 
-    architecture: str
+    setup: Setup
     seed: int
 
     @property
     def name(self) -> str:
-        return f"{self.architecture}_seed{self.seed}"
+        return "_".join(filter(None, [*self.setup, f"seed{self.seed}"]))
 
 
 class RetrainStudy(Study[Run]):
@@ -39,21 +41,29 @@ class RetrainStudy(Study[Run]):
         overrides: Mapping[str, object],
         plan: Plan,
         out: Path,
+        options: AuditOptions,
     ) -> None:
         systems = choose_systems(list(architectures) or PAPER_SYSTEMS, preset, overrides)
+        if not any(system.is_prompted for system in systems):
+            options.check_a_metric_uses_the_server()
         for system in systems if plan.keep_models else ():
             system.check_can_save()
         if task.train is None:
             raise UserError("Transfer needs a train split with rows of two styles.")
         task.train.check_two_styles()
         for system in systems:
+            system.use_prompting(options.prompting, options.trust_remote_code)
             system.check_data(task.train, set(task.targets or ()))
         super().__init__("retrain", plan, out)
         self.task, self._train_split = task, task.train
-        self._systems = {system.name: system for system in systems}
-        self.architectures = list(self._systems)
+        self._systems = {
+            Setup(system.name, prompt): each
+            for system in systems
+            for prompt, each in system.per_prompt().items()
+        }
+        self.architectures = [system.name for system in systems]
         data = {"split": task.split, "data": [task.train.content_hash(), task.describe()["hash"]]}
-        self._store_by_system = run_stores(systems, task.train, data, out, plan.overwrite)
+        self._store_by_system = run_stores(self._systems, task.train, data, out, plan.overwrite)
         self._reported = systems + [
             configured(kind, preset, overrides) for kind in reported_with(systems)
         ]
@@ -61,14 +71,16 @@ class RetrainStudy(Study[Run]):
 
     def runs(self) -> list[Run]:
         """In this order, shards seldom wait for one seed's shared start at once."""
-        return [Run(name, seed) for name in self.architectures for seed in self.seeds]
+        return [Run(setup, seed) for setup in self._systems for seed in self.seeds]
+
+    def runs_of(self, architecture: str) -> list[Run]:
+        return [run for run in self.runs() if run.setup.architecture == architecture]
 
     def store_of(self, run: Run) -> RunStore:
-        return self._store_by_system[run.architecture]
+        return self._store_by_system[run.setup]
 
     def _train_one(self, run: Run) -> dict[str, object]:
-        chosen, store, task = self._systems[run.architecture], self.store_of(run), self.task
-        system = type(chosen)(chosen.settings)  # a new one, so that no run learns from another
+        system, store, task = self._systems[run.setup].for_new_run(), self.store_of(run), self.task
         start = f"{system.shared_start or f'{system.name}.start'}_seed{run.seed}"
         places = (store.checkpoint(run.name), self.out / "logs", store.checkpoint(start))
         lock = store.claim(start, wait=True)
@@ -86,18 +98,32 @@ class RetrainStudy(Study[Run]):
         outputs = list(rewrites) if isinstance(rewrites, Iterable) else []
         if len(outputs) != len(task.sources) or not all(isinstance(o, str) for o in outputs):
             raise UserError(f"The rewrite() of {system.name} must return one string per text.")
-        return {"outputs": outputs}
+        return {"outputs": outputs} | ({"replies": system.raw_replies} if run.setup.prompt else {})
 
     def outputs(self) -> dict[str, Runs]:
         """The test set's rewrites by every finished run, per system."""
         return {
-            name: [self.finished(Run(name, seed))["outputs"] for seed in self.seeds]
+            name: [self.finished(run)["outputs"] for run in self.runs_of(name)]
             for name in self.architectures
+        }
+
+    def prompted(self) -> dict[str, PromptedRuns]:
+        """The prompts and raw replies of the systems that have them."""
+        systems = {
+            setup.architecture: each for setup, each in self._systems.items() if setup.prompt
+        }
+        return {
+            name: PromptedRuns(
+                [run.setup.prompt for run in self.runs_of(name)],
+                [self.finished(run)["replies"] for run in self.runs_of(name)],
+                str(system.conditions()["model"]),
+            )
+            for name, system in systems.items()
         }
 
     def sharing_starts(self) -> set[str]:
         """The systems whose run n all went on from one checkpoint, and are paired by seed."""
-        return {name for name, system in self._systems.items() if system.shared_start}
+        return {system.name for system in self._systems.values() if system.shared_start}
 
     def describe(self) -> dict[str, object]:
         """The `training` of the results. A setting on which systems differ is SYSTEM.SETTING."""

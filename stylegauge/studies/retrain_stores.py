@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from stylegauge.builders.loading import Split
 from stylegauge.files.storage import read_json
@@ -15,13 +16,28 @@ from stylegauge.trainers.systems.protocol import System
 _FILED_TOGETHER = {"gru": "baseline", "editor": "editor"}
 
 
+class Setup(NamedTuple):
+    """A system, under one of its prompts if it has any."""
+
+    architecture: str
+    prompt: str
+
+
 def run_stores(
-    systems: Sequence[System], train: Split, data: Mapping[str, object], out: Path, overwrite: bool
-) -> dict[str, RunStore]:
-    """A store per system's name. `data` are the conditions that hold for them all."""
-    families = {system.name: _family(type(system)) for system in systems}
+    systems: Mapping[Setup, System],
+    train: Split,
+    data: Mapping[str, object],
+    out: Path,
+    overwrite: bool,
+) -> dict[Setup, RunStore]:
+    """A store per system and prompt. `data` are the conditions that hold for them all."""
+    families = {
+        setup: ".".join(filter(None, [_family(type(system)), setup.prompt]))
+        for setup, system in systems.items()
+    }
     conditions = {
-        families[system.name]: _conditions(system, train) | dict(data) for system in systems
+        families[setup]: _conditions(system, train) | dict(data)
+        for setup, system in systems.items()
     }
     stores = {}
     files = [folder / "conditions.json" for folder in stored_folders(out)]
@@ -33,7 +49,7 @@ def run_stores(
         stores = dict.fromkeys(together, RunStore(out, stored | wanted, overwrite))
     for family in [family for family in conditions if family not in stores]:
         stores[family] = RunStore(out, conditions[family], overwrite, family)
-    return {name: stores[family] for name, family in families.items()}
+    return {setup: stores[family] for setup, family in families.items()}
 
 
 def reported_with(systems: Sequence[System]) -> list[type[System]]:

@@ -13,6 +13,7 @@ SYSTEMS = Kinds[type[System]](
         "sae_discriminator": "gru:ShiftedAutoencoderWithDiscriminator",
         "editor": "editor:PhraseEditor",
         "seq2seq": "seq2seq:Seq2Seq",
+        "prompted": "prompted:Prompted",
     },
 )
 PAPER_SYSTEMS = ("baseline", "discriminator", "sae", "sae_discriminator")  # retrain's default

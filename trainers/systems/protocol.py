@@ -12,6 +12,8 @@ from stylegauge.trainers.settings import AnySettings, NoSettings, result_setting
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Split
+    from stylegauge.inference.prompter import RawReply
+    from stylegauge.inference.prompting import Prompting
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,10 @@ class System:
     Settings: ClassVar[type[AnySettings]] = NoSettings
     # Names a first phase that the systems with these `Settings` have in common, per seed.
     shared_start: ClassVar[str | None] = None
+    is_prompted: ClassVar[bool] = False  # it asks a language model, so --base-url applies
     styles: Sequence[str] = ()  # those that a loaded system can write, where it knows them
     rows_used: int | None = None  # set by a `fit` that leaves some training rows out
+    raw_replies: "Sequence[RawReply]" = ()  # set by a `rewrite` that prompts a model, one per text
     _sources: ClassVar[list[str] | None] = None  # of a user's classes, where they can be read
 
     def __init_subclass__(cls, **keywords: object) -> None:
@@ -76,6 +80,17 @@ class System:
     def conditions(self) -> dict[str, object]:
         """All that decides its result, beside the data and the seed."""
         return result_settings(self.settings)
+
+    def use_prompting(self, prompting: "Prompting", trust_remote_code: bool) -> None:
+        """Take the command's options for a language model, before any other call."""
+
+    def per_prompt(self) -> dict[str, Self]:
+        """The system under each of its prompts, by name. A study runs each with every seed."""
+        return {"": self}
+
+    def for_new_run(self) -> Self:
+        """An untrained one like it, so that no run learns from another."""
+        return type(self)(self.settings)
 
     def check_data(self, train: "Split", targets: Collection[str] = ()) -> None:
         """Refuse, before any training, data from which it cannot learn to write these styles."""

@@ -17,3 +17,4 @@ TARGET_STYLE = ("target_style", "target_label")
 SCORE = ("score",)
 SYSTEM = ("system", "model")
 RUN = ("run", "seed", "sample")  # each that a table has tells runs apart
+PROMPT_NAME = "prompt_name"  # a column `prompt` is more often the whole request of each row

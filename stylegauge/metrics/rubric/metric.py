@@ -32,7 +32,7 @@ class Rubric(Metric):
 
     name, label = "rubric", "model-labelled success"
     scale, places, bounds = 100, 1, (0.0, 1.0)
-    is_share = True
+    is_share = is_prompted = True
     default_model = ""
     comes_with = tuple(f"rubric_{aspect}" for aspect in ASPECTS)
     gap_flag = "rubric_gap"

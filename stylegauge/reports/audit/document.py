@@ -10,6 +10,7 @@ from stylegauge.reports.audit import figures, floors, tables
 from stylegauge.reports.audit.browsing import Outputs
 from stylegauge.reports.audit.main_table import main_table
 from stylegauge.reports.audit.metrics import main_metrics, papers_metrics, shown
+from stylegauge.reports.audit.prompts import prompt_sections
 from stylegauge.reports.audit.ratings import ratings_sections
 from stylegauge.reports.audit.summary import summary
 from stylegauge.reports.audit.verdict import verdict
@@ -54,7 +55,8 @@ def audit_document(
         faults.append(examples)
     findings: list[Block] = [replace(each, in_terminal=True) for each in verdict(results)]
     sections = [Section("Findings", findings), Section("Results", scores)]
-    sections += [*ratings_sections(results), Section("Faults in the outputs", faults)]
+    sections += [*ratings_sections(results), *prompt_sections(results)]
+    sections += [Section("Faults in the outputs", faults)]
     if results["attacker"]:
         curves = figures.attack_figure(results, papers_metrics(results))
         attack: list[Block] = [tables.attack_table(results), curves]

@@ -7,9 +7,10 @@ from stylegauge.metrics import METRICS
 from stylegauge.metrics.human import HUMAN_METRICS
 from stylegauge.reports.audit.findings import finding
 from stylegauge.reports.audit.metrics import main_metrics, papers_metrics, shown
+from stylegauge.reports.audit.prompts import with_several_prompts
 from stylegauge.reports.audit.ratings import rated_rows
 from stylegauge.reports.document import Table
-from stylegauge.reports.numbers import MISSING, number, p_value, spread
+from stylegauge.reports.numbers import MISSING, listed, number, p_value, spread
 from stylegauge.studies.audit.floors import is_yardstick
 from stylegauge.studies.audit.ratings.results import RatingResults
 from stylegauge.studies.audit.results import (
@@ -86,6 +87,8 @@ def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) 
             "with 95% intervals that cover the runs (Student's t) and the texts "
             f"({settings['resamples']:,} bootstrap resamples)."
         )
+    if several := with_several_prompts(results):
+        parts.append(f"For {listed(list(several))}, Student's t is over the prompts' means.")
     if rated:
         parts.append(_ratings_method(results["ratings"]))
     if any(metric.startswith("rubric_") and metric in METRICS for metric in metrics):

@@ -20,9 +20,16 @@ def warning(code: str, message: str, system: str | None = None) -> AuditWarning:
 
 
 def run_warnings(
-    systems: Mapping[str, Runs], task: Task, lowercase: bool, normalise: bool
+    systems: Mapping[str, Runs],
+    task: Task,
+    lowercase: bool,
+    normalise: bool,
+    several_prompts: Collection[str] = (),
 ) -> Iterator[AuditWarning]:
-    """The texts are as the user gave them: normalising would hide a wrapper, but not remove it."""
+    """The texts are as the user gave them: normalising would hide a wrapper, but not remove it.
+
+    Equal seeds do not narrow the intervals of the systems that have `several_prompts`.
+    """
     alignment = AlignmentCheck(task.sources, task.targets)
     references = [text for row in task.references for text in row]
     others, others_name = (references, "references") if references else (task.sources, "sources")
@@ -45,7 +52,7 @@ def run_warnings(
                     "reference BLEU cannot be compared with others'."
                 )
                 yield warning("equals_references", message, name)
-        if len(set(map(tuple, runs))) < len(runs):
+        if len(set(map(tuple, runs))) < (2 if name in several_prompts else len(runs)):
             message = "Some runs are identical. If they are copies, the intervals are too narrow."
             yield warning("identical_runs", message, name)
 

@@ -1,7 +1,7 @@
 """Systems' per-row scores → estimates, on the whole test set and on parts of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from stylegauge.core.rated_means import Ratings, rated_mean
 from stylegauge.core.scores import measure
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.results import Scores
 from stylegauge.studies.audit.task import Task
 
@@ -24,6 +25,11 @@ class Bootstrap:
     metrics: Mapping[str, Metric]
     seed: int
     rated: Mapping[str, Mapping[str, Ratings]] = field(default_factory=dict)  # by system and metric
+    prompted: Mapping[str, PromptedRuns] = field(default_factory=dict)  # by system
+
+    def prompts_of(self, system: str) -> np.ndarray | None:
+        """The number of each run's prompt, where the system has several."""
+        return self.prompted[system].prompt_numbers if system in self.prompted else None
 
     def measure(self, systems: Mapping[str, Rewrites], rows: np.ndarray | None = None) -> Measured:
         """Metrics that have no value, such as the perplexity of nothing, are left out."""
@@ -41,12 +47,13 @@ class Bootstrap:
             scores, self.task.groups, seed=self.seed, rows=chosen
         ).items():
             if np.isfinite(each.runs).all():
-                measured[system][name] = each
+                measured[system][name] = replace(each, prompts=self.prompts_of(system))
         for system, rewrites in systems.items():
             for name, ratings in self.rated.get(system, {}).items():
                 part = ratings if rows is None else ratings.take(np.isin(ratings.rows, rows))
                 if len(part.values):
-                    measured[system][name] = rated_mean(part, self.task.groups, len(rewrites.runs))
+                    mean = rated_mean(part, self.task.groups, len(rewrites.runs))
+                    measured[system][name] = mean.by_prompts(self.prompts_of(system))
         return measured
 
     def estimates(

@@ -20,6 +20,7 @@ from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.common_rows import RunsWithGaps, on_common_rows
 from stylegauge.studies.audit.options import AuditOptions, TestSetOptions
+from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.results import SystemResults
 from stylegauge.studies.audit.scoring import SYMPTOMS
 from stylegauge.studies.audit.task import Task, from_dataset
@@ -31,6 +32,7 @@ _TAKEN = {
     *SystemResults.__annotations__,
     *("system", "run", "row", "source", "output", "target_style", "judged_style"),
     *("hash", "direction"),
+    *("prompt_name", "raw_reply", "reply_ending", "preamble_removed", "quotes_removed"),
 }
 
 
@@ -43,13 +45,12 @@ def named_columns(options: TestSetOptions) -> Columns:
 
 def read_test_and_outputs(
     options: TestSetOptions, dataset: PathLike | None, systems: Systems
-) -> tuple[Task, dict[str, Runs]]:
+) -> tuple[Task, dict[str, Runs], dict[str, PromptedRuns]]:
     if (dataset is None) == (options.sources is None):
         raise UserError("Give the test set as either --dataset DATASET or --sources FILE.")
     task = read_task(options, dataset)
-    return on_common_rows(
-        task, read_outputs(systems, task, named_columns(options), options.common_rows)
-    )
+    outputs, prompted = read_runs(systems, task, named_columns(options), options.common_rows)
+    return *on_common_rows(task, outputs), prompted
 
 
 def read_task(options: TestSetOptions, dataset: PathLike | None, config: str | None = None) -> Task:
@@ -85,7 +86,15 @@ def _with_dataset(task: Task, argument: PathLike, config: str | None) -> Task:
 def read_outputs(
     systems: Systems, task: Task, columns: Columns, with_gaps: bool = False
 ) -> dict[str, RunsWithGaps]:
+    return read_runs(systems, task, columns, with_gaps)[0]
+
+
+def read_runs(
+    systems: Systems, task: Task, columns: Columns, with_gaps: bool = False
+) -> tuple[dict[str, RunsWithGaps], dict[str, PromptedRuns]]:
+    """Each system's outputs, and the prompts of those whose tables name them."""
     outputs: dict[str, RunsWithGaps] = {}
+    prompted = {}
     for name, runs in read_systems(systems, task.row_keys, "output", columns, with_gaps).items():
         for number, run in enumerate(runs, 1):
             rows = sum(line is not None for line in run.lines)
@@ -95,9 +104,18 @@ def read_outputs(
                 printable(f"{name}, run {number} of {len(runs)}: {rows} lines from {run.origin}")
             )
         outputs[name] = [run.lines for run in runs]
+        if all(prompts := [run.prompt for run in runs]):
+            prompted[name] = PromptedRuns(prompts)
+        elif any(prompts):
+            raise UserError(
+                printable(
+                    f"{runs[prompts.index('')].origin} names no prompt, and other runs of {name} "
+                    "do. Give every run a prompt_name, or none."
+                )
+            )
     if not outputs:
         raise UserError("There is nothing to audit. Give at least one system's outputs.")
-    return outputs
+    return outputs, prompted
 
 
 def _check_not_the_sources(run: Values, task: Task) -> None:

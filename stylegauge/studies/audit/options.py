@@ -7,6 +7,7 @@ from stylegauge.arguments import Classify, Lines, Pairs, PathLike, PathOrRows, l
 from stylegauge.core.errors import UserError, whole_number
 from stylegauge.inference.prompting import Prompting
 from stylegauge.metrics import METRICS
+from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metrics
 from stylegauge.options import option, switch
 
@@ -130,6 +131,17 @@ class AuditOptions(TestSetOptions):
     @property
     def prompting(self) -> Prompting:
         return Prompting(self.base_url, self.concurrency, self.timeout, self.reply_tokens)
+
+    def check_a_metric_uses_the_server(self) -> None:
+        """For a command in which no system is prompted."""
+        if self.base_url is None:
+            return
+        metrics = choose_metrics(self.asked_metrics(), ("judge", "references"))
+        if not any(metric.is_prompted for metric, _ in metrics):
+            raise UserError(
+                "Nothing here would use --base-url: only --metric rubric=MODEL and retrain's "
+                "--architecture prompted ask a server. Add one of them, or leave it out."
+            )
 
     def asked_metrics(self) -> list[Metrics]:
         """`metric`, and what its aliases add."""

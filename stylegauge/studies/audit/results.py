@@ -43,6 +43,15 @@ class Attack(TypedDict):
     replaced: float
 
 
+class ByPrompt(TypedDict):
+    """Each run's prompt, each prompt's mean per metric, and per metric the share of the variance
+    between runs that comes from the wording."""
+
+    of_runs: list[str]
+    means: dict[str, dict[str, float]]
+    wording_share: dict[str, float | None]
+
+
 class SystemResults(TypedDict):
     """A system, a floor or the human rewrite. Each metric's score is a further key."""
 
@@ -54,6 +63,8 @@ class SystemResults(TypedDict):
     by: dict[str, Scores]
     mean_over_by: NotRequired[Scores]
     attack: NotRequired[Attack]
+    by_prompt: NotRequired[ByPrompt]
+    reply_counts: NotRequired[dict[str, int]]
 
 
 class Comparison(TypedDict):

@@ -34,6 +34,7 @@ from stylegauge.studies.audit.gaps import withhold_leads_by_gaps
 from stylegauge.studies.audit.judge_quality import judge_quality
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.pairs import Field
+from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.ratings import study as ratings
 from stylegauge.studies.audit.ratings.checks import rating_warnings
 from stylegauge.studies.audit.ratings.reading import RatingTables
@@ -117,7 +118,10 @@ class Audit:
         return attacker
 
     def run(
-        self, outputs: Mapping[str, Runs], sharing_starts: Collection[str] = ()
+        self,
+        outputs: Mapping[str, Runs],
+        sharing_starts: Collection[str] = (),
+        prompted: Mapping[str, PromptedRuns] | None = None,
     ) -> tuple[AuditResults, Callable[[], "pa.Table"]]:
         """The results, and a function for the table of rows, as Arrow is slow to import.
 
@@ -146,7 +150,8 @@ class Audit:
         metrics = {metric.name: metric for metric in scoring}
         metrics |= {name: UsersScore(name) for name in self._users_scores}
         metrics |= people.metrics if people else {}
-        bootstrap = Bootstrap(task, metrics, options.seed, people.rated if people else {})
+        prompted = {name: each.on_rows(task.kept_rows) for name, each in (prompted or {}).items()}
+        bootstrap = Bootstrap(task, metrics, options.seed, people.rated if people else {}, prompted)
         beside_human = {
             name: with_references(rewrites, task.other_references, scoring)
             for name, rewrites in systems.items()
@@ -195,8 +200,11 @@ class Audit:
         bleu = papers_bleu(task.has_references)
         swayed = list(dict.fromkeys([bleu, *verdicts.pooling_words(real, axes)]))
         example = next(iter(real.values()))
+        several = [name for name in prompted if bootstrap.prompts_of(name) is not None]
+        rater = metrics["rubric"].model_name if "rubric" in metrics else None
         warnings = [
-            *run_warnings(outputs, self._given_task, options.lowercase, options.normalise),
+            *run_warnings(outputs, self._given_task, options.lowercase, options.normalise, several),
+            *(each for name in prompted for each in prompted[name].warnings(name, rater)),
             *verdicts.runaway_warnings(real, [metrics[name] for name in swayed]),
             *gamed_axes(real, axes),
             *(rating_warnings(people, outputs, axes) if people else ()),

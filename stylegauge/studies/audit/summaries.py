@@ -54,6 +54,8 @@ def summarise(
         if parts:
             mean = mean_of_parts([each[name] for each in in_part.values()])
             summary["mean_over_by"] = bootstrap.estimates(mean)
+        if name in bootstrap.prompted:
+            bootstrap.prompted[name].add_to(summary, measured[name])
         summaries[name] = cast(SystemResults, bootstrap.estimates(measured[name]) | summary)
     return summaries
 
@@ -91,5 +93,7 @@ def row_table(
             or pa.nulls(runs * rows, pa.string()),
             **{key: pa.array(each.ravel(), from_pandas=True) for key, each in values.items()},
         }
+        if name in bootstrap.prompted:
+            columns |= bootstrap.prompted[name].columns(rows)
         tables.append(pa.table(columns))
     return pa.concat_tables(tables, promote_options="default")

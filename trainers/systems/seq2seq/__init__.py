@@ -24,7 +24,9 @@ class Seq2SeqSettings(LoopSettings):
     """Which model is fine-tuned, and how."""
 
     max_grad_norm: float = loop_setting("max_grad_norm", 1.0)
-    model: str = setting("", "seq2seq, prompted: the pretrained model's folder or Hub id.")
+    model: str = setting(
+        "", "seq2seq, prompted: a folder or Hub id; prompted: or a server's model."
+    )
     epochs: int = setting(3, "seq2seq: passes over the pairs.", least=1)
     max_steps: int = setting(0, "seq2seq: this many steps instead; 0 for --epochs.", least=0)
     learning_rate: float = setting(3e-4, "AdamW's peak rate.", above=0)

@@ -37,11 +37,13 @@ def powered_means(
     if not fits:
         return None
     best = max(fits, key=fits.__getitem__)
-    means = {
-        system: bootstrap.estimates({name: powered_mean(rated[system], groups, values, bounds)})[
-            name
-        ]
+    powered = {
+        system: powered_mean(rated[system], groups, values, bounds)
         for system, values in of_rows[best].items()
+    }
+    means = {
+        system: bootstrap.estimates({name: mean.by_prompts(bootstrap.prompts_of(system))})[name]
+        for system, mean in powered.items()
     }
     return {"metric": best, "systems": {system: mean for system, mean in means.items() if mean}}
 

@@ -1,0 +1,111 @@
+"""What an audit adds for a system that was prompted: its prompts, and its raw replies."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylegauge.core.intervals import Measurement
+from stylegauge.core.prompt_variance import wording_share
+from stylegauge.files.tables.names import PROMPT_NAME
+from stylegauge.inference.prompter import RawReply
+from stylegauge.studies.audit.checks import warning
+from stylegauge.studies.audit.results import AuditWarning, ByPrompt, SystemResults
+
+_FAULTS = {
+    "refused": "refused",
+    "empty": "empty",
+    "cut_off": "cut off at the token limit (--max-new-tokens allows more)",
+    "too_long": "missing because the prompt is too long for the model",
+}
+_ENOUGH_PROMPTS = 3
+
+
+@dataclass(frozen=True)
+class PromptedRuns:
+    """Each run's prompt. Only `retrain` knows the model and its `replies` [run][row]."""
+
+    prompts: Sequence[str]
+    replies: Sequence[Sequence[RawReply]] = ()
+    model: str | None = None
+
+    @property
+    def prompt_numbers(self) -> np.ndarray | None:
+        """None with one prompt, whose seeds are all the runs that there are."""
+        names = list(dict.fromkeys(self.prompts))
+        return np.array(list(map(names.index, self.prompts))) if len(names) > 1 else None
+
+    def on_rows(self, rows: Sequence[int] | None) -> "PromptedRuns":
+        replies = self.replies if rows is None else [[run[r] for r in rows] for run in self.replies]
+        return PromptedRuns(self.prompts, replies, self.model)
+
+    def add_to(self, summary: SystemResults, measured: Mapping[str, Measurement]) -> None:
+        summary["by_prompt"] = self._by_prompt(measured)
+        if self.replies:
+            summary["reply_counts"] = self._reply_counts()
+
+    def _by_prompt(self, measured: Mapping[str, Measurement]) -> ByPrompt:
+        scores = {name: m.runs for name, m in measured.items() if np.isfinite(m.runs).all()}
+        numbers, names = self.prompt_numbers, np.array(self.prompts)
+        return {
+            "of_runs": list(self.prompts),
+            "means": {
+                prompt: {name: float(runs[names == prompt].mean()) for name, runs in scores.items()}
+                for prompt in self.prompts
+            },
+            "wording_share": {
+                name: None if numbers is None else wording_share(runs, numbers)
+                for name, runs in scores.items()
+            },
+        }
+
+    def _reply_counts(self) -> dict[str, int]:
+        replies = [reply for run in self.replies for reply in run]
+        endings = Counter(reply["ending"] for reply in replies)
+        return {
+            "replies": len(replies),
+            **{fault: endings[fault] for fault in _FAULTS},
+            "preamble_removed": sum(reply["preamble_removed"] for reply in replies),
+            "quotes_removed": sum(reply["quotes_removed"] for reply in replies),
+        }
+
+    def columns(self, rows: int) -> dict[str, Sequence[object]]:
+        """For `rows.parquet`."""
+        columns: dict[str, Sequence[object]] = {
+            PROMPT_NAME: [prompt for prompt in self.prompts for _ in range(rows)]
+        }
+        if replies := [reply for run in self.replies for reply in run]:
+            columns["raw_reply"] = [reply["text"] for reply in replies]
+            columns["reply_ending"] = [reply["ending"] for reply in replies]
+            columns["preamble_removed"] = [reply["preamble_removed"] for reply in replies]
+            columns["quotes_removed"] = [reply["quotes_removed"] for reply in replies]
+        return columns
+
+    def warnings(self, system: str, rater: str | None) -> Iterator[AuditWarning]:
+        """`rater` is the model behind `rubric`, if there is one."""
+        counts, prompts = self._reply_counts(), len(set(self.prompts))
+        if faults := [f"{counts[key]:,} {words}" for key, words in _FAULTS.items() if counts[key]]:
+            message = (
+                f"Among its {counts['replies']:,} replies are {', '.join(faults)}. Each keeps its "
+                "row and is scored. rows.parquet has them under reply_ending."
+            )
+            yield warning("faulty_replies", message, system)
+        if prompts == 1:
+            message = (
+                "All runs have one prompt, so the intervals and tests hold for that wording "
+                f"alone. Give {_ENOUGH_PROMPTS} prompts or more to cover the wording."
+            )
+            yield warning("one_prompt", message, system)
+        elif prompts < _ENOUGH_PROMPTS:
+            message = (
+                "Two prompts say little about how much the wording matters, so the intervals are "
+                "rough, and often very wide. More prompts help more than more seeds."
+            )
+            yield warning("few_prompts", message, system)
+        if rater is not None and rater == self.model:
+            message = (
+                f"{rater} both wrote these outputs and rated them, and a model may favour its own "
+                "writing. Give rubric another model."
+            )
+            yield warning("rates_itself", message, system)
