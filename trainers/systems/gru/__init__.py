@@ -27,6 +27,9 @@ class GruSettings(WordLevelSettings):
     word_slips: float = setting(
         0.15, "The share of G's earlier words that are wrong.", least=0, most=0.9, paper=0.0
     )
+    style_swaps: float = setting(
+        0.7, "The share of telling words that G must put back.", least=0, most=1, paper=0.0
+    )
     reconstruction_steps: int = setting(
         1500, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
     )

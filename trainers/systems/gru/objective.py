@@ -13,6 +13,7 @@ from stylegauge.trainers.models.rewriter import Content, Rewriter, Sentence
 from stylegauge.trainers.models.surface import END, UNKNOWN
 from stylegauge.trainers.systems.gru import GruSettings
 from stylegauge.trainers.systems.gru.critics import StyleClassifier, latent_discriminator
+from stylegauge.trainers.systems.gru.style_swaps import StyleSwaps
 
 
 @dataclass
@@ -26,14 +27,24 @@ class Pass:
 
     @cached_property
     def content(self) -> Content:
-        """E(x). Hidden words must be guessed from the style, which teaches G to use it."""
+        """E(x)."""
+        return self._encode(self.x.words)
+
+    @property
+    def content_to_reconstruct(self) -> Content:
+        """E of x with some telling words swapped for the other style's, which G must put back."""
+        swaps, share = self.networks.swaps, self.networks.settings.style_swaps
+        if swaps is None or not self.networks.training:
+            return self.content
+        return self._encode(swaps(self.x.words, self.c, share))
+
+    def _encode(self, words: torch.Tensor) -> Content:
+        """Hidden words must be guessed from the style, which teaches G to use it."""
         share = self.networks.settings.word_dropout if self.networks.training else 0
-        hidden = (torch.rand(self.x.words.shape, device=self.c.device) < share) & self.x.mask.roll(
-            -1, 1
-        )
+        hidden = (torch.rand(words.shape, device=words.device) < share) & self.x.mask.roll(-1, 1)
         hidden[:, -1] = False
         return self.networks.rewriter.encoder(
-            Sentence(self.x.words.masked_fill(hidden, UNKNOWN), self.x.mask)
+            Sentence(words.masked_fill(hidden, UNKNOWN), self.x.mask)
         )
 
     @property
@@ -65,7 +76,7 @@ class Pass:
 
 def reconstruction(p: Pass) -> torch.Tensor:
     """Per token, and then per sentence, so that rows weigh the same however they are batched."""
-    logits = p.networks.rewriter(p.content, p.c, p.slipped)
+    logits = p.networks.rewriter(p.content_to_reconstruct, p.c, p.slipped)
     weights = (p.x.mask / p.x.mask.sum(dim=1, keepdim=True))[p.x.mask]
     return (cross_entropy(logits, p.x.words[p.x.mask], reduction="none") * weights).sum() / len(p.c)
 
@@ -133,9 +144,9 @@ def loss_weights(losses: Iterable[str], settings: GruSettings) -> dict[str, floa
 class Networks(nn.Module):
     """All four in one module, as distributed training synchronises only through `forward`."""
 
-    def __init__(self, rewriter: Rewriter, settings: GruSettings) -> None:
+    def __init__(self, rewriter: Rewriter, settings: GruSettings, swaps: StyleSwaps | None = None) -> None:
         super().__init__()
-        self.rewriter, self.settings = rewriter, settings
+        self.rewriter, self.settings, self.swaps = rewriter, settings, swaps
         self.classifier = StyleClassifier(
             rewriter.config.vocab_size,
             settings.classifier_embedding_size,

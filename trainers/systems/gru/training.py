@@ -13,6 +13,7 @@ from stylegauge.trainers.pretrained import label_maps
 from stylegauge.trainers.settings import result_settings
 from stylegauge.trainers.systems.gru import Gru, GruSettings
 from stylegauge.trainers.systems.gru.objective import RECONSTRUCTION, Networks, loss_weights
+from stylegauge.trainers.systems.gru.style_swaps import StyleSwaps
 from stylegauge.trainers.systems.protocol import SystemTraining
 from stylegauge.trainers.systems.word_corpus import WordCorpus
 
@@ -77,7 +78,10 @@ def _networks(settings: GruSettings, corpus: WordCorpus, seed: int) -> Networks:
         settings.max_tokens,
         **label_maps(corpus.styles),
     )
-    return Networks(Rewriter(config), settings)
+    swaps = None
+    if settings.style_swaps:
+        swaps = StyleSwaps(corpus.ids, corpus.labels.tolist(), len(corpus.tokenizer))
+    return Networks(Rewriter(config), settings, swaps)
 
 
 def _losses(
