@@ -9,6 +9,7 @@ from stylegauge.core.errors import exit_on_user_error
 from stylegauge.options import DATASET_HELP
 from stylegauge.trainers import flags, processes
 from stylegauge.trainers.app import new_app
+from stylegauge.trainers.earlier_defaults import with_earlier_defaults
 from stylegauge.trainers.pushing import pushing
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.choice import choose_systems
@@ -28,6 +29,7 @@ def train_transfer(
     **overrides: object,
 ) -> None:
     """Under `accelerate launch`, every process calls this."""
+    overrides = with_earlier_defaults(overrides, preset, out, overwrite)
     (system,) = choose_systems([architecture], preset, overrides)
     system.check_can_save()
 

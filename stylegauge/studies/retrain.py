@@ -14,6 +14,7 @@ from stylegauge.studies.retrain_stores import Setup, reported_with, run_stores
 from stylegauge.studies.runs import RunStore
 from stylegauge.studies.study import Study
 from stylegauge.trainers import processes, saving
+from stylegauge.trainers.earlier_defaults import with_earlier_defaults
 from stylegauge.trainers.systems import PAPER_SYSTEMS
 from stylegauge.trainers.systems.choice import choose_systems, configured
 from stylegauge.trainers.systems.protocol import System, SystemTraining
@@ -43,6 +44,7 @@ class RetrainStudy(Study[Run]):
         out: Path,
         options: AuditOptions,
     ) -> None:
+        overrides = with_earlier_defaults(overrides, preset, out, plan.overwrite)
         systems = choose_systems(list(architectures) or PAPER_SYSTEMS, preset, overrides)
         if not any(system.is_prompted for system in systems):
             options.check_a_metric_uses_the_server()

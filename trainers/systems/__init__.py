@@ -11,6 +11,7 @@ SYSTEMS = Kinds[type[System]](
         "discriminator": "gru:Discriminator",
         "sae": "gru:ShiftedAutoencoder",
         "sae_discriminator": "gru:ShiftedAutoencoderWithDiscriminator",
+        "structured": "gru:Structured",
         "editor": "editor:PhraseEditor",
         "seq2seq": "seq2seq:Seq2Seq",
         "prompted": "prompted:Prompted",

@@ -1,4 +1,4 @@
-"""The GRU autoencoders of Tikhonov et al."""
+"""The GRU autoencoders of Tikhonov et al., and their rival by Tian et al."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,21 +28,26 @@ class GruSettings(WordLevelSettings):
         0.15, "The share of G's earlier words that are wrong.", least=0, most=0.9, paper=0.0
     )
     style_swaps: float = setting(
-        0.7, "The share of telling words that G must put back.", least=0, most=1, paper=0.0
+        0.7,
+        "The share of telling words that G must put back.",
+        least=0,
+        most=1,
+        paper=0.0,
+        absent=0.0,
     )
     reconstruction_steps: int = setting(
         1500, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
     )
     reconstruction_epochs: int = setting(10, "Epochs of the first phase.", least=1)
     transfer_steps: int = setting(
-        300, "Steps of the second phase; 0 for its epochs.", least=0, paper=0, second_phase=True
+        100, "Steps of the second phase; 0 for its epochs.", least=0, paper=0, second_phase=True
     )
     transfer_epochs: int = setting(5, "Epochs of the second phase.", least=1, second_phase=True)
     learning_rate: float = setting(
         1e-3, "Adam's rate in the second phase.", above=0, paper=5e-4, second_phase=True
     )
     gumbel: bool = setting(True, "Add Gumbel noise to soft words.", paper=False, second_phase=True)
-    lambda_c: float = setting(0.4, "The weight of L_c.", least=0, paper=0.1, second_phase=True)
+    lambda_c: float = setting(0.3, "The weight of L_c.", least=0, paper=0.1, second_phase=True)
     lambda_z: float = setting(0.1, "The weight of L_z.", least=0, paper=0.5, second_phase=True)
     lambda_dz: float = setting(0.1, "The weight of L_Dz.", least=0, paper=0.5, second_phase=True)
     lambda_cos: float = setting(
@@ -51,6 +56,16 @@ class GruSettings(WordLevelSettings):
     lambda_cos_other: float = setting(
         0.1, "The weight of L_cos⁻.", least=0, paper=3000.0, second_phase=True
     )
+    lambda_lm: float = setting(
+        0.25, "The weight of L_lm, as a multiple of L_c's.", least=0, absent=0.25, second_phase=True
+    )
+    lambda_pos: float = setting(
+        0.05,
+        "The weight of L_pos, as a multiple of L_c's.",
+        least=0,
+        absent=0.05,
+        second_phase=True,
+    )
 
 
 class Gru(WordLevelSystem):
@@ -58,6 +73,10 @@ class Gru(WordLevelSystem):
 
     name, Settings, shared_start = "gru", GruSettings, "reconstruction"
     habit = "It mostly swaps single words, often for the same few"
+    origin_of_method = (
+        "Tikhonov, Shibaev, Nagaev, Nugmanova and Yamshchikov, *Style Transfer for Texts: Retrain, "
+        "Report Errors, Compare with Rewrites*"
+    )
     losses: ClassVar[tuple[str, ...]]  # names in objective.LOSSES
     settings: GruSettings
 
@@ -73,8 +92,7 @@ class Gru(WordLevelSystem):
     def card(cls, conditions: Mapping[str, object]) -> dict[str, str]:
         return super().card(conditions) | {
             "summary": f"A GRU encoder and generator with attention, in the `{cls.name}` "
-            "architecture of Tikhonov, Shibaev, Nagaev, Nugmanova and Yamshchikov, *Style Transfer "
-            "for Texts: Retrain, Report Errors, Compare with Rewrites*."
+            f"architecture of {cls.origin_of_method}."
         }
 
 
@@ -100,3 +118,12 @@ class ShiftedAutoencoderWithDiscriminator(Gru):
     """The baseline with both additions."""
 
     name, losses = "sae_discriminator", ("L_c", "L_z", "L_Dz", "L_cos", "L_cos_other")
+
+
+class Structured(Gru):
+    """The rewrite must have the target style, be probable, and keep the source's nouns."""
+
+    name, losses = "structured", ("L_c", "L_lm", "L_pos")
+    origin_of_method = (
+        "Tian, Hu and Yu, *Structured Content Preservation for Unsupervised Text Style Transfer*"
+    )

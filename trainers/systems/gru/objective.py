@@ -1,4 +1,4 @@
-"""The losses of Tikhonov et al., what each updates, and their weights."""
+"""The losses of Tikhonov et al. and of Tian et al., what each updates, and their weights."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from stylegauge.trainers.models.rewriter import Content, Rewriter, Sentence
 from stylegauge.trainers.models.surface import END, UNKNOWN
 from stylegauge.trainers.systems.gru import GruSettings
 from stylegauge.trainers.systems.gru.critics import StyleClassifier, latent_discriminator
+from stylegauge.trainers.systems.gru.structure import LanguageModel, soft_noun_distance
 from stylegauge.trainers.systems.gru.style_swaps import StyleSwaps
 
 
@@ -101,6 +102,15 @@ def shift_in_other_style(p: Pass) -> torch.Tensor:
     return 1 - cosine_similarity(p.z_transferred, p.z_detached).mean()
 
 
+def improbable_words(p: Pass) -> torch.Tensor:
+    return p.networks.language_model(p.transferred, p.x, 1 - p.c)
+
+
+def changed_nouns(p: Pass) -> torch.Tensor:
+    q = p.networks.language_model
+    return soft_noun_distance(p.x, p.transferred, q.is_noun, q.embedding.weight).mean()
+
+
 def classifier_on_real_text(p: Pass) -> torch.Tensor:
     return cross_entropy(p.networks.classifier(p.x), p.c)
 
@@ -123,6 +133,8 @@ LOSSES = {
     "L_Dz": Loss(style_in_content, ("E",)),
     "L_cos": Loss(shift_in_own_style, ("G",)),
     "L_cos_other": Loss(shift_in_other_style, ("G",)),
+    "L_lm": Loss(improbable_words, ("G",)),
+    "L_pos": Loss(changed_nouns, ("G",)),
     "D": Loss(classifier_on_real_text, ("D",)),
     "D_z": Loss(discriminator_on_content, ("D_z",)),
 }
@@ -137,6 +149,8 @@ def loss_weights(losses: Iterable[str], settings: GruSettings) -> dict[str, floa
         "L_Dz": -settings.lambda_dz,  # E is to raise it
         "L_cos": settings.lambda_cos,
         "L_cos_other": settings.lambda_cos_other,
+        "L_lm": settings.lambda_lm * settings.lambda_c,
+        "L_pos": settings.lambda_pos * settings.lambda_c,
     }
     return RECONSTRUCTION | {name: weights[name] for name in losses}
 
@@ -144,7 +158,11 @@ def loss_weights(losses: Iterable[str], settings: GruSettings) -> dict[str, floa
 class Networks(nn.Module):
     """All four in one module, as distributed training synchronises only through `forward`."""
 
-    def __init__(self, rewriter: Rewriter, settings: GruSettings, swaps: StyleSwaps | None = None) -> None:
+    language_model: LanguageModel  # added, already trained, for L_lm and L_pos
+
+    def __init__(
+        self, rewriter: Rewriter, settings: GruSettings, swaps: StyleSwaps | None = None
+    ) -> None:
         super().__init__()
         self.rewriter, self.settings, self.swaps = rewriter, settings, swaps
         self.classifier = StyleClassifier(

@@ -1,7 +1,7 @@
 """Noise for reconstruction: a sentence's telling words are swapped for the other style's.
 
 Plain reconstruction teaches G to copy, and nothing else. L_c then finds the one word that moves D
-most, and G writes it anywhere and often. Undoing swaps teaches G which word of a style fits a place.
+most, and G writes it anywhere and often. Undoing swaps teaches G which word fits a place.
 """
 
 from collections.abc import Sequence

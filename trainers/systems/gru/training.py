@@ -1,5 +1,6 @@
-"""Training one of the paper's architectures: reconstruction first, and then every loss."""
+"""Training one of the GRU architectures: reconstruction first, and then every loss."""
 
+import math
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -13,11 +14,13 @@ from stylegauge.trainers.pretrained import label_maps
 from stylegauge.trainers.settings import result_settings
 from stylegauge.trainers.systems.gru import Gru, GruSettings
 from stylegauge.trainers.systems.gru.objective import RECONSTRUCTION, Networks, loss_weights
+from stylegauge.trainers.systems.gru.structure import LanguageModel, find_nouns
 from stylegauge.trainers.systems.gru.style_swaps import StyleSwaps
 from stylegauge.trainers.systems.protocol import SystemTraining
 from stylegauge.trainers.systems.word_corpus import WordCorpus
 
 _TEMPERATURE_STAGES, _LOWEST_TEMPERATURE = 5, 0.001
+_LANGUAGE_SHARE = 0.4  # of the first phase's steps: in the paper preset, Tian et al.'s four epochs
 
 
 def train_gru(system: Gru, corpus: WordCorpus, training: SystemTraining) -> Rewriter:
@@ -28,6 +31,8 @@ def train_gru(system: Gru, corpus: WordCorpus, training: SystemTraining) -> Rewr
         # A new module, as accelerate has wrapped the old one for its own loop.
         networks = _networks(system.settings, corpus, training.seed)
         networks.load_state_dict(reconstructing.state_dict())
+        if "L_lm" in system.losses:
+            networks.language_model = _language_model(system.settings, corpus, training)
         _second_phase(system, networks, corpus, training)
     finally:
         torch.set_flush_denormal(False)
@@ -38,16 +43,50 @@ def _first_phase(settings: GruSettings, corpus: WordCorpus, training: SystemTrai
     """It is the same for every architecture, so its checkpoint is kept at the last step."""
     seed, logs = training.seed, training.logs
     networks = _networks(settings, corpus, seed)
-    steps = settings.reconstruction_steps or corpus.steps(settings.reconstruction_epochs)
     losses = _losses(networks, corpus, RECONSTRUCTION, lambda step: 1.0)
-    job = corpus.job(networks, steps, settings.reconstruction_rate, losses)
-    conditions = result_settings(settings, "second_phase") | {"seed": seed, "data": corpus.hash}
-    checkpoint = Checkpoint(training.start, conditions)
+    job = corpus.job(networks, _first_steps(settings, corpus), settings.reconstruction_rate, losses)
+    checkpoint = Checkpoint(training.start, _first_conditions(settings, corpus, seed))
     place = Workplace(checkpoint, logs, f"reconstruction_seed{seed}", keep_last=True)
     with training.start_lock:
         processes.from_main(None)  # the others wait too, while the first waits for the lock
         Loop(new_accelerator(settings, logs), job, settings, seed, place).run()
     return networks
+
+
+def _first_steps(settings: GruSettings, corpus: WordCorpus) -> int:
+    return settings.reconstruction_steps or corpus.steps(settings.reconstruction_epochs)
+
+
+def _first_conditions(settings: GruSettings, corpus: WordCorpus, seed: int) -> dict[str, object]:
+    return result_settings(settings, "second_phase") | {"seed": seed, "data": corpus.hash}
+
+
+def _language_model(
+    settings: GruSettings, corpus: WordCorpus, training: SystemTraining
+) -> LanguageModel:
+    """Trained and frozen. The second phase's checkpoint holds it, and replaces its own."""
+    seed, logs = training.seed, training.logs
+    words = corpus.tokenizer.convert_ids_to_tokens(range(len(corpus.tokenizer)))
+    is_noun = find_nouns(corpus.ids, words)
+    torch.manual_seed(seed)
+    model = LanguageModel(is_noun, settings.embedding_size, settings.content_size)
+
+    def losses(prepared: torch.nn.Module, rows: np.ndarray, step: int) -> dict[str, torch.Tensor]:
+        x = to_sentence([corpus.ids[row] for row in rows], model.bias.device)
+        return {"loss": prepared(x, x, corpus.labels[rows].to(model.bias.device))}
+
+    # Only a run that has no checkpoint of its second phase needs it.
+    if not processes.from_main(training.checkpoint.is_file()):
+        steps = math.ceil(_LANGUAGE_SHARE * _first_steps(settings, corpus))
+        job = corpus.job(model, steps, settings.reconstruction_rate, losses)
+        path = training.checkpoint.with_suffix(".language.safetensors")
+        checkpoint = Checkpoint(path, _first_conditions(settings, corpus, seed))
+        place = Workplace(checkpoint, logs, f"language_seed{seed}")
+        Loop(new_accelerator(settings, logs), job, settings, seed, place).run()
+        path.unlink(missing_ok=True)
+    frozen = LanguageModel(is_noun, settings.embedding_size, settings.content_size)
+    frozen.load_state_dict(model.state_dict())  # accelerate has wrapped the other
+    return frozen.requires_grad_(False)
 
 
 def _second_phase(
