@@ -24,6 +24,7 @@ from tests.support import (
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 
+GRU_FAMILY = [*PAPER_SYSTEMS, "structured"]
 SMALL = {
     "embedding_size": 32,
     "content_size": 32,
@@ -61,13 +62,12 @@ def distance(first, second):
 @pytest.fixture(scope="module")
 def retrained(reviews, sources, tmp_path_factory):
     out = tmp_path_factory.mktemp("retrained")
-    stylegauge.retrain(
-        reviews, out, seeds=1, keep_models=True, compare={"theirs": sources}, **LEARNS
-    )
+    options = {"architecture": GRU_FAMILY, "keep_models": True, "compare": {"theirs": sources}}
+    stylegauge.retrain(reviews, out, seeds=1, **options, **LEARNS)
     return out
 
 
-@pytest.mark.parametrize("architecture", PAPER_SYSTEMS)
+@pytest.mark.parametrize("architecture", GRU_FAMILY)
 def test_every_architecture_learns_the_made_up_task(retrained, architecture):
     system = json.loads((retrained / "results.json").read_text())["systems"][architecture]
     assert system["honest_accuracy"]["value"] >= 0.9 and system["input_bleu"]["value"] >= 50
@@ -151,20 +151,13 @@ def test_the_paper_preset_takes_steps_in_both_phases(reviews, tmp_path, capsys):
     )
 
 
-def test_two_processes_train_in_step(reviews, tmp_path):
-    # The rewriter's gradients pass through both adversaries, so it stays equal only if they do.
-    steady = BRIEF | {"word_dropout": 0.0, "word_slips": 0.0, "lambda_c": 5.0, "lambda_dz": 5.0}
-    train_transfer(
-        str(reviews), None, "sae_discriminator", tmp_path / "one", "cpu", 0, gumbel=False, **steady
-    )
-    arguments = [
-        "--dataset",
-        reviews,
-        "--architecture",
-        "sae_discriminator",
-        "--no-gumbel",
-        *flags(steady),
-    ]
+@pytest.mark.parametrize("name", ["sae_discriminator", "structured"])
+def test_two_processes_train_in_step(reviews, tmp_path, name):
+    # The rewriter's gradients pass through the other networks, so it stays equal only if they do.
+    steady = BRIEF | {"word_dropout": 0.0, "word_slips": 0.0, "style_swaps": 0.0}
+    steady |= {"lambda_c": 5.0, "lambda_dz": 5.0}
+    train_transfer(str(reviews), None, name, tmp_path / "one", "cpu", 0, gumbel=False, **steady)
+    arguments = ["--dataset", reviews, "--architecture", name, "--no-gumbel", *flags(steady)]
     fork_two("trainers/transfer.py", *arguments, "--out", tmp_path / "two")
     assert json.loads((tmp_path / "two/stylegauge.json").read_text())["processes"] == 2
     assert distance(tmp_path / "one", tmp_path / "two") < 1e-4
@@ -181,23 +174,17 @@ transfer.app()
 """
 
 
-def test_a_killed_run_resumes_to_the_same_weights(reviews, tmp_path, capsys):
-    arguments = [
-        "--dataset",
-        reviews,
-        "--architecture",
-        "discriminator",
-        "--checkpoint-steps",
-        3,
-        *flags(BRIEF),
-    ]
+@pytest.mark.parametrize("architecture", ["discriminator", "structured"])
+def test_a_killed_run_resumes_to_the_same_weights(reviews, tmp_path, capsys, architecture):
+    arguments = ["--dataset", reviews, "--architecture", architecture, "--checkpoint-steps", 3]
+    arguments += flags(BRIEF)
     assert (
         run_forked("-c", KILLED, *arguments, "--out", tmp_path / "a", check=False).returncode
         == -signal.SIGKILL
     )
     for name in "ab":
-        train_transfer(str(reviews), None, "discriminator", tmp_path / name, "cpu", 0, **BRIEF)
-    assert "Resuming discriminator_seed0 after step 3" in capsys.readouterr().err
+        train_transfer(str(reviews), None, architecture, tmp_path / name, "cpu", 0, **BRIEF)
+    assert f"Resuming {architecture}_seed0 after step 3" in capsys.readouterr().err
     assert distance(tmp_path / "a", tmp_path / "b") == 0
 
 

@@ -6,6 +6,7 @@ from stylegauge.trainers.settings import resolve
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.gru import GruSettings
 from stylegauge.trainers.systems.gru.objective import LOSSES, Networks, loss_weights
+from stylegauge.trainers.systems.gru.structure import LanguageModel, find_nouns, soft_noun_distance
 from stylegauge.trainers.systems.gru.training import temperature
 
 ROWS, STYLES = [[3, 4, 5, 6, 7, 8], [9], [5, 5, 10]], torch.tensor([0, 1, 1])
@@ -16,7 +17,9 @@ SETTINGS = GruSettings(content_size=12, word_dropout=0.0, word_slips=0.0, gumbel
 def networks(request):
     torch.manual_seed(0)
     config = RewriterConfig(11, 8, 12, 4, 6, dropout=0.0, tie_output=request.param)
-    return Networks(Rewriter(config), SETTINGS).double()
+    networks = Networks(Rewriter(config), SETTINGS)
+    networks.language_model = LanguageModel(torch.arange(11) > 3, 8, 12).requires_grad_(False)
+    return networks.double()
 
 
 def gradients(networks, weights, rows=ROWS, styles=STYLES):
@@ -44,6 +47,8 @@ def gradients(networks, weights, rows=ROWS, styles=STYLES):
         ("L_Dz", {"E"}),
         ("L_cos", {"G"}),
         ("L_cos_other", {"G"}),
+        ("L_lm", {"G"}),
+        ("L_pos", {"G"}),
         ("D", {"D"}),
         ("D_z", {"D_z"}),
     ],
@@ -63,7 +68,9 @@ def test_a_loss_reaches_exactly_its_networks_with_its_true_gradient(networks, lo
 
 
 def test_together_each_loss_still_keeps_to_its_networks(networks):
-    weights = loss_weights(SYSTEMS["sae_discriminator"].losses, SETTINGS)
+    weights = loss_weights(
+        SYSTEMS["sae_discriminator"].losses + SYSTEMS["structured"].losses, SETTINGS
+    )
     assert set(weights) == set(LOSSES)
     alone = [gradients(networks, {name: weight})[1] for name, weight in weights.items()]
     for name, gradient in gradients(networks, weights)[1].items():
@@ -88,6 +95,10 @@ def test_the_architectures_are_the_papers_table():
     assert (
         loss_weights(SYSTEMS["sae_discriminator"].losses, paper) == baseline | adversary | cosines
     )
+    # Tian et al. weigh L_c, L_lm and L_pos as 2 : 0.5 : 0.1, and have no L_z.
+    assert loss_weights(SYSTEMS["structured"].losses, paper) == pytest.approx(
+        {"L_ae": 1, "L_c": 2 / 20, "L_lm": 0.5 / 20, "L_pos": 0.1 / 20, "D": 1, "D_z": 1}
+    )
     assert [temperature(step, 10) for step in range(0, 10, 2)] == [1, 0.5, 0.25, 0.125, 0.0625]
 
 
@@ -110,3 +121,48 @@ def test_padding_changes_no_loss(networks):
     for name in LOSSES:
         torch.testing.assert_close(padded[name], batched[name])
         torch.testing.assert_close(sum(values[name] for values in alone) / 3, batched[name])
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "expected"),
+    [
+        ([3, 4, 5], [5, 3, 4], 0),
+        ([3, 4], [3, 5], 5),
+        ([4], [5, 6], 5 * 2),  # the closest pair, times 1 + |1 - 2| / 1
+        ([4, 5], [6, 6], 5),  # the two closest of 10, 10, 5 and 5
+        ([4, 5], [4, 3], (100 / 3) ** 0.5 / 2),  # half of the nouns are lost
+        ([4, 5], [3], (100 / 3) ** 0.5),
+        ([3], [4], 0),
+    ],
+)
+def test_the_soft_noun_distance_of_hard_words_is_the_one_by_hand(source, output, expected):
+    # Words 4, 5 and 6 are nouns, 5 apart on a line: their mean squared distance is 100 / 3.
+    vectors = torch.tensor([[9.0, 9]] * 4 + [[0, 0], [3, 4], [6, 8]])
+    words, mask = to_sentence([output])
+    soft = Sentence(torch.nn.functional.one_hot(words, 7).float(), mask)
+    found = soft_noun_distance(to_sentence([source]), soft, torch.arange(7) > 3, vectors)
+    assert found.item() == pytest.approx(expected, abs=1e-5)
+
+
+def test_l_lm_is_the_mean_over_steps_of_the_soft_words_cross_entropy(networks):
+    q, x, style = networks.language_model, to_sentence([[4, 5, 3]]), torch.tensor([1])
+
+    def cost(first_word):
+        return q(Sentence(first_word[None, None], torch.tensor([[True]])), x, style)
+
+    costs = torch.stack([cost(torch.tensor(word)) for word in range(11)])
+    assert (-costs).exp().sum().item() == pytest.approx(1)
+    soft = torch.arange(11.0).double().softmax(0)
+    assert cost(soft).item() == pytest.approx((soft @ costs).item())
+    assert q(x, x, style) != q(x, x, 1 - style)
+    assert q(x, x, style) == q(x, to_sentence([[3, 3, 5, 4]]), style)  # the same nouns
+    assert q(x, x, style) != q(x, to_sentence([[4, 6, 3]]), style)
+
+
+def test_the_nouns_of_a_vocabulary():
+    words = ["[PAD]", "[UNK]", "[END]", "the", "pizza", "was", "cold", "waiters", "smiled"]
+    found = find_nouns([[3, 4, 5, 6], [3, 7, 8], [3, 1, 8]], words)
+    assert [word for word, is_noun in zip(words, found, strict=True) if is_noun] == [
+        "pizza",
+        "waiters",
+    ]
