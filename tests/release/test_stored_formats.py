@@ -179,3 +179,22 @@ def test_unfinished_work_with_other_settings_is_still_refused(unpacked):
     shutil.copytree(unpacked / "unfinished/gru", "unfinished/gru")
     with pytest.raises(stylegauge.UserError):
         program.study("retrain", "unfinished/gru", transfer_steps=5)
+
+
+def test_a_study_that_was_begun_with_the_released_preset_keeps_it(tmp_path):
+    from stylegauge.trainers.earlier_defaults import with_earlier_defaults
+
+    # The stored study set --transfer-steps; this copy is as if it had not.
+    shutil.copytree("studies/retrain/.stylegauge", tmp_path / ".stylegauge")
+    flags = RELEASED["flags"]["retrain"]
+    released = {
+        "style_swaps": 0,
+        "transfer_steps": flags["--transfer-steps"]["default"],
+        "lambda_c": flags["--lambda-c"]["default"],
+    }
+    for path in tmp_path.glob(".stylegauge/runs/*/conditions.json"):
+        path.write_text(json.dumps(read_json(path) | {"transfer_steps": 300}))
+    assert with_earlier_defaults({}, "cpu", tmp_path, overwrite=False) == released
+    assert with_earlier_defaults({"lambda_c": 1}, "cpu", tmp_path, False)["lambda_c"] == 1
+    assert with_earlier_defaults({}, "cpu", tmp_path, overwrite=True) == {}
+    assert with_earlier_defaults({}, "cpu", tmp_path / "new", overwrite=False) == {}
