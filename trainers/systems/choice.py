@@ -20,7 +20,14 @@ def choose_systems(
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UserError(f"Two systems are named {repeated[0]!r}. Give each class its own `name`.")
     check_known(overrides, *(kind.Settings for kind in [*SYSTEMS.values(), *kinds]))
+    if overrides.get("model") and not any(map(_takes_model, kinds)):
+        takers = " or ".join(name for name, kind in SYSTEMS.items() if _takes_model(kind))
+        raise UserError(f"{', '.join(names)} would not use --model. Add --architecture {takers}.")
     return [configured(kind, preset, overrides) for kind in kinds]
+
+
+def _takes_model(kind: type[System]) -> bool:
+    return any(each.name == "model" for each in fields(kind.Settings))
 
 
 def configured(kind: type[System], preset: str, overrides: Mapping[str, object]) -> System:

@@ -76,7 +76,10 @@ class Seq2Seq(System):
         return fingerprint(train.pairs())
 
     def conditions(self) -> dict[str, object]:
-        return super().conditions() | self.base.describe()
+        conditions = super().conditions() | self.base.describe()
+        if self.settings.max_steps:
+            del conditions["epochs"]  # or a card and the results would claim them
+        return conditions
 
     def origin(self) -> dict[str, str | None]:
         location = self.base.checkpoint.location

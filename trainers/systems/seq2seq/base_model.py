@@ -2,11 +2,13 @@
 
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
 
-from stylegauge.core.errors import UserError, as_user_error
+from stylegauge.core.errors import UserError, as_user_error, first_line
 from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.generation import load_writer
 from stylegauge.trainers.systems.seq2seq import Seq2SeqSettings
@@ -52,8 +54,6 @@ class BaseModel:
                 "model could not learn to stop. Set its eos_token, and save it again."
             )
         model.config.name_or_path = self.checkpoint.name  # or a local path would be saved
-        # A dropped layer gets no gradient, which training on several processes rejects.
-        _switch_off(model, "layerdrop" if settings.model_dropout else r"layerdrop|\w*dropout\w*")
         if settings.gradient_checkpointing:
             with as_user_error():
                 model.activation_checkpointing_enable({"use_reentrant": False})
@@ -65,16 +65,30 @@ def with_lora(model: PreTrainedModel, rank: int) -> torch.nn.Module:
     from peft import LoraConfig, get_peft_model
 
     config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
-    with warnings.catch_warnings(), as_user_error():
-        warnings.filterwarnings("ignore", "fan_in_fan_out")  # peft sets it rightly for GPT-2
-        return get_peft_model(model, config)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "fan_in_fan_out")  # peft sets it rightly for GPT-2
+            return get_peft_model(model, config)
+    except ValueError as error:
+        raise UserError(
+            f"peft cannot adapt this model ({first_line(error)}). Leave out --lora-rank."
+        ) from error
 
 
-def _switch_off(model: PreTrainedModel, pattern: str) -> None:
-    """Zeroes the rates that the layers hold, so that the saved config keeps the model's own."""
-    for module in model.modules():
-        if isinstance(module, torch.nn.Dropout) and re.fullmatch(pattern, "dropout"):
-            module.p = 0.0
-        for name, value in vars(module).items():
-            if isinstance(value, float) and re.fullmatch(pattern, name):
-                setattr(module, name, 0.0)
+@contextmanager
+def own_dropout(model: PreTrainedModel, is_kept: bool) -> Iterator[None]:
+    """Zeroes the rates for a training. The config gets its own back, as it is to be saved."""
+    # A dropped layer gets no gradient, which training on several processes rejects.
+    pattern = r"\w*layerdrop" if is_kept else r"\w*(layerdrop|dropout)\w*"
+    rates = [
+        (holder, name, value)
+        for holder in (model.config, *model.modules())  # Falcon's layers read the config
+        for name, value in vars(holder).items()
+        if isinstance(value, float)
+        and re.fullmatch(pattern, "dropout" if isinstance(holder, torch.nn.Dropout) else name)
+    ]
+    for holder, name, _ in rates:
+        setattr(holder, name, 0.0)
+    yield
+    for holder, name, value in rates:
+        setattr(holder, name, value)

@@ -23,7 +23,7 @@ from stylegauge.trainers.loop import (
 )
 from stylegauge.trainers.systems.protocol import SystemTraining
 from stylegauge.trainers.systems.seq2seq import Seq2Seq, Seq2SeqSettings
-from stylegauge.trainers.systems.seq2seq.base_model import with_lora
+from stylegauge.trainers.systems.seq2seq.base_model import own_dropout, with_lora
 from stylegauge.trainers.systems.seq2seq.writer import PROMPT, Writer
 
 _UNSCORED = -100  # the label that torch and transformers leave out of a loss
@@ -54,7 +54,8 @@ def fine_tune(system: Seq2Seq, training: SystemTraining) -> tuple[Writer, int]:
     checkpoint = Checkpoint(training.checkpoint, conditions, has_frozen_weights=False)
     place = Workplace(checkpoint, training.logs, f"{system.name}_seed{seed}")
     job = _job(trained, writer, examples, settings)
-    Loop(accelerator, job, settings, seed, place).run()
+    with own_dropout(model, settings.model_dropout):
+        Loop(accelerator, job, settings, seed, place).run()
     # Without its wrapper of mixed precision, the model rewrites as its saved copy will.
     trained = accelerator.unwrap_model(trained, keep_fp32_wrapper=False)
     if settings.lora_rank:

@@ -69,10 +69,20 @@ class Writer:
         for ending, count in endings.items():
             if ending in _PROBLEMS:
                 log.warning(f"{count:,} of {len(texts):,} {_PROBLEMS[ending]}.")
+        self._warn_of_unknown_characters(texts)
         return [
             replies[requests[row]].text.strip() if row in requests else text
             for row, text in enumerate(texts)
         ]
+
+    def _warn_of_unknown_characters(self, texts: Sequence[str]) -> None:
+        unknown = self.tokenizer.unk_token_id
+        plain = map(self._generation.as_plain_text, texts)
+        if count := sum(unknown in self.tokenizer.encode(text, verbose=False) for text in plain):
+            log.warning(
+                f"{count:,} of {len(texts):,} texts have characters that the model's tokenizer "
+                "lacks, and their rewrites will lack them too."
+            )
 
     def save(self, folder: Path) -> None:
         """With the decoding of `rewrite` in place of the base model's beams or sampling."""
