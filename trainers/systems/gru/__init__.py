@@ -72,7 +72,7 @@ class Gru(WordLevelSystem):
     """An architecture of the paper: it learns to reconstruct, and then takes its `losses` too."""
 
     name, Settings, shared_start = "gru", GruSettings, "reconstruction"
-    habit = "It mostly swaps single words, often for the same few"
+    habit = "It mostly swaps single words, and not always for one that fits"
     origin_of_method = (
         "Tikhonov, Shibaev, Nagaev, Nugmanova and Yamshchikov, *Style Transfer for Texts: Retrain, "
         "Report Errors, Compare with Rewrites*"
