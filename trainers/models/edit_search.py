@@ -1,34 +1,29 @@
-"""The editor's beam search: the fewest fluent edits that its own classifiers accept."""
+"""The editor's beam search: the fewest fluent edits that its own classifiers accept.
 
-from collections.abc import Iterator, Mapping
+Sentences are searched side by side. Every span and draft starts with a cheap upper bound, and is
+scored exactly only while that bound could change the choice, so the result is a full search's.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import torch
-from torch.nn.functional import cross_entropy, logsigmoid, normalize
 
+from .edit_reading import Ids, integers
+from .edit_scores import OTHER_WORD, Edit, EditScores
 from .surface import PAD
 
 LONGEST_PHRASE = 3
-NOTHING, OTHER_WORD = 0, 1  # the first two phrases
-_BEAM, _PER_SPAN, _CANDIDATES = 3, 6, 24
-Ids = tuple[int, ...]
-
-
-class Weights(NamedTuple):
-    """In nats. They were chosen on Yelp's validation split."""
-
-    max_edits: float = 4
-    style: float = 2.5  # of the classifiers' log probability
-    margin: float = 2.0  # the log odds at which they count as undecided
-    edit: float = 2.5  # per new n-gram, as a mean over the sizes 1 to 4
-    fluency: float = 0.7
-    word: float = 4.0  # what a word of the text is expected to cost, so that none is cut for that
-    shortening: float = 2.5  # per word, in edits
-    leftover: float = 1.0  # of words that lean to the old style
-    likeness: float = 3.0  # of the cosine between a phrase and its replacement
-    content: float = 3.0  # per rare and neutral word that is added or removed
-    commonness: float = 0.4  # of the replacement's log rate
-    least_gain: float = 1.0  # in log odds of the style, which every edit must bring
+_BEAM, _CANDIDATES = 3, 24
+_MOST_FLUENCY_GAIN = 3
+_ROUNDING = 1e-3  # a bound that is tight may come out a little too low
+_SENTENCES_AT_ONCE = 128  # bounds the memory
+_SPANS_AT_ONCE, _READINGS_AT_ONCE = 3, 4  # of a sentence: more would be scored in vain
+_SCORE = attrgetter("score")
+Span = tuple[int, int, int, int]  # the draft's row, start, stop, and the phrase there
 
 
 class Draft(NamedTuple):
@@ -37,6 +32,85 @@ class Draft(NamedTuple):
     ids: Ids
     is_new: tuple[bool, ...]  # such words are not edited again
     merit: float  # of its edits, each taken alone
+
+
+@dataclass(slots=True)
+class Candidate:
+    """A draft and its score, which is an upper bound until it `is_exact`."""
+
+    draft: Draft
+    worth: float  # the merit of its edits, less their cost
+    style: float
+    score: float
+    is_read: bool = False  # by the GRUs, without which `style` is a bound too
+    is_exact: bool = False
+
+
+class Contest:
+    """Finds the `count` best of some candidates that score above `floor`."""
+
+    def __init__(
+        self, sentence: "Sentence", rivals: list[Candidate], count: int, floor: float
+    ) -> None:
+        self.sentence, self.rivals, self.count, self.floor = sentence, rivals, count, floor
+
+    def doubtful(self) -> list[Candidate]:
+        """Raises the floor, and gives those whose bounds are still above it, highest first."""
+        exact = self.winners()
+        if len(exact) == self.count:
+            self.floor = max(self.floor, exact[-1].score - _ROUNDING)
+        self.rivals = [each for each in self.rivals if each.score > self.floor]
+        return sorted([each for each in self.rivals if not each.is_exact], key=_SCORE, reverse=True)
+
+    def winners(self) -> list[Candidate]:
+        exact = [each for each in self.rivals if each.is_exact and each.score > self.floor]
+        return sorted(exact, key=_SCORE, reverse=True)[: self.count]
+
+
+class Sentence:
+    """The state of one sentence's search."""
+
+    def __init__(self, source: Ids, style: float, fluency: float) -> None:
+        self.source, self.source_ngrams, self.fluency = source, _ngrams(source), fluency
+        self.best, self.record = source, style
+        self.beam, self.seen = [Draft(source, (False,) * len(source), 0.0)], {source}
+
+
+class Shortlist:
+    """The most promising new drafts of a sentence, and the spans that may yet give others."""
+
+    def __init__(self, seen: set[Ids], phrases: Sequence[Ids]) -> None:
+        self.seen, self.phrases, self.floor = seen, phrases, -math.inf
+        self.waiting: list[tuple[float, Span]] = []  # each with a bound on its promise
+        self.offers: dict[Ids, tuple[float, Span, int, float, Draft]] = {}
+
+    def next_spans(self) -> list[Span]:
+        """Takes a few of the spans whose edits could still make the list."""
+        if self.waiting and len(self.offers) >= _CANDIDATES:
+            self.floor = (
+                sorted([each[0] for each in self.offers.values()])[-_CANDIDATES] - _ROUNDING
+            )
+        hopeful = sorted([each for each in self.waiting if each[0] > self.floor], reverse=True)
+        self.waiting = hopeful[_SPANS_AT_ONCE:]
+        return [span for _, span in hopeful[:_SPANS_AT_ONCE]]
+
+    def add(self, draft: Draft, span: Span, edits: list[Edit]) -> None:
+        """Of two edits that give the same words, the more promising counts."""
+        before, after = draft.ids[: span[1]], draft.ids[span[2] :]
+        for promise, phrase, merit in edits:
+            if draft.merit + promise < self.floor:
+                break
+            if (ids := before + self.phrases[phrase] + after) and ids not in self.seen:
+                offer = (draft.merit + promise, span, phrase, merit, draft)
+                self.offers[ids] = max(offer, self.offers.get(ids, offer))
+
+    def drafts(self) -> list[Draft]:
+        drafts, ranked = [], sorted(self.offers, key=self.offers.__getitem__, reverse=True)
+        for ids in ranked[:_CANDIDATES]:
+            _, (_, start, stop, _), phrase, merit, old = self.offers[ids]
+            is_new = old.is_new[:start] + (True,) * len(self.phrases[phrase]) + old.is_new[stop:]
+            drafts.append(Draft(ids, is_new, old.merit + merit))
+        return drafts
 
 
 def known_spans(ids: Ids, index: Mapping[Ids, int]) -> Iterator[tuple[int, int, int]]:
@@ -48,137 +122,150 @@ def known_spans(ids: Ids, index: Mapping[Ids, int]) -> Iterator[tuple[int, int, 
                 yield start, start + size, phrase
 
 
-def leanings(rates: torch.Tensor) -> torch.Tensor:
-    """Log odds of the second style, which are near 0 for a rare phrase."""
-    return (rates + 1e-5).log().diff()[:, 0]
-
-
 class EditSearch:
     """The beam search over edits."""
 
     def __init__(self, model: Any, style: int) -> None:
-        self.model, self.style, self.sign = model, style, 2 * style - 1
-        self.weights = weights = Weights(**model.config.search)
+        self.model, self.style, self.scores = model, style, EditScores(model, style)
+        self.weights, self.reader = self.scores.weights, self.scores.reader
         self.phrases = [
             tuple(word for word in row if word != PAD) for row in model.phrases.tolist()
         ]
         self.index = {phrase: number for number, phrase in enumerate(self.phrases)}
-        self.table, self.sizes = model.output_table(), (model.phrases != PAD).sum(1)
-        self.leaning = self.sign * leanings(model.rates)
-        # Opposites are close once the direction of style is taken out.
-        vectors = model.phrase_vectors() - model.phrase_vectors().mean(0)
-        axis = normalize(self.leaning @ vectors, dim=0)
-        self.meaning = normalize(vectors - (vectors @ axis)[:, None] * axis)
-        per_word = model.rates.new_zeros(model.config.vocab_size, 2)
-        per_word[model.phrases[self.sizes == 1, 0]] = model.rates[self.sizes == 1]
-        self.leftover = (-self.sign * leanings(per_word) - 1).clamp(0, 2)
-        rarity = ((-per_word.mean(1).log() - 5.5) / 3).clamp(0, 1)
-        is_content = rarity * (1 - leanings(per_word).abs() / 1.5).clamp(min=0)
-        self.content = weights.content * (is_content[model.phrases] * (model.phrases != PAD)).sum(1)
-        commonness = (model.rates[:, style].log() + 7).clamp(min=0)
-        self.prior = weights.commonness * commonness - self.content
 
-    def best(self, source: Ids) -> Ids:
-        beam, seen = [Draft(source, (False,) * len(source), 0.0)], {source}
-        reading = self.model.read([source])
-        usual = self._fluency([source], reading, 1 - self.style)
-        best, record = source, self._style(reading).item()
-        for _ in range(int(self.weights.max_edits)):
-            drafts: list[Draft] = []
-            for draft in self._proposals(beam):
-                if draft.ids and draft.ids not in seen and len(drafts) < _CANDIDATES:
-                    seen.add(draft.ids)
-                    drafts.append(draft)
-            if not drafts:
+    def best(self, sources: Sequence[Ids]) -> Iterator[Ids]:
+        """The rewrite of each source."""
+        for start in range(0, len(sources), _SENTENCES_AT_ONCE):
+            yield from self._search(sources[start : start + _SENTENCES_AT_ONCE])
+
+    def _search(self, sources: Sequence[Ids]) -> list[Ids]:
+        self.reader.forget()
+        paths = self.reader.read(sources)
+        floors = [-math.inf] * len(sources)
+        fluencies = self.scores.fluencies(paths, self._words(sources), 1 - self.style, floors)
+        sentences = list(map(Sentence, sources, self.scores.styles(paths), fluencies))
+        for edits_left in reversed(range(int(self.weights.max_edits))):
+            if not (active := [sentence for sentence in sentences if sentence.beam]):
                 break
-            rows = [draft.ids for draft in drafts]
-            reading = self.model.read(rows)
-            own = [d.merit - self.weights.edit * self._change(source, d.ids) for d in drafts]
-            gain = (self._fluency(rows, reading, self.style) - usual).clamp(max=3)
-            scores = self._style(reading) + self.weights.fluency * gain + gain.new_tensor(own)
-            order = scores.argsort(descending=True, stable=True).tolist()
-            if scores[order[0]] > record:
-                best, record = rows[order[0]], scores[order[0]].item()
+            candidates = self._candidates(active, self._proposals(active))
+            contests = [
+                Contest(s, each, 1, s.record) for s, each in zip(active, candidates, strict=True)
+            ]
+            self._settle(contests)
+            for contest in contests:
+                for winner in contest.winners():
+                    contest.sentence.best, contest.sentence.record = winner.draft.ids, winner.score
+            if edits_left:
+                self._choose_beams(active, candidates)
+        return [sentence.best for sentence in sentences]
+
+    def _choose_beams(self, sentences: list[Sentence], candidates: list[list[Candidate]]) -> None:
+        contests = []
+        for sentence, rivals in zip(sentences, candidates, strict=True):
             # A further edit only costs more, so a draft that is already too dear is given up.
-            if not (beam := [drafts[n] for n in order if own[n] - 2 > record][:_BEAM]):
-                break
-        return best
+            cheap = [each for each in rivals if each.worth - 2 > sentence.record]
+            sentence.beam = [each.draft for each in cheap]
+            if len(cheap) > _BEAM:
+                contests.append(Contest(sentence, cheap, _BEAM, -math.inf))
+        self._settle(contests)
+        for contest in contests:
+            contest.sentence.beam = [winner.draft for winner in contest.winners()]
 
-    def _proposals(self, beam: list[Draft]) -> Iterator[Draft]:
-        """One more edit to any draft, the most promising first."""
-        places = [
+    def _proposals(self, sentences: list[Sentence]) -> list[list[Draft]]:
+        """For each sentence, the most promising drafts that have one more edit."""
+        drafts = [draft for sentence in sentences for draft in sentence.beam]
+        owners = [number for number, sentence in enumerate(sentences) for _ in sentence.beam]
+        paths = self.reader.read([draft.ids for draft in drafts])
+        spans = [
             (row, start, stop, phrase)
-            for row, draft in enumerate(beam)
+            for row, draft in enumerate(drafts)
             for start, stop, phrase in known_spans(draft.ids, self.index)
-            if not any(draft.is_new[start:stop])
+            if self.scores.is_replaceable[phrase] and not any(draft.is_new[start:stop])
         ]
-        spans = torch.tensor(places, device=self.table.device)
-        spans = spans[(self.leaning[spans[:, 3]] < 0.5) & ~self.model.is_fixed[spans[:, 3]]]
-        old, weights = spans[:, 3], self.weights
-        merits = (
-            self._merits(beam, spans) + self.table.new_tensor([d.merit for d in beam])[spans[:, :1]]
+        shortlists = [Shortlist(sentence.seen, self.phrases) for sentence in sentences]
+        bounds = self.scores.promise_bounds(paths, self._tensor(spans)) if spans else []
+        for bound, span in zip(bounds, spans, strict=True):
+            shortlists[owners[span[0]]].waiting.append((bound + drafts[span[0]].merit, span))
+        while spans := [span for shortlist in shortlists for span in shortlist.next_spans()]:
+            edits = self.scores.best_edits(paths, self._tensor(spans))
+            for span, of_span in zip(spans, edits, strict=True):
+                shortlists[owners[span[0]]].add(drafts[span[0]], span, of_span)
+        return [shortlist.drafts() for shortlist in shortlists]
+
+    def _candidates(
+        self, sentences: list[Sentence], proposals: list[list[Draft]]
+    ) -> list[list[Candidate]]:
+        weights, rows = self.weights, [draft.ids for drafts in proposals for draft in drafts]
+        styles = iter(self.scores.style_bounds(rows) if rows else [])
+        candidates: list[list[Candidate]] = []
+        for sentence, drafts in zip(sentences, proposals, strict=True):
+            candidates.append([])
+            for draft in drafts:
+                sentence.seen.add(draft.ids)
+                change = len(_ngrams(draft.ids) - sentence.source_ngrams) / 4
+                change += weights.shortening * max(len(sentence.source) - len(draft.ids), 0)
+                worth, style = draft.merit - weights.edit * change, next(styles)
+                candidates[-1].append(Candidate(draft, worth, style, self._score(worth, style)))
+        return candidates
+
+    def _score(self, worth: float, style: float, fluency_gain: float = math.inf) -> float:
+        return worth + style + self.weights.fluency * min(fluency_gain, _MOST_FLUENCY_GAIN)
+
+    def _settle(self, contests: list[Contest]) -> None:
+        """Scores the highest bounds first, and more at each turn, until no winner is in doubt."""
+        turn = 0
+        while contests := [contest for contest in contests if contest.doubtful()]:
+            highest = (contest.doubtful()[: _READINGS_AT_ONCE << turn] for contest in contests)
+            self._read([each for top in highest for each in top if not each.is_read])
+            entries = []
+            for contest in contests:
+                vacancies = max(contest.count - len(contest.winners()), 1 << turn)
+                read = [each for each in contest.doubtful() if each.is_read]
+                entries += [(contest, each) for each in read[:vacancies]]
+            self._add_fluency(entries)
+            turn += 1
+
+    def _read(self, candidates: list[Candidate]) -> None:
+        if not candidates:
+            return
+        styles = self.scores.styles(self.reader.read([each.draft.ids for each in candidates]))
+        for candidate, style in zip(candidates, styles, strict=True):
+            candidate.style, candidate.is_read = style, True
+            candidate.score = self._score(candidate.worth, style)
+
+    def _add_fluency(self, entries: list[tuple[Contest, Candidate]]) -> None:
+        """Each candidate's score becomes exact, or falls below the floor of its contest."""
+        if not entries:
+            return
+        rows, weight = [each.draft.ids for _, each in entries], self.weights.fluency
+        floors = [
+            contest.sentence.fluency
+            + (contest.floor - each.worth - each.style) / weight
+            - _ROUNDING
+            if weight
+            else -math.inf
+            for contest, each in entries
+        ]
+        fluencies = self.scores.fluencies(
+            self.reader.read(rows), self._words(rows), self.style, floors
         )
-        gain = self.leaning - self.leaning[old, None]
-        promise = (
-            merits
-            + gain.clamp(max=5)
-            - 0.7 * weights.edit * (self.sizes + self.sizes[old, None] / 2)
+        for (contest, each), fluency, floor in zip(entries, fluencies, floors, strict=True):
+            each.score = self._score(each.worth, each.style, fluency - contest.sentence.fluency)
+            each.is_exact = fluency > floor + _ROUNDING / 2
+
+    def _words(self, rows: Sequence[Ids]) -> torch.Tensor:
+        return self._tensor(
+            [
+                (row, start, start + 1, self.index.get((word,), OTHER_WORD))
+                for row, ids in enumerate(rows)
+                for start, word in enumerate(ids)
+            ]
         )
-        promise[(gain < weights.least_gain) | self.model.is_fixed] = -torch.inf
-        values, choices = promise.topk(min(_PER_SPAN, len(self.phrases)))
-        options = [
-            (value, span, new, merit)
-            for span, *own in zip(
-                spans.tolist(),
-                values.tolist(),
-                choices.tolist(),
-                merits.gather(1, choices).tolist(),
-                strict=True,
-            )
-            for value, new, merit in zip(*own, strict=True)
-            if value > -torch.inf
-        ]
-        for _, (row, start, stop, _), new, merit in sorted(options, reverse=True):
-            (ids, is_new, _), phrase = beam[row], self.phrases[new]
-            marks = (*is_new[:start], *[True] * len(phrase), *is_new[stop:])
-            yield Draft((*ids[:start], *phrase, *ids[stop:]), marks, merit)
 
-    def _merits(self, beam: list[Draft], spans: torch.Tensor) -> torch.Tensor:
-        """[span, phrase]: how well it fits there, and how like the old phrase it is."""
-        reading, old = self.model.read([draft.ids for draft in beam]), spans[:, 3]
-        fits = [
-            self.model.fill(reading, spans, torch.full_like(old, style), self.table).log_softmax(-1)
-            for style in (self.style, 1 - self.style)
-        ]
-        for fit in fits:  # training saw few of the empty gaps
-            fit[:, NOTHING] += 2
-        fit = (fits[0] - torch.maximum(*fits).gather(1, old[:, None])).clamp(max=1)
-        is_swap = (old != NOTHING)[:, None] & (self.sizes > 0)
-        unlike = torch.where(is_swap, 1 - self.meaning[old] @ self.meaning.T, 1 / 3)
-        merit = self.weights.fluency * fit - self.weights.likeness * unlike
-        return merit + self.prior - self.content[old, None]
-
-    def _style(self, reading: Any) -> torch.Tensor:
-        odds = self.sign * self.model.classify(reading) - self.weights.margin
-        leftover = self.leftover[reading.ids].sum(1)
-        return self.weights.style * logsigmoid(odds).sum(1) - self.weights.leftover * leftover
-
-    def _fluency(self, rows: list[Ids], reading: Any, style: int) -> torch.Tensor:
-        """The log probability of each word given all the others, summed per row."""
-        places = [
-            (row, start, start + 1, self.index.get((word,), OTHER_WORD))
-            for row, ids in enumerate(rows)
-            for start, word in enumerate(ids)
-        ]
-        spans = torch.tensor(places, device=self.table.device)
-        logits = self.model.fill(reading, spans, torch.full_like(spans[:, 0], style), self.table)
-        values = self.weights.word - cross_entropy(logits, spans[:, 3], reduction="none")
-        return values.new_zeros(len(rows)).index_add(0, spans[:, 0], values)
-
-    def _change(self, source: Ids, ids: Ids) -> float:
-        new = len(_ngrams(ids) - _ngrams(source)) / 4
-        return new + self.weights.shortening * max(len(source) - len(ids), 0)
+    def _tensor(self, spans: list[Span]) -> torch.Tensor:
+        return integers(spans, self.model.device)
 
 
 def _ngrams(ids: Ids) -> set[Ids]:
-    return {ids[start : start + n] for n in range(1, 5) for start in range(len(ids) - n + 1)}
+    tails = [ids[start:] for start in range(4)]
+    return set().union(*(zip(*tails[:n], strict=False) for n in range(1, 5)))

@@ -42,7 +42,7 @@ class EditorConfig(PreTrainedConfig):
         self.num_phrases = num_phrases
         self.hidden_size = hidden_size
         self.max_tokens = max_tokens
-        self.search = search or {}  # fields of edit_search.Weights
+        self.search = search or {}  # fields of edit_scores.Weights
         self.format = format
         super().__init__(**kwargs)
 
@@ -110,15 +110,23 @@ class Editor(PreTrainedModel):
         """Logits [span, phrase]. A span is (row, start, stop), and none of its words is seen."""
         rows, starts, stops = spans.T[:3]
         edges = [reading.from_left[rows, starts], reading.from_right[rows, stops + 1]]
-        mixed = nn.functional.gelu(self.mix(torch.cat(edges, -1)) + self.style(styles))
-        return torch.cat([self.query(mixed), nn.functional.one_hot(styles, 2)], -1) @ table.T
+        return self.queries(self.mix(torch.cat(edges, -1)), styles) @ table.T
+
+    def queries(self, mixed: torch.Tensor, styles: torch.Tensor) -> torch.Tensor:
+        """What a gap asks of a row of the output table, from the mix of its two edges."""
+        mixed = nn.functional.gelu(mixed + self.style(styles))
+        return torch.cat([self.query(mixed), nn.functional.one_hot(styles, 2)], -1)
 
     def classify(self, reading: Reading) -> torch.Tensor:
         """Log odds [row, 2] of the second style: from the states, and from the words alone."""
-        is_word = (reading.ids != PAD)[..., None]
-        features = self.features(torch.cat(reading[1:], -1)).relu() * is_word
-        bag = _BAG_SCALE * (self.bag(reading.ids) * is_word).sum(1)
-        return torch.cat([self.vote(features.amax(1)), bag], -1)
+        return self.votes(self.features(torch.cat(reading[1:], -1)), reading.ids)
+
+    def votes(self, features: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
+        features = features.relu() * (ids != PAD)[..., None]
+        return torch.cat([self.vote(features.amax(1)), self.vote_of_words(ids)], -1)
+
+    def vote_of_words(self, ids: torch.Tensor) -> torch.Tensor:
+        return _BAG_SCALE * (self.bag(ids) * (ids != PAD)[..., None]).sum(1)
 
     def forward(
         self, rows: Sequence[Sequence[int]], styles: torch.Tensor, spans: torch.Tensor
@@ -127,12 +135,11 @@ class Editor(PreTrainedModel):
         logits = self.fill(reading, spans, styles[spans[:, 0]], self.output_table())
         return logits, self.classify(reading)
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def rewrite(self, texts: Sequence[str], to: str, tokenizer: Any) -> list[str]:
         """Each text in the style `to`, with its own capitals, spacing and unknown words kept."""
 
         def edit(rows: list[tuple[int, ...]], style: int) -> list[list[int]]:
-            search = EditSearch(self, style)
-            return [list(search.best(row)) for row in rows]
+            return [list(ids) for ids in EditSearch(self, style).best(rows)]
 
         return rewrite_texts(texts, to, tokenizer, self.config, edit)

@@ -11,14 +11,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from stylegauge.core.tokens import is_lettered
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.loop import Loop, Workplace, new_accelerator
-from stylegauge.trainers.models.edit_search import (
-    LONGEST_PHRASE,
-    NOTHING,
-    Ids,
-    Weights,
-    known_spans,
-    leanings,
-)
+from stylegauge.trainers.models.edit_reading import Ids
+from stylegauge.trainers.models.edit_scores import NOTHING, Weights, leanings
+from stylegauge.trainers.models.edit_search import LONGEST_PHRASE, known_spans
 from stylegauge.trainers.models.editor import Editor, EditorConfig
 from stylegauge.trainers.models.surface import PAD, UNKNOWN
 from stylegauge.trainers.pretrained import label_maps
