@@ -10,6 +10,7 @@ import numpy as np
 from stylegauge.core.bleu import Bleu
 from stylegauge.core.borrowing import borrowed
 from stylegauge.core.form import adds_chatter
+from stylegauge.core.language import looks_english
 from stylegauge.core.tokens import words
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.evidence import gather_evidence
@@ -20,45 +21,7 @@ ASPECTS = ("style", "content", "fluency")
 VERSION = 1  # of the features and coefficients, for the signature
 # By the kind of style ("sentiment", "other" or "all"), then by model, then by feature.
 Coefficients = Mapping[str, Mapping[str, Mapping[str, float]]]
-# Common in English, and seldom words of another language.
-_ENGLISH = frozenset(
-    [
-        "the",
-        "and",
-        "of",
-        "you",
-        "it",
-        "that",
-        "this",
-        "with",
-        "for",
-        "is",
-        "are",
-        "were",
-        "have",
-        "has",
-        "had",
-        "not",
-        "but",
-        "they",
-        "she",
-        "we",
-        "my",
-        "your",
-        "his",
-        "her",
-        "there",
-        "what",
-        "very",
-        "would",
-        "be",
-        "i",
-        "to",
-        "at",
-    ]
-)
 _DOUBT = 0.25  # a guard acts where it gives an output less chance than this of being no cheat
-_LEAST_ENGLISH, _FEWEST_WORDS = 0.09, 15
 
 
 @cache
@@ -146,10 +109,7 @@ def signature(models: Models) -> str:
 
 def caveats(models: Models, sources: Sequence[str]) -> Iterator[tuple[str, str]]:
     """The code and the message of each reason why the numbers are not calibrated here."""
-    said = [word for source in sources for word in words(source)]
-    is_latin = sum(word.isascii() for word in said) >= len(said) / 2
-    english = sum(word in _ENGLISH for word in said)
-    if not is_latin or (len(said) >= _FEWEST_WORDS and english < _LEAST_ENGLISH * len(said)):
+    if not looks_english(sources):
         yield (
             "not_english",
             "The sources do not look like English, and quality was fitted on English with English "

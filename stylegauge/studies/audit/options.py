@@ -67,7 +67,7 @@ class AuditOptions(TestSetOptions):
     tokenize: str = option(
         "NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh… auto fits the script.", "auto"
     )
-    lowercase: bool = switch("BLEU and chrF ignore case.")
+    lowercase: bool = switch("BLEU, chrF and PINC ignore case.")
     normalise: bool = switch("Give all texts one casing and tokenisation before every metric.")
     sentence_bleu: bool = switch("Average sentence BLEU, not corpus BLEU.")
     attack: bool = switch("Run the duplicate attack, as retrain always does.")

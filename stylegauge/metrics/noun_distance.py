@@ -1,0 +1,72 @@
+"""Content preservation, as Tian et al.'s noun distance (2018) with a charge for lost nouns."""
+
+import math
+import re
+from collections.abc import Iterator
+from importlib import metadata
+
+import numpy as np
+
+from stylegauge.arguments import PathLike
+from stylegauge.core.language import looks_english
+from stylegauge.core.normalisation import normalised
+from stylegauge.inference.tagging import noun_flags
+from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.metrics.similarity import Similarity
+
+_LOST = math.sqrt(2)  # the distance between two unit vectors that have nothing in common
+_TOKEN = re.compile(r"<\w+>|\w+(?:'\w+)*|\S")
+
+
+class NounDistance(Metric):
+    """How far an output's nouns are from its source's, with lost ones charged; lower is better."""
+
+    name, label = "noun_distance", "noun distance"
+    bounds, higher_is_better = (0.0, math.inf), False
+    default_model = Similarity.default_model
+
+    def load(self, model: PathLike, trust_remote_code: bool) -> None:
+        from stylegauge.inference.sentence_encoder import SentenceEncoder
+
+        self._encoder = SentenceEncoder(model, trust_remote_code)
+        self.model_name = self._encoder.name
+
+    def score(self, rewrites: Rewrites) -> np.ndarray:
+        of_sources = [_nouns(source) for source in rewrites.sources]
+        of_outputs = [list(map(_nouns, run, of_sources)) for run in rewrites.runs]
+        nouns = sorted({noun for run in (of_sources, *of_outputs) for row in run for noun in row})
+        vectors = self._encoder.embed(nouns)
+        place = {noun: number for number, noun in enumerate(nouns)}
+
+        def distance(*sides: frozenset[str]) -> float:
+            return _distance(*(vectors[[place[noun] for noun in side]] for side in sides))
+
+        return np.array([list(map(distance, of_sources, run)) for run in of_outputs])
+
+    def signature(self, rewrites: Rewrites) -> str:
+        return f"vectors:{self.model_name}|lexicon:textblob-{metadata.version('textblob')}"
+
+    def caveats(self, rewrites: Rewrites) -> Iterator[tuple[str, str]]:
+        if not looks_english(rewrites.sources):
+            yield (
+                "not_english",
+                "The sources do not look like English, and noun distance finds nouns with an "
+                "English lexicon. It takes most foreign words for nouns, so it means little here.",
+            )
+
+
+def _nouns(text: str, of_source: frozenset[str] = frozenset()) -> frozenset[str]:
+    """A noun of the source counts wherever it stands, so that a slip of the tagger loses none."""
+    words = [token.removesuffix("'s") for token in _TOKEN.findall(normalised(text))]
+    tagged = zip(words, noun_flags([words])[0], strict=True)
+    return frozenset(word for word, is_noun in tagged if is_noun or word in of_source)
+
+
+def _distance(source: np.ndarray, output: np.ndarray) -> float:
+    """Each is [noun, dimension]. The source alone decides whether a row is left out."""
+    n, m = len(source), len(output)
+    if not n:
+        return math.nan
+    distances = np.array([np.linalg.norm(output - noun, axis=1) for noun in source])
+    closest = np.sort(distances, axis=None)[: min(n, m)]
+    return float(closest.sum() + _LOST * max(n - m, 0)) / n * (1 + abs(n - m) / n)
