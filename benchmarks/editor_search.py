@@ -43,8 +43,10 @@ def main(model: str, dataset: str, rows: str = "1000") -> None:
             time, outputs = timed(partial(editor.rewrite, texts, style, tokenizer))
             seconds[number] += time
             rewrites[number] += outputs
-    work, agrees = f"the editor rewrites {len(rewrites[0]):,} texts", rewrites[0] == rewrites[1]
-    print(row(work, "release 0.1.0", seconds[0], seconds[1], agrees, "the same rewrites"))
+    work = f"the editor rewrites {len(rewrites[0]):,} texts"
+    differing = sum(old != new for old, new in zip(*rewrites, strict=True))
+    check = f"{differing} rewrites differ"
+    print(row(work, "release 0.1.0", seconds[0], seconds[1], not differing, check))
 
 
 if __name__ == "__main__":
