@@ -10,6 +10,7 @@ _DO, _NOT = {"do", "does", "did"}, {"not", "n't", "nt", "t"}
 _BEFORE_NOUN = {"a", "an", "the", "my", "your", "our", "their", "its"}
 # Pieces of contractions and pronouns, which the lexicon takes for nouns.
 _NEVER_NOUNS = {"s", "t", "d", "m", "ll", "re", "ve", "nt", "don", "didn", "doesn", "isn", "wasn"}
+_NEVER_NOUNS |= {"cant", "wouldnt", "arent", "youre", "theyre", "youve", "hes", "shes", "theres"}
 _NEVER_NOUNS |= {
     start + end for start in ("any", "every", "no", "some") for end in ("body", "one", "thing")
 }

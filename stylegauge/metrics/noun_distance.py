@@ -19,7 +19,7 @@ _TOKEN = re.compile(r"<\w+>|\w+(?:'\w+)*|\S")
 
 
 class NounDistance(Metric):
-    """How far an output's nouns are from its source's, with lost ones charged; lower is better."""
+    """How far an output's nouns are from its source's, over sources with nouns; lower is better."""
 
     name, label = "noun_distance", "noun distance"
     bounds, higher_is_better = (0.0, math.inf), False

@@ -11,6 +11,7 @@ from stylegauge.inference.tagging import noun_flags
         "they do n't care , and we will never visit again",
         "They don’t care about *customers …",
         "what a *rip off : _num_ *dollars for nothing ! <unk>",
+        "youre sure theres no *soup and shes sorry they cant",
         "Great *Food",
         "",
     ],
