@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import torch
-from torch.nn.functional import logsigmoid, normalize, threshold_
+from torch.nn.functional import logsigmoid, normalize
 
 from .edit_reading import Ids, Paths, Reader, padded
 from .surface import END, PAD
@@ -47,11 +47,13 @@ def leanings(rates: torch.Tensor) -> torch.Tensor:
 
 
 class EditScores:
-    """For one target style. A span is (row, start, stop, phrase). The bounds need weights ≥ 0."""
+    """For one target style. A span is (row, start, stop, phrase)."""
 
     def __init__(self, model: Any, style: int) -> None:
         self.model, self.style, self.sign = model, style, 2 * style - 1
         self.weights = weights = Weights(**model.config.search)
+        if min(weights.style, weights.fluency) < 0:  # no bound would hold
+            raise ValueError("In the model's `search`, `style` and `fluency` cannot be negative.")
         self.reader = Reader(model)
         least = model.rates.new_tensor(weights.least_gain)
         self.too_little_gain = least.nextafter(least - 1).item()
@@ -104,9 +106,8 @@ class EditScores:
             new, promises = self.ranked[ranks], promises - self._removal(old)
             gain = (self.leaning[new] - self.leaning[old]).clamp(max=_MOST_GAIN)
             merits = promises - gain + self.cost[new] + self.cost[old] / 2
-            for span, *fields in zip(
-                *(c.tolist() for c in (part, promises, new, merits)), strict=True
-            ):
+            columns = [column.tolist() for column in (part, promises, new, merits)]
+            for span, *fields in zip(*columns, strict=True):
                 edits[span] = [edit for edit in zip(*fields, strict=True) if edit[0] > -math.inf]
         return edits
 
@@ -128,7 +129,7 @@ class EditScores:
         likeness[:, empty] = _EMPTY_LIKENESS
         likeness.index_fill_(0, (old == NOTHING).nonzero()[:, 0], _EMPTY_LIKENESS)
         gain = self.ranked_leaning[:width] - self.leaning[old, None]
-        anywhere = threshold_(gain, self.too_little_gain, -math.inf).clamp_(max=_MOST_GAIN)
+        anywhere = torch.threshold_(gain, self.too_little_gain, -math.inf).clamp_(max=_MOST_GAIN)
         anywhere.add_(likeness, alpha=weights.likeness).add_(self.ranked_prior[:width])
         return anywhere.index_select(0, of_span).add_(fits, alpha=weights.fluency)
 

@@ -87,9 +87,8 @@ class Shortlist:
     def next_spans(self) -> list[Span]:
         """Takes a few of the spans whose edits could still make the list."""
         if self.waiting and len(self.offers) >= _CANDIDATES:
-            self.floor = (
-                sorted([each[0] for each in self.offers.values()])[-_CANDIDATES] - _ROUNDING
-            )
+            promises = sorted([each[0] for each in self.offers.values()])
+            self.floor = promises[-_CANDIDATES] - _ROUNDING
         hopeful = sorted([each for each in self.waiting if each[0] > self.floor], reverse=True)
         self.waiting = hopeful[_SPANS_AT_ONCE:]
         return [span for _, span in hopeful[:_SPANS_AT_ONCE]]
@@ -237,21 +236,19 @@ class EditSearch:
         """Each candidate's score becomes exact, or falls below the floor of its contest."""
         if not entries:
             return
-        rows, weight = [each.draft.ids for _, each in entries], self.weights.fluency
-        floors = [
-            contest.sentence.fluency
-            + (contest.floor - each.worth - each.style) / weight
-            - _ROUNDING
-            if weight
-            else -math.inf
-            for contest, each in entries
-        ]
-        fluencies = self.scores.fluencies(
-            self.reader.read(rows), self._words(rows), self.style, floors
-        )
+        rows = [each.draft.ids for _, each in entries]
+        paths, floors = self.reader.read(rows), [self._least_fluency(*each) for each in entries]
+        fluencies = self.scores.fluencies(paths, self._words(rows), self.style, floors)
         for (contest, each), fluency, floor in zip(entries, fluencies, floors, strict=True):
             each.score = self._score(each.worth, each.style, fluency - contest.sentence.fluency)
             each.is_exact = fluency > floor + _ROUNDING / 2
+
+    def _least_fluency(self, contest: Contest, candidate: Candidate) -> float:
+        """With less, the candidate cannot reach the floor of its contest."""
+        if not self.weights.fluency:
+            return -math.inf
+        missing = contest.floor - candidate.worth - candidate.style
+        return contest.sentence.fluency + missing / self.weights.fluency - _ROUNDING
 
     def _words(self, rows: Sequence[Ids]) -> torch.Tensor:
         return self._tensor(

@@ -52,3 +52,9 @@ def test_batches_and_bounds_change_no_rewrite(style, search, monkeypatch):
         assert list(EditSearch(model, style).best(sources)) == expected
     changed = sum(new != old for new, old in zip(expected, sources, strict=True))
     assert changed == 0 if "least_gain" in search else changed > 6
+
+
+@pytest.mark.parametrize("weight", ["style", "fluency"])
+def test_a_weight_that_would_turn_the_bounds_over_is_refused(weight):
+    with pytest.raises(ValueError, match="cannot be negative"):
+        EditSearch(random_editor(random.Random(0), {weight: -1}), 0)
