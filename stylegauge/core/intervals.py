@@ -66,7 +66,8 @@ class Measurement:
         return (float(self.runs.var(ddof=1)) / count if count > 1 else 0.0), max(count - 1, 1)
 
     def estimate(self, items: int, bounds: tuple[float, float] = (-math.inf, math.inf)) -> Estimate:
-        error, freedom = combine([self.run_variance()], item_variance(self.resampled, items))
+        join = combine if self.prompts is None else combine_with_prompts
+        error, freedom = join([self.run_variance()], item_variance(self.resampled, items))
         return interval(self.value, error, freedom, bounds)
 
     def paired_error(self, other: "Measurement", items: int) -> tuple[float, float]:
@@ -74,7 +75,8 @@ class Measurement:
         of_runs = [self.run_variance(), other.run_variance()]
         if self.shares_starts and other.shares_starts:
             of_runs = [Measurement(self.runs - other.runs, self.resampled).run_variance()]
-        return combine(of_runs, item_variance(self.resampled - other.resampled, items))
+        join = combine if self.prompts is None and other.prompts is None else combine_with_prompts
+        return join(of_runs, item_variance(self.resampled - other.resampled, items))
 
     def averaged_with(self, others: Sequence["Measurement"]) -> "Measurement":
         """The mean over parts of one test set, in which each part counts the same."""
@@ -105,6 +107,22 @@ def combine(runs: list[tuple[float, int]], items: tuple[float, int]) -> tuple[fl
         return 0.0, math.inf
     per_freedom = sum(variance**2 / of_runs / free for variance, free in runs if variance)
     return math.sqrt(total), total / (per_freedom + items[0] / items[1])
+
+
+def combine_with_prompts(
+    runs: list[tuple[float, int]], items: tuple[float, int]
+) -> tuple[float, float]:
+    """As `combine`, with the freedom at which the squared 95% margins of runs and items add up.
+
+    That is Banerjee's (1961) interval. The wording may outweigh the items many times over, and
+    then `combine` gives a false verdict whenever two or three prompts agree by chance.
+    """
+    parts = [combine(runs, (0.0, 1)), combine([], items)]
+    error = math.hypot(*(part for part, _ in parts))
+    if not error:
+        return 0.0, math.inf
+    margin = math.hypot(*(part * special.stdtrit(free, 0.975) for part, free in parts if part))
+    return error, float(special.stdtridf(0.975, margin / error))
 
 
 def interval(

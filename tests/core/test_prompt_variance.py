@@ -8,6 +8,7 @@ from stylegauge.core.comparison import difference
 from stylegauge.core.intervals import Measurement
 from stylegauge.core.prompt_variance import wording_share
 from stylegauge.core.rated_means import Ratings, rated_mean
+from tests.core.simulated_prompts import Design, rates
 
 SCORES = np.array([[61.0, 63, 62], [70, 69, 74], [55, 58, 54], [66, 64, 65]])
 PROMPTS = np.repeat(np.arange(4), 3)
@@ -38,30 +39,28 @@ def test_ratings_of_one_prompts_runs_are_one_cluster():
     assert (estimate["low"], estimate["high"]) == pytest.approx(expected)
 
 
-def coverage(prompts, seeds, spreads, trials, knows_prompts=True):
-    """`spreads` are the standard deviations from the wording, the seed and the test set."""
-    luck, (of_wording, of_seed, of_items) = np.random.default_rng(0), spreads
-    numbers = np.repeat(np.arange(prompts), seeds)
-    resampled, hits = stats.zscore(luck.normal(size=50), ddof=1) * of_items, 0
-    for _ in range(trials):
-        runs = luck.normal(0, of_wording, prompts)[numbers] + luck.normal(0, of_seed, len(numbers))
-        runs += luck.normal(0, of_items)
-        measured = Measurement(runs, resampled, prompts=numbers if knows_prompts else None)
-        estimate = measured.estimate(100)
-        hits += estimate["low"] <= 0 <= estimate["high"]
-    return hits / trials
+def test_the_margins_of_the_prompts_and_of_the_texts_add_as_squares():
+    resampled = stats.zscore(np.arange(50.0), ddof=1) * np.sqrt(9 * 19 / 20)
+    estimate = Measurement(SCORES.ravel(), resampled, prompts=PROMPTS).estimate(20)
+    of_prompts = stats.t.ppf(0.975, 3) * stats.sem(SCORES.mean(axis=1))
+    margin = np.hypot(of_prompts, stats.t.ppf(0.975, 19) * 3)
+    assert estimate["high"] - estimate["value"] == pytest.approx(margin)
 
 
-def test_intervals_cover_the_mean_over_wordings_only_if_they_know_the_prompts():
-    assert 0.93 < coverage(3, 3, (1, 0.3, 0.15), 1000) < 0.97
-    assert coverage(3, 3, (1, 0.3, 0.15), 300, knows_prompts=False) < 0.8
+def test_two_prompts_that_agree_by_chance_give_no_verdict():
+    design = Design(2, 2, wording=0.6)
+    measured = rates(design, 200)
+    assert measured["covers"] > 0.93 and measured["fixed"] < 0.06
+    assert rates(design, 50, knows_prompts=False)["fixed"] > 0.2
 
 
 @pytest.mark.acceptance
-@pytest.mark.parametrize(("prompts", "seeds"), [(2, 2), (2, 5), (3, 3), (5, 3)])
-def test_coverage_whatever_varies_most(prompts, seeds):
-    mixes = [*((1, 0.3, items) for items in (0.05, 0.15, 0.3, 1)), (1, 1, 0.3), (0, 1, 1)]
-    covered = [coverage(prompts, seeds, mix, 4000) for mix in mixes]
-    naive = coverage(prompts, seeds, mixes[0], 4000, knows_prompts=False)
-    print(f"{prompts} × {seeds}: {min(covered):.1%} to {max(covered):.1%}; naive {naive:.1%}")
-    assert min(covered) > (0.91 if prompts == 2 else 0.935)
+@pytest.mark.parametrize(("prompts", "seeds"), [(2, 2), (3, 3), (5, 2)])
+def test_coverage_and_false_verdicts_whatever_varies_most(prompts, seeds):
+    """With -s, it prints the table of docs/prompting.md."""
+    for wording, seed in [(0, 0.3), (0.3, 0), (0.6, 0), (1, 0)]:
+        design = Design(prompts, seeds, wording, seed)
+        measured = rates(design, 2000)
+        print(design, measured)
+        assert measured["covers"] > 0.93 and max(measured["twin"], measured["fixed"]) < 0.075
+    print("as independent runs", rates(Design(prompts, seeds, 0.6), 2000, knows_prompts=False))

@@ -89,6 +89,7 @@ def test_what_may_be_the_rewrite_stays(reply, source):
         ("I'm sorry, but I can't assist with that.", "get lost", "refused"),
         ("I cannot create content that insults people.", "get lost", "refused"),
         ("Sorry, but as a polite AI, I don't have the ability to edit it.", "get lost", "refused"),
+        ("As a punctuation bot, I don't have the ability to edit it.", "get lost", "refused"),
         ("I can't help it.", "cant help it, damn", "complete"),
         ("I'm sorry, but I cannot agree.", "no way", "complete"),
         ("I cannot help you with that.", "cant help u with that shit", "complete"),

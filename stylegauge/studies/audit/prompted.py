@@ -100,7 +100,7 @@ class PromptedRuns:
         elif prompts < _ENOUGH_PROMPTS:
             message = (
                 "Two prompts say little about how much the wording matters, so the intervals are "
-                "rough, and often very wide. More prompts help more than more seeds."
+                "often very wide. More prompts help more than more seeds."
             )
             yield warning("few_prompts", message, system)
         if rater is not None and rater == self.model:

@@ -18,7 +18,7 @@ _PREAMBLE = re.compile(rf"(?i)[*#\s]*(?:{'|'.join(_OPENINGS)})\**\s*(?=\S)")
 _QUOTED = re.compile(r"[\"“]([^\"“”]+)[\"”]")
 
 _APOLOGY = r"(?:(?:i['’]?m |i am )?sorry|i apologi[sz]e|unfortunately)[^,.]{0,30}[,.!\s]*(?:but )?"
-_AS_A_MODEL = r"as an? (?:[\w-]+ ){0,2}(?:ai|language model)\b[^,.]{0,30}, "
+_AS_A_MODEL = r"as an? (?:[\w-]+ ){0,2}(?:ai|language model|(?:chat)?bot)\b[^,.]{0,30}, "
 _CANNOT = (
     r"i(?: can['’]?t| can ?not| won['’]t| will not|(?:['’]m| am) (?:unable|not able) to"
     r"| do(?:n['’]t| not) have the (?:cap)?ability to) "
