@@ -153,6 +153,12 @@ def test_a_prompt_can_be_added_but_not_edited_unnoticed(study, chat_server, tmp_
     assert len(chat_server.requests) == 12
 
 
+def test_a_study_that_kept_no_model_says_how_to_get_one(study, tmp_path):
+    study()
+    with pytest.raises(UserError, match="with --keep-models"):
+        stylegauge.transfer(tmp_path / "out", SOURCES, to="positive")
+
+
 def test_seeds_cost_nothing_at_temperature_0_and_claim_nothing(study, chat_server):
     results = study(seeds=3, sampling_temperature=0)
     assert len(chat_server.requests) == 12
@@ -180,6 +186,11 @@ def test_a_kept_model_rewrites_as_its_run_did_and_nothing_holds_a_secret(
     texts.write_text(f"{SOURCES[0]}\n\n{SOURCES[1]}\n")
     command = ["transfer", model, texts, "--to", "positive"]
     assert "Give --base-url" in cli(*command)[2]
+    card = (model / "README.md").read_text()
+    assert "--to STYLE --base-url URL" in card and "text from the train split" in card
+    assert "Python files" not in card
+    with pytest.raises(UserError, match=r"is a study.* such as .*prompted_default_seed0"):
+        stylegauge.transfer(tmp_path / "out", SOURCES, to="positive")
     _, out, _ = cli(*command, "--base-url", chat_server.url)
     assert out.splitlines() == [REWRITES[SOURCES[0]], "", REWRITES[SOURCES[1]]]
     assert chat_server.prompts[-1] in asked and chat_server.requests[-1].body["seed"] == 1

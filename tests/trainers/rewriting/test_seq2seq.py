@@ -155,6 +155,8 @@ def test_a_killed_run_resumes_to_the_same_weights(train, flags, tmp_path, capsys
     with safe_open(tmp_path / kind / ".stylegauge/checkpoint.safetensors", "pt") as file:
         names = [name for name in list(file.keys()) if name.startswith("model/")]
     assert all("lora" in name for name in names) == bool(rank)
+    with pytest.raises(UserError, match="has not finished"):
+        load_system(tmp_path / kind)
     resumed = train(kind, model_dropout=True, lora_rank=rank)
     assert "after step 2" in capsys.readouterr().err
     assert distance(resumed, train(kind, "unbroken", model_dropout=True, lora_rank=rank)) == 0

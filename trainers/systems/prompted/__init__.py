@@ -197,9 +197,12 @@ class Prompted(System):
 
     @classmethod
     def card(cls, conditions: Mapping[str, object]) -> dict[str, str]:
+        server = " --base-url URL" if conditions["on_server"] else ""
+        examples = " Its examples are text from the train split." if conditions["examples"] else ""
         return {
-            "summary": f"A prompt for a language model. `{_FILE}` holds it with its examples, "
-            "and names the model. There are no weights here.",
+            "summary": f"A prompt for a language model. `{_FILE}` holds it, and names the model."
+            f"{examples} There are no weights here. Rewrite with "
+            f"`stylegauge transfer PATH_OR_ID texts.txt --to STYLE{server}`.",
             "untrained": "Nothing was trained. It was set up",
             "limits": "A server may change the model behind a name, and may ignore the seed.",
         }
