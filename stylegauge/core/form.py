@@ -43,7 +43,7 @@ def form_problem(
     )
 
 
-_SPECIAL_TOKENS = "a model's special tokens, such as </s> or <pad>"
+_SPECIAL_TOKENS = "a model's special tokens, such as </s>, <pad> or <think>"
 _OPENING = "a chat model's opening, such as “Here is the rewrite:”"
 _NOTE = "a note on the rewrite"
 # Ordinary text has these now and then, so it takes many more than the test set has.

@@ -83,3 +83,15 @@ def test_report_redraws_the_same_files(folder, tmp_path):
     shutil.rmtree(out / "tables")
     stylegauge.report(out)
     assert contents(out) == contents(folder)
+
+
+@pytest.mark.parametrize(("people_open_with", "is_fault"), [("", True), ("dear sir , ", False)])
+def test_an_opening_that_people_use_as_often_is_no_fault(
+    sources, tmp_path, blank_figures, people_open_with, is_fault
+):
+    rewrites = flipped(sources)
+    outputs = [f"dear sir , {text}" if n % 2 else text for n, text in enumerate(rewrites)]
+    references = [[people_open_with + text for text in rewrites]]
+    stylegauge.audit({"ours": outputs}, sources=sources, reference=references, out=tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert ("of the outputs of ours share an opening" in page) == is_fault

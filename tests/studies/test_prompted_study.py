@@ -159,10 +159,11 @@ def test_a_study_that_kept_no_model_says_how_to_get_one(study, tmp_path):
         stylegauge.transfer(tmp_path / "out", SOURCES, to="positive")
 
 
-def test_seeds_cost_nothing_at_temperature_0_and_claim_nothing(study, chat_server):
+def test_seeds_cost_nothing_at_temperature_0_and_claim_nothing(study, chat_server, tmp_path):
     results = study(seeds=3, sampling_temperature=0)
     assert len(chat_server.requests) == 12
     assert not results["systems"]["prompted"]["run_variance_known"]
+    assert "only one distinct run" in (tmp_path / "out/report.html").read_text()
 
 
 def test_a_kept_model_rewrites_as_its_run_did_and_nothing_holds_a_secret(
@@ -188,7 +189,7 @@ def test_a_kept_model_rewrites_as_its_run_did_and_nothing_holds_a_secret(
     assert "Give --base-url" in cli(*command)[2]
     card = (model / "README.md").read_text()
     assert "--to STYLE --base-url URL" in card and "text from the train split" in card
-    assert "Python files" not in card
+    assert not re.search(r"Python files|the weights|trainings|\['default", card)
     with pytest.raises(UserError, match=r"is a study.* such as .*prompted_default_seed0"):
         stylegauge.transfer(tmp_path / "out", SOURCES, to="positive")
     _, out, _ = cli(*command, "--base-url", chat_server.url)

@@ -213,6 +213,7 @@ def _cautions(results: AuditResults) -> Iterator[str]:
     if single := [name for name in systems if not results["systems"][name]["run_variance_known"]]:
         who = f"{_some(single)} {'has' if len(single) == 1 else 'have'}"
         who = "each system has" if len(single) == len(systems) > 1 else who
-        yield f"{who} only one run, so retraining may erase a difference"
+        distinct = " distinct" * any(len(results["systems"][name]["runs"]) > 1 for name in single)
+        yield f"{who} only one{distinct} run, so retraining may erase a difference"
     if others := [code for code in concerned if code not in (*_WARNINGS, "common_rows")]:
         yield f"see the warning{'s' * (len(others) > 1)} {listed(others)} below"

@@ -44,8 +44,9 @@ def verdict(results: AuditResults) -> list[Paragraph]:
         has = "has" if len(single) == 1 else "each have"
         which = "Each system has" if len(single) == len(systems) > 1 else f"{listed(single)} {has}"
         cover = "cover no other run" if "ratings" in results else "cover the test sentences alone"
+        distinct = " distinct" * any(len(systems[name]["runs"]) > 1 for name in single)
         text = (
-            f"{which} one run, so the intervals and tests {cover}, and "
+            f"{which} one{distinct} run, so the intervals and tests {cover}, and "
             "retraining or sampling again may erase a difference. Give three runs or more under "
             "one name."
         )
@@ -155,12 +156,15 @@ def inflated_systems(results: AuditResults) -> list[str]:
 
 
 def widespread_faults(results: AuditResults) -> Iterator[tuple[str, str, float]]:
-    """A system, what many of its outputs do, and their share."""
-    for name, system in results["systems"].items():
+    """A system, what many of its outputs do, and their share. It is no fault where the human
+    rewrites do it as often."""
+    systems, rows = results["systems"], results["test"]["rows"]
+    human = next((s["symptoms"] for s in systems.values() if s["floor"] == "human"), {})
+    for name, system in systems.items():
         for key, fault in _WIDESPREAD_FAULTS.items():
-            share = system["symptoms"].get(key, 0) / results["test"]["rows"]
-            if share > _WIDESPREAD and not system["floor"]:
-                yield name, fault, share
+            count = system["symptoms"].get(key, 0)
+            if count > max(_WIDESPREAD * rows, human.get(key, 0)) and not system["floor"]:
+                yield name, fault, count / rows
 
 
 def _faults(results: AuditResults) -> Iterator[Paragraph]:

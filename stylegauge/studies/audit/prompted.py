@@ -94,7 +94,8 @@ class PromptedRuns:
         if prompts == 1:
             message = (
                 "All runs have one prompt, so the intervals and tests hold for that wording "
-                f"alone. Give {_ENOUGH_PROMPTS} prompts or more to cover the wording."
+                f"alone. To cover the wording, give at least {_ENOUGH_PROMPTS} prompts, and 5 if "
+                "you can."
             )
             yield warning("one_prompt", message, system)
         elif prompts < _ENOUGH_PROMPTS:
