@@ -23,7 +23,7 @@ RELEASE = "b892d30"
 
 def released_editor(folder: Path) -> type[Editor]:
     (package := folder / "released").mkdir()
-    for name in ("editor", "edit_search", "gru", "surface"):
+    for name in ("editor", "edit_search", "surface"):
         command = ["git", "show", f"{RELEASE}:trainers/models/{name}.py"]
         code = subprocess.check_output(command, cwd=Path(__file__).parent)
         (package / f"{name}.py").write_bytes(code)
