@@ -4,12 +4,12 @@ python benchmarks/yelp_ranking.py DATASET SYSTEMS RETRAIN_FOLDER... --out DIR
 """
 
 import argparse
-import json
 from pathlib import Path
 
 import pandas as pd
 
 import stylegauge
+from stylegauge.trainers.systems import SYSTEMS
 
 # The second half of each direction. No one rated these, so `quality` was not fitted on them.
 ROWS = [*range(250, 500), *range(750, 1000)]
@@ -17,10 +17,9 @@ COLUMNS = ["system", "run", "source", "target_style", "output"]
 
 
 def retrained(folder: Path) -> pd.DataFrame:
-    systems = json.loads((folder / "results.json").read_text())["systems"]
+    """Without the floors, and without what the study was given by --compare."""
     rows = pd.read_parquet(folder / "rows.parquet")
-    is_floor = rows["system"].map(lambda name: bool(systems[name]["floor"]))
-    return rows[~is_floor & rows["row"].isin(ROWS)]
+    return rows[rows["system"].isin(list(SYSTEMS)) & rows["row"].isin(ROWS)]
 
 
 def published(folder: Path, test: pd.DataFrame) -> pd.DataFrame:
