@@ -3,8 +3,12 @@
 from stylegauge.core.topic_scores import Detection
 from stylegauge.reports.document import Block, Paragraph, Table
 from stylegauge.reports.numbers import counted, p_value, spread, with_interval
-from stylegauge.studies.shortcut.by_topic import LEAST_ROWS
-from stylegauge.studies.shortcut.results import DetectorResults, ShortcutResults, TrainingRows
+from stylegauge.studies.shortcut.results import (
+    LEAST_ROWS,
+    DetectorResults,
+    ShortcutResults,
+    TrainingRows,
+)
 
 _TOPICS_SHOWN = 20
 

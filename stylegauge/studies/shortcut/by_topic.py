@@ -8,9 +8,14 @@ from stylegauge.core.intervals import clustered_share
 from stylegauge.core.topic_pull import Rows
 from stylegauge.core.topic_scores import detection
 from stylegauge.studies.shortcut.predictions import DetectorScores
-from stylegauge.studies.shortcut.results import DetectorResults, TopicDetection, WorstTopic
+from stylegauge.studies.shortcut.results import (
+    LEAST_ROWS,
+    DetectorResults,
+    TopicDetection,
+    WorstTopic,
+)
 
-_TOPICS_KEPT, LEAST_ROWS = 200, 10
+_TOPICS_KEPT = 200
 
 
 def worst_topic(rows: Rows, topics: Sequence[str], labels: Sequence[str]) -> WorstTopic:

@@ -10,6 +10,8 @@ from stylegauge.core.topic_scores import Detection
 
 WordsStatus = Literal["searched", "no_sign", "no_model", "skipped"]
 
+LEAST_ROWS = 10  # with fewer, the accuracy of a topic says little
+
 
 class ShortcutSettings(TypedDict):
     """`topic` and `id` name columns. Without `topic`, the topics were found."""
