@@ -6,7 +6,7 @@ import pytest
 import stylegauge
 from tests.support import SHARED, needs_shared
 
-pytestmark = [pytest.mark.acceptance, needs_shared]
+pytestmark = [pytest.mark.acceptance, needs_shared, pytest.mark.usefixtures("model_downloads")]
 
 
 def test_a_small_t5_beats_copy_and_keywords_on_quality(tmp_path):

@@ -22,11 +22,8 @@ ROWS = {"yelp": [*range(400, 500), *range(900, 1000)], "paradetox": list(range(1
 
 
 @pytest.fixture(scope="module")
-def models():
-    from huggingface_hub import constants
-
+def models(model_downloads):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(constants, "HF_HUB_OFFLINE", False)
         if kept := os.environ.get("QUALITY_CACHE"):  # saves minutes in a repeat
             patch.setenv("STYLEGAUGE_CACHE", kept)
         yield Models()
