@@ -1,4 +1,8 @@
-"""The GRU family on Yelp, five seeds each: about 45 minutes of one core."""
+"""The GRU family on Yelp, five seeds each: about 45 minutes of one core.
+
+Every architecture lies within two points of the aim for accuracy, and another processor moves a
+mean by about one. SHORT_OF_THE_AIM is for an AMD EPYC; on an Intel Xeon, `sae` fails at 81.2%.
+"""
 
 import pytest
 
