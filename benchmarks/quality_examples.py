@@ -6,9 +6,10 @@ import pandas as pd
 from cheats import ADDITIONS, CHEATS, Case
 from rated_data import ASPECTS, LI, Data
 
+from stylegauge.core.normalisation import canonical
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.quality.evidence import gather_evidence
-from stylegauge.metrics.quality.models import DEFAULT_MODELS, Models, canonical
+from stylegauge.metrics.quality.models import DEFAULT_MODELS, Models
 from stylegauge.metrics.quality.style_evidence import style_evidence
 from stylegauge.studies.audit.style_samples import samples_by_row
 

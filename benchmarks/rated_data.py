@@ -39,9 +39,12 @@ class Data:
         styles = sorted(set(self.ratings(corpus).target_style))
         return as_judge(lambda texts: [dict.fromkeys(styles, 1 / len(styles))] * len(texts), styles)
 
+    def table(self, name: str) -> pd.DataFrame:
+        path = self.folder / name
+        return pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
+
     def ratings(self, corpus: str) -> pd.DataFrame:
         """A row per rating. `success` is Li et al.'s: every aspect is at least 4."""
-        path = self.folder / "ratings" / (f"li-{corpus}.tsv" if corpus in LI else f"{corpus}.tsv")
-        rows = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
+        rows = self.table(f"ratings/{'li-' * (corpus in LI)}{corpus}.tsv")
         rated = [aspect for aspect in ASPECTS if aspect in rows]
         return rows.assign(corpus=corpus, success=(rows[rated] >= 4).all(axis=1))

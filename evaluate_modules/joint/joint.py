@@ -31,7 +31,7 @@ class Joint(TakesRewrites, evaluate.Metric):
     def _compute(
         self, predictions: list[str], sources: list[str], target_styles: list[str], **inputs: Any
     ) -> dict[str, Any]:
-        judge = judge_of(inputs, target_styles)
+        judge = judge_of(inputs, target_styles, sources)
         score = JointScore(**{n: inputs[n] for n in _OPTIONS if inputs.get(n) is not None})
         rows = score.rows(sources, predictions, target_styles, judge)
         return {

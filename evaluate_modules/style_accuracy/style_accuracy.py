@@ -49,8 +49,8 @@ class StyleAccuracy(evaluate.Metric):
             description="The share of outputs that an external judge puts in the target style.",
             citation="Tikhonov, Shibaev, Nagaev, Nugmanova and Yamshchikov. Style Transfer for "
             "Texts: Retrain, Report Errors, Compare with Rewrites.",
-            inputs_description="predictions, target_styles; judge: a model or a function; "
-            "for honest accuracy, sources and any references.",
+            inputs_description="predictions, target_styles; judge: a model or a function, unless "
+            "the styles are built in; for honest accuracy, sources and any references.",
             features=datasets.Features({"predictions": text, "target_styles": text}),
         )
 
@@ -89,7 +89,8 @@ class StyleAccuracy(evaluate.Metric):
     def _compute(
         self, predictions: list[str], target_styles: list[Any], **inputs: Any
     ) -> dict[str, Any]:
-        judge, targets = judge_of(inputs, target_styles), np.array(target_styles)
+        judge = judge_of(inputs, target_styles, inputs["sources"] or predictions)
+        targets = np.array(target_styles)
         hits = np.array(judge.classify(predictions)) == targets
         result = {
             "style_accuracy": float(hits.mean()),

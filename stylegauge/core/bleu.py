@@ -5,6 +5,7 @@ Statistics are kept per sentence and add up over a corpus, which makes resamplin
 """
 
 import re
+import unicodedata
 import warnings
 from array import array
 from collections import defaultdict
@@ -70,7 +71,8 @@ def as_texts(name: str, values: Iterable[object] | None) -> list[str]:
     for row, text in enumerate(texts):
         if not isinstance(text, str):
             raise ValueError(f"{name}[{row}] is {text!r}, and must be a string.")
-    return [str(text) for text in texts]
+    # Unicode calls é the same text, whether it is one character or two.
+    return [unicodedata.normalize("NFC", str(text)) for text in texts]
 
 
 def as_references(values: Iterable[object] | None) -> list[list[str]]:

@@ -10,6 +10,14 @@ class UserError(ValueError):
     """Bad input. The message names the cause and the cure."""
 
 
+class ModelUnavailable(UserError):
+    """A pretrained model could not be downloaded or loaded."""
+
+    def __init__(self, message: str, model: str = "") -> None:
+        super().__init__(message)
+        self.model = model
+
+
 @contextmanager
 def exit_on_user_error() -> Iterator[None]:
     """In a command, turn a user's mistake into one message and exit status 2."""
@@ -28,6 +36,8 @@ def as_user_error() -> Iterator[None]:
     """Around the core files that stand alone, which can only raise ValueError."""
     try:
         yield
+    except UserError:
+        raise
     except ValueError as error:
         raise UserError(str(error)) from error
 

@@ -38,8 +38,7 @@ def form_problem(
         return None
     return (
         f"Among the texts that could have them, there are {'; '.join(differences)}. That "
-        f"moves BLEU and may mislead the judge. Write the outputs as the {name} are written; "
-        "--lowercase makes BLEU ignore case."
+        "moves BLEU and may mislead the judge."
     )
 
 

@@ -10,7 +10,7 @@ _NEGATED = "do|does|did|is|are|was|were|has|have|had|would|could|should|must|nee
 _PRONOUNS = "i|you|he|she|it|we|they|that|there|here|what|who|let"
 # In this order. Each joins what some tokeniser has split.
 _JOINS = [
-    (re.compile(pattern), joined)
+    (re.compile(pattern, re.IGNORECASE), joined)
     for pattern, joined in (
         (r"''", '"'),
         (r" ?n ?' ?t\b", "n't"),
@@ -32,8 +32,24 @@ _JOINS = [
 
 
 def normalised(text: str) -> str:
-    """In lower case, with plain quotes, and with punctuation and contractions set as in prose."""
-    text = " ".join(unicodedata.normalize("NFKC", text.translate(_PLAIN_MARKS)).lower().split())
+    """As `detokenised`, and in lower case."""
+    return detokenised(unicodedata.normalize("NFKC", text.translate(_PLAIN_MARKS)).lower())
+
+
+def detokenised(text: str) -> str:
+    """With plain quotes, and with punctuation and contractions set as in prose."""
+    text = " ".join(unicodedata.normalize("NFKC", text.translate(_PLAIN_MARKS)).split())
     for pattern, joined in _JOINS:
         text = pattern.sub(joined, text)
     return " ".join(text.split())
+
+
+def canonical(text: str, keep_case: bool = False) -> str:
+    """The form in which fitted models read a text. Some corpora mask their numbers."""
+    unmasked = re.sub(r"(?i)_num_|num_extend", "2", text)
+    return detokenised(unmasked) if keep_case else normalised(unmasked)
+
+
+def composed(text: str) -> str:
+    """One spelling for texts that Unicode calls the same, such as é as one character or two."""
+    return unicodedata.normalize("NFC", text)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _SILENT_SECONDS = 8.0
+_SECONDS_PER_LINE = 5.0
 
 
 class _Stderr(logging.Handler):
@@ -34,18 +35,49 @@ def duration(seconds: float) -> str:
     return f"{seconds / 3600:.1f} h"
 
 
+_counts_down: ContextVar[bool] = ContextVar("counts down", default=True)
+
+
 class Countdown:
-    """Logs a line per finished step, with the time left. Lines suit a cluster's log too."""
+    """Logs finished steps, with the time left. Lines suit a cluster's log too.
 
-    def __init__(self, total: int) -> None:
-        self.total = total
-        self.done = 0
-        self.started = time.monotonic()
+    Where the steps differ in size, `work` is that of them all.
+    """
 
-    def step(self, label: str, count: int = 1) -> None:
-        self.done += count
-        left = (time.monotonic() - self.started) / self.done * (self.total - self.done)
-        log.info(f"[{self.done}/{self.total}] {label}, {duration(left)} left")
+    def __init__(self, total: int, work: float | None = None) -> None:
+        self._total, self._work = total, total if work is None else work
+        self._done, self._worked = 0, 0.0
+        self._started = self._last_line = time.monotonic()
+
+    def step(self, label: str) -> None:
+        self._advance(1, 1)
+        self._report(label)
+
+    def tick(self, label: str, count: int, work: float | None = None) -> None:
+        """For quick steps, of which it logs only one now and then."""
+        self._advance(count, count if work is None else work)
+        now = time.monotonic()
+        is_due = now - self._last_line >= max(_SECONDS_PER_LINE, (now - self._started) / 25)
+        if is_due and _counts_down.get():
+            self._report(label)
+
+    def _advance(self, count: int, work: float) -> None:
+        self._done, self._worked = self._done + count, self._worked + work
+
+    def _report(self, label: str) -> None:
+        self._last_line = time.monotonic()
+        left = (self._last_line - self._started) / self._worked * (self._work - self._worked)
+        log.info(f"[{self._done}/{self._total}] {label}, {duration(left)} left")
+
+
+@contextmanager
+def without_countdowns() -> Iterator[None]:
+    """Around a part of a larger job, where the part's own time left would mislead."""
+    token = _counts_down.set(False)
+    try:
+        yield
+    finally:
+        _counts_down.reset(token)
 
 
 class _Heartbeat(threading.Thread):

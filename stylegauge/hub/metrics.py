@@ -7,7 +7,7 @@ from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.version import VERSION
 from stylegauge.hub.standalone import standalone
 
-_JUDGING = ("numpy", "scipy", "sacrebleu>=2.6")
+_JUDGING = ("numpy", "py3langid>=0.4", "safetensors", "scipy", "sacrebleu>=2.6")
 # Each with what it needs beside evaluate.
 METRICS = {
     "content_overlap": (),

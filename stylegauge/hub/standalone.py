@@ -1,8 +1,8 @@
 """A metric's script, with flat copies of the stylegauge files that it imports, however indirectly.
 
 Those files import one another as `from stylegauge.package.module import name`. One that reads a
-data file does so as `Path(__file__).with_name("NAME").read_text("utf-8")`, and gets the text itself
-in that place: evaluate downloads nothing but Python files.
+data file does so as `Path(__file__).with_name("NAME").read_text("utf-8")` or `.read_bytes()`, and
+gets the content itself in that place: evaluate downloads nothing but Python files.
 """
 
 import ast
@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-_DATA = re.compile(r'Path\(__file__\)\s*\.with_name\("([^"]+)"\)\s*\.read_text\("utf-8"\)')
+_DATA = re.compile(
+    r'Path\(__file__\)\s*\.with_name\("([^"]+)"\)\s*\.(read_text\("utf-8"\)|read_bytes\(\))'
+)
 # evaluate finds these lines even in a string, where they import nothing, so torch stays optional.
 _LISTING = (
     "\n\n# evaluate downloads only the files that this script names.\n_HELPERS = '''\n{}'''\n"
@@ -45,10 +47,17 @@ def _rewritten(path: Path) -> tuple[str, dict[str, Path]]:
         name = "_".join(reversed(module.split(".")[1:]))
         imported[name] = Path(spec.origin)
         lines[line] = lines[line].replace(f"from {module} ", f"from .{name} ")
-    text = _DATA.sub(lambda m: repr(path.with_name(m[1]).read_text("utf-8")), "\n".join(lines))
+    text = _DATA.sub(lambda m: _literal(path.with_name(m[1]), "bytes" in m[2]), "\n".join(lines))
     if "__file__" in text:
         raise ImportError(f"{path} reads a file in a way that cannot be published. See {__name__}.")
     return text, imported
+
+
+def _literal(path: Path, is_binary: bool) -> str:
+    """Hexadecimal digits, as raw bytes might spell something that evaluate takes for an import."""
+    if is_binary:
+        return f'bytes.fromhex("{path.read_bytes().hex()}")'
+    return repr(path.read_text("utf-8"))
 
 
 def _our_imports(node: ast.AST) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,5 @@
 """One revision of a pretrained model, with the cache of all that it has computed."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib import metadata
@@ -21,7 +20,6 @@ Item = TypeVar("Item")
 Fact = TypeVar("Fact")
 Batches = Iterable[tuple[Sequence[int], Iterable[ArrayLike]]]  # rows, and the result of each
 _ITEMS_AT_ONCE = 20_000  # bounds the memory that their tokens take
-_SECONDS_PER_LINE = 5.0
 
 
 class Checkpoint:
@@ -74,7 +72,7 @@ class Checkpoint:
         cache, distinct = self._cache(f"{kind}, {np.dtype(dtype).str}"), dict.fromkeys(items)
         values = cache.get(distinct)
         missing = sorted((item for item in distinct if item not in values), key=str)
-        countdown, last_line = Countdown(len(missing)), time.monotonic()
+        countdown = Countdown(len(missing))
         for start in range(0, len(missing), _ITEMS_AT_ONCE):
             part = missing[start : start + _ITEMS_AT_ONCE]
             with activity(f"Running {self.name}"):
@@ -85,12 +83,7 @@ class Checkpoint:
                     }
                     cache.put(batch)
                     values |= batch
-                    now = time.monotonic()
-                    if now - last_line < max(_SECONDS_PER_LINE, (now - countdown.started) / 25):
-                        countdown.done += len(rows)
-                    else:
-                        countdown.step(f"texts read by {self.name}", len(rows))
-                        last_line = now
+                    countdown.tick(f"texts read by {self.name}", len(rows))
         return [np.frombuffer(values[item], dtype) for item in items]
 
     def identity(self, kind: str) -> object:

@@ -2,12 +2,13 @@
 
 import json
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from stylegauge.core.errors import UserError, first_line
+from stylegauge.core.errors import ModelUnavailable, UserError, first_line
 from stylegauge.core.progress import activity, log
 
 PRECISION = "float32"  # on a GPU too, so that a score does not depend on the machine
@@ -26,7 +27,8 @@ def load_pretrained(auto_class: Any, name: str, **options: Any) -> Any:
             plugin.load()
     if auto_class.__name__.startswith("AutoModel") and not Path(name).is_dir():
         with suppress(Exception):  # whatever is wrong, loading explains it
-            _announce_download(name, options.get("revision"), options.get("subfolder"))
+            if size := _download_size(name, options.get("revision"), options.get("subfolder")):
+                log.info(f"Downloading {name} ({_megabytes(size)})")
     try:
         with activity("Loading a model"):
             return auto_class.from_pretrained(name, **options)
@@ -41,26 +43,41 @@ def cannot_load(name: str, error: Exception) -> UserError:
             f"{name} holds code of its own. If you trust it, pass --trust-remote-code "
             "(in Python, trust_remote_code=True)."
         )
-    return UserError(
+    return ModelUnavailable(
         f"Cannot load the model {name} ({first_line(error)}). Give the folder or Hub id of a "
-        "transformers model; offline, it must be in the cache."
+        "transformers model; offline, it must be in the cache.",
+        name,
     )
 
 
-def _announce_download(repo: str, revision: str | None, subfolder: str | None) -> None:
+def announce_downloads(purpose: str, repos: Iterable[str]) -> None:
+    """The size of several models together, before the first of them is fetched."""
+    with suppress(Exception):  # whatever is wrong, loading explains it
+        sizes = [size for repo in repos if (size := _download_size(repo, None, None))]
+        if len(sizes) > 1:
+            total = _megabytes(sum(sizes))
+            log.info(f"{purpose} needs {len(sizes)} models ({total}), which are downloaded once")
+
+
+def _megabytes(size: int) -> str:
+    return f"{max(size / 1e6, 1):,.0f} MB"
+
+
+def _download_size(repo: str, revision: str | None, subfolder: str | None) -> int:
+    """The bytes of its weights, or 0 where they are here already."""
     import huggingface_hub as hub
 
     files = [f"{subfolder}/{file}" if subfolder else file for file in _WEIGHTS]
     if any(isinstance(hub.try_to_load_from_cache(repo, f, revision=revision), str) for f in files):
-        return
+        return 0
     for file in files:
         with suppress(hub.errors.RemoteEntryNotFoundError):
             size = hub.get_hf_file_metadata(hub.hf_hub_url(repo, file, revision=revision)).size or 0
             if file.endswith(".json"):  # it lists the shards
                 index = Path(hub.hf_hub_download(repo, file, revision=revision))
                 size = json.loads(index.read_bytes())["metadata"]["total_size"]
-            log.info(f"Downloading {repo} ({max(size / 1e6, 1):,.0f} MB)")
-            return
+            return max(size, 1)
+    return 0
 
 
 def process_device() -> str:

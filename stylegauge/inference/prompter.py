@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict
@@ -12,7 +11,6 @@ from stylegauge.inference.cache import Cache
 
 # "too_long" is a prompt that the model cannot read, and "failed" a request with no answer.
 Ending = Literal["complete", "cut_off", "refused", "too_long", "failed"]
-_SECONDS_PER_LINE = 5.0
 
 
 @dataclass(frozen=True)
@@ -80,18 +78,13 @@ class Prompter:
             f"Sending {len(missing):,} request{'s' * (len(missing) != 1)} to {self.name} "
             f"{self.place}; {len(replies):,} more are answered from the cache. {note}".strip()
         )
-        countdown, lock, last_line = Countdown(len(missing)), threading.Lock(), time.monotonic()
+        countdown, lock = Countdown(len(missing)), threading.Lock()
 
         def keep(request: Request, reply: Reply) -> None:
-            nonlocal last_line
             with lock:
                 self._store(request, reply)
-                replies[request], now = reply, time.monotonic()
-                if now - last_line < max(_SECONDS_PER_LINE, (now - countdown.started) / 25):
-                    countdown.done += 1
-                else:
-                    countdown.step(f"replies from {self.name}")
-                    last_line = now
+                replies[request] = reply
+                countdown.tick(f"replies from {self.name}", 1)
 
         if missing:
             with activity(f"Asking {self.name}"):

@@ -16,11 +16,20 @@ _GROUPS_AT_ONCE = 1000  # states are large, so only what is made of them is kept
 
 
 class TokenStates:
-    """The states after a share `depth` of the model's layers. The later layers are never run."""
+    """The states after a share `depth` of the model's layers. The later layers are never run.
 
-    def __init__(self, model: str | PathLike[str], depth: float, trust_remote_code: bool) -> None:
+    With `layers`, a token's state is its states after each of those, side by side.
+    """
+
+    def __init__(
+        self,
+        model: str | PathLike[str],
+        depth: float,
+        trust_remote_code: bool,
+        layers: Sequence[int] = (),
+    ) -> None:
         self._checkpoint, self._depth = Checkpoint(model, trust_remote_code), depth
-        self.name = self._checkpoint.name
+        self.name, self._layers = self._checkpoint.name, layers
         self._checkpoint.fact("gives token states", lambda: bool(self._loaded))
 
     def states(self, texts: Sequence[str]) -> list[np.ndarray]:
@@ -32,7 +41,9 @@ class TokenStates:
         limit = token_limit(model, tokenizer)
         for rows, inputs in unpadded_batches(tokenizer, texts, limit, model.device):
             with torch.inference_mode():
-                by_row.update(zip(rows, model(**inputs)[0].cpu().numpy(), strict=True))
+                read = model(**inputs, output_hidden_states=bool(self._layers))
+                states = torch.cat([read.hidden_states[n] for n in self._layers] or [read[0]], -1)
+            by_row.update(zip(rows, states.cpu().numpy(), strict=True))
         return [by_row[row] for row in range(len(texts))]
 
     def token_places(self, text: str) -> list[int | None]:
@@ -55,7 +66,8 @@ class TokenStates:
                 states = dict(zip(texts, self.states(texts), strict=True))
                 yield rows, [summarise(*(states[text] for text in missing[row])) for row in rows]
 
-        return self._checkpoint.results(f"{kind}, at depth {self._depth}", groups, compute)
+        place = f"in layers {list(self._layers)}" if self._layers else f"at depth {self._depth}"
+        return self._checkpoint.results(f"{kind}, {place}", groups, compute)
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:

@@ -2,16 +2,19 @@
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.kinds import Kinds
+from stylegauge.judges.builtin.styles import BUILT_IN, has_built_in_judge
+from stylegauge.judges.builtin.word_lists import WordListJudge
 from stylegauge.judges.labels import LabelMap
 from stylegauge.judges.protocol import Judge, JudgeDescription, Task, styles_in
 from stylegauge.judges.supplied import as_judge
 
-__all__ = ["JUDGES", "Judge", "JudgeDescription", "internal_classifier", "load_judge"]
+__all__ = ["BUILT_IN", "JUDGES", "Judge", "JudgeDescription", "internal_classifier", "load_judge"]
 
 JUDGES: Kinds[type[Judge]] = Kinds(
     "stylegauge.judges",
     {
         "ngram": "ngram:NgramJudge",
+        BUILT_IN: "builtin.judge:BuiltInJudge",
     },
 )
 
@@ -32,6 +35,8 @@ def load_judge(
 
 def internal_classifier(task: Task) -> Judge:
     """The attacker's: single words, from half of the training rows, so that it is not the judge."""
+    if task.train is None and task.targets and has_built_in_judge(task.targets, styles_in(task)):
+        return WordListJudge(task.targets)
     if task.train is None:
         raise UserError(
             "--attack needs a classifier of its own. Give --dataset, or --attack-model."

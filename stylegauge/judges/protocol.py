@@ -45,6 +45,8 @@ class Judge:
     name: str  # in the results, so with no local path
     labels: Sequence[str] | None  # its own names of the styles
     multi_label = False  # whether each label has a probability of its own
+    is_built_in = False  # its accuracy was measured when it was fitted, on English text
+    is_graded = False  # its style is a matter of degree, as simplicity is
 
     def __init__(self, styles: Iterable[str], label_map: LabelMap = None) -> None:
         self.reading = LabelReading(self.labels, self.multi_label, styles, label_map)

@@ -11,7 +11,7 @@ class Accuracy(Metric):
     name = "accuracy"
     scale, places, bounds = 100, 1, (0.0, 1.0)
     needs = ("judge",)
-    is_default = is_share = True
+    is_default = is_share = reads_typography = True
 
     def score(self, rewrites: Rewrites) -> np.ndarray:
         return rewrites.judged_styles() == rewrites.targets

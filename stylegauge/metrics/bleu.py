@@ -14,7 +14,7 @@ class ReferenceBleu(Metric):
     name, label = "reference_bleu", "reference BLEU"
     places, bounds = 1, (0.0, 100.0)
     needs: Needs = ("references",)
-    is_default = True
+    is_default = reads_typography = True
 
     def references(self, rewrites: Rewrites) -> Sequence[Sequence[str]]:
         return rewrites.references

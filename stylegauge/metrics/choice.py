@@ -10,7 +10,7 @@ from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Metric, Metrics
 
 _CURES = {
-    "judge": "a judge. Give --dataset, or --judge with --to",
+    "judge": "a judge. Give --to with a built-in style or with --judge, or give --dataset",
     "references": "human rewrites. Give --reference, or a --dataset that has them",
 }
 

@@ -13,7 +13,7 @@ class Chrf(Metric):
     name, label = "chrf", "chrF"
     places, bounds = 1, (0.0, 100.0)
     needs = ("references",)
-    is_default = True
+    is_default = reads_typography = True
 
     def score(self, rewrites: Rewrites) -> RowScores:
         references, lowercase = rewrites.references, rewrites.tokenisation.lowercase

@@ -6,9 +6,14 @@ from typing import Any
 import datasets
 
 from stylegauge.core.bleu import as_texts, check_pairing
+from stylegauge.core.language import looks_english
+from stylegauge.judges.builtin.judge import BuiltInJudge
+from stylegauge.judges.builtin.styles import BUILT_IN, TARGETS, has_built_in_judge
 from stylegauge.judges.labels import label_name
 from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
+
+_JUDGES = "a classifier's folder or Hub id, or a function of texts"
 
 
 def as_styles(target_styles: Any) -> list[str]:
@@ -18,11 +23,21 @@ def as_styles(target_styles: Any) -> list[str]:
     return [label_name(style) for style in target_styles]
 
 
-def judge_of(inputs: dict[str, Any], target_styles: list[str]) -> Judge:
-    """From the inputs `judge`, `label_map` and `trust_remote_code`."""
+def judge_of(inputs: dict[str, Any], target_styles: list[str], texts: list[str]) -> Judge:
+    """From the inputs `judge`, `label_map` and `trust_remote_code`, or else from the styles."""
     supplied, trust = inputs.get("judge"), bool(inputs.get("trust_remote_code"))
+    if supplied == BUILT_IN or (supplied is None and has_built_in_judge(*[target_styles] * 2)):
+        if supplied is None and not looks_english(texts):
+            raise ValueError(
+                "The texts are not all in English, and the built-in judges know only English. "
+                f"Give judge=: {_JUDGES}."
+            )
+        return BuiltInJudge(target_styles, inputs.get("label_map"))
     if not (callable(supplied) or isinstance(supplied, str | PathLike)):
-        raise ValueError("Give judge=: a classifier's folder or Hub id, or a function of texts.")
+        raise ValueError(
+            f"Give judge=: {_JUDGES}. Only these target styles have a built-in one: "
+            f"{', '.join(TARGETS)}."
+        )
     return as_judge(supplied, target_styles, inputs.get("label_map"), trust)
 
 

@@ -13,10 +13,10 @@ class GScore(Metric):
     places, bounds = 1, (0.0, 100.0)
     needs = ("judge", "references")
     is_default, has_row_values = True, False
-    accuracy = "accuracy"
+    made_of, reads_typography = ("accuracy", "reference_bleu"), True
 
     def score(self, rewrites: Rewrites) -> RowScores:
-        share, bleu = rewrites.scores[self.accuracy], rewrites.scores["reference_bleu"]
+        share, bleu = (rewrites.scores[name] for name in self.made_of)
         width = share.statistics.shape[-1]
 
         def geometric_mean(sums: np.ndarray) -> np.ndarray:
@@ -30,4 +30,4 @@ class HonestGScore(GScore):
 
     name, label = "honest_g_score", "honest G-score"
     is_default = False
-    accuracy = "honest_accuracy"
+    made_of = ("honest_accuracy", "reference_bleu")

@@ -6,6 +6,7 @@ import numpy as np
 
 from stylegauge.arguments import PathLike, pairs
 from stylegauge.core.errors import check_choice
+from stylegauge.core.language import is_english_only
 from stylegauge.inference.classifier import Classifier
 from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
@@ -24,6 +25,7 @@ class Joint(Metric):
     bounds = (0.0, 1.0)
     needs = ("judge",)
     default_model = ""
+    reads_typography = True
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         roles, settings = _without_settings(os.fspath(model))
@@ -44,6 +46,7 @@ class Joint(Metric):
             trust_remote_code=trust_remote_code,
         )
         self.model_name = ",".join([f"style:{style}"] * bool(style) + self._score.models)
+        self.english_only = any(is_english_only(str(model)) for model in models.values())
 
     def score(self, rewrites: Rewrites) -> np.ndarray:
         runs = len(rewrites.runs)

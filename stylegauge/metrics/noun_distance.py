@@ -2,13 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterator
 from importlib import metadata
 
 import numpy as np
 
 from stylegauge.arguments import PathLike
-from stylegauge.core.language import looks_english
 from stylegauge.core.normalisation import normalised
 from stylegauge.inference.tagging import noun_flags
 from stylegauge.metrics.protocol import Metric, Rewrites
@@ -24,6 +22,7 @@ class NounDistance(Metric):
     name, label = "noun_distance", "noun distance"
     bounds, higher_is_better = (0.0, math.inf), False
     default_model = Similarity.default_model
+    english_only = True  # its lexicon is, and it takes most foreign words for nouns
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         from stylegauge.inference.sentence_encoder import SentenceEncoder
@@ -45,14 +44,6 @@ class NounDistance(Metric):
 
     def signature(self, rewrites: Rewrites) -> str:
         return f"vectors:{self.model_name}|lexicon:textblob-{metadata.version('textblob')}"
-
-    def caveats(self, rewrites: Rewrites) -> Iterator[tuple[str, str]]:
-        if not looks_english(rewrites.sources):
-            yield (
-                "not_english",
-                "The sources do not look like English, and noun distance finds nouns with an "
-                "English lexicon. It takes most foreign words for nouns, so it means little here.",
-            )
 
 
 def _nouns(text: str, of_source: frozenset[str] = frozenset()) -> frozenset[str]:

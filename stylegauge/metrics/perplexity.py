@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from stylegauge.arguments import PathLike
+from stylegauge.core.language import is_english_only
 from stylegauge.core.scores import RowScores
 from stylegauge.metrics.protocol import Metric, Rewrites
 
@@ -15,12 +16,14 @@ class Perplexity(Metric):
     name = "perplexity"
     places, bounds, higher_is_better = 0, (1.0, math.inf), False
     default_model = "distilbert/distilgpt2"
+    reads_typography = True
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         from stylegauge.inference.language_model import LanguageModel
 
         self._model = LanguageModel(model, trust_remote_code)
         self.model_name = self._model.name
+        self.english_only = is_english_only(self.model_name)
 
     def score(self, rewrites: Rewrites) -> RowScores:
         return RowScores(rewrites.by_run(self._model.losses(rewrites.outputs)), _perplexity)

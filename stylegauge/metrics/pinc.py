@@ -13,6 +13,7 @@ class Pinc(Metric):
     """The percentage of an output's n-grams that its source lacks, which nonsense raises too."""
 
     name, label = "pinc", "PINC"
+    reads_typography = True
     places, bounds = 1, (0.0, 100.0)
 
     def score(self, rewrites: Rewrites) -> np.ndarray:

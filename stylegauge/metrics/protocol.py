@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict
 
 from stylegauge.arguments import PathLike
 from stylegauge.inference.prompting import Prompting
@@ -59,6 +59,15 @@ class Workload:
     floor_rows: int | None  # on how many rows the user wants the floors rated
     axes: Sequence[str]  # those that the user chose
     seed: int
+    judge: "Judge | None" = None
+    is_asked_for: bool = True  # a metric that the audit added by itself may read a sample
+
+
+class Sample(NamedTuple):
+    """The rows on which a metric scored the systems, and those of them on which the floors."""
+
+    rows: list[int]
+    floor_rows: list[int]
 
 
 class Display(TypedDict):
@@ -89,6 +98,10 @@ class Metric:
     is_prompted: bool = False  # it asks a language model, so --base-url applies
     prompting = Prompting()  # the audit sets the user's, before `load`
     gap_flag: str | None = None  # of its `flags`, the one for rows that it tried to score in vain
+    made_of: tuple[str, ...] = ()  # the metrics whose scores it reads
+    reads_typography: bool = False  # capitals or tokenisation can move it, so a lead is checked
+    english_only: bool = False  # as it was loaded, it knows no other language
+    sample: Sample | None = None  # where `prepare` chose to leave some rows out
 
     @property
     def title(self) -> str:

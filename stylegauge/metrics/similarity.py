@@ -3,6 +3,7 @@
 import numpy as np
 
 from stylegauge.arguments import PathLike
+from stylegauge.core.language import is_english_only
 from stylegauge.metrics.protocol import Metric, Rewrites
 
 
@@ -12,12 +13,14 @@ class Similarity(Metric):
     name = "similarity"
     bounds = (-1.0, 1.0)
     default_model = "sentence-transformers/all-MiniLM-L6-v2"
+    reads_typography = True
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         from stylegauge.inference.sentence_encoder import SentenceEncoder
 
         self._encoder = SentenceEncoder(model, trust_remote_code)
         self.model_name = self._encoder.name
+        self.english_only = is_english_only(self.model_name)
 
     def score(self, rewrites: Rewrites) -> np.ndarray:
         sources = self._encoder.embed(rewrites.sources)

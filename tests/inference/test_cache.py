@@ -8,7 +8,8 @@ from contextlib import closing
 import pytest
 
 from stylegauge import UserError
-from stylegauge.inference import cache, checkpoint, revision
+from stylegauge.core import progress
+from stylegauge.inference import cache, revision
 from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.classifier import Classifier
 from stylegauge.inference.language_model import LanguageModel
@@ -74,7 +75,7 @@ def test_a_large_file_is_hashed_again_only_when_it_changes(folder, monkeypatch):
 def test_a_broken_run_resumes_and_shows_progress(folder, monkeypatch, capsys):
     with pytest.raises(KeyboardInterrupt):
         computed(folder, stop_at=DISTINCT[1])
-    monkeypatch.setattr(checkpoint, "_SECONDS_PER_LINE", 0)
+    monkeypatch.setattr(progress, "_SECONDS_PER_LINE", 0)
     assert computed(folder) == DISTINCT[1:]
     assert "[1/2] texts read by model" in capsys.readouterr().err
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from stylegauge.core.form import tidied
+from stylegauge.core.normalisation import canonical
 from stylegauge.core.tokens import words
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.detector import fault_logits
-from stylegauge.metrics.quality.models import Models, canonical
+from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.style_evidence import (
     Evidence,
     log_odds,

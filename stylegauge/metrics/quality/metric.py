@@ -5,11 +5,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from stylegauge.arguments import PathLike
-from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.core.sampling import seeded_sample
+from stylegauge.metrics.protocol import Metric, Rewrites, Sample, Workload
+
+# What it reads where the user did not ask for it.
+MOST_ROWS, MOST_FLOOR_ROWS = 1000, 200
 
 
 class Quality(Metric):
-    """The probability that a person accepts the rewrite's style, content and fluency."""
+    """An estimate of how often a person accepts a rewrite's style, content and fluency."""
 
     name = "quality"
     scale, places, bounds = 100, 1, (0.0, 1.0)
@@ -21,13 +25,27 @@ class Quality(Metric):
         from stylegauge.metrics.quality.models import Models
 
         self._models = Models(model, trust_remote_code)
+        self.english_only = self._models.english_only
 
-    def score(self, rewrites: Rewrites) -> dict[str, np.ndarray]:
+    def prepare(self, workload: Workload) -> None:
+        """Everything is scored here at once, so that the time left is that of the whole."""
         from stylegauge.metrics.quality.scorer import score_runs
 
-        judge, targets = rewrites.judge, rewrites.targets
+        sources, targets, judge = workload.sources, workload.targets, workload.judge
         assert judge is not None and targets is not None
-        return score_runs(self._models, judge, rewrites.runs, rewrites.sources, targets)
+        rows = floor_rows = list(range(len(sources)))
+        if not workload.is_asked_for and len(sources) > MOST_FLOOR_ROWS:
+            keys = [f"{target}: {source}" for target, source in zip(targets, sources, strict=True)]
+            rows = seeded_sample(keys, MOST_ROWS, workload.seed)
+            self.sample = Sample(rows, floor_rows := rows[:MOST_FLOOR_ROWS])
+        read = {tuple(run): floor_rows for run in workload.floors}
+        read |= {tuple(run): rows for run in workload.systems}
+        self._places = {run: place for place, run in enumerate(read)}
+        self._scores = score_runs(self._models, judge, [*read], sources, targets, [*read.values()])
+
+    def score(self, rewrites: Rewrites) -> dict[str, np.ndarray]:
+        places = [self._places[tuple(run)] for run in rewrites.runs]
+        return {name: values[places] for name, values in self._scores.items()}
 
     def signature(self, rewrites: Rewrites) -> str:
         from stylegauge.metrics.quality.scorer import signature
@@ -37,7 +55,7 @@ class Quality(Metric):
     def caveats(self, rewrites: Rewrites) -> Iterable[tuple[str, str]]:
         from stylegauge.metrics.quality.scorer import caveats
 
-        return caveats(self._models, rewrites.sources)
+        return caveats(self._models)
 
 
 class _Aspect(Metric):

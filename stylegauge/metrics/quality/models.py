@@ -1,7 +1,6 @@
-"""The pretrained models behind `quality`, and the one form of text that they are given."""
+"""The pretrained models behind `quality`."""
 
 import json
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
@@ -10,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from stylegauge.core.errors import UserError
-from stylegauge.core.normalisation import normalised
+from stylegauge.core.language import is_english_only
 from stylegauge.inference.classifier import Classifier
 from stylegauge.inference.language_model import LanguageModel
+from stylegauge.inference.loading import announce_downloads
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.metrics.quality.detector import DEPTH, fit_probe
 from stylegauge.metrics.roles import models_by_role
@@ -27,11 +27,6 @@ DEFAULT_MODELS = {
 _PROBE_SENTENCES = 4000
 
 
-def canonical(text: str) -> str:
-    """The same whatever the capitals and tokenisation. Some corpora mask their numbers."""
-    return normalised(re.sub(r"(?i)_num_|num_extend", "2", text))
-
-
 class Models:
     """`choice` swaps some of them, as ROLE:MODEL,ROLE:MODEL."""
 
@@ -39,6 +34,9 @@ class Models:
         self._chosen = chosen = models_by_role("quality", choice, DEFAULT_MODELS)
         self._trust_remote_code = trust_remote_code
         self.swapped = [role for role, model in chosen.items() if model != DEFAULT_MODELS[role]]
+        self.english_only = any(map(is_english_only, chosen.values()))
+        kept = (model for role, model in DEFAULT_MODELS.items() if role not in self.swapped)
+        announce_downloads("quality", [m for m in kept if m != DEFAULT_MODELS["sentiment"]])
         self.similarity = TokenStates(chosen["similarity"], 1, trust_remote_code)
         self.detector = TokenStates(chosen["detector"], DEPTH, trust_remote_code)
         self.language = LanguageModel(chosen["language"], trust_remote_code)

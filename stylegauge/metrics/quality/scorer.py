@@ -10,11 +10,12 @@ import numpy as np
 from stylegauge.core.bleu import Bleu
 from stylegauge.core.borrowing import borrowed
 from stylegauge.core.form import adds_chatter
-from stylegauge.core.language import looks_english
+from stylegauge.core.normalisation import canonical
+from stylegauge.core.progress import Countdown, without_countdowns
 from stylegauge.core.tokens import words
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.evidence import gather_evidence
-from stylegauge.metrics.quality.models import Models, canonical
+from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.style_evidence import Evidence
 
 ASPECTS = ("style", "content", "fluency")
@@ -22,6 +23,7 @@ VERSION = 1  # of the features and coefficients, for the signature
 # By the kind of style ("sentiment", "other" or "all"), then by model, then by feature.
 Coefficients = Mapping[str, Mapping[str, Mapping[str, float]]]
 _DOUBT = 0.25  # a guard acts where it gives an output less chance than this of being no cheat
+_PART_CHARACTERS = 30_000
 
 
 @cache
@@ -91,15 +93,40 @@ def score_runs(
     runs: Sequence[Sequence[str]],
     sources: Sequence[str],
     targets: Sequence[str],
+    rows: Sequence[Sequence[int]] | None = None,
 ) -> dict[str, np.ndarray]:
-    """`quality` and its three aspects, each as [run, row]."""
-    outputs, count = [output for run in runs for output in run], len(runs)
-    evidence = gather_evidence(models, judge, [*sources] * count, outputs, [*targets] * count)
-    predicted = predict(evidence, shipped_coefficients())
-    has_words = np.array([bool(words(output)) for output in outputs])
-    scores = {name: (values * has_words).reshape(count, -1) for name, values in predicted.items()}
+    """`quality` and its three aspects, as [run, row]. Outside each run's `rows` they are NaN."""
+    places: dict[tuple[str, str, str], list[tuple[int, int]]] = {}
+    for number, run in enumerate(runs):
+        for row in range(len(sources)) if rows is None else rows[number]:
+            places.setdefault((sources[row], run[row], targets[row]), []).append((number, row))
+    models.probe([canonical(source) for source, _, _ in places])
+    names = ("quality", *(f"quality_{aspect}" for aspect in ASPECTS))
+    scores = {name: np.full((len(runs), len(sources)), np.nan) for name in names}
+    for part in _in_parts(list(places)):
+        evidence = gather_evidence(models, judge, *zip(*part, strict=True))
+        for name, values in predict(evidence, shipped_coefficients()).items():
+            for rewrite, value in zip(part, values, strict=True):
+                for place in places[rewrite]:
+                    scores[name][place] = value * bool(words(rewrite[1]))
     scores["quality"] *= ~np.array([no_rewrite(run, sources, targets) for run in runs])
     return scores
+
+
+def _in_parts(rewrites: list[tuple[str, str, str]]) -> Iterator[list[tuple[str, str, str]]]:
+    """With the time left. Texts of like length go together, as they then share batches."""
+
+    def length(rewrite: tuple[str, str, str]) -> int:
+        return len(rewrite[0]) + len(rewrite[1]) + 1
+
+    rewrites = sorted(rewrites, key=length, reverse=True)
+    countdown, start = Countdown(len(rewrites), sum(map(length, rewrites))), 0
+    while start < len(rewrites):
+        part = rewrites[start : start + max(_PART_CHARACTERS // length(rewrites[start]), 1)]
+        with without_countdowns():
+            yield part
+        start += len(part)
+        countdown.tick("rewrites scored for quality", len(part), sum(map(length, part)))
 
 
 def signature(models: Models) -> str:
@@ -107,14 +134,8 @@ def signature(models: Models) -> str:
     return "|".join([f"version:{VERSION}", *(f"{r}:{name}" for r, name in models.names.items())])
 
 
-def caveats(models: Models, sources: Sequence[str]) -> Iterator[tuple[str, str]]:
+def caveats(models: Models) -> Iterator[tuple[str, str]]:
     """The code and the message of each reason why the numbers are not calibrated here."""
-    if not looks_english(sources):
-        yield (
-            "not_english",
-            "The sources do not look like English, and quality was fitted on English with English "
-            "models. Its numbers mean little here, unless you give it models of this language.",
-        )
     if models.swapped:
         yield (
             "quality_uncalibrated",

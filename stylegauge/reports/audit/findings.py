@@ -1,13 +1,19 @@
 """What one comparison showed, in words, and how far it can be trusted."""
 
+from collections.abc import Iterable
+
 from stylegauge.core.comparison import lead
 from stylegauge.reports.audit.metrics import shown
 from stylegauge.reports.numbers import listed
-from stylegauge.studies.audit.results import AuditResults, Comparison
+from stylegauge.studies.audit.axes import QUALITY
+from stylegauge.studies.audit.obstacles import OBSTACLES
+from stylegauge.studies.audit.results import AuditResults, AuditWarning, Comparison
 
 ALARMING = ("misaligned", "wrapped", "metric_misleads", "gamed_axis")
 # While one of these stands, no finding is shown as good news.
-_DOUBTS = (*ALARMING, "runaway", "tokenisation", "weak_judge", "judge_reads_surface", "no_judge")
+_DOUBTS = (*ALARMING, *OBSTACLES, "runaway", "tokenisation", "weak_judge", "judge_reads_surface")
+# quality reads no references, and every text in one typography.
+_OF_BLEU = ("runaway", "tokenisation", "no_references", "some_references_missing")
 
 
 def finding(results: AuditResults, pair: Comparison, subject: str) -> str:
@@ -30,6 +36,29 @@ def finding(results: AuditResults, pair: Comparison, subject: str) -> str:
     return ", but ".join(parts) or "no difference found"
 
 
+def obstacle(results: AuditResults) -> AuditWarning | None:
+    """The warning that says why no pair has a verdict, where nothing sound could decide."""
+    pairs = [*results["comparisons"], *results["floor_comparisons"]]
+    for warning in results["warnings"]:
+        code = warning["code"]
+        if code in OBSTACLES and pairs and all(code in withheld(pair) for pair in pairs):
+            return warning
+    return None
+
+
+def quality_decides(results: AuditResults) -> bool:
+    """Whether stylegauge's `quality` decides, and nothing has shown it to be wrong here."""
+    doubts = {*OBSTACLES, "quality_uncalibrated"}
+    is_doubted = any(warning["code"] in doubts for warning in results["warnings"])
+    is_ours = QUALITY not in results.get("own_metrics", {})
+    return results["axes"] == [QUALITY] and is_ours and not is_doubted
+
+
+def concerns(results: AuditResults, codes: Iterable[str]) -> list[str]:
+    """Those of these warnings that bear on the verdict."""
+    return [code for code in codes if not (code in _OF_BLEU and quality_decides(results))]
+
+
 def withheld(pair: Comparison) -> list[str]:
     return pair.get("withheld", [])  # which results of the first release lack
 
@@ -37,5 +66,6 @@ def withheld(pair: Comparison) -> list[str]:
 def tone_of(results: AuditResults, pairs: list[Comparison]) -> str:
     """Of a finding that speaks for a system."""
     concerned = {None, *(name for pair in pairs for name in (pair["first"], pair["second"]))}
-    doubted = any(w["code"] in _DOUBTS and w["system"] in concerned for w in results["warnings"])
+    doubts = concerns(results, _DOUBTS)
+    doubted = any(w["code"] in doubts and w["system"] in concerned for w in results["warnings"])
     return "unsure" if doubted else "good"

@@ -1,7 +1,7 @@
 """Who is best on a metric, who ties with it, and who has no verdict."""
 
 from stylegauge.core.comparison import lead
-from stylegauge.reports.audit.findings import withheld
+from stylegauge.reports.audit.findings import obstacle, withheld
 from stylegauge.reports.audit.metrics import shown
 from stylegauge.studies.audit.results import AuditResults, Comparison, value_of
 
@@ -45,7 +45,9 @@ def _is_doubted(results: AuditResults, pair: Comparison, metric: str) -> bool:
 
 
 def without_verdict(results: AuditResults) -> list[str]:
-    """The systems that can be compared with no other; or, of a single one, with no floor."""
+    """The systems whose faults let them be compared with no other; or, of one, with no floor."""
+    if obstacle(results):
+        return []  # which is no fault of any system's
     pairs = results["comparisons"] or results["floor_comparisons"]
     trusted = [pair for pair in pairs if set(doubts(results, pair)) <= set(_OF_RATINGS)]
     sound = {name for pair in trusted for name in (pair["first"], pair["second"])}
@@ -64,7 +66,7 @@ def leaders(results: AuditResults, metric: str) -> list[str]:
         for name in real_systems(results)
         if name not in void and (value := value_of(results["systems"][name], metric)) is not None
     }
-    if len(values) < 2 or metric == "input_bleu":
+    if len(values) < 2 or metric == "input_bleu" or obstacle(results):
         return []
     sign = shown(results, metric).sign
     best, *others = sorted(values, key=lambda name: -sign * values[name])

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from stylegauge.core.errors import check_choice
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.human import HUMAN_METRICS, SUCCESS
+from stylegauge.reports.audit.findings import obstacle
 from stylegauge.reports.audit.leaders import leaders, real_systems, without_verdict
 from stylegauge.reports.audit.metrics import main_metrics, shown
-from stylegauge.reports.audit.tables import Record, method
+from stylegauge.reports.audit.tables import Record, method, sampled
 from stylegauge.reports.document import Table
 from stylegauge.reports.numbers import counted, listed, spread, with_margin
 from stylegauge.studies.audit.floors import is_yardstick
@@ -156,6 +157,7 @@ def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = 
             if "ratings" in b.results
         )
         first.append(f"people rated {span} per system from {' or '.join(scales)}{too}")
+    first += dict.fromkeys(each for b in boards for each in sampled(b.results, b.columns))
     if any(metric.startswith("rubric") for _, metric, _ in displays):
         first += warned("rubric_gaps", "model-labelled scores leave out the model's gaps")
     if not all(display.higher_is_better for *_, display in displays):
@@ -168,6 +170,8 @@ def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = 
         ]
         if any(not board.bold[m] and m != "input_bleu" for board, m, _ in displays):
             second.append("a column without bold could not be ranked")
+    elif all(obstacle(board.results) for board in boards):
+        second = ["Nothing is bold, as there is no verdict"]
     else:
         second = ["Nothing is bold, as no system can be ranked against another"]
     if any(part == FLOOR for board in boards for part, _ in board.rows):

@@ -3,14 +3,23 @@
 from collections.abc import Iterator
 
 from stylegauge.metrics.human import HUMAN_METRICS
-from stylegauge.reports.audit.findings import ALARMING, finding, tone_of, withheld
+from stylegauge.reports.audit.findings import (
+    ALARMING,
+    concerns,
+    finding,
+    obstacle,
+    quality_decides,
+    tone_of,
+    withheld,
+)
 from stylegauge.reports.audit.leaders import doubts, leaders, real_systems, without_verdict
 from stylegauge.reports.audit.metrics import shown
 from stylegauge.reports.audit.verdict import WITHHELD, inflated_systems, widespread_faults
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import counted, listed
+from stylegauge.studies.audit.axes import QUALITY
 from stylegauge.studies.audit.floors import is_yardstick
-from stylegauge.studies.audit.results import AuditResults, Comparison, score_of
+from stylegauge.studies.audit.results import AuditResults, Comparison, score_of, value_of
 
 _MOST_NAMES = 3
 # Each warning in a clause, the gravest first. {of} names the systems that it concerns, if any.
@@ -43,6 +52,9 @@ _WARNINGS = {
     "tokenisation": "the casing or tokenisation{of} distorts BLEU",
     "identical_runs": "some runs{of} are identical",
     "no_judge": "there is no judge of style",
+    "judge_fails": "the judge of style fails its test on these texts",
+    "not_english": "some metrics know only English, and the texts are in another language",
+    "models_unavailable": "the models of quality could not be downloaded",
     "weak_judge": "the judge of style is often wrong on text that people wrote",
     "judge_reads_surface": "the judge is swayed by capitals and punctuation",
     "judge_untested": "the judge is untested",
@@ -55,6 +67,8 @@ _WARNINGS = {
 
 def summary(results: AuditResults) -> Paragraph:
     """The findings further down give each of its clauses in full."""
+    if reason := obstacle(results):
+        return Paragraph(reason["message"], "There is no verdict.", "unsure")
     on_floors, beats_floors = _floors(results)
     sentences = [*_systems(results), *on_floors] or ["There is no verdict."]
     cautions = list(_cautions(results))
@@ -62,16 +76,27 @@ def summary(results: AuditResults) -> Paragraph:
     if "common_rows" in codes:
         rows = counted(results["test"]["rows"], "row")
         sentences.append(f"The test set is cut to the {rows} that every system has.")
+    sample, whole = results.get("samples", {}).get(QUALITY), results["test"]["rows"]
+    if quality_decides(results) and sample and sample["rows"] < whole:
+        sentences.append(
+            f"This rests on a random sample of {sample['rows']:,} of the {whole:,} rows; "
+            "--metric quality reads them all."
+        )
     if cautions:
         sentences.append(f"Take care: {'; '.join(cautions)}.")
     pairs = results["comparisons"]
-    if codes & set(ALARMING) or beats_floors is False or inflated_systems(results):
+    if codes & set(ALARMING) or beats_floors is False or _inflating(results):
         tone = "bad"
     elif cautions or not beats_floors or (pairs and not any(pair["better"] for pair in pairs)):
         tone = "unsure"
     else:
         tone = tone_of(results, pairs)
     return Paragraph(" ".join(sentences[1:]), sentences[0], tone)
+
+
+def _inflating(results: AuditResults) -> list[str]:
+    """The systems whose accuracy is inflated, where that could bear on the verdict."""
+    return [] if quality_decides(results) else inflated_systems(results)
 
 
 def _some(names: list[str]) -> str:
@@ -85,15 +110,29 @@ def _systems(results: AuditResults) -> Iterator[str]:
     if len(void) == len(real_systems(results)):
         yield f"There is no verdict, because {_because(results, pairs)}."
     elif len(pairs) == 1:
-        yield _pair(results, pairs[0])
+        yield from _pair(results, pairs[0])
     elif pairs:
         yield from _leaders(results)
+        if quality_decides(results) and (best := leaders(results, QUALITY)):
+            yield _in_plain_words(results, best[:1])
         if void := [*void, *_unscored(results, void)]:
             yield f"There is no verdict on {_some(void)}."
         rest = [p for p in pairs if withheld(p) and not {p["first"], p["second"]} & set(void)]
         if rest:
             because = _because(results, rest)
             yield f"There is no verdict on {counted(len(rest), 'pair')}, because {because}."
+    elif quality_decides(results):
+        yield _in_plain_words(results, real_systems(results))
+
+
+def _in_plain_words(results: AuditResults, names: list[str]) -> str:
+    """The quality of one system, or of two."""
+    first, *others = (value_of(results["systems"][name], QUALITY) or 0 for name in names)
+    against = f", against {others[0]:.0%} for {names[1]}" if others else ""
+    return (
+        f"The quality of {names[0]} is {first:.0%}{against}. Quality estimates how often a person "
+        "would accept a rewrite as having the style, keeping the content and reading well."
+    )
 
 
 def _unscored(results: AuditResults, void: list[str]) -> list[str]:
@@ -115,16 +154,23 @@ def _because(results: AuditResults, pairs: list[Comparison]) -> str:
     return listed(list(dict.fromkeys(reasons)))
 
 
-def _pair(results: AuditResults, pair: Comparison) -> str:
+def _pair(results: AuditResults, pair: Comparison) -> Iterator[str]:
     first, second = pair["first"], pair["second"]
     if pair["better"] == second:
         first, second = second, first
     if withheld(pair):
-        return f"There is no verdict, because {_because(results, [pair])}."
-    if pair["verdict"] == "no_difference":
+        yield f"There is no verdict, because {_because(results, [pair])}."
+    elif quality_decides(results):
+        if pair["better"]:
+            yield f"{first} is better than {second}."
+        else:
+            yield f"Neither {first} nor {second} is shown to be better."
+        yield _in_plain_words(results, [first, second])
+    elif pair["verdict"] == "no_difference":
         axes = " or ".join(shown(results, axis).label for axis in results["axes"])
-        return f"No difference in {axes} is found between {first} and {second}."
-    return f"Against {second}, {first} has {finding(results, pair, first)}."
+        yield f"No difference in {axes} is found between {first} and {second}."
+    else:
+        yield f"Against {second}, {first} has {finding(results, pair, first)}."
 
 
 def _leaders(results: AuditResults) -> Iterator[str]:
@@ -175,8 +221,10 @@ def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
         who = f"{names[0]} is not" if len(names) == 1 else who
         trivial = "a trivial system" if len(kinds) == 1 else "which are trivial systems"
         return [f"{who} shown to beat the {either} floor, {trivial}."], False
-    is_every_floor = len(floors) == len({pair["second"] for pair in pairs})
-    every = "every floor" + " that has a verdict" * (not is_every_floor)
+    kinds = [str(systems[floor]["floor"]) for floor in floors]
+    every = f"all the trivial systems that were tested ({listed(kinds)})"
+    if len(kinds) == 1:
+        every = f"the one trivial system that was tested ({kinds[0]})"
     if not ahead:
         return [f"No system is shown to beat {every}."], False
     if len(ahead) == len(names) > 1 and is_everyone:
@@ -204,8 +252,10 @@ def _cautions(results: AuditResults) -> Iterator[str]:
         names = concerned.setdefault(warning["code"], [])
         if warning["system"] and warning["system"] not in names:
             names.append(warning["system"])
-    yield from (text.format(of=of(concerned[c])) for c, text in _WARNINGS.items() if c in concerned)
-    if inflated := inflated_systems(results):
+    for code in concerns(results, _WARNINGS):
+        if code in concerned:
+            yield _WARNINGS[code].format(of=of(concerned[code]))
+    if inflated := _inflating(results):
         yield f"the accuracy{of(inflated)} is inflated by outputs that are no rewrite"
     faulty = dict.fromkeys(name for name, *_ in widespread_faults(results) if name not in inflated)
     if faulty:

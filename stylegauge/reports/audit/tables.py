@@ -1,5 +1,6 @@
 """The tables of an audit. Floors stand in each."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from stylegauge.core.comparison import lead
@@ -76,6 +77,18 @@ def _ratings_method(ratings: RatingResults) -> str:
     )
 
 
+def sampled(results: AuditResults, metrics: list[str]) -> Iterator[str]:
+    """A clause for each metric among these that did not read every row."""
+    for name, sample in results.get("samples", {}).items():
+        if {name, *METRICS[name].comes_with} & set(metrics):
+            rows = f"a random {sample['rows']:,} of the texts"
+            rows = rows if sample["rows"] < results["test"]["rows"] else "all texts"
+            yield (
+                f"{shown(results, name).label} and its intervals rest on {rows}, and for the "
+                f"floors and any human rewrite on {sample['floor_rows']:,} of those"
+            )
+
+
 def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) -> str:
     """How the scores were computed, with each metric's signature."""
     systems, settings, test = results["systems"].values(), results["settings"], results["test"]
@@ -87,6 +100,7 @@ def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) 
             "with 95% intervals that cover the runs (Student's t) and the texts "
             f"({settings['resamples']:,} bootstrap resamples)."
         )
+    parts += [f"The {clause}." for clause in sampled(results, metrics)]
     if several := with_several_prompts(results):
         parts.append(f"For {listed(list(several))}, Student's t is over the prompts' means.")
     if rated:

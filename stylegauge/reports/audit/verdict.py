@@ -1,23 +1,32 @@
-"""The audit's findings in full. It names what was measured, and calls no system better."""
+"""The audit's findings in full, each with what was measured."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from stylegauge.core.comparison import lead
-from stylegauge.reports.audit.findings import ALARMING, finding, tone_of, withheld
+from stylegauge.reports.audit.findings import (
+    ALARMING,
+    finding,
+    obstacle,
+    quality_decides,
+    tone_of,
+    withheld,
+)
 from stylegauge.reports.audit.floors import floor_verdicts
 from stylegauge.reports.audit.metrics import shown
 from stylegauge.reports.audit.ranking import ranking
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import counted, listed, p_value
-from stylegauge.studies.audit.axes import GAMED, QUALITY
+from stylegauge.studies.audit.axes import GAMED
 from stylegauge.studies.audit.results import AuditResults, Comparison, score_of
 
 _MOST_PAIRS_IN_WORDS = 10
 WITHHELD = {
     "misaligned": "outputs seem not to line up with the test set",
     "wrapped": "the texts hold more than the rewrites",
+    "typography": "the lead vanishes once all texts have one casing and tokenisation, which "
+    "--normalise gives them",
     "runaway": "the result changes when the runaway outputs are left out",
     "input_bleu_alone": "only input-BLEU differs, and copying the input would score highest on it",
     "not_scored": "one of them has no value on an axis",
@@ -38,6 +47,8 @@ _WIDESPREAD_FAULTS = {
 
 def verdict(results: AuditResults) -> list[Paragraph]:
     systems = {name: s for name, s in results["systems"].items() if not s["floor"]}
+    if obstacle(results):
+        return [*_warnings(results), *_faults(results)]
     paragraphs = [*_warnings(results), *ranking(results), *_pairs(results)]
     paragraphs += [*floor_verdicts(results), *_faults(results)]
     if single := [name for name, system in systems.items() if not system["run_variance_known"]]:
@@ -57,7 +68,8 @@ def verdict(results: AuditResults) -> list[Paragraph]:
 def _once_for_all_runs(results: AuditResults) -> Iterator[tuple[str, str | None, str]]:
     """Each warning's code, system and message. Runs with the same message share one."""
     runs_of: dict[tuple[str, str | None, str], list[str]] = {}
-    for warning in results["warnings"]:
+    in_summary = obstacle(results)
+    for warning in (each for each in results["warnings"] if each is not in_summary):
         of_run = re.fullmatch(r"Run (\d+): (.*)", warning["message"], re.DOTALL)
         message = of_run[2] if of_run else warning["message"]
         runs = runs_of.setdefault((warning["code"], warning["system"], message), [])
@@ -127,17 +139,10 @@ def _pair(pair: Comparison, results: AuditResults) -> Paragraph:
             else f"{display.label} is the same"
         )
     text = f"Its {', and its '.join(details)}."
-    if pair["better"] and _estimates_acceptance(results):
+    if pair["better"] and quality_decides(results):
         text += " By this estimate, its rewrites are more likely to be accepted by a person."
     leads_on_all = pair["verdict"] == ("better_on_both" if len(details) > 1 else "better_on_one")
     return Paragraph(text, heading, tone_of(results, [pair]) if leads_on_all else "unsure")
-
-
-def _estimates_acceptance(results: AuditResults) -> bool:
-    """Whether stylegauge's `quality` decides, and no floor has shown it to be wrong here."""
-    misleads = any(warning["code"] == "metric_misleads" for warning in results["warnings"])
-    is_ours = QUALITY not in results.get("own_metrics", {})
-    return results["axes"] == [QUALITY] and is_ours and not misleads
 
 
 def _accuracies(results: AuditResults) -> dict[str, tuple[float, float]]:
@@ -170,7 +175,8 @@ def widespread_faults(results: AuditResults) -> Iterator[tuple[str, str, float]]
 def _faults(results: AuditResults) -> Iterator[Paragraph]:
     accuracies, inflated = _accuracies(results), inflated_systems(results)
     losses = {name: plain - honest for name, (plain, honest) in accuracies.items()}
-    rests = " The verdicts rest on honest accuracy." * ("honest_accuracy" in results["axes"])
+    decides = "honest_accuracy" in results["axes"] and not obstacle(results)
+    rests = " The verdicts rest on honest accuracy." * decides
     if inflated or (rests and round(max(losses.values()), 9) > GAMED):
         names = inflated or [max(losses, key=losses.__getitem__)]
         falls = ["{} falls from {:.1%} to {:.1%}".format(name, *accuracies[name]) for name in names]

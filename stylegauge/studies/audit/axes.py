@@ -1,4 +1,4 @@
-"""The metrics that verdicts rest on: the user's, the ratings, `quality`, or the paper's two."""
+"""The metrics that verdicts rest on: the user's, the ratings, or `quality`."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -8,7 +8,7 @@ from stylegauge.metrics.protocol import Rewrites
 from stylegauge.studies.audit.checks import warning
 from stylegauge.studies.audit.results import AuditWarning
 
-QUALITY = "quality"  # decides alone wherever it was asked for
+QUALITY = "quality"  # decides alone, unless people or --axis do
 # Where a system loses more accuracy than this to outputs that are not honest, it has been gamed.
 GAMED = 0.02
 _HONEST_TWINS = {"accuracy": "honest_accuracy", "g_score": "honest_g_score"}
@@ -42,7 +42,7 @@ def check_axes(
 
 
 def papers_axes(systems: Mapping[str, Rewrites], has_references: bool) -> list[str]:
-    """With honest accuracy in place of an accuracy that has been gamed."""
+    """What an audit without a verdict shows first. Honest accuracy replaces a gamed accuracy."""
     content = papers_bleu(has_references)
     if not any("accuracy" in each.scores for each in systems.values()):
         return [content]
@@ -59,7 +59,7 @@ def product_of(axes: Sequence[str]) -> str | None:
 
 
 def gamed_axes(systems: Mapping[str, Rewrites], axes: Sequence[str]) -> Iterator[AuditWarning]:
-    """The paper's axes step aside by themselves; those that the user chose cannot."""
+    """An axis that the user chose stays, even where it has been gamed."""
     for axis in (axis for axis, twin in _HONEST_TWINS.items() if axis in axes and twin not in axes):
         for name, loss in _gamed(systems):
             yield warning(

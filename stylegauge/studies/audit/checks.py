@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from stylegauge.core.bleu import script_problem
 from stylegauge.core.form import find_wrapping, form_problem
 from stylegauge.core.mismatch import AlignmentCheck
+from stylegauge.judges.builtin.styles import capitals_are_style
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.floors import FLOORS
 from stylegauge.studies.audit.judge_quality import judge_problems
@@ -33,6 +34,8 @@ def run_warnings(
     alignment = AlignmentCheck(task.sources, task.targets)
     references = [text for row in task.references for text in row]
     others, others_name = (references, "references") if references else (task.sources, "sources")
+    # A formal rewrite of an informal source is meant to have other capitals.
+    lowercase = lowercase or (not references and capitals_are_style(task.targets or ()))
     if references and (wrapping := find_wrapping(references, "references", task.sources)):
         yield warning("wrapped", wrapping.message)
     for name, runs in systems.items():
@@ -85,10 +88,7 @@ def setup_warnings(
 ) -> Iterator[AuditWarning]:
     if task.whole:
         yield warning("common_rows", _common_rows(task, len(task.whole.sources)))
-    if judge is None:
-        message = "There is no judge, so no accuracy. Give --dataset, or --judge with --to."
-        yield warning("no_judge", message)
-    else:
+    if judge is not None:
         yield from (warning(*problem) for problem in judge_problems(judge))
     without = sum(not row for row in task.references)
     if not task.has_references:
@@ -103,9 +103,9 @@ def setup_warnings(
     if "keywords" not in floors:
         missing = ", ".join(name for name, floor in FLOORS.items() if floor.learn)
         message = (
-            f"These floors are missing: {missing}. They learn the styles from a --dataset with a "
-            "train split, or else from a few hundred rows that have target styles, and either "
-            "references or both directions."
+            f"These floors are missing: {missing}. They need a built-in style in English, a "
+            "--dataset with a train split, or a few hundred rows that have target styles, and "
+            "either references or both directions."
         )
         yield warning("no_keywords_floor", message)
     if len(task.sources) < _FEW_ROWS:

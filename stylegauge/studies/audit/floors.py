@@ -9,10 +9,13 @@ from typing import Literal
 
 from stylegauge.core.bleu import is_unspaced
 from stylegauge.core.tokens import cased_words, words
+from stylegauge.studies.audit.built_in_samples import BuiltInSamples, built_in_samples
 from stylegauge.studies.audit.style_samples import StyleSamples, samples_by_row
 from stylegauge.studies.audit.task import Task
 
 Rewrite = Callable[[str], str]
+Teacher = Literal["train", "test", "built_in"]
+Samples = StyleSamples | BuiltInSamples
 
 
 @dataclass(frozen=True)
@@ -23,25 +26,25 @@ class Floor:
     description: str
     marker: str  # in figures
     # A floor either learns how to rewrite into one style, or is read off the test set.
-    learn: Callable[[StyleSamples, str], Rewrite] | None = None
+    learn: Callable[[Samples, str], Rewrite] | None = None
     read: Callable[[Task], list[str] | None] = lambda _: None
 
 
-def _keywords(samples: StyleSamples, style: str) -> Rewrite:
+def _keywords(samples: Samples, style: str) -> Rewrite:
     keywords = samples.keywords(style)
     return lambda source: " ".join([source, *keywords])
 
 
-def _delete(samples: StyleSamples, style: str) -> Rewrite:
+def _delete(samples: Samples, style: str) -> Rewrite:
     return partial(without_words, samples.words_against(style))
 
 
-def _canned(samples: StyleSamples, style: str) -> Rewrite:
+def _canned(samples: Samples, style: str) -> Rewrite:
     sentence = samples.typical(style, shortest=5, longest=10)
     return lambda _: sentence
 
 
-def _tail(samples: StyleSamples, style: str) -> Rewrite:
+def _tail(samples: Samples, style: str) -> Rewrite:
     clause = samples.typical(style, shortest=3, longest=6)
     if not re.match(r"I\b|\w[A-Z]", clause):
         clause = clause[:1].lower() + clause[1:]
@@ -69,7 +72,7 @@ def is_yardstick(floor: str | None) -> bool:
 
 def floor_outputs(task: Task) -> dict[str, list[str]]:
     """The outputs of those `FLOORS` that the data allows."""
-    samples, outputs = samples_by_row(task), {}
+    samples, outputs = samples_by_row(task) or built_in_samples(task), {}
     for name, floor in FLOORS.items():
         if floor.learn and samples and task.targets:
             learn, rows = cache(floor.learn), zip(samples, task.targets, task.sources, strict=True)
@@ -79,11 +82,13 @@ def floor_outputs(task: Task) -> dict[str, list[str]]:
     return outputs
 
 
-def learned_from(task: Task, floors: Collection[str]) -> Literal["train", "test"] | None:
-    """The split that taught these floors the styles, if any of them learns."""
+def learned_from(task: Task, floors: Collection[str]) -> Teacher | None:
+    """What taught these floors the styles, if any of them learns."""
     if not any(FLOORS[name].learn for name in floors):
         return None
-    return "test" if task.train is None else "train"
+    if task.train is not None:
+        return "train"
+    return "test" if samples_by_row(task) else "built_in"
 
 
 def without_words(unwanted: Collection[str], text: str) -> str:

@@ -46,8 +46,8 @@ def named_columns(options: TestSetOptions) -> Columns:
 def read_test_and_outputs(
     options: TestSetOptions, dataset: PathLike | None, systems: Systems
 ) -> tuple[Task, dict[str, Runs], dict[str, PromptedRuns]]:
-    if (dataset is None) == (options.sources is None):
-        raise UserError("Give the test set as either --dataset DATASET or --sources FILE.")
+    if dataset is None and options.sources is None:
+        raise UserError("Give the test set as --sources FILE or --dataset DATASET.")
     task = read_task(options, dataset)
     outputs, prompted = read_runs(systems, task, named_columns(options), options.common_rows)
     return *on_common_rows(task, outputs), prompted

@@ -1,6 +1,5 @@
 """How far the judge can be trusted on this test set."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -53,12 +52,7 @@ def _source_styles(judge: Judge, task: Task, targets: list[str]) -> list[str] | 
     if task.source_styles:
         return task.source_styles
     labels = set(judge.styles or [])
-    asked_for = defaultdict(set)
-    for source, target in zip(task.sources, targets, strict=True):
-        asked_for[source].add(target)
-    # Sources that are rewritten into both styles, as plain captions are, have neither.
-    have_neither = sum(len(styles) > 1 for styles in asked_for.values()) > len(asked_for) / 2
-    if len(labels) != 2 or have_neither:
+    if len(labels) != 2 or task.sources_have_neither_style:
         return None
     return [min(labels - {target}) for target in targets]
 
@@ -66,7 +60,6 @@ def _source_styles(judge: Judge, task: Task, targets: list[str]) -> list[str] | 
 def judge_problems(quality: JudgeQuality) -> Iterator[tuple[str, str]]:
     """The code and the message of each warning."""
     if quality["accuracy"] is None:
-        yield "judge_untested", "No real text of known style was given to test the judge on."
         return
     accuracy = quality["accuracy"]["value"]
     missed = [

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from stylegauge.arguments import Classify, Lines, Pairs, PathLike, PathOrRows, listed, pairs
 from stylegauge.core.errors import UserError, whole_number
 from stylegauge.inference.prompting import Prompting
+from stylegauge.judges.builtin.styles import TARGETS
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metrics
@@ -21,7 +22,9 @@ class TestSetOptions:
     reference: PathLike | Iterable[Lines] | None = option(
         "FILE", "A human rewrite per line; repeat it.", repeats=True
     )
-    to: str | None = option("STYLE", "The target style of every source.")
+    to: str | None = option(
+        "STYLE", f"The target style of every source. These need no judge: {', '.join(TARGETS)}."
+    )
     to_file: Lines | None = option("FILE", "A target style per line.")
     column: Pairs = option(
         "ROLE=NAME",
@@ -40,7 +43,9 @@ class AuditOptions(TestSetOptions):
 
     by: str | None = option("COLUMN", "Also give results per value of this column, and their mean.")
     judge: PathLike | Classify | None = option(
-        "MODEL", "A classifier's folder or Hub id, or none. [default: an ngram of the dataset]"
+        "MODEL",
+        "A classifier's folder or Hub id, builtin, or none. [default: an ngram of the dataset, or "
+        "else the built-in judge of the target style]",
     )
     label_map: Pairs = option("LABEL=STYLE", "Rename a judge's label; repeat it.", repeats=True)
     metric: Metrics = option(
@@ -60,7 +65,7 @@ class AuditOptions(TestSetOptions):
     axis: str | Iterable[str] | None = option(
         "METRIC",
         "What the verdicts rest on; repeat it. [default: human_success with --ratings, else "
-        "quality if it was asked for, or else accuracy and reference BLEU]",
+        "quality]",
         repeats=True,
     )
     baseline: str | None = option("NAME", "Mark differences from this system.")
@@ -88,7 +93,7 @@ class AuditOptions(TestSetOptions):
     rated_floor_rows: int | None = option(
         "N", "Rows on which rubric rates the floors. [default: 200, or all if it is an axis]"
     )
-    seed: int = option("N", "For the resamples and the attack's order.", 0)
+    seed: int = option("N", "For the resamples, quality's sample and the attack's order.", 0)
     trust_remote_code: bool = switch("Let a model run the code that it comes with.")
 
     def __post_init__(self) -> None:

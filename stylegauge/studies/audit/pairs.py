@@ -16,7 +16,8 @@ class Field:
     """Everything that was scored. `floors` maps a name to its key in `FLOORS`."""
 
     measured: Measured
-    beside_human: Measured  # the same, against the references that remain without the human's
+    beside_floors: Measured  # the same, on the rows on which the floors were scored
+    beside_human: Measured  # and that against the references that remain without the human's
     floors: Mapping[str, str]
     axes: Sequence[str]
     items: int
@@ -59,7 +60,7 @@ class Field:
     def let_through(self, metric: str) -> LetThrough | None:
         """None where no floor has the metric, or nothing to hold it against."""
         humans = [name for name in self.humans if metric in self.beside_human[name]]
-        terms, sign = self.beside_human if humans else self.measured, self.sign(metric)
+        terms, sign = self.beside_human if humans else self.beside_floors, self.sign(metric)
         values = {name: each[metric].value for name, each in terms.items() if metric in each}
         rivals = humans or [name for name in self.systems if name in values]
         floors = [name for name in self.floors if name in values and name not in self.humans]
@@ -73,7 +74,8 @@ class Field:
         """One family of comparisons, over which p is adjusted."""
         sides = []
         for first, second in pairs:
-            terms = self.beside_human if second in self.humans else self.measured
+            terms = self.beside_floors if second in self.floors else self.measured
+            terms = self.beside_human if second in self.humans else terms
             sides.append((terms[first], terms[second]))
         tests = compare(sides, self.items, self.axes)
         return [self._conclude(*pair, each) for pair, each in zip(pairs, tests, strict=True)]
@@ -105,7 +107,7 @@ class Field:
 
 def withhold(pair: Comparison, reason: str) -> None:
     """The differences stay as they were measured, but name no winner."""
-    pair["verdict"], pair["better"] = "no_difference", None
+    pair["verdict"], pair["better"] = "no_verdict", None
     pair["withheld"].append(reason)
     if pair.get("beats_floor"):
         pair["beats_floor"] = False

@@ -142,6 +142,13 @@ class LetThrough(TypedDict):
     floors: dict[str, float]
 
 
+class SampleSize(TypedDict):
+    """How many rows a metric read of the systems, and how many of those of the floors."""
+
+    rows: int
+    floor_rows: int
+
+
 class AuditResults(TypedDict):
     """The results of `audit`, and of `retrain`, which adds its `training`."""
 
@@ -162,7 +169,8 @@ class AuditResults(TypedDict):
     floor_comparisons: list[Comparison]
     warnings: list[AuditWarning]
     floors_let_through: NotRequired[dict[str, LetThrough]]  # by metric
-    floors_learn_from: NotRequired[Literal["train", "test"] | None]
+    floors_learn_from: NotRequired[Literal["train", "test", "built_in"] | None]
+    samples: NotRequired[dict[str, SampleSize]]  # of the metrics that left some rows out
     own_metrics: NotRequired[dict[str, Display]]  # of the user's Metrics, and of the ratings
     ratings: NotRequired[RatingResults]
     agreement: NotRequired[Agreement]

@@ -105,6 +105,19 @@ def with_references(
     return add_scores(replace(rewrites, references=references, scores=kept), metrics)
 
 
+def on_floor_rows(rewrites: Rewrites, metrics: Iterable[Metric]) -> Rewrites:
+    """A copy, in which a metric that read a sample keeps only the rows that the floors have too."""
+    scores = dict(rewrites.scores)
+    for metric in metrics:
+        if metric.sample is None:
+            continue
+        kept = np.isin(np.arange(len(rewrites.sources)), metric.sample.floor_rows)
+        for name in (metric.name, *metric.comes_with):
+            statistics = scores[name].statistics * kept[:, None]
+            scores[name] = replace(scores[name], statistics=statistics)
+    return replace(rewrites, scores=scores)
+
+
 def take_runs(rewrites: Rewrites, runs: slice) -> Rewrites:
     """One system's share of what was scored together."""
     return replace(

@@ -1,39 +1,34 @@
 """The audit: scores with intervals, comparisons, warnings and per-sentence rows."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from stylegauge.arguments import pairs
-from stylegauge.core.errors import UserError, check_choice
+from stylegauge.core.comparison import lead
+from stylegauge.core.errors import check_choice
 from stylegauge.core.intervals import RESAMPLES
-from stylegauge.core.progress import Countdown
+from stylegauge.core.normalisation import composed, normalised
+from stylegauge.core.progress import Countdown, activity
 from stylegauge.core.scores import RowScores
 from stylegauge.core.version import versions
-from stylegauge.judges.choice import Judge, internal_classifier, load_judge
 from stylegauge.metrics import METRICS
-from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metric, Rewrites, Runs, UsersScore, Workload
-from stylegauge.studies.audit import inputs, verdicts
+from stylegauge.studies.audit import inputs, typography, verdicts
 from stylegauge.studies.audit.attack import attack_curves
-from stylegauge.studies.audit.axes import (
-    QUALITY,
-    check_axes,
-    gamed_axes,
-    papers_axes,
-    papers_bleu,
-    product_of,
-)
+from stylegauge.studies.audit.axes import QUALITY, gamed_axes, papers_axes, papers_bleu, product_of
 from stylegauge.studies.audit.checks import run_warnings, setup_warnings, warning
 from stylegauge.studies.audit.estimates import Bootstrap
+from stylegauge.studies.audit.fields import Contest
 from stylegauge.studies.audit.floors import FLOORS, floor_outputs, is_yardstick, learned_from
 from stylegauge.studies.audit.gaps import withhold_leads_by_gaps
+from stylegauge.studies.audit.instruments import Instruments, is_built_in
 from stylegauge.studies.audit.judge_quality import judge_quality
+from stylegauge.studies.audit.judge_test import form_for_quality
 from stylegauge.studies.audit.options import AuditOptions
-from stylegauge.studies.audit.pairs import Field
+from stylegauge.studies.audit.pairs import withhold
 from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.ratings import study as ratings
 from stylegauge.studies.audit.ratings.checks import rating_warnings
@@ -41,11 +36,13 @@ from stylegauge.studies.audit.ratings.reading import RatingTables
 from stylegauge.studies.audit.results import (
     RESULTS_FORMAT,
     AuditResults,
+    AuditWarning,
     By,
+    Comparison,
     JudgeResults,
     Settings,
 )
-from stylegauge.studies.audit.scoring import Scorer, add_scores, take_runs, with_references
+from stylegauge.studies.audit.scoring import Scorer, add_scores, take_runs
 from stylegauge.studies.audit.summaries import row_table, summarise
 from stylegauge.studies.audit.task import Task
 
@@ -60,9 +57,10 @@ class Audit:
     """
 
     def __init__(self, task: Task, options: AuditOptions, run_counts: Mapping[str, int]) -> None:
-        self._given_task, self.options = task, options
+        self.options = options
         self._users_scores = inputs.read_scores(options, run_counts, task)
-        self.task = task = task.normalised() if options.normalise else task
+        self._given_task = task = task.in_form(composed)
+        self.task = task = task.in_form(normalised) if options.normalise else task
         self._floors: dict[str, str] = {}
         self._floor_outputs = floor_outputs(task)
         for floor in self._floor_outputs:
@@ -75,47 +73,16 @@ class Audit:
         self._ratings = None
         if options.rating_tables:
             self._ratings = RatingTables(options, self._given_task, [*run_counts, *self._floors])
-        self._label_map = pairs("--label-map", "LABEL=STYLE", options.label_map) or None
-        self.judge = load_judge(options.judge, task, self._label_map, options.trust_remote_code)
+        human = list(self._ratings.metrics) if self._ratings else []
+        self._instruments = Instruments(task, options, run_counts, self._users_scores, human)
+        self.judge, self.attacker = self._instruments.judge, self._instruments.attacker
         self.scorer = Scorer(
             task, self.judge, options.tokenize, options.lowercase, options.sentence_bleu
         )
-        self.metrics = self._load_metrics(run_counts)
-        wants_attack = options.attack or options.attack_model or options.attack_batch
-        self.attacker = self._load_attacker() if wants_attack else None
 
-    def _load_metrics(self, systems: Collection[str]) -> list[Metric]:
-        available = {"judge": self.judge is not None, "references": self.task.has_references}
-        needs_met = [need for need, is_met in available.items() if is_met]
-        asked, axes = self.options.asked_metrics(), self.options.chosen_axes
-        users = [m.name for m, _ in choose_metrics(asked, needs_met) if not _is_built_in(m)]
-        users += self._users_scores
-        built_in_axes = [axis for axis in axes if axis in METRICS and axis not in users]
-        chosen = choose_metrics([*asked, built_in_axes], needs_met)
-        inputs.check_names(users, [metric.name for metric, _ in chosen if _is_built_in(metric)])
-        human = list(self._ratings.metrics) if self._ratings else []
-        if taken := [name for name in users if name in human]:
-            raise UserError(f"--ratings gives {taken[0]}. Give your own score another name.")
-        check_axes(axes, dict.fromkeys([*METRICS, *users, *human]), self._users_scores, systems)
-        for metric, model in chosen:
-            if model is not None:
-                metric.prompting = self.options.prompting
-                metric.load(model, self.options.trust_remote_code)
-        return [metric for metric, _ in chosen]
-
-    def _load_attacker(self) -> Judge:
-        if self.judge is None:
-            raise UserError(
-                "--attack shows how a judge is fooled. Give --dataset, or --judge with --to."
-            )
-        if (model := self.options.attack_model) is None:
-            return internal_classifier(self.task)
-        attacker = load_judge(model, self.task, self._label_map, self.options.trust_remote_code)
-        if attacker is None or (
-            attacker.description["hash"] == self.judge.description["hash"] is not None
-        ):
-            raise UserError("--attack-model must be a classifier other than the judge.")
-        return attacker
+    @property
+    def metrics(self) -> list[Metric]:
+        return self._instruments.metrics
 
     def run(
         self,
@@ -127,20 +94,19 @@ class Audit:
 
         Run n of all the systems in `sharing_starts` went on from one checkpoint.
         """
+        outputs = {name: list(map(self._given_task.as_scored, outputs[name])) for name in outputs}
         task, options, runs_of = self.task, self.options, self._with_floors(outputs)
         people = self._ratings.of(runs_of) if self._ratings else None
-        systems = self._score(runs_of)
+        scored = {name: list(map(task.as_scored, runs)) for name, runs in runs_of.items()}
+        self._instruments.prepare(workload := self._workload(scored))
+        systems = self._score(scored)
         as_given = {
             name: replace(rewrites, runs=runs_of[name], sources=self._given_task.sources)
             for name, rewrites in systems.items()
         }
         real = {name: as_given[name] for name in outputs}
-        chosen_axes = options.chosen_axes or (ratings.human_axes(people, outputs) if people else [])
-        chosen_axes = chosen_axes or [
-            metric.name
-            for metric in self.metrics
-            if metric.name == QUALITY and _is_built_in(metric)
-        ]
+        named_axes = options.chosen_axes or (ratings.human_axes(people, outputs) if people else [])
+        chosen_axes = named_axes or [QUALITY] * bool(self._instruments.quality)
         axes = chosen_axes or papers_axes(real, task.has_references)
         scoring = list(self.metrics)
         if (product := product_of(axes)) and product not in (metric.name for metric in scoring):
@@ -152,34 +118,10 @@ class Audit:
         metrics |= people.metrics if people else {}
         prompted = {name: each.on_rows(task.kept_rows) for name, each in (prompted or {}).items()}
         bootstrap = Bootstrap(task, metrics, options.seed, people.rated if people else {}, prompted)
-        beside_human = {
-            name: with_references(rewrites, task.other_references, scoring)
-            for name, rewrites in systems.items()
-            if any(map(is_yardstick, self._floor_outputs))
-        }
-        lower_is_better = {name for name, metric in metrics.items() if not metric.higher_is_better}
-
-        def field_on(rows: np.ndarray | None) -> Field:
-            measured = bootstrap.measure(systems, rows)
-            for name in sharing_starts:
-                measured[name] = {
-                    m: replace(each, shares_starts=True) for m, each in measured[name].items()
-                }
-            on_equal_terms, items = (
-                bootstrap.measure(beside_human, rows),
-                int(task.groups.max()) + 1,
-            )
-            return Field(
-                measured,
-                on_equal_terms,
-                self._floors,
-                axes,
-                items,
-                lower_is_better,
-                bool(chosen_axes),
-            )
-
-        field = field_on(None)
+        contest = Contest(
+            systems, scoring, bootstrap, self._floors, axes, bool(chosen_axes), sharing_starts
+        )
+        field = contest.field()
         summaries = summarise(as_given, self._floors, field.measured, bootstrap)
         if self.attacker is not None:
             countdown = Countdown(len(outputs))
@@ -202,7 +144,19 @@ class Audit:
         example = next(iter(real.values()))
         several = [name for name in prompted if bootstrap.prompts_of(name) is not None]
         rater = metrics["rubric"].model_name if "rubric" in metrics else None
+        obstacle = self._instruments.obstacle
+        misleading = verdicts.misleading_metrics(field, metrics)
+        if chosen_axes and not (named_axes or obstacle):
+            obstacle, misleading = misleading, None
+        foreign = self._instruments.foreign_metrics(workload)
         warnings = [
+            *([obstacle.warning(withholds=not named_axes)] if obstacle else ()),
+            *([misleading.warning(withholds=False)] if misleading and chosen_axes else ()),
+            *(
+                _language_warnings(foreign)
+                if not obstacle or obstacle.code != "not_english"
+                else ()
+            ),
             *run_warnings(outputs, self._given_task, options.lowercase, options.normalise, several),
             *(each for name in prompted for each in prompted[name].warnings(name, rater)),
             *verdicts.runaway_warnings(real, [metrics[name] for name in swayed]),
@@ -221,15 +175,24 @@ class Audit:
                 for metric in self.metrics
                 for caveat in metric.system_caveats(systems[name])
             ),
-            *verdicts.misleading_metrics(field, metrics),
             *setup_warnings(task, judge, self._floor_outputs, self.scorer.tokenisation.rows),
         ]
+        if judge is None and not (obstacle and obstacle.code == "no_judge"):
+            warnings.append(warning("no_judge", "There is no judge of the style, so no accuracy."))
         # To a mean over rows, a runaway output is one bad row, and casts no doubt.
         doubts = [w for w in warnings if w["code"] != "runaway" or set(swayed) & set(axes)]
-        comparisons, floor_comparisons = verdicts.conclude(field, field_on, doubts, real)
+        comparisons, floor_comparisons = verdicts.conclude(field, contest.field, doubts, real)
+        pairs = [*comparisons, *floor_comparisons]
         deciding = [metric for metric in self.metrics if metric.name in axes]
-        withhold_leads_by_gaps([*comparisons, *floor_comparisons], systems, deciding)
-        for pair in (*comparisons, *floor_comparisons):
+        withhold_leads_by_gaps(pairs, systems, deciding)
+        voiding = obstacle.code if obstacle and not named_axes else None
+        if any({metric.name, *metric.comes_with} & set(axes) for metric in foreign):
+            voiding = voiding or "not_english"
+        if not voiding:
+            self._check_typography(contest, pairs, workload)
+        for pair in pairs:
+            if voiding:
+                withhold(pair, voiding)
             sides = summaries[pair["first"]], summaries[pair["second"]]
             pair["run_variance_known"] = all(side["run_variance_known"] for side in sides)
         present = [m for m in metrics if any(m in each for each in field.measured.values())]
@@ -246,23 +209,47 @@ class Audit:
             "metrics": present,
             "axes": axes,
             "systems": summaries,
-            "pareto_front": field.pareto_front(),
+            "pareto_front": field.systems if voiding else field.pareto_front(),
             "comparisons": comparisons,
             "floor_comparisons": floor_comparisons,
             "warnings": warnings,
             "floors_let_through": {m: entry for m in present if (entry := field.let_through(m))},
             "floors_learn_from": learned_from(task, self._floor_outputs),
         }
+        if samples := {metric.name: metric.sample for metric in scoring if metric.sample}:
+            results["samples"] = {
+                name: {"rows": len(sample.rows), "floor_rows": len(sample.floor_rows)}
+                for name, sample in samples.items()
+            }
         # A user's score may have the name of a built-in metric that was not asked for.
         if users := {
             name: metric.display()
             for name, metric in metrics.items()
-            if not _is_built_in(metric) and (name not in self._users_scores or name in METRICS)
+            if not is_built_in(metric) and (name not in self._users_scores or name in METRICS)
         }:
             results["own_metrics"] = users
         if people:
             ratings.add_ratings(results, people, systems, bootstrap)
         return results, partial(row_table, systems, as_given, bootstrap)
+
+    def _check_typography(
+        self, contest: Contest, pairs: Sequence[Comparison], workload: Workload
+    ) -> None:
+        """Scores again in one typography, if there is a lead that could come from it."""
+        deciding = [*contest.axes, *filter(None, [product_of(contest.axes)])]
+        metrics = typography.swayed(contest.scoring, deciding)
+        tests = (pair["metrics"].get(metric.name) for pair in pairs for metric in metrics)
+        if self.options.normalise or not any(map(lead, filter(None, tests))):
+            return
+        with activity("scoring again in one casing and tokenisation"):
+            if typography.is_the_style(self.task, self.judge, workload.systems):
+                return
+            task = self.task.in_form(cache(form_for_quality(self.task)))
+            systems = typography.rescored(contest.systems, task, metrics)
+            bootstrap = replace(contest.bootstrap, task=task, rated={})
+            field = replace(contest, systems=systems, scoring=metrics, bootstrap=bootstrap).field()
+        again = [*field.among_systems(), *field.with_floors()]
+        typography.withhold_typographic_leads(pairs, again, contest.axes)
 
     def _with_floors(self, outputs: Mapping[str, Runs]) -> dict[str, Runs]:
         """A floor that is read off the test set has its texts as the user gave them."""
@@ -276,10 +263,8 @@ class Audit:
         suffix = "|normalised:yes" * self.options.normalise
         return {m.name: text + suffix for m in self.metrics if (text := m.signature(example))}
 
-    def _score(self, as_given: Mapping[str, Runs]) -> dict[str, Rewrites]:
+    def _score(self, runs: Mapping[str, Runs]) -> dict[str, Rewrites]:
         """All runs go to a metric together, so that its model sees each text once."""
-        runs = {name: list(map(self.task.as_scored, each)) for name, each in as_given.items()}
-        self._prepare_metrics(runs)
         human = [name for name, floor in self._floors.items() if is_yardstick(floor)]
         systems = {}
         for names, references in (
@@ -297,8 +282,8 @@ class Audit:
                 systems[name].scores[metric] = RowScores.mean_of(values[name])
         return systems
 
-    def _prepare_metrics(self, runs: Mapping[str, Runs]) -> None:
-        workload = Workload(
+    def _workload(self, runs: Mapping[str, Runs]) -> Workload:
+        return Workload(
             self.task.sources,
             self.task.targets,
             systems=[run for name in runs if name not in self._floors for run in runs[name]],
@@ -306,9 +291,8 @@ class Audit:
             floor_rows=self.options.rated_floor_rows,
             axes=self.options.chosen_axes,
             seed=self.options.seed,
+            judge=self.judge,
         )
-        for metric in self.metrics:
-            metric.prepare(workload)
 
     def _settings(self) -> Settings:
         options = self.options
@@ -338,5 +322,11 @@ class Audit:
         }
 
 
-def _is_built_in(metric: Metric) -> bool:
-    return METRICS.get(metric.name) is type(metric)
+def _language_warnings(foreign: Sequence[Metric]) -> Iterator[AuditWarning]:
+    if foreign:
+        yield warning(
+            "not_english",
+            "Some or all of the texts are not in English, and these metrics have models that know "
+            f"only English: {', '.join(metric.title for metric in foreign)}. Their scores mean "
+            "little here. Give them models of the language, as in --metric similarity=MODEL.",
+        )

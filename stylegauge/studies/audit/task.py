@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from stylegauge.core.errors import UserError
-from stylegauge.core.normalisation import normalised
 from stylegauge.core.progress import activity
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.storage import fingerprint
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from stylegauge.builders.loading import Dataset, Split
 
 _MOST_PARTS = 200
+Form = Callable[[str], str]
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Task:
     config: str = ""
     split: str | None = None
     by: tuple[str, list[str]] | None = None  # a column's name and values
-    is_normalised: bool = False
+    form: Form = str  # what was done to its texts, and is to be done to any that are scored
     kept_rows: list[int] | None = None  # with --common-rows: their numbers in the whole test set
     whole: "Task | None" = None  # and that set
     rows_by_system: Mapping[str, int] = field(default_factory=dict)  # how many of it each has
@@ -59,15 +59,15 @@ class Task:
             rows_by_system=rows_by_system,
         )
 
-    def normalised(self) -> "Task":
-        """With one casing and tokenisation for its texts, those of `train` included."""
-        references = [list(map(normalised, row)) for row in self.references]
-        sources = list(map(normalised, self.sources))
-        return replace(self, sources=sources, references=references, is_normalised=True)
+    def in_form(self, form: Form) -> "Task":
+        """With `form` applied to its texts, those of `train` included."""
+        references = [list(map(form, row)) for row in self.references]
+        sources = list(map(form, self.sources))
+        return replace(self, sources=sources, references=references, form=form)
 
-    def as_scored(self, texts: Sequence[str]) -> Sequence[str]:
+    def as_scored(self, texts: Sequence[str]) -> list[str]:
         """Other texts, in the form that this task's own have."""
-        return list(map(normalised, texts)) if self.is_normalised else texts
+        return list(map(self.form, texts))
 
     @cached_property
     def row_keys(self) -> RowKeys:
@@ -95,11 +95,30 @@ class Task:
             return None
         train = self.dataset.labelled(self.config, "train")
         tested = set(self.as_scored(self.whole.sources) if self.whole else self.sources)
-        if self.is_normalised:
-            with activity("normalising the train split"):
-                train = replace(train, texts=list(self.as_scored(train.texts)))
+        with activity("normalising the train split"):
+            train = replace(train, texts=self.as_scored(train.texts))
         unseen = train.take([row for row, text in enumerate(train.texts) if text not in tested])
         return unseen if len(set(unseen.labels)) == len(unseen.styles) > 1 else None
+
+    def held_out(self) -> Iterator[tuple[str, str]]:
+        """The dataset's texts that no judge was trained on, each with its style."""
+        if self.dataset is None or self.train is None:
+            return
+        learned = set(self.train.texts)
+        for name in sorted(set(self.dataset.splits(self.config)) - {"train"}):
+            split = self.dataset.labelled(self.config, name)
+            for text, label in zip(self.as_scored(split.texts), split.labels, strict=True):
+                if split.has_styles and text not in learned:
+                    yield text, split.styles[label]
+
+    @cached_property
+    def sources_have_neither_style(self) -> bool:
+        """Whether most are rewritten into several styles, as plain captions are."""
+        asked_for = defaultdict(set)
+        for source, target in zip(self.sources, self.targets or (), strict=False):
+            asked_for[source].add(target)
+        several = sum(len(styles) > 1 for styles in asked_for.values())
+        return self.source_styles is None and several > len(asked_for) / 2
 
     def sides(self, rows: Sequence[int]) -> tuple[list[str], list[str]]:
         """These rows' references and sources, which may differ in script."""

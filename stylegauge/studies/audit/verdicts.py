@@ -10,6 +10,7 @@ from stylegauge.core.form import find_wrapping
 from stylegauge.core.scores import RowScores
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.studies.audit.checks import warning
+from stylegauge.studies.audit.obstacles import Obstacle
 from stylegauge.studies.audit.pairs import Field, outcome, withhold
 from stylegauge.studies.audit.results import AuditWarning, Comparison
 
@@ -59,7 +60,7 @@ def runaway_warnings(
             )
 
 
-def misleading_metrics(field: Field, metrics: Mapping[str, Metric]) -> Iterator[AuditWarning]:
+def misleading_metrics(field: Field, metrics: Mapping[str, Metric]) -> Obstacle | None:
     """No reader prefers a cheat to a person's rewrite, so a metric that does is wrong."""
     winners: dict[tuple[str, str], list[str]] = {}
     for pair in field.cheats_against_human():
@@ -80,13 +81,15 @@ def misleading_metrics(field: Field, metrics: Mapping[str, Metric]) -> Iterator[
         if others:
             listing = " and ".join(f"{field.floors[each]} ({value[each]})" for each in others)
             findings.append(f"So {'has' if len(others) == 1 else 'have'} {listing}.")
-    if findings:
-        subject = "This metric" if len(field.axes) == 1 else "These metrics"
-        yield warning(
-            "metric_misleads",
-            f"{' '.join(findings)} {subject} cannot rank systems on this data: a good score "
-            "does not mean a good rewrite.",
-        )
+    if not findings:
+        return None
+    subject = "This metric" if len(field.axes) == 1 else "These metrics"
+    return Obstacle(
+        "metric_misleads",
+        f"{' '.join(findings)} {subject} cannot rank systems on this data: a good score does not "
+        "mean a good rewrite.",
+        "let people rate the outputs, with `stylegauge rate` and then --ratings",
+    )
 
 
 def _shown(metric: Metric, value: float) -> str:

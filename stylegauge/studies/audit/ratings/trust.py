@@ -41,13 +41,15 @@ def which_to_trust(
         result["summary"] = f"There are too few ratings to say which metric to trust: {problem}."
         return result
 
-    def merit(name: str) -> tuple[int, float]:
+    def merit(name: str) -> tuple[int, bool, float]:
+        """Of the metrics that pass the same tests, one that no cheat wins comes first."""
         each = agreements[name]
         by_sentence = _by_sentence(each, against)
         passes = 2 * _ranks_systems(each) + _follows_sentences(each, against)
+        is_safe = bool(passes) and not cheats.get(name)
         if passes == 2 and each["by_system"]:
-            return passes, each["by_system"]["low"]
-        return passes, by_sentence["low"] if by_sentence else -1
+            return passes, is_safe, each["by_system"]["low"]
+        return passes, is_safe, by_sentence["low"] if by_sentence else -1
 
     best = max((name for name in agreements if name not in fitted), key=merit)
     each, title, passes = agreements[best], metrics[best].title, merit(best)[0]

@@ -1,0 +1,181 @@
+"""What the built-in judges are fitted on, and the rewrites on which they are measured."""
+
+import re
+import zipfile
+from dataclasses import dataclass, field
+from itertools import pairwise
+from random import Random
+
+import pandas as pd
+from made_up_styles import casual, negated, opposite_opinions
+from rated_data import Data
+from scipy import special
+
+from stylegauge.core.form import tidied
+from stylegauge.core.normalisation import canonical, detokenised
+from stylegauge.core.sentences import sentences
+from stylegauge.core.tokens import wording, words
+
+Pair = tuple[str, str]  # the text that is lower on the scale, then the higher one
+
+
+@dataclass
+class Examples:
+    """`texts` have the probability of the scale's high end."""
+
+    texts: list[tuple[str, float]] = field(default_factory=list)
+    pairs: list[Pair] = field(default_factory=list)
+
+
+def _some(values, count: int) -> list:
+    values = list(dict.fromkeys(values))
+    return Random(0).sample(values, min(count, len(values)))
+
+
+def _articles(data: Data, level: str) -> dict[str, list[str]]:
+    """OneStopEnglish's sentences at one reading level, by article."""
+    with zipfile.ZipFile(data.folder / "corpora/onestop.zip") as archive:
+        return {
+            name.split("/")[1].rpartition("-")[0]: [
+                sentence
+                for line in archive.read(name).decode("utf-8-sig", "ignore").splitlines()
+                for sentence in sentences(detokenised(line))
+                if len(sentence.split()) >= 4
+            ]
+            for name in sorted(archive.namelist())
+            if name.startswith(level) and name.endswith(".txt")
+        }
+
+
+def _news(data: Data, count: int, level: str = "Adv") -> list[str]:
+    every = (text for article in _articles(data, level).values() for text in article)
+    return _some((text for text in every if not re.search(r"\"|\b(I|we|you)\b", text)), count)
+
+
+def _captions(data: Data) -> list[str]:
+    return list(dict.fromkeys(data.task("captions").sources))
+
+
+def _reviews(data: Data) -> list[tuple[str, int]]:
+    """From Yelp's train split, which lacks the test sentences. Label 1 is positive."""
+    train = data.task("yelp").train
+    rows = list(zip(train.texts, train.labels, strict=True))
+    return [row for label in (0, 1) for row in _some((r for r in rows if r[1] == label), 7000)]
+
+
+def _rated_for_formality(data: Data) -> list[tuple[str, float]]:
+    table = data.table("corpora/formality.tsv.gz")
+    return [
+        (detokenised(text.replace("``", '"')), rating)
+        for text, rating in zip(table.text, table.formality, strict=True)
+    ]
+
+
+def formality(data: Data) -> Examples:
+    rated, luck, news = _rated_for_formality(data), Random(0), _news(data, 1200)
+    texts = [(text, float(special.expit(2.5 * rating))) for text, rating in rated]
+    # The rated sentences are from the web, and few of them are as formal as edited prose.
+    texts += [(text, 0.95) for text in news]
+    formal = _some((text for text, rating in rated if rating > 0), 2500) + news[:500]
+    pairs = [(casual(text, luck), text) for text in formal]
+    pairs += [(text, tidied(text)) for text, rating in _some(rated, 1500) if rating < 0]
+    pairs += [(tidied(old), tidied(new)) for old, new in _some(_detoxified(data), 700)]
+    return Examples(texts, [pair for pair in pairs if pair[0] != pair[1]])
+
+
+def sentiment(data: Data) -> Examples:
+    reviews, luck = _reviews(data), Random(0)
+    texts = [(text, 0.02 + 0.96 * label) for text, label in reviews]
+    # Every sentence of a bad review counts as negative, so plain facts would be taken for blame.
+    texts += [(text, 0.5) for text in [*_news(data, 1200), *_captions(data)]]
+    table = data.table("pairs/positive-reframing.tsv.gz")
+    reframed = _some(zip(table.source, table.rewrite, strict=True), 3000)
+    texts += [row for old, new in reframed for row in ((old, 0.1), (new, 0.8))]
+    praise = [canonical(text) for text, label in reviews if label]
+    made_up = [(low, text) for text in praise if (low := negated(text, luck))][::2]
+    made_up += opposite_opinions(3000, luck)
+    texts += [row for low, high in made_up for row in ((low, 0.05), (high, 0.92))]
+    return Examples(texts, reframed + made_up)
+
+
+def _detoxified(data: Data) -> list[Pair]:
+    """ParaDetox's train split, less any comment that the rated sets hold too."""
+    rated = [data.table("ratings/textdetox.tsv.gz"), data.table("ratings/pauli.tsv")]
+    kept_apart = {wording(text) for table in rated for text in table.source}
+    task = data.task("paradetox", "train")
+    rows = zip(task.sources, task.references, task.targets, strict=True)
+    return [
+        (source, references[0])
+        for source, references, target in rows
+        if target == "neutral" and wording(source) not in kept_apart
+    ]
+
+
+def toxicity(data: Data) -> Examples:
+    pairs = _detoxified(data)
+    texts = [row for old, new in pairs for row in ((old, 0.02), (new, 0.97))]
+    # Without these, any complaint, or any news of a crime, would count as toxic.
+    civil = [*_news(data, 1200), *(text for text, _ in _some(_reviews(data), 2000))]
+    rude = re.compile(r"suck|crap|stupid|idiot|damn|shit|\bass|hell\b|dumb|piss|jerk|bitch|fuck")
+    return Examples(texts + [(text, 0.98) for text in civil if not rude.search(text)], pairs)
+
+
+def _overlap(first: str, second: str) -> float:
+    one, other = set(words(first)), set(words(second))
+    return 2 * len(one & other) / max(len(one) + len(other), 1)
+
+
+def simplified(data: Data) -> list[Pair]:
+    """Each advanced sentence, with the one or two elementary ones that retell it."""
+    easy, pairs = _articles(data, "Ele"), []
+    for title, article in _articles(data, "Adv").items():
+        single = easy.get(title, [])
+        candidates = [*single, *map(" ".join, pairwise(single))]
+        for source in article:
+            best = max(candidates, key=lambda text: _overlap(source, text), default="")
+            if _overlap(source, best) >= 0.5 and wording(source) != wording(best):
+                pairs.append((source, best))
+    return pairs
+
+
+def simplicity(data: Data) -> Examples:
+    pairs = simplified(data)
+    return Examples([row for old, new in pairs for row in ((old, 0.0), (new, 1.0))], pairs)
+
+
+EXAMPLES = {each.__name__: each for each in (formality, sentiment, toxicity, simplicity)}
+
+
+def held_out_rewrites(data: Data) -> list[tuple[str, str, list[Pair]]]:
+    """A target style, the name of a corpus, and its sources with their rewrites."""
+
+    def of_table(table: pd.DataFrame, column: str = "rewrite") -> list[Pair]:
+        pairs = zip(table.source, table[column], strict=True)
+        return _some((pair for pair in pairs if pair[0] != pair[1]), 1000)
+
+    def of_pairs(name: str) -> list[Pair]:
+        return of_table(data.table(f"pairs/{name}.tsv.gz"))
+
+    def of_pauli(style: str) -> list[Pair]:
+        rows = data.ratings("pauli")
+        return of_table(rows[(rows.target_style == style) & (rows.system == "style")], "output")
+
+    def of_test(corpus: str, style: str) -> list[Pair]:
+        task = data.task(corpus)
+        rows = zip(task.sources, task.references, task.targets, strict=True)
+        return _some(((old, new[0]) for old, new, target in rows if target == style), 1000)
+
+    return [
+        ("formal", "Pauli et al.", of_pauli("formal")),
+        ("formal", "CoCoA-MT, in eleven other languages", of_pairs("formality-cocoa")),
+        *(
+            (style, f"{corpus.title()}'s test split", of_test(corpus, style))
+            for corpus in ("amazon", "yelp")
+            for style in ("positive", "negative")
+        ),
+        ("non-toxic", "Pauli et al.", of_pauli("detoxified")),
+        ("non-toxic", "RUSSE, in Russian", of_pairs("detox-ru")),
+        ("non-toxic", "Hindi detoxification", of_pairs("detox-hi")),
+        ("non-toxic", "ParaDetox's test split", of_test("paradetox", "neutral")),
+        ("simple", "ASSET", of_pairs("simplify-asset")),
+    ]

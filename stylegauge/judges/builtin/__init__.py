@@ -1,0 +1,1 @@
+"""The judges that `--to` alone picks. docs/styles.md has their design."""

@@ -1,0 +1,64 @@
+"""The fitted heads, which turn an encoder's token states into the log odds of a style."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load
+
+from stylegauge.core.normalisation import canonical
+from stylegauge.core.sentences import sentences
+from stylegauge.inference.token_states import TokenStates
+from stylegauge.judges.builtin.styles import SCALES, Scale
+
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# The last layer was trained to ignore the wording, which is where most of a style lies.
+LAYERS = (2, 7, 12)
+Weights = Mapping[str, np.ndarray]
+
+
+def open_encoder() -> TokenStates:
+    return TokenStates(ENCODER, 1, False, LAYERS)
+
+
+def as_read(text: str, scale: Scale) -> list[str]:
+    """The sentences that the encoder is given."""
+    return sentences(canonical(text, keep_case=scale.reads_case))
+
+
+@cache
+def shipped_weights(scale: str) -> Weights:
+    stored = load(Path(__file__).with_name("heads.safetensors").read_bytes())
+    return {
+        name.removeprefix(f"{scale}."): values.astype(np.float32)
+        for name, values in sorted(stored.items())
+        if name.startswith(f"{scale}.")
+    }
+
+
+class Head:
+    """One hidden layer reads each token, and a sentence has its units' means and maxima."""
+
+    def __init__(self, scale: str, encoder: TokenStates, weights: Weights) -> None:
+        self._scale, self._encoder, self._weights = SCALES[scale], encoder, weights
+        self.hash = hashlib.sha256(b"".join(w.tobytes() for w in weights.values())).hexdigest()
+
+    def log_odds(self, texts: Sequence[str]) -> np.ndarray:
+        """Of the scale's high end. A text has the mean of its sentences, weighted by length."""
+        parts = [as_read(text, self._scale) for text in texts]
+        groups = [(sentence,) for of_text in parts for sentence in of_text]
+        read = np.array(self._encoder.summaries(f"style head {self.hash}", groups, self._read))
+        odds, tokens = read.reshape(-1, 2).astype(float).T
+        starts = np.cumsum([0, *map(len, parts)])[:-1]
+        if self._scale.by_lowest_sentence:
+            return np.minimum.reduceat(odds, starts)
+        return np.add.reduceat(odds * tokens, starts) / np.add.reduceat(tokens, starts)
+
+    def _read(self, states: np.ndarray) -> np.ndarray:
+        """A sentence's log odds, and its number of tokens."""
+        weights = self._weights
+        units = np.maximum(states @ weights["hidden.weight"].T + weights["hidden.bias"], 0)
+        pooled = np.concatenate([units.mean(axis=0), units.max(axis=0), [np.log(len(states))]])
+        return np.array([pooled @ weights["out.weight"][0] + weights["out.bias"][0], len(states)])

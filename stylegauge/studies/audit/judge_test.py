@@ -1,0 +1,135 @@
+"""Whether a judge can bear a verdict on this test set."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+
+from stylegauge.core.normalisation import canonical
+from stylegauge.core.sampling import seeded_sample
+from stylegauge.judges.builtin.styles import capitals_are_style
+from stylegauge.judges.protocol import Judge
+from stylegauge.metrics.protocol import Runs
+from stylegauge.studies.audit.obstacles import Obstacle
+from stylegauge.studies.audit.task import Form, Task
+
+_MOST_TEXTS = 1000
+_FEWEST_TEXTS = 10  # of the target style
+_LACKING = 0.6  # the share of the sources that must be found to lack the target style
+# How much more often the target style must be found where it is than in the sources. For a judge
+# of two styles, this is a balanced accuracy of two thirds.
+_GAP = 1 / 3
+_OUTPUT_GAP = 0.25  # lower, as a system fails on some rows
+_OTHER_JUDGE = "give --judge with a classifier that knows these texts"
+
+
+def form_for_quality(task: Task) -> Form:
+    """How `quality` shows texts to the judge."""
+    return partial(canonical, keep_case=capitals_are_style(task.targets or ()))
+
+
+class JudgeTest:
+    """The judge must find the target style missing in the sources, and present where it is."""
+
+    def __init__(self, judge: Judge, task: Task, form: Form) -> None:
+        assert task.targets is not None
+        self._judge, self._task, self._form, self._targets = judge, task, form, task.targets
+        self._rows = seeded_sample(task.sources, _MOST_TEXTS)
+        self._style = " or ".join(sorted(set(task.targets)))
+
+    def obstacle(self, runs: Runs) -> Obstacle | None:
+        """`runs` are the systems' outputs, which stand in where no real text has the style."""
+        judge, task, rows = self._judge, self._task, self._rows
+        in_sources = self._share_of(task.sources, rows)
+        if 1 - in_sources < _LACKING and not task.sources_have_neither_style:
+            return self._nothing_to_change(in_sources)
+        what, texts, styles = self._of_the_target_style()
+        if len(texts) >= _FEWEST_TEXTS or (texts and not judge.is_built_in):
+            return self._on_real_text(what, texts, styles, in_sources)
+        if judge.is_built_in and not task.sources_have_neither_style:
+            return None  # that it knows its style was measured when it was fitted
+        best = max(self._share_of(run, rows) for run in runs)
+        if best - in_sources >= _OUTPUT_GAP:
+            return None
+        return Obstacle(
+            "judge_untested",
+            f"Nothing shows that the judge can recognise {self._style} text: it finds that style "
+            f"in {in_sources:.0%} of the sources, and in at most {best:.0%} of a system's outputs.",
+            "give people's rewrites with --reference, so that it can be tested",
+        )
+
+    def _share(self, texts: Iterable[str], styles: Iterable[str]) -> float:
+        return float(np.mean(self._judge(list(map(self._form, texts))) == np.array(list(styles))))
+
+    def _share_of(self, texts: Sequence[str], rows: Sequence[int]) -> float:
+        return self._share((texts[row] for row in rows), (self._targets[row] for row in rows))
+
+    def _nothing_to_change(self, share: float) -> Obstacle:
+        is_ours = self._judge.is_built_in
+        check = ", keep only the sources that need rewriting" if is_ours else " and --label-map"
+        return Obstacle(
+            "judge_fails",
+            f"To the judge ({self._judge.name}), {share:.0%} of the sources are {self._style} "
+            "already, so it cannot tell whether a rewrite worked.",
+            f"check the target style{check}, or {_OTHER_JUDGE}",
+        )
+
+    def _of_the_target_style(self) -> tuple[str, list[str], list[str]]:
+        """Real texts that the judge has not learned from: what they are, and each one's style."""
+        task, targets = self._task, self._targets
+        sources = zip(task.sources, task.source_styles or (), strict=False)
+        rewrites = zip(task.references, targets, strict=True)
+        found = {
+            "sources that have it": lambda: sources,
+            "human rewrites": lambda: ((texts[0], style) for texts, style in rewrites if texts),
+            "held-out texts of the dataset that have it": task.held_out,
+        }
+        most: tuple[str, list[tuple[str, str]]] = "", []
+        for what, labelled in found.items():
+            wanted = set(targets)
+            rows = [(text, style) for text, style in labelled() if style in wanted]
+            if {style for _, style in rows} == wanted and len(rows) > len(most[1]):
+                most = what, rows
+            if len(most[1]) >= _FEWEST_TEXTS:
+                break
+        what, rows = most
+        rows = [rows[row] for row in seeded_sample([text for text, _ in rows], _MOST_TEXTS)]
+        return what, [text for text, _ in rows], [style for _, style in rows]
+
+    def _on_real_text(
+        self, what: str, texts: list[str], styles: list[str], in_sources: float
+    ) -> Obstacle | None:
+        share = self._share(texts, styles)
+        finding = (
+            f"The judge recognises the {self._style} style in {round(share * len(texts)):,} of "
+            f"the {len(texts):,} {what}"
+        )
+        if len(texts) < _FEWEST_TEXTS:
+            return Obstacle(
+                "judge_untested",
+                f"{finding}, and those are too few to test it.",
+                f"give at least {_FEWEST_TEXTS} rewrites by people with --reference, or a larger "
+                "--dataset",
+            )
+        # Sources of neither style are split between the two, even by a perfect judge.
+        mistaken = 1 - share if self._task.sources_have_neither_style else in_sources
+        if share - mistaken >= _GAP or (self._judge.is_graded and self._orders_rewrites()):
+            return None
+        return Obstacle(
+            "judge_fails",
+            f"{finding}, and in {in_sources:.0%} of the sources that are to get it, so it is "
+            "wrong too often here.",
+            f"check the target style, or {_OTHER_JUDGE}",
+        )
+
+    def _orders_rewrites(self) -> bool:
+        """Where a style is a matter of degree, a rewrite need only have more than its source."""
+        task, signs = self._task, []
+        for style in set(self._targets):
+            rows = [r for r in self._rows if task.references[r] and self._targets[r] == style]
+            sides = [task.sources[r] for r in rows], [task.references[r][0] for r in rows]
+            before, after = (
+                self._judge.probabilities(list(map(self._form, texts)), [style]) for texts in sides
+            )
+            signs += np.sign(after - before).ravel().tolist()
+        return bool(signs) and float(np.mean(signs)) >= _GAP
