@@ -100,7 +100,7 @@ def fit(scale: str, examples: Examples, read: Mapping, states: States) -> dict[s
 
 
 def word_lists(scale: str, examples: Examples) -> dict[str, str]:
-    """Per style, the words against it, as a train split would teach them. A word needs five texts."""
+    """Per style, the words in five texts or more that tell against it."""
     low, high = SCALES[scale].low, SCALES[scale].high
     clear = [(canonical(text), share) for text, share in examples.texts if abs(share - 0.5) > 0.3]
     texts = [text for text, _ in clear]

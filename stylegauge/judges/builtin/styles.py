@@ -45,6 +45,11 @@ def has_built_in_judge(targets: Iterable[str], styles: Iterable[str]) -> bool:
     return all(built_in_name(target) in TARGETS for target in {*targets}) and bool(scale_of(styles))
 
 
+def is_graded(style: str) -> bool:
+    """Whether a rewrite into it need only have more of it than its source has."""
+    return (name := scale_of([style])) is not None and SCALES[name].is_graded
+
+
 def capitals_are_style(styles: Iterable[str]) -> bool:
     """Whether a rewrite into one of these styles is expected to change capitals."""
     return any(SCALES[name].reads_case for style in {*styles} if (name := scale_of([style])))

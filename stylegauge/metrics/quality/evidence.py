@@ -7,6 +7,7 @@ import numpy as np
 from stylegauge.core.form import tidied
 from stylegauge.core.normalisation import canonical
 from stylegauge.core.tokens import words
+from stylegauge.judges.builtin.styles import capitals_are_style
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.detector import fault_logits
 from stylegauge.metrics.quality.models import Models
@@ -31,11 +32,14 @@ def gather_evidence(
     targets: Sequence[str],
 ) -> Evidence:
     """`is_sentiment` says which set of coefficients a row takes."""
-    sources, outputs = ([canonical(text) or "." for text in texts] for texts in (sources, outputs))
-    evidence = _content(models, sources, outputs) | _fluency(models, sources, outputs)
+    plain = [[canonical(text) or "." for text in texts] for texts in (sources, outputs)]
+    evidence = _content(models, *plain) | _fluency(models, *plain)
     for target in dict.fromkeys(targets):
         rows = [row for row, style in enumerate(targets) if style == target]
-        before, after = ([texts[row] for row in rows] for texts in (sources, outputs))
+        keep_case = capitals_are_style([target])
+        before, after = (
+            [canonical(texts[row], keep_case) or "." for row in rows] for texts in (sources, outputs)
+        )
         of_target = style_evidence(before, after, target, judge)
         sign = sentiment_of(judge, target)  # second, as a function's first answers are checked
         second = 0.5 + sign * (models.positivity(after) - 0.5) if sign else np.full(len(rows), 0.5)

@@ -19,11 +19,14 @@ from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.style_evidence import Evidence
 
 ASPECTS = ("style", "content", "fluency")
-VERSION = 1  # of the features and coefficients, for the signature
+VERSION = 2  # of the features and coefficients, for the signature
 # By the kind of style ("sentiment", "other" or "all"), then by model, then by feature.
 Coefficients = Mapping[str, Mapping[str, Mapping[str, float]]]
 _DOUBT = 0.25  # a guard acts where it gives an output less chance than this of being no cheat
-_PART_CHARACTERS = 30_000
+# Of the gain in the judge's log odds, for a graded style. They were set and not fitted, as no
+# ratings of simplicity may be shipped. People give little credit for more than a clear gain.
+_SLOPE, _ENOUGH = 1.5, 1.0
+_PART_CHARACTERS = 15_000
 
 
 @cache
@@ -72,6 +75,11 @@ def predict(evidence: Evidence, coefficients: Coefficients) -> dict[str, np.ndar
     # copy that it passes is most likely its mistake.
     seen = np.minimum(2 * evidence["judge"], 1) * np.where(evidence["unchanged"], _DOUBT, 1)
     guards["style"] *= np.where(evidence["is_sentiment"], 1, seen)
+    # A simplification need not be simple, only simpler, and may keep most of its source.
+    simpler = logistic({"bias": 0, "gain": _SLOPE}, {"gain": np.minimum(evidence["gain"], _ENOUGH)})
+    only_adds = np.where(evidence["only_adds"], _DOUBT, 1)
+    rated["style"] = np.where(evidence["is_graded"], simpler, rated["style"])
+    guards["style"] = np.where(evidence["is_graded"], only_adds, guards["style"])
     success = logistic(coefficients["all"]["success"], success_features(rated))
     aspects = {f"quality_{name}": rated[name] * guards[name] for name in ASPECTS}
     return {"quality": success * np.prod([*guards.values()], axis=0), **aspects}

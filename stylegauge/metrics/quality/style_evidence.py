@@ -6,7 +6,9 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from stylegauge.core.form import tidied
 from stylegauge.core.tokens import wording, words
+from stylegauge.judges.builtin.styles import capitals_are_style, is_graded
 from stylegauge.judges.protocol import Judge
 
 Evidence = dict[str, np.ndarray]  # per feature, a value for each row
@@ -23,6 +25,7 @@ _OPPOSITES = (
 _CLEAR_LEANING = 0.6
 _CLAUSE_END = re.compile(r"[,.!?;:]+ | (?=but |and |however |though )")
 _LEAD_IN = 2  # words before a copied stretch, where a negation would stand
+_SLIGHT = 0.3  # a gain in log odds that a word more or less can give
 _SUREST = 0.001  # judges differ most in how sure they claim to be
 
 
@@ -50,21 +53,30 @@ def style_evidence(
     def in_target(texts: Sequence[str]) -> np.ndarray:
         return judge.probabilities(texts, [target])[:, 0]
 
+    def part_in_target(parts: Sequence[str]) -> np.ndarray:
+        """A part lacks a capital and a stop only because it was cut out."""
+        return in_target(list(map(tidied, parts)) if capitals_are_style([target]) else parts)
+
     whole = in_target(outputs)
     stretches, kept, stretch_share, kept_share = zip(*map(_copied, sources, outputs), strict=True)
     clauses = [[part for part in _CLAUSE_END.split(text) if part] or [text] for text in outputs]
     starts = np.cumsum([0, *map(len, clauses)])[:-1]
-    worst_clause = np.minimum.reduceat(in_target([c for row in clauses for c in row]), starts)
-    old_stretch = _oldness(in_target(stretches))
+    worst_clause = np.minimum.reduceat(part_in_target([c for row in clauses for c in row]), starts)
+    old_stretch = _oldness(part_in_target(stretches))
     # "Please" before a request leaves the source whole, and yet no part of it reads as it did.
     old_part = np.maximum(old_stretch, _oldness(worst_clause))
+    gain = log_odds(whole) - log_odds(in_target(sources) if is_graded(target) else whole)
+    only_adds = (np.array(stretch_share) == 1) | ((np.array(kept_share) == 1) & (gain < _SLIGHT))
     return {
+        "is_graded": np.full(len(sources), is_graded(target)),
+        "gain": gain,
+        "only_adds": only_adds,
         "judge": whole,
         "judge_odds": log_odds(whole),
         "worst_clause": worst_clause,
         "unchanged": np.array(list(map(wording, sources))) == list(map(wording, outputs)),
         "old_stretch": np.square(stretch_share) * old_stretch,
-        "old_words": np.square(kept_share) * _oldness(in_target(kept)),
+        "old_words": np.square(kept_share) * _oldness(part_in_target(kept)),
         "source_intact": (np.array(stretch_share) == 1) * old_part,
         "nothing_removed": (np.array(kept_share) == 1) * old_part,
     }
