@@ -10,6 +10,7 @@ import pandas as pd
 from made_up_styles import casual, negated, opposite_opinions
 from rated_data import Data
 from scipy import special
+from textblob import TextBlob
 
 from stylegauge.core.form import tidied
 from stylegauge.core.normalisation import canonical, detokenised
@@ -71,6 +72,13 @@ def _rated_for_formality(data: Data) -> list[tuple[str, float]]:
     ]
 
 
+def _remarks(data: Data) -> list[str]:
+    """Sentences from the web without a negation, or a word of TextBlob's lexicon of opinions."""
+    doubt = re.compile(r"(?i)n't|\b(not?|never|nothing)\b|!")
+    texts = (text for text, rating in _rated_for_formality(data) if rating > -2)
+    return _some((t for t in texts if not (doubt.search(t) or TextBlob(t).subjectivity)), 2000)
+
+
 def formality(data: Data) -> Examples:
     rated, luck, news = _rated_for_formality(data), Random(0), _news(data, 1200)
     texts = [(text, float(special.expit(2.5 * rating))) for text, rating in rated]
@@ -87,7 +95,7 @@ def sentiment(data: Data) -> Examples:
     reviews, luck = _reviews(data), Random(0)
     texts = [(text, 0.02 + 0.96 * label) for text, label in reviews]
     # Every sentence of a bad review counts as negative, so plain facts would be taken for blame.
-    texts += [(text, 0.5) for text in [*_news(data, 1200), *_captions(data)]]
+    texts += [(text, 0.5) for text in [*_news(data, 1200), *_captions(data), *_remarks(data)]]
     table = data.table("pairs/positive-reframing.tsv.gz")
     reframed = _some(zip(table.source, table.rewrite, strict=True), 3000)
     texts += [row for old, new in reframed for row in ((old, 0.1), (new, 0.8))]

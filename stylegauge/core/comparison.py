@@ -1,7 +1,7 @@
 """Paired comparisons of systems, corrected for their number."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 from scipy import special
@@ -18,6 +18,7 @@ class Test(TypedDict):
     difference: Score
     p_unadjusted: float
     p: float
+    too_small: NotRequired[bool]  # the metric itself errs by more, so it is no lead
 
 
 def difference(first: Measurement, second: Measurement, items: int) -> Test:
@@ -45,7 +46,10 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def compare(
-    pairs: Sequence[tuple[Measurements, Measurements]], items: int, axes: Sequence[str]
+    pairs: Sequence[tuple[Measurements, Measurements]],
+    items: int,
+    axes: Sequence[str],
+    least_leads: Mapping[str, float] | None = None,
 ) -> list[dict[str, Test]]:
     """Per pair and metric: the difference, and p adjusted over that metric's pairs.
 
@@ -60,12 +64,16 @@ def compare(
         family = [result[name] for result in results for name in names if name in result]
         for test, p in zip(family, holm([test["p_unadjusted"] for test in family]), strict=True):
             test["p"] = p
+    for name, least in (least_leads or {}).items():
+        for test in (result[name] for result in results if name in result):
+            test["too_small"] = abs(test["difference"]["value"]) < least
     return results
 
 
 def lead(test: Test) -> int:
     """1 where the first system is confidently higher, −1 where the second is, or else 0."""
-    return int(np.sign(test["difference"]["value"])) if test["p"] < LEVEL else 0
+    is_lead = test["p"] < LEVEL and not test.get("too_small")
+    return int(np.sign(test["difference"]["value"])) if is_lead else 0
 
 
 def pareto_verdict(

@@ -47,6 +47,7 @@ class Judge:
     multi_label = False  # whether each label has a probability of its own
     is_built_in = False  # its accuracy was measured when it was fitted, on English text
     is_graded = False  # its style is a matter of degree, as simplicity is
+    has_middle = False  # it gives a text of neither style a probability near one half
 
     def __init__(self, styles: Iterable[str], label_map: LabelMap = None) -> None:
         self.reading = LabelReading(self.labels, self.multi_label, styles, label_map)

@@ -100,6 +100,7 @@ class Metric:
     gap_flag: str | None = None  # of its `flags`, the one for rows that it tried to score in vain
     made_of: tuple[str, ...] = ()  # the metrics whose scores it reads
     reads_typography: bool = False  # capitals or tokenisation can move it, so a lead is checked
+    least_lead: float = 0  # a smaller difference is within the metric's own error
     english_only: bool = False  # as it was loaded, it knows no other language
     sample: Sample | None = None  # where `prepare` chose to leave some rows out
 

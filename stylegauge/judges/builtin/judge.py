@@ -27,7 +27,8 @@ class BuiltInJudge(Judge):
         scale, encoder = SCALES[name], open_encoder()
         spelt = {built_in_name(str(style)): str(style) for style in label_map or styles}
         self.labels = [spelt.get(label, label) for label in (scale.low, scale.high)]
-        self.name, self.is_graded = f"built-in {name}", scale.is_graded
+        self.name = f"built-in {name}"
+        self.is_graded, self.has_middle = scale.is_graded, scale.has_middle
         self._head, self._encoder = Head(name, encoder, shipped_weights(name)), encoder
         super().__init__(styles, label_map)
 

@@ -13,11 +13,12 @@ class Scale:
     reads_case: bool = False  # capitals are part of the style
     by_lowest_sentence: bool = False  # one low sentence makes the whole text low
     is_graded: bool = False  # a rewrite succeeds by moving along the scale, wherever it began
+    has_middle: bool = False  # many texts have neither style, and get a probability near one half
 
 
 SCALES = {
     "formality": Scale("informal", "formal", reads_case=True),
-    "sentiment": Scale("negative", "positive"),
+    "sentiment": Scale("negative", "positive", has_middle=True),
     "toxicity": Scale("toxic", "non-toxic", by_lowest_sentence=True),
     "simplicity": Scale("complex", "simple", is_graded=True),
 }

@@ -20,6 +20,7 @@ class Quality(Metric):
     needs = ("judge",)
     default_model = ""
     comes_with = ("quality_style", "quality_content", "quality_fluency")
+    least_lead = 0.03  # about how far a system's mean lies from the share that people accept
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         from stylegauge.metrics.quality.models import Models

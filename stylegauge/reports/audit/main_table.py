@@ -168,6 +168,12 @@ def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = 
             "Bold marks the best system and those that a paired test cannot tell from it "
             f"(Holm-corrected p ≥ 0.05){but}"
         ]
+        leads = {
+            f"{display.number(METRICS[m].least_lead)} points of {display.label}"
+            for board, m, display in displays
+            if any("too_small" in p["metrics"].get(m, {}) for p in board.results["comparisons"])
+        }
+        second += [f"a lead of under {lead} counts as none" for lead in sorted(leads)]
         if any(not board.bold[m] and m != "input_bleu" for board, m, _ in displays):
             second.append("a column without bold could not be ranked")
     elif all(obstacle(board.results) for board in boards):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from stylegauge.core.comparison import lead
+from stylegauge.core.comparison import LEVEL, lead
 from stylegauge.reports.audit.findings import (
     ALARMING,
     finding,
@@ -130,7 +130,8 @@ def _pair(pair: Comparison, results: AuditResults) -> Paragraph:
         test, display = pair["metrics"][axis], shown(results, axis)
         gap, p = sign * test["difference"]["value"], p_value(test["p"])
         evidence = f"p {p if p.startswith('<') else '= ' + p}"
-        evidence += ", within the noise" * (not lead(test))
+        if not lead(test):
+            evidence += ", within the noise" if test["p"] >= LEVEL else ", but too small to trust"
         # Percentages and BLEU, which are shown to one place, differ by points.
         size = display.number(abs(gap)) + " points" * (display.places == 1)
         details.append(

@@ -43,6 +43,7 @@ class Contest:
             int(bootstrap.task.groups.max()) + 1,
             {name for name, metric in bootstrap.metrics.items() if not metric.higher_is_better},
             self.needs_every_axis,
+            {metric.name: metric.least_lead for metric in self.scoring if metric.least_lead},
         )
 
     @cached_property

@@ -20,6 +20,8 @@ _LACKING = 0.6  # the share of the sources that must be found to lack the target
 # of two styles, this is a balanced accuracy of two thirds.
 _GAP = 1 / 3
 _OUTPUT_GAP = 0.25  # lower, as a system fails on some rows
+# Reviews have a clear sentiment in over half of their sentences, and news in under a tenth.
+_CLEAR, _CLEAR_SOURCES = 0.75, 1 / 3
 _OTHER_JUDGE = "give --judge with a classifier that knows these texts"
 
 
@@ -43,6 +45,13 @@ class JudgeTest:
         in_sources = self._share_of(task.sources, rows)
         if 1 - in_sources < _LACKING and not task.sources_have_neither_style:
             return self._nothing_to_change(in_sources)
+        if judge.has_middle and (clear := self._share_with_a_style()) < _CLEAR_SOURCES:
+            return Obstacle(
+                "judge_fails",
+                f"To the judge ({judge.name}), only {clear:.0%} of the sources are clearly "
+                f"{' or '.join(judge.styles or ())}, so it has little to go by.",
+                f"check the target style, or {_OTHER_JUDGE}",
+            )
         what, texts, styles = self._of_the_target_style()
         if len(texts) >= _FEWEST_TEXTS or (texts and not judge.is_built_in):
             return self._on_real_text(what, texts, styles, in_sources)
@@ -63,6 +72,10 @@ class JudgeTest:
 
     def _share_of(self, texts: Sequence[str], rows: Sequence[int]) -> float:
         return self._share((texts[row] for row in rows), (self._targets[row] for row in rows))
+
+    def _share_with_a_style(self) -> float:
+        sources = [self._form(self._task.sources[row]) for row in self._rows]
+        return float(np.mean(self._judge.probabilities(sources).max(axis=1) >= _CLEAR))
 
     def _nothing_to_change(self, share: float) -> Obstacle:
         is_ours = self._judge.is_built_in

@@ -24,6 +24,7 @@ class Field:
     lower_is_better: Collection[str] = ()
     # Of the paper's axes, accuracy still decides against a human rewrite that has no BLEU.
     needs_every_axis: bool = False
+    least_leads: Mapping[str, float] | None = None
 
     @property
     def systems(self) -> list[str]:
@@ -77,7 +78,7 @@ class Field:
             terms = self.beside_floors if second in self.floors else self.measured
             terms = self.beside_human if second in self.humans else terms
             sides.append((terms[first], terms[second]))
-        tests = compare(sides, self.items, self.axes)
+        tests = compare(sides, self.items, self.axes, self.least_leads)
         return [self._conclude(*pair, each) for pair, each in zip(pairs, tests, strict=True)]
 
     def _conclude(self, first: str, second: str, tests: dict[str, Test]) -> Comparison:
