@@ -12,9 +12,9 @@ run: .venv/installed ## build the built-in Bible data and run both studies on it
 	@"$(BIN)/stylegauge" build bible --out "$(OUT)/bible"
 	@"$(BIN)/stylegauge" overlap "$(OUT)/bible" --out "$(OUT)/overlap"
 	@"$(BIN)/python" examples/word_substitution.py "$(OUT)/bible" "$(OUT)/substitution"
-	@"$(BIN)/stylegauge" audit "substitution=$(OUT)/substitution/*.txt" --dataset "$(OUT)/bible" \
-		--out "$(OUT)/audit"
-	@echo "Report: $(OUT)/overlap/report.html"
+	@"$(BIN)/python" examples/bible_verses.py "$(OUT)/bible" "$(OUT)/substitution/seed0.txt" "$(OUT)/verses"
+	@"$(BIN)/stylegauge" audit "$(OUT)/verses/modern.txt" "$(OUT)/verses/word_swaps.txt" \
+		--sources "$(OUT)/verses/kjv.txt" --to simple --out "$(OUT)/audit"
 
 test: .venv/installed-dev programs ## lint, types, import direction and tests
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest

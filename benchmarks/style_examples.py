@@ -175,6 +175,7 @@ def held_out_rewrites(data: Data) -> list[tuple[str, str, list[Pair]]]:
 
     return [
         ("formal", "Pauli et al.", of_pauli("formal")),
+        ("informal", "Pauli et al., reversed", [pair[::-1] for pair in of_pauli("formal")]),
         ("formal", "CoCoA-MT, in eleven other languages", of_pairs("formality-cocoa")),
         *(
             (style, f"{corpus.title()}'s test split", of_test(corpus, style))

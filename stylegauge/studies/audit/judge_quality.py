@@ -35,6 +35,7 @@ def judge_quality(judge: Judge, task: Task) -> JudgeQuality:
     else:
         tested_on, (rows, texts, styles) = "references", rewrites(rows)
     return {
+        "is_graded": judge.is_graded,
         "tested_on": tested_on if rows else None,
         "accuracy": accuracy(rows, texts, styles),
         "accuracy_stripped": accuracy(rows, list(map(without_case_and_punctuation, texts)), styles),
@@ -59,7 +60,7 @@ def _source_styles(judge: Judge, task: Task, targets: list[str]) -> list[str] | 
 
 def judge_problems(quality: JudgeQuality) -> Iterator[tuple[str, str]]:
     """The code and the message of each warning."""
-    if quality["accuracy"] is None:
+    if quality["accuracy"] is None or quality.get("is_graded"):
         return
     accuracy = quality["accuracy"]["value"]
     missed = [
