@@ -46,7 +46,8 @@ judge.labels = ["even", "odd"]
 
 def audit_cost(sources: list[str], outputs: list[str], rewrites: list[str], judged: bool) -> Cost:
     def audit(rows: int) -> None:
-        options = {"judge": judge, "to": "odd"} if judged else {}
+        axes = ["accuracy", "reference_bleu"]
+        options = {"judge": judge, "to": "odd", "axis": axes} if judged else {}
         systems = {"system": outputs[:rows]}
         stylegauge.audit(systems, sources=sources[:rows], reference=[rewrites[:rows]], **options)
 

@@ -46,6 +46,7 @@ def with_other_metrics(rated: pd.DataFrame, data: Data, corpus: str) -> pd.DataF
             to_file=list(human.target_style),
             judge=lambda texts: list(judge(texts)),
             metric=["joint", "similarity", "perplexity"],
+            axis="accuracy",  # leaves out quality, which is fitted anew here
             normalise=True,
             out=out,
         )

@@ -72,6 +72,7 @@ def audit(bench: Workbench) -> Iterator[str]:
 
     def ours() -> list[list[float]]:
         options = {"judge": _JUDGE, "fluency_model": _GPT, "similarity_model": _ENCODER}
+        options["axis"] = "accuracy"  # the peer has no quality
         with patch.dict(os.environ, STYLEGAUGE_CACHE=str(bench.folder / "empty cache")):
             results = stylegauge.audit(systems, sources=sources, to_file=targets, **options)
         return [[results["systems"][s][metric]["value"] for metric in _METRICS] for s in systems]
