@@ -1,9 +1,11 @@
 """The `joint` metric: the mean over sentences of style × similarity × fluency."""
 
+import warnings
 from typing import Any
 
 import evaluate
 
+from stylegauge.core.language import is_english_only, looks_english
 from stylegauge.metrics.evaluate_inputs import TakesRewrites, judge_of
 from stylegauge.metrics.joint_score import JointScore
 
@@ -33,6 +35,13 @@ class Joint(TakesRewrites, evaluate.Metric):
     ) -> dict[str, Any]:
         judge = judge_of(inputs, target_styles, sources)
         score = JointScore(**{n: inputs[n] for n in _OPTIONS if inputs.get(n) is not None})
+        english = [model for model in score.models if is_english_only(model.partition(":")[2])]
+        if english and not looks_english(sources):
+            warnings.warn(
+                "The sources are not all in English, and these models know only English: "
+                f"{', '.join(english)}. Give similarity= and fluency= models of that language.",
+                stacklevel=2,
+            )
         rows = score.rows(sources, predictions, target_styles, judge)
         return {
             "joint": float(rows.joint.mean()),

@@ -44,7 +44,8 @@ def _point(
     value, low, high = score["value"], score["low"], score["high"]
     if low is None or high is None:
         low = high = value
-    return value * scale, [[(value - low) * scale], [(high - value) * scale]]
+    # A copy's similarity may pass 1 in its last digit, while its interval ends there.
+    return value * scale, [[max(value - low, 0) * scale], [max(high - value, 0) * scale]]
 
 
 def _legend(canvas: "Canvas", handles: "Mapping[str, Artist]") -> None:

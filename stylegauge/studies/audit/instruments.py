@@ -29,6 +29,10 @@ _NOT_ENGLISH = Obstacle(
     "Some or all of the texts are not in English, and the default models know only English.",
     "give people's ratings with --ratings, or name a metric that suits the language with --axis",
 )
+_JUDGES_ARE_ENGLISH = (
+    "The sources are not all in English, and the built-in judges know only English. Give a "
+    "classifier with --judge MODEL, or --dataset to train one."
+)
 _JUDGE_LEFT_OUT = "so nothing can tell whether a rewrite has the style."
 _STYLES = f"{', '.join(TARGETS[:-1])} or {TARGETS[-1]}"
 
@@ -74,6 +78,9 @@ class Instruments:
 
     def prepare(self, workload: Workload) -> None:
         """Tests the judge and, unless the user chose the axes, adds `quality` if it can be had."""
+        if self.judge is not None:
+            # A function's labels show only in its answers, and the sources may all have one.
+            self.judge([text for run in (*workload.systems, *workload.floors) for text in run])
         for metric in self.metrics:
             metric.prepare(workload)
         asked, decides = self.quality, not self._options.chosen_axes
@@ -93,7 +100,8 @@ class Instruments:
 
     def foreign_metrics(self, workload: Workload) -> list[Metric]:
         """Those whose models know only English, where the texts are in another language."""
-        english = [metric for metric in self.metrics if metric.english_only]
+        is_ours = self.judge is not None and self.judge.is_built_in
+        english = [m for m in self.metrics if m.english_only or (is_ours and "judge" in m.needs)]
         return english if english and not self._is_english(workload) else []
 
     def _is_english(self, workload: Workload) -> bool:
@@ -123,6 +131,8 @@ class Instruments:
 
     def _load_judge(self, is_needed: bool) -> Judge | None:
         task, options = self._task, self._options
+        if options.judge == BUILT_IN and not self._has_english_sources:
+            raise UserError(_JUDGES_ARE_ENGLISH)
         if options.judge is not None or task.train is not None:
             judge = load_judge(options.judge, task, self._label_map, options.trust_remote_code)
             if judge is None:
@@ -145,10 +155,7 @@ class Instruments:
             self.obstacle = Obstacle("no_judge", cause, f"give --judge {BUILT_IN} for accuracy too")
         elif not self._has_english_sources:
             if is_needed:
-                raise UserError(
-                    "The sources are not all in English, and the built-in judges know only "
-                    "English. Give a classifier with --judge MODEL, or --dataset to train one."
-                )
+                raise UserError(_JUDGES_ARE_ENGLISH)
             self.obstacle = _NOT_ENGLISH
         else:
             try:

@@ -328,5 +328,6 @@ def _language_warnings(foreign: Sequence[Metric]) -> Iterator[AuditWarning]:
             "not_english",
             "Some or all of the texts are not in English, and these metrics have models that know "
             f"only English: {', '.join(metric.title for metric in foreign)}. Their scores mean "
-            "little here. Give them models of the language, as in --metric similarity=MODEL.",
+            "little here. Give them models of the language, as in --metric similarity=MODEL or "
+            "--judge MODEL.",
         )
