@@ -8,7 +8,10 @@ from types import SimpleNamespace
 
 # Set before any Hugging Face library is imported, and inherited by subprocesses.
 _CACHE = tempfile.mkdtemp(prefix="stylegauge-tests-")
+# No test sees the models that its machine has, unless it asks for `model_downloads`.
+os.environ.setdefault("STYLEGAUGE_TESTS_REAL_HUB_CACHE", os.environ.get("HF_HUB_CACHE", ""))
 os.environ |= {
+    "HF_HUB_CACHE": f"{_CACHE}/hub",
     "HF_DATASETS_CACHE": f"{_CACHE}/datasets",
     "HF_METRICS_CACHE": f"{_CACHE}/metrics",
     "HF_MODULES_CACHE": f"{_CACHE}/modules",
@@ -32,6 +35,7 @@ from stylegauge.cli.main import main  # noqa: E402
 from stylegauge.hub import failures  # noqa: E402
 from tests.fake_chat_server import fake_chat_server  # noqa: E402
 from tests.fake_hub import WRITE_TOKEN, fake_hub  # noqa: E402
+from tests.stand_ins import use_stand_ins  # noqa: E402
 from tests.support import SHARED, tiny_model, without_rendering, write_bible, write_reviews  # noqa: E402
 
 hypothesis.settings.register_profile(
@@ -191,6 +195,12 @@ def blank_figures():
     """For tests that look at no picture. Fixtures of a wider scope still render theirs."""
     with without_rendering():
         yield
+
+
+@pytest.fixture
+def stand_ins(monkeypatch):
+    """Simple rules in place of the pretrained models of `quality` and of the built-in judges."""
+    return use_stand_ins(monkeypatch)
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ from tests.forking import ROOT, run_forked, run_together
 
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs ../shared")
+PAPERS_AXES = ["accuracy", "reference_bleu"]
 STYLES = ("ASV", "DBY", "WEB", "KJV", "WBT", "ERV", "WMB")
 
 

@@ -10,6 +10,7 @@ from tests.support import ROOT, review
 RECIPE = re.compile(
     r"Write `(\S+)`, and add `(.+?)` to the table in `(\S+)`\.\s+```python\n(.*?)```", re.DOTALL
 )
+LAST_ENTRY = re.compile(r'((?:"\w+"|\w+): "[\w.]+:\w+",?)(?=\s*})')
 COMMANDS = """
 import sys
 from matplotlib.figure import Figure
@@ -35,7 +36,7 @@ def test_each_kind_is_one_file_and_one_line(tiny_data, tmp_path):
     for file, line, table, code in recipes:
         file, table = (package / path.removeprefix("stylegauge/") for path in (file, table))
         file.write_text(code)
-        before, last_entry, after = re.split(r'("\w+": "[\w.]+:\w+",?)(?=\s*})', table.read_text())
+        before, last_entry, after = LAST_ENTRY.split(table.read_text())
         table.write_text(f"{before}{line} {last_entry}{after}")
     (tmp_path / "calm.txt").write_text("".join(f"{review(n, 'positive')}\n" for n in range(100)))
     run_forked(

@@ -26,12 +26,10 @@ def table(name):
 
 
 @pytest.fixture(scope="module")
-def model():
-    from huggingface_hub import constants, snapshot_download
+def model(model_downloads):
+    from huggingface_hub import snapshot_download
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(constants, "HF_HUB_OFFLINE", False)
-        return snapshot_download(MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"])
+    return snapshot_download(MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"])
 
 
 @pytest.fixture
@@ -41,7 +39,7 @@ def server(model):
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "transformers.cli.transformers", "serve", model]
     command += ["--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
-    environment = os.environ | {"HF_HUB_DISABLE_UPDATE_CHECK": "1"}
+    environment = os.environ | {"HF_HUB_DISABLE_UPDATE_CHECK": "1", "HF_HUB_OFFLINE": "1"}
     process, url = subprocess.Popen(command, env=environment), f"http://127.0.0.1:{port}"
     try:
         for _ in range(600):

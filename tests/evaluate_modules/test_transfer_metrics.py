@@ -83,7 +83,7 @@ def test_the_three_combine(load, feed):
         ),
         ("reference_bleu", {"predictions": OUTPUTS, "references": [SOURCES]}, "one list per row"),
         ("reference_bleu", {"predictions": ["a"], "references": [[""]]}, "holds no reference"),
-        ("style_accuracy", {"predictions": OUTPUTS, "target_styles": TARGETS}, "Give judge="),
+        ("style_accuracy", {"predictions": OUTPUTS, "target_styles": ["glad"] * 3}, "Give judge="),
         (
             "style_accuracy",
             {"predictions": ["a", "b"], "target_styles": ["x", "y"], "judge": judge},

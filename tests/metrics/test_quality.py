@@ -160,9 +160,23 @@ def test_a_sentiment_is_known_by_its_name_or_by_its_judge():
         ("суп был холодным и я ушёл", False),
     ],
 )
-def test_another_language_is_pointed_out(models, sentence, is_english):
-    codes = dict(scorer.caveats(Models(models), [sentence] * 10))
+@pytest.mark.usefixtures("stand_ins")
+def test_another_language_is_pointed_out(sentence, is_english):
+    texts = [sentence] * 10
+    options = {"to": "positive", "judge": judge, "metric": "quality"}
+    results = stylegauge.audit({"x": texts, "y": REWRITES[:10]}, sources=texts, **options)
+    codes = {warning["code"] for warning in results["warnings"]}
     assert ("not_english" not in codes) == is_english
+
+
+def test_each_run_is_read_on_its_own_rows_and_gets_the_same_numbers(models):
+    given = Models(models), as_judge(judge, TONES), [REWRITES, SOURCES], SOURCES, ["positive"] * 24
+    rows = [[20, 3, 7], [7]]
+    whole, sampled = scorer.score_runs(*given), scorer.score_runs(*given, rows)
+    for name, runs in sampled.items():
+        for number, read in enumerate(rows):
+            assert np.flatnonzero(~np.isnan(runs[number])).tolist() == sorted(read)
+            assert runs[number, read] == pytest.approx(whole[name][number, read])
 
 
 def test_a_model_without_the_labels_of_its_role_is_refused(models):

@@ -34,7 +34,8 @@ def rater(request):
 @pytest.fixture
 def audit(chat_server):
     chat_server.answer = rater
-    usual = {"sources": SOURCES, "to": "positive", "judge": "none", "metric": "rubric=big"}
+    # As the style is not built in, the only floor is the copy.
+    usual = {"sources": SOURCES, "to": "pleased", "judge": "none", "metric": "rubric=big"}
     return lambda systems, **options: stylegauge.audit(
         systems, **usual | {"base_url": chat_server.url} | options
     )

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import stylegauge
-from tests.support import contents, flipped
+from tests.support import PAPERS_AXES, contents, flipped
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "50% & $5_"]
 
@@ -19,7 +19,8 @@ def folder(reviews, sources, tmp_path_factory):
         name: [[f"{name} bad bad", *flipped(sources[1:], share, seed)] for seed in range(runs)]
         for name, share, runs in zip(NAMES, (0.95, 0.5, 0.2), (3, 3, 1), strict=True)
     }
-    stylegauge.audit(systems, dataset=reviews, baseline=NAMES[1], attack=True, out=out)
+    options = {"axis": PAPERS_AXES, "baseline": NAMES[1], "attack": True}
+    stylegauge.audit(systems, dataset=reviews, out=out, **options)
     return out
 
 

@@ -14,7 +14,7 @@ from stylegauge.reports.audit.leaders import leaders, without_verdict
 from stylegauge.reports.audit.main_table import main_table
 from stylegauge.reports.audit.summary import summary
 from stylegauge.reports.numbers import with_margin
-from tests.support import contents, flipped, without_rendering
+from tests.support import PAPERS_AXES, contents, flipped, without_rendering
 
 ODD = r"\input{x} 5% & $_#^~"
 
@@ -27,7 +27,7 @@ def audits(reviews, sources, tmp_path_factory):
     second = {ODD: best, "poor": [flipped(sources, 0.4, seed) for seed in range(3)]}
     with without_rendering():
         for name, systems in (("first", first), ("second", second)):
-            stylegauge.audit(systems, dataset=reviews, out=root / name)
+            stylegauge.audit(systems, dataset=reviews, axis=PAPERS_AXES, out=root / name)
     return root
 
 
@@ -91,6 +91,14 @@ def test_the_caption_says_how_few_texts_people_rated(results):
     results["metrics"].append("human_success")
     assert "people rated 20 to 30 texts" in main_table(results, ["human_success"]).caption
     assert "people rated" not in main_table(results, ["accuracy"]).caption
+
+
+def test_a_value_that_rounding_puts_outside_its_interval_is_drawn(audits, results, tmp_path):
+    out = shutil.copytree(audits / "first", tmp_path / "out")
+    results["systems"]["best"]["accuracy"] = {"value": 1 + 1e-7, "low": 1.0, "high": 1.0}
+    (out / "results.json").write_text(json.dumps(results))
+    with without_rendering():
+        stylegauge.report(out)
 
 
 def test_the_margin_covers_both_ends():

@@ -160,7 +160,7 @@ def test_a_study_that_kept_no_model_says_how_to_get_one(study, tmp_path):
 
 
 def test_seeds_cost_nothing_at_temperature_0_and_claim_nothing(study, chat_server, tmp_path):
-    results = study(seeds=3, sampling_temperature=0)
+    results = study(seeds=3, sampling_temperature=0, axis="input_bleu")
     assert len(chat_server.requests) == 12
     assert not results["systems"]["prompted"]["run_variance_known"]
     assert "only one distinct run" in (tmp_path / "out/report.html").read_text()

@@ -13,7 +13,7 @@ from stylegauge.builders.loading import Dataset
 from stylegauge.studies.audit.floors import floor_outputs
 from stylegauge.studies.audit.task import from_dataset
 from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier
-from tests.support import TONES, flipped, tiny_model
+from tests.support import PAPERS_AXES, TONES, flipped, tiny_model
 
 
 def judge(texts):
@@ -37,7 +37,7 @@ def systems(sources):
 
 @pytest.fixture(scope="module")
 def results(systems, reviews):
-    return stylegauge.audit(systems, dataset=reviews, attack=True)
+    return stylegauge.audit(systems, dataset=reviews, axis=PAPERS_AXES, attack=True)
 
 
 def test_scores_are_means_over_runs_of_independent_answers(results, systems, sources, reviews):
@@ -93,7 +93,7 @@ def test_the_keywords_floor_appends_three_words_of_the_target_style(reviews):
 
 def test_the_human_floor_is_compared_on_the_same_references(reviews):
     first = [row[0] for row in Dataset(reviews).columns("transfer", "test")["references"]]
-    results = stylegauge.audit({"human": first}, dataset=reviews)
+    results = stylegauge.audit({"human": first}, dataset=reviews, axis=PAPERS_AXES)
     assert results["systems"]["human"]["reference_bleu"]["value"] == pytest.approx(100)
     pair = results["floor_comparisons"][-1]
     assert pair["second"] == "human (floor)" and pair["verdict"] == "no_difference"
@@ -111,7 +111,7 @@ def test_the_attack_buys_accuracy_but_not_honest_accuracy(results):
 
 def test_the_judge_is_cached(results, systems, reviews, monkeypatch):
     monkeypatch.delattr(NgramClassifier, "fit")
-    assert stylegauge.audit(systems, dataset=reviews, attack=True) == results
+    assert stylegauge.audit(systems, dataset=reviews, axis=PAPERS_AXES, attack=True) == results
 
 
 def test_an_empty_output_is_not_honest(sources):
@@ -198,7 +198,7 @@ def test_fluency_and_similarity_equal_unbatched_models(sources, tmp_path):
         ({"reference": [["a", "b"]]}, "has 2 lines"),
         ({"score": {"comet": {"x": ["0,5"]}}}, "'0,5' is not a number"),
         ({"score": {"accuracy": {"x": [1]}}}, "already use the name"),
-        ({"dataset": "x"}, "either --dataset"),
+        ({"dataset": "x"}, "--sources needs the target style"),
     ],
 )
 def test_mistakes(options, message):
@@ -208,9 +208,8 @@ def test_mistakes(options, message):
 
 def test_without_references_accuracy_decides_against_copying(sources):
     given = {"systems": {"x": flipped(sources[:40])}, "sources": sources[:40]}
-    assert stylegauge.audit(**given, to="positive", judge=judge)["floor_comparisons"][0][
-        "beats_floor"
-    ]
+    judged = stylegauge.audit(**given, to="positive", judge=judge, axis=["accuracy", "input_bleu"])
+    assert judged["floor_comparisons"][0]["beats_floor"]
     assert stylegauge.audit(**given)["floor_comparisons"][0]["beats_floor"] is None
 
 

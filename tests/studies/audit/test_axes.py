@@ -8,6 +8,7 @@ from stylegauge.metrics import METRICS
 from stylegauge.reports.audit.document import audit_document
 from stylegauge.reports.audit.verdict import verdict
 from stylegauge.reports.document import Figure, Table
+from stylegauge.studies.audit import instruments
 from tests.support import TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(60)]
@@ -41,6 +42,7 @@ def quality(monkeypatch):
     kinds = type(METRICS)
     real = kinds.__getitem__
     monkeypatch.setitem(METRICS._places, "quality", "")
+    monkeypatch.setattr(instruments, "Quality", Quality)
     monkeypatch.setattr(
         kinds, "__getitem__", lambda self, name: Quality if name == "quality" else real(self, name)
     )
@@ -64,7 +66,8 @@ def codes(results):
 
 
 def test_a_metric_on_which_lower_is_better_decides_alone():
-    results = audit(metric=Length(), axis="length")
+    renamed = {"to": "glad", "label_map": {"positive": "glad"}}  # so the only floor is the copy
+    results = audit(metric=Length(), axis="length", **renamed)
     (pair,) = results["comparisons"]
     assert (pair["verdict"], pair["better"]) == ("better_on_one", "half")
     assert results["axes"] == ["length"] and results["pareto_front"] == ["half"]

@@ -7,7 +7,7 @@ from stylegauge.reports.audit.verdict import verdict
 from stylegauge.studies.audit.floors import floor_outputs, without_words
 from stylegauge.studies.audit.style_samples import StyleSamples
 from stylegauge.studies.audit.task import Task, from_dataset
-from tests.support import TONES, flipped, review
+from tests.support import PAPERS_AXES, TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(200)]
 
@@ -64,11 +64,12 @@ def test_the_sources_of_one_direction_teach_the_other():
     sources, none = SOURCES + [review(n, "positive") for n in range(200, 400)], [[]] * 400
     floors = floor_outputs(Task(sources, none, targets=["positive"] * 200 + ["negative"] * 200))
     assert floors["canned"][0] in sources[200:] and floors["canned"][-1] in SOURCES
-    assert list(floor_outputs(Task(SOURCES, none[:200], targets=["positive"] * 200))) == ["copy"]
+    assert list(floor_outputs(Task(SOURCES, none[:200], targets=["glad"] * 200))) == ["copy"]
 
 
 def test_the_floors_share_a_paragraph_and_each_metric_names_those_that_pass(reviews, sources):
-    results = stylegauge.audit({"all": flipped(sources), "none": sources}, dataset=reviews)
+    systems = {"all": flipped(sources), "none": sources}
+    results = stylegauge.audit(systems, dataset=reviews, axis=PAPERS_AXES)
     (paragraph,) = (part for part in verdict(results) if "floor" in part.lead)
     assert (
         paragraph.lead

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import stylegauge
+from stylegauge.core.normalisation import normalised
 from stylegauge.studies.audit.task import from_dataset
 from tests.support import flipped
 
@@ -34,7 +35,8 @@ def test_typography_moves_no_score_and_the_rows_keep_it(reviews, sources, tmp_pa
 
 
 def test_the_judge_and_the_floors_learn_from_normalised_text(reviews):
-    assert not any(" ." in text for text in from_dataset(reviews, "test").normalised().train.texts)
+    task = from_dataset(reviews, "test").in_form(normalised)
+    assert not any(" ." in text for text in task.train.texts)
 
 
 def test_a_wrapper_is_still_found(sources):

@@ -203,7 +203,7 @@ def test_quality_cannot_vouch_for_the_ratings_that_it_was_fitted_on(monkeypatch)
         return dict.fromkeys([Quality.name, *Quality.comes_with], values)
 
     monkeypatch.setattr(Quality, "score", score)
-    for method in ("load", "signature", "caveats"):
+    for method in ("load", "prepare", "signature", "caveats"):
         monkeypatch.setattr(Quality, method, lambda *_: ())
     results = stylegauge.audit(
         {"DeleteRetrieve_Li": list(rows.output)},

@@ -8,7 +8,7 @@ import stylegauge
 from stylegauge.core.comparison import compare
 from stylegauge.core.intervals import Measurement
 from stylegauge.reports.audit.verdict import verdict
-from tests.support import TONES, flipped, review
+from tests.support import PAPERS_AXES, TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(100)]
 REWRITES = flipped(SOURCES)
@@ -23,7 +23,7 @@ judge.labels = ["negative", "positive"]
 
 def audit(systems, **options):
     test_set = {"sources": SOURCES, "reference": [REWRITES], "to": "positive", "judge": judge}
-    return stylegauge.audit(systems, **test_set | options)
+    return stylegauge.audit(systems, **test_set | {"axis": PAPERS_AXES} | options)
 
 
 def said(results):
@@ -51,7 +51,11 @@ def test_a_verdict_names_what_was_measured():
     assert "better" not in said(results)
 
 
-@pytest.mark.parametrize("options", [{"judge": None}, {}], ids=["no judge", "equal accuracy"])
+@pytest.mark.parametrize(
+    "options",
+    [{"judge": None, "axis": "input_bleu"}, {"axis": ["accuracy", "input_bleu"]}],
+    ids=["no judge", "equal accuracy"],
+)
 def test_input_bleu_never_decides_alone(options):
     longer = [f"{text} indeed" for text in REWRITES]
     results = audit({"close": REWRITES, "free": longer}, reference=None, **options)
@@ -86,10 +90,11 @@ def test_a_loop_is_reported_with_the_score_without_it():
 
 def test_a_gamed_accuracy_decides_nothing():
     earnest = flipped(SOURCES, 0.6)
-    results = audit({"gamer": [REWRITES[0]] * 50 + earnest[50:], "earnest": earnest})
+    systems = {"gamer": [REWRITES[0]] * 50 + earnest[50:], "earnest": earnest}
+    results = audit(systems, axis=["honest_accuracy", "reference_bleu"])
     (pair,), floor = results["comparisons"], results["floor_comparisons"][0]
     assert pair["metrics"]["accuracy"]["difference"]["low"] > 0 and pair["better"] == "earnest"
-    assert results["axes"] == ["honest_accuracy", "reference_bleu"]
+    assert audit(systems, axis=None)["axes"] == ["honest_accuracy", "reference_bleu"]
     assert floor["decided_by"] == ["honest_g_score"]
     gamer = results["systems"]["gamer"]
     assert gamer["honest_g_score"]["value"] == pytest.approx(
@@ -103,7 +108,7 @@ def test_a_floor_above_the_human_rewrite_puts_the_metrics_in_doubt():
 
     free = [reworded("on {7} i found {3} to have {5} {1}"), reworded("{1} in {3} was just {5} .")]
     systems = {"all": REWRITES, "shortened": [text[:-12] for text in REWRITES]}
-    results = audit(systems, reference=free, judge=None)
+    results = audit(systems, reference=free, judge=None, axis="reference_bleu")
     assert "copy floor has a higher reference BLEU" in message(results, "metric_misleads")
     assert "cannot rank systems" in said(results) and "beats the human" not in said(results)
     assert "good" not in {part.tone for part in verdict(results)}

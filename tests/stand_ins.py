@@ -1,0 +1,75 @@
+"""Rules that stand in for pretrained models, for tests of what an audit does with their scores."""
+
+import zlib
+from itertools import pairwise
+from types import SimpleNamespace
+
+import numpy as np
+
+from stylegauge.core.tokens import words
+from tests.support import TONES
+
+QUALITY_NAMES = ["quality", "quality_style", "quality_content", "quality_fluency"]
+# Per scale, the words of its low end and of its high end.
+_TELLING = {
+    "informal": ({"lol", "u", "gonna"}, {"kindly", "grateful", "reasonable"}),
+    "negative": ({*TONES["negative"], "terrible"}, {*TONES["positive"], "great"}),
+    "toxic": ({"stupid"}, set()),
+    "complex": ({"subsequently"}, set()),
+}
+_STYLE_WORDS = {word for ends in _TELLING.values() for end in ends for word in end}
+
+
+def _log_odds(head, texts):
+    """A text without a telling word is at the high end."""
+    low, high = _TELLING[head._scale.low]
+    return np.array([1.0 + 3 * sum((w in high) - (w in low) for w in words(t)) for t in texts])
+
+
+def ease(source):
+    """The quality of a perfect rewrite. It differs by source, so that a sample shows."""
+    return 0.7 + 0.3 * zlib.crc32(source.encode()) / 2**32
+
+
+def _aspects(source, output, has_style):
+    before, after = (
+        ["", *(word for word in words(text) if word not in _STYLE_WORDS), ""]
+        for text in (source, output)
+    )
+    content = float(set(before) == set(after) and len(words(output)) - len(words(source)) < 3)
+    fluency = float(set(pairwise(after)) <= set(pairwise(before)))
+    style = float(has_style and len(words(output)) >= len(words(source)))
+    return ease(source) * style * content * fluency, style, content, fluency
+
+
+def _score_runs(_, judge, runs, sources, targets, rows=None):
+    """It accepts a rewrite that has the style, and only swaps the telling words for it."""
+    scores = np.full((len(QUALITY_NAMES), len(runs), len(sources)), np.nan)
+    for number, run in enumerate(runs):
+        read = range(len(sources)) if rows is None else rows[number]
+        for row, style in zip(read, judge([run[row] for row in read]), strict=True):
+            scores[:, number, row] = _aspects(sources[row], run[row], style == targets[row])
+    return dict(zip(QUALITY_NAMES, scores, strict=True))
+
+
+def use_stand_ins(patch, quality=True):
+    """Gives a list that gains "quality" or "judge" whenever those models are loaded."""
+    from stylegauge.judges.builtin import heads, judge
+    from stylegauge.metrics.quality import models, scorer
+
+    loaded = []
+
+    def load_models(*_):
+        loaded.append("quality")
+        return SimpleNamespace(english_only=True, swapped=[], names={})
+
+    def open_encoder():
+        loaded.append("judge")
+        return SimpleNamespace(name="stand-in")
+
+    patch.setattr(judge, "open_encoder", open_encoder)
+    patch.setattr(heads.Head, "log_odds", _log_odds)
+    if quality:
+        patch.setattr(models, "Models", load_models)
+        patch.setattr(scorer, "score_runs", _score_runs)
+    return loaded
