@@ -1,12 +1,28 @@
 """Intervals and tests against a known truth."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 import pytest
+from scipy import special
 
+import stylegauge
+from stylegauge.core import scores as core_scores
 from stylegauge.core.bleu import Bleu
-from stylegauge.core.intervals import Measurement
+from stylegauge.core.comparison import LEVEL
+from stylegauge.core.intervals import Measurement, resample_weights
 from stylegauge.core.scores import RowScores, measure
+from stylegauge.metrics import METRICS
+from stylegauge.metrics.quality import scorer
+from stylegauge.studies.audit import inputs, instruments, study
+from stylegauge.studies.audit.judge_test import JudgeTest
 from stylegauge.studies.audit.pairs import Field
+from stylegauge.studies.audit.scoring import Scorer
+from stylegauge.studies.audit.task import Task
+from tests.stand_ins import QUALITY_NAMES
+from tests.support import flipped, review
 
 pytestmark = pytest.mark.acceptance
 TRIALS, ROWS = 2000, 200
@@ -49,7 +65,7 @@ AXES = {"accuracy": accuracy, "reference_bleu": bleu}
 
 
 def verdict(first, second):
-    field = Field({"first": first, "second": second}, {}, {}, list(AXES), ROWS)
+    field = Field({"first": first, "second": second}, {}, {}, {}, list(AXES), ROWS)
     return field.among_systems()[0]["verdict"]
 
 
@@ -83,3 +99,79 @@ def test_coverage_false_verdicts_and_power(runs, ratio):
     power = [with_a_verdict(none | {axis: gap}) for axis, gap in gaps.items()]
     print(f"{runs=} {ratio=}: {false_verdicts=:.4f} {power=}")
     assert false_verdicts <= 0.06 and min(power) >= 0.8
+
+
+SOURCES = [review(number, "negative") for number in range(1200)]
+
+
+def drawn_quality(generator, runs, run_spread):
+    """Stands in for `score_runs`, for two equal systems whose runs are `runs`.
+
+    Most scores are low and some near 1. A source is hard for both systems, each system has sources
+    of its own that it finds hard, and a run is better or worse on all sources at once.
+    """
+
+    def score_runs(_, judge, scored, sources, targets, rows):
+        shared, *own = generator.normal(0, [[1.5], [0.7], [0.7]], (3, len(sources)))
+        scores = np.full((len(scored), len(sources)), np.nan)
+        for number, run in enumerate(scored):
+            merit = shared + generator.normal(-1.5, 1, len(sources))
+            if run in runs:
+                merit += own[runs[run]] + generator.normal(0, run_spread)
+            scores[number, rows[number]] = special.expit(merit[rows[number]])
+        return dict.fromkeys(QUALITY_NAMES, scores)
+
+    return score_runs
+
+
+@pytest.fixture
+def texts_read_once(monkeypatch):
+    """What follows from the texts alone is the same in every trial, and is most of the work."""
+
+    def keep(owner, name, fresh=lambda value: value):
+        real, kept = getattr(owner, name), []
+
+        def first_answer(*arguments):
+            if not kept:
+                value = real(*arguments)
+                kept.append(list(value) if isinstance(value, Iterator) else value)
+            return fresh(kept[0])
+
+        monkeypatch.setattr(owner, name, first_answer)
+
+    # Further floors, and the scores by direction, have no part in a verdict between two systems.
+    monkeypatch.setattr(study, "floor_outputs", lambda task: {"copy": task.sources})
+    monkeypatch.setattr(Task, "directions", lambda _: {})
+    for name in ("run_warnings", "setup_warnings", "judge_quality", "versions"):
+        keep(study, name)
+    for name in ("accuracy", "honest_accuracy", "input_bleu"):
+        keep(METRICS[name], "score")
+    keep(inputs, "read_test_and_outputs")
+    keep(instruments, "looks_english")
+    keep(JudgeTest, "obstacle")
+    keep(Scorer, "examine", lambda rewrites: replace(rewrites, scores={}))
+    weights = cache(lambda *arguments: list(resample_weights(*arguments)))
+    monkeypatch.setattr(core_scores, "resample_weights", weights)
+
+
+@pytest.mark.usefixtures("stand_ins", "texts_read_once")
+@pytest.mark.parametrize(("runs", "run_spread"), [(1, 0), (3, 0.08)])
+def test_the_plain_audit_seldom_tells_equal_systems_apart(runs, run_spread, monkeypatch):
+    generator = np.random.default_rng(0)
+    outputs = {
+        name: [flipped(SOURCES, 0.8, seed=10 * place + run) for run in range(runs)]
+        for place, name in enumerate(("first", "second"))
+    }
+    owners = {tuple(run): place for place, each in enumerate(outputs.values()) for run in each}
+    monkeypatch.setattr(scorer, "score_runs", drawn_quality(generator, owners, run_spread))
+    verdicts = significant = 0
+    for trial in range(TRIALS):
+        results = stylegauge.audit(outputs, sources=SOURCES, to="positive", seed=trial % 10)
+        (pair,) = results["comparisons"]
+        assert results["axes"] == ["quality"] and not pair["withheld"]
+        assert results["samples"]["quality"]["rows"] == 1000
+        verdicts += pair["better"] is not None
+        significant += pair["metrics"]["quality"]["p"] < LEVEL
+    print(f"{runs=}: of {TRIALS} trials, {significant=} {verdicts=}")
+    # A verdict also takes a lead of some size, which must not hide a test that is too eager.
+    assert verdicts <= significant <= 0.06 * TRIALS
