@@ -38,7 +38,8 @@ def gather_evidence(
         rows = [row for row, style in enumerate(targets) if style == target]
         keep_case = capitals_are_style([target])
         before, after = (
-            [canonical(texts[row], keep_case) or "." for row in rows] for texts in (sources, outputs)
+            [canonical(texts[row], keep_case) or "." for row in rows]
+            for texts in (sources, outputs)
         )
         of_target = style_evidence(before, after, target, judge)
         sign = sentiment_of(judge, target)  # second, as a function's first answers are checked
