@@ -77,7 +77,8 @@ def predict(evidence: Evidence, coefficients: Coefficients) -> dict[str, np.ndar
     guards["style"] *= np.where(evidence["is_sentiment"], 1, seen)
     # A simplification need not be simple, only simpler, and may keep most of its source.
     simpler = logistic({"bias": 0, "gain": _SLOPE}, {"gain": np.minimum(evidence["gain"], _ENOUGH)})
-    only_adds = np.where(evidence["only_adds"], _DOUBT, 1)
+    # People rate a copy above a damaged sentence, so it keeps the one half of no gain.
+    only_adds = np.where(evidence["only_adds"] > evidence["unchanged"], _DOUBT, 1)
     rated["style"] = np.where(evidence["is_graded"], simpler, rated["style"])
     guards["style"] = np.where(evidence["is_graded"], only_adds, guards["style"])
     success = logistic(coefficients["all"]["success"], success_features(rated))

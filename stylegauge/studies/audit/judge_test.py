@@ -80,9 +80,10 @@ class JudgeTest:
     def _nothing_to_change(self, share: float) -> Obstacle:
         is_ours = self._judge.is_built_in
         check = ", keep only the sources that need rewriting" if is_ours else " and --label-map"
+        has = "have their target style" if len(set(self._targets)) > 1 else f"are {self._style}"
         return Obstacle(
             "judge_fails",
-            f"To the judge ({self._judge.name}), {share:.0%} of the sources are {self._style} "
+            f"To the judge ({self._judge.name}), {share:.0%} of the sources {has} "
             "already, so it cannot tell whether a rewrite worked.",
             f"check the target style{check}, or {_OTHER_JUDGE}",
         )
