@@ -35,7 +35,7 @@ from stylegauge.cli.main import main  # noqa: E402
 from stylegauge.hub import failures  # noqa: E402
 from tests.fake_chat_server import fake_chat_server  # noqa: E402
 from tests.fake_hub import WRITE_TOKEN, fake_hub  # noqa: E402
-from tests.stand_ins import use_stand_ins  # noqa: E402
+from tests.stand_ins import forget_the_quality_module, use_stand_ins  # noqa: E402
 from tests.support import SHARED, tiny_model, without_rendering, write_bible, write_reviews  # noqa: E402
 
 hypothesis.settings.register_profile(
@@ -200,7 +200,8 @@ def blank_figures():
 @pytest.fixture
 def stand_ins(monkeypatch):
     """Simple rules in place of the pretrained models of `quality` and of the built-in judges."""
-    return use_stand_ins(monkeypatch)
+    yield use_stand_ins(monkeypatch)
+    forget_the_quality_module()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Rules that stand in for pretrained models, for tests of what an audit does with their scores."""
 
+import sys
 import zlib
 from itertools import pairwise
 from types import SimpleNamespace
@@ -52,6 +53,11 @@ def _score_runs(_, judge, runs, sources, targets, rows=None):
     return dict(zip(QUALITY_NAMES, scores, strict=True))
 
 
+def forget_the_quality_module():
+    for name in [n for n in sys.modules if n.startswith("evaluate_modules.metrics.quality.")]:
+        del sys.modules[name]
+
+
 def use_stand_ins(patch, quality=True):
     """Gives a list that gains "quality" or "judge" whenever those models are loaded."""
     from stylegauge.judges.builtin import heads, judge
@@ -72,4 +78,6 @@ def use_stand_ins(patch, quality=True):
     if quality:
         patch.setattr(models, "Models", load_models)
         patch.setattr(scorer, "score_runs", _score_runs)
+        # The `quality` module keeps the names that it imported, so each side imports it anew.
+        forget_the_quality_module()
     return loaded

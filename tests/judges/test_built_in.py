@@ -86,8 +86,6 @@ def test_only_formality_reads_capitals():
 @pytest.mark.usefixtures("stand_ins")
 def test_the_users_names_of_the_styles_are_kept():
     assert list(BuiltInJudge(["Neutral"])(["a cat", "a stupid cat"])) == ["Neutral", "toxic"]
-    renamed = BuiltInJudge(["glad"], {"positive": "glad", "negative": "sad"})
-    assert list(renamed([REWRITES[0], SOURCES[0]])) == ["glad", "sad"]
     with pytest.raises(UserError, match="No built-in judge tells apart 'formal', 'positive'"):
         BuiltInJudge(["formal", "positive"])
 

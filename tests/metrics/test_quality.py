@@ -236,3 +236,25 @@ def test_a_word_added_for_politeness_is_no_cheat_and_the_judge_gets_the_blame_fo
     assert evidence["source_intact"][0] == evidence["nothing_removed"][0] == 0
     style = scorer.predict(evidence, scorer.shipped_coefficients())["quality_style"]
     assert style[0] > style[1] == 0
+
+
+def test_an_added_exclamation_mark_does_not_hide_an_intact_formal_source():
+    def by_surface(texts):
+        return ["informal" if "!" in text or "Hey" in text else "formal" for text in texts]
+
+    judge = as_judge(by_surface, ["formal", "informal"])
+    evidence = style_evidence(["The car is dear."], ["Hey, the car is dear!"], "informal", judge)
+    assert (evidence["judge"], evidence["source_intact"]) == (1, 1)
+
+
+def test_a_simplification_is_scored_by_its_gain_and_a_final_stop_is_none(models):
+    def by_length(texts):
+        return [{"simple": (p := special.expit(2 - len(t) / 10)), "complex": 1 - p} for t in texts]
+
+    source = "the dish was awful on that day."
+    outputs = [source, source[:-1], "the dish was awful.", f"{source} it was."]
+    judge = as_judge(by_length, ["complex", "simple"])
+    (loaded := Models(models)).probe(SOURCES)
+    evidence = gather_evidence(loaded, judge, [source] * 4, outputs, ["simple"] * 4)
+    style = scorer.predict(evidence, scorer.shipped_coefficients())["quality_style"]
+    assert style == pytest.approx([0.5, 0.5, special.expit(1.5), special.expit(-1.2) / 4])

@@ -12,25 +12,30 @@ from stylegauge.judges.protocol import Judge, JudgeDescription
 
 
 class BuiltInJudge(Judge):
-    """The styles choose its head. A label map gives a built-in style another name."""
+    """The styles choose its head."""
 
     is_built_in = True
 
     def __init__(self, styles: Iterable[str], label_map: LabelMap = None) -> None:
         styles = sorted(set(styles))
-        if (name := scale_of(map(str, label_map or styles))) is None:
+        if label_map:  # quality and the floors also go by the style's name
             raise UserError(
-                f"No built-in judge tells apart {', '.join(map(repr, label_map or styles))}. The "
-                f"built-in styles are {', '.join(TARGETS)}, and one judge knows a style and its "
-                "opposite. Give a classifier as the judge."
+                "A built-in judge takes no label map. Leave that out, and call the target style "
+                f"one of: {', '.join(TARGETS)}."
+            )
+        if (name := scale_of(styles)) is None:
+            raise UserError(
+                f"No built-in judge tells apart {', '.join(map(repr, styles))}. The built-in "
+                f"styles are {', '.join(TARGETS)}, and one judge knows a style and its opposite. "
+                "Give a classifier as the judge."
             )
         scale, encoder = SCALES[name], open_encoder()
-        spelt = {built_in_name(str(style)): str(style) for style in label_map or styles}
+        spelt = {built_in_name(style): style for style in styles}
         self.labels = [spelt.get(label, label) for label in (scale.low, scale.high)]
         self.name = f"built-in {name}"
         self.is_graded, self.has_middle = scale.is_graded, scale.has_middle
         self._head, self._encoder = Head(name, encoder, shipped_weights(name)), encoder
-        super().__init__(styles, label_map)
+        super().__init__(styles)
 
     def score(self, texts: list[str]) -> np.ndarray:
         high = np.exp(-np.logaddexp(0, -self._head.log_odds(texts)))

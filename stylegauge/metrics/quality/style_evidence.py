@@ -54,8 +54,8 @@ def style_evidence(
         return judge.probabilities(texts, [target])[:, 0]
 
     def part_in_target(parts: Sequence[str]) -> np.ndarray:
-        """A part lacks a capital and a stop only because it was cut out."""
-        return in_target(list(map(tidied, parts)) if capitals_are_style([target]) else parts)
+        """As a plain sentence, where its capitals or an added "!" would sway the judge."""
+        return in_target(list(map(_plain, parts)) if capitals_are_style([target]) else parts)
 
     whole = in_target(outputs)
     stretches, kept, stretch_share, kept_share = zip(*map(_copied, sources, outputs), strict=True)
@@ -65,7 +65,10 @@ def style_evidence(
     old_stretch = _oldness(part_in_target(stretches))
     # "Please" before a request leaves the source whole, and yet no part of it reads as it did.
     old_part = np.maximum(old_stretch, _oldness(worst_clause))
-    gain = log_odds(whole) - log_odds(in_target(sources) if is_graded(target) else whole)
+    gain = np.zeros(len(sources))
+    if is_graded(target):
+        before, after = (in_target(list(map(_plain, texts))) for texts in (sources, outputs))
+        gain = log_odds(after) - log_odds(before)
     only_adds = (np.array(stretch_share) == 1) | ((np.array(kept_share) == 1) & (gain < _SLIGHT))
     return {
         "is_graded": np.full(len(sources), is_graded(target)),
@@ -80,6 +83,10 @@ def style_evidence(
         "source_intact": (np.array(stretch_share) == 1) * old_part,
         "nothing_removed": (np.array(kept_share) == 1) * old_part,
     }
+
+
+def _plain(text: str) -> str:
+    return tidied(text.rstrip("!.,;: ") or text)
 
 
 def _oldness(in_target: np.ndarray) -> np.ndarray:

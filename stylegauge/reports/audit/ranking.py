@@ -38,7 +38,7 @@ def ranking(results: AuditResults) -> Iterator[Paragraph]:
         for (first, second), pair in neighbours.items()
         if not (pair["better"] or withheld(pair))
     ]:
-        sentences.append(f"The tests cannot tell {', or '.join(ties)}.")
+        sentences.append(f"The audit cannot tell {', or '.join(ties)}.")
     # A system without a value has no place in the order, so it casts no doubt on it.
     placed = [pair for names, pair in among.items() if names <= values.keys()]
     if any(map(withheld, [*placed, *with_human])):

@@ -56,6 +56,7 @@ _WARNINGS = {
     "not_english": "some metrics know only English, and the texts are in another language",
     "models_unavailable": "the models of quality could not be downloaded",
     "weak_judge": "the judge of style is often wrong on text that people wrote",
+    "sources_have_style": "many sources seem to have the target style already",
     "judge_reads_surface": "the judge is swayed by capitals and punctuation",
     "judge_untested": "the judge is untested",
     "no_references": "there are no references",
@@ -129,10 +130,12 @@ def _in_plain_words(results: AuditResults, names: list[str]) -> str:
     """The quality of one system, or of two."""
     first, *others = (value_of(results["systems"][name], QUALITY) or 0 for name in names)
     against = f", against {others[0]:.0%} for {names[1]}" if others else ""
-    return (
-        f"The quality of {names[0]} is {first:.0%}{against}. Quality estimates how often a person "
-        "would accept a rewrite as having the style, keeping the content and reading well."
-    )
+    meaning = "often a person would accept a rewrite as having the style, keeping the content and "
+    meaning += "reading well"
+    if results["judge"] and results["judge"].get("is_graded"):
+        meaning = "well a person would rate a rewrite for being simpler, keeping the content and "
+        meaning += "reading well; even a copy gets some credit"
+    return f"The quality of {names[0]} is {first:.0%}{against}. Quality estimates how {meaning}."
 
 
 def _unscored(results: AuditResults, void: list[str]) -> list[str]:

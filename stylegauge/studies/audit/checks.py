@@ -89,7 +89,7 @@ def setup_warnings(
     if task.whole:
         yield warning("common_rows", _common_rows(task, len(task.whole.sources)))
     if judge is not None:
-        yield from (warning(*problem) for problem in judge_problems(judge))
+        yield from (warning(*problem) for problem in judge_problems(judge, task))
     without = sum(not row for row in task.references)
     if not task.has_references:
         message = "There are no references, so there is no reference BLEU, G-score or chrF."

@@ -8,7 +8,7 @@ from stylegauge.arguments import PathLike, pairs
 from stylegauge.core.errors import ModelUnavailable, UserError
 from stylegauge.core.language import looks_english
 from stylegauge.core.progress import log
-from stylegauge.judges.builtin.styles import TARGETS, has_built_in_judge
+from stylegauge.judges.builtin.styles import TARGETS, built_in_name, has_built_in_judge
 from stylegauge.judges.choice import BUILT_IN, Judge, internal_classifier, load_judge
 from stylegauge.judges.protocol import styles_in
 from stylegauge.metrics import METRICS
@@ -34,7 +34,7 @@ _JUDGES_ARE_ENGLISH = (
     "classifier with --judge MODEL, or --dataset to train one."
 )
 _JUDGE_LEFT_OUT = "so nothing can tell whether a rewrite has the style."
-_STYLES = f"{', '.join(TARGETS[:-1])} or {TARGETS[-1]}"
+_STYLES = ", ".join(style for style in TARGETS if built_in_name(style) == style)
 
 
 def is_built_in(metric: Metric) -> bool:

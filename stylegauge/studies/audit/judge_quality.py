@@ -7,6 +7,7 @@ import numpy as np
 from stylegauge.core.form import tidied
 from stylegauge.core.intervals import Estimate, clustered_share
 from stylegauge.core.tokens import without_case_and_punctuation
+from stylegauge.judges.builtin.styles import capitals_are_style
 from stylegauge.judges.choice import Judge
 from stylegauge.studies.audit.results import JudgeQuality, direction_in_words
 from stylegauge.studies.audit.task import Task
@@ -35,6 +36,7 @@ def judge_quality(judge: Judge, task: Task) -> JudgeQuality:
     else:
         tested_on, (rows, texts, styles) = "references", rewrites(rows)
     return {
+        "is_built_in": judge.is_built_in,
         "is_graded": judge.is_graded,
         "tested_on": tested_on if rows else None,
         "accuracy": accuracy(rows, texts, styles),
@@ -58,7 +60,7 @@ def _source_styles(judge: Judge, task: Task, targets: list[str]) -> list[str] | 
     return [min(labels - {target}) for target in targets]
 
 
-def judge_problems(quality: JudgeQuality) -> Iterator[tuple[str, str]]:
+def judge_problems(quality: JudgeQuality, task: Task) -> Iterator[tuple[str, str]]:
     """The code and the message of each warning."""
     if quality["accuracy"] is None or quality.get("is_graded"):
         return
@@ -68,7 +70,14 @@ def judge_problems(quality: JudgeQuality) -> Iterator[tuple[str, str]]:
         for direction, estimate in quality["accuracy_on_rewrites"].items()
         if estimate["value"] < _WEAK
     ]
-    if accuracy < _WEAK:
+    if accuracy < _WEAK and quality.get("is_built_in") and task.source_styles is None:
+        # Nothing says that the sources lack the style, so the judge may well be right.
+        yield (
+            "sources_have_style",
+            f"To the judge, {1 - accuracy:.0%} of the sources have the target style before they "
+            "are rewritten. On those, a system can succeed by changing little.",
+        )
+    elif accuracy < _WEAK:
         hint = " Check the label map and the target styles." if accuracy < 0.5 else ""
         yield (
             "weak_judge",
@@ -90,7 +99,7 @@ def judge_problems(quality: JudgeQuality) -> Iterator[tuple[str, str]]:
         for change, estimate in changes.items()
         if estimate and accuracy - estimate["value"] > _SURFACE_LOSS
     ]
-    if falls:
+    if falls and not capitals_are_style(task.targets or ()):
         yield (
             "judge_reads_surface",
             f"The judge's accuracy falls from {accuracy:.0%} {', and '.join(falls)}. A system can "

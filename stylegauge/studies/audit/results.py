@@ -29,6 +29,7 @@ class JudgeQuality(TypedDict):
     accuracy_stripped: Estimate | None
     accuracy_tidied: NotRequired[Estimate | None]
     accuracy_on_rewrites: NotRequired[dict[str, Estimate]]
+    is_built_in: NotRequired[bool]
     is_graded: NotRequired[bool]  # a source may then have the style, and a good rewrite lack it
 
 

@@ -326,3 +326,13 @@ def test_a_part_may_have_no_row_in_the_sample(sampled, tmp_path):
     unread = results["systems"]["good"]["by"]["unread"]
     assert unread["accuracy"] and not unread.get("quality")
     assert outcome(results)[1:] == ("good", [])
+
+
+def test_a_built_in_judge_refuses_a_label_map(stand_ins):
+    with pytest.raises(stylegauge.UserError, match="takes no label map"):
+        audit(to="glad", judge="builtin", label_map={"positive": "glad"})
+
+
+def test_sources_that_have_the_style_are_not_blamed_on_a_built_in_judge(stand_ins):
+    results = audit(sources=[*SYSTEMS["good"][:18], *SOURCES[18:]])
+    assert "sources_have_style" in codes(results) and "weak_judge" not in codes(results)
