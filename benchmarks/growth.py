@@ -54,7 +54,7 @@ def audit_cost(sources: list[str], outputs: list[str], rewrites: list[str], judg
     moments: list[float] = []
     listener = logging.Handler()
     listener.emit = lambda record: moments.append(time.monotonic())
-    log.handlers = [listener]
+    log.logger.handlers = [listener]
     audit(2)  # imports would flatter the ratio
     moments[:], start = [time.monotonic()], time.process_time()
     audit(len(sources))

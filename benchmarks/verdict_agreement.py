@@ -75,7 +75,9 @@ def table(data: Data) -> dict[str, Counter]:
 
 
 def main(folder: str) -> None:
-    log.addFilter(lambda record: record.levelno > logging.INFO or "left" in record.getMessage())
+    log.logger.addFilter(
+        lambda record: record.levelno > logging.INFO or "left" in record.getMessage()
+    )
     counts = table(Data(Path(folder)))
     print("| Rated set | Pairs that people tell apart | Ordered as people do | Reversed |")
     print("|---|--:|--:|--:|")

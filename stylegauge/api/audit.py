@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from stylegauge.api.output import results_writer
+from stylegauge.api.provenance import provenance
 from stylegauge.arguments import PathLike, Systems
 from stylegauge.options import DATASET_HELP, option, takes
 from stylegauge.studies.audit.options import AuditOptions
@@ -41,12 +42,13 @@ def audit(request: AuditRequest) -> "AuditResults":
     from stylegauge.studies.audit import inputs
     from stylegauge.studies.audit.study import Audit
 
-    request.check_a_metric_uses_the_server()
-    task, outputs, prompted = inputs.read_test_and_outputs(
-        request, request.dataset, request.systems
-    )
-    with results_writer(request.out, "audit") as write:
-        run_counts = {name: len(runs) for name, runs in outputs.items()}
-        results, rows = Audit(task, request, run_counts).run(outputs, prompted=prompted)
-        write(results, rows)
-    return results
+    with provenance() as complete:
+        request.check_a_metric_uses_the_server()
+        task, outputs, prompted = inputs.read_test_and_outputs(
+            request, request.dataset, request.systems
+        )
+        with results_writer(request.out, "audit") as write:
+            run_counts = {name: len(runs) for name, runs in outputs.items()}
+            results, rows = Audit(task, request, run_counts).run(outputs, prompted=prompted)
+            write(complete(results), rows)
+        return results

@@ -3,12 +3,14 @@
 from typing import TYPE_CHECKING
 
 from stylegauge.api.output import expanded
+from stylegauge.api.provenance import provenance
 from stylegauge.arguments import listed
 from stylegauge.core.errors import whole_number
 from stylegauge.options import takes
 from stylegauge.studies.overlap.options import OverlapOptions
 
 if TYPE_CHECKING:
+    from stylegauge.files.folder import OutputFolder
     from stylegauge.studies.overlap.results import OverlapResults
     from stylegauge.studies.plan import Progress
 
@@ -29,17 +31,20 @@ def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
     from stylegauge.trainers.classifiers.choice import choose_learner
     from stylegauge.trainers.settings import PROBE_EVERY
 
-    data = OverlapData(Dataset(options.dataset), listed(options.k))
-    learner = choose_learner(
-        options.model, options.preset, options.settings, options.trust_remote_code
-    )
-    probe_every = options.probe_every
-    if probe_every is not None:
-        probe_every = whole_number("--probe-every", probe_every, least=0)
-    elif options.probe:
-        probe_every = PROBE_EVERY.get(options.preset, 0)
-    study = OverlapStudy(data, learner, probe_every, options, expanded(options.out))
-    return study.carry_out(
-        results_folder,
-        lambda folder: write_results(folder, *overlap_results(study), study.record()),
-    )
+    with provenance() as complete:
+        data = OverlapData(Dataset(options.dataset), listed(options.k))
+        learner = choose_learner(
+            options.model, options.preset, options.settings, options.trust_remote_code
+        )
+        probe_every = options.probe_every
+        if probe_every is not None:
+            probe_every = whole_number("--probe-every", probe_every, least=0)
+        elif options.probe:
+            probe_every = PROBE_EVERY.get(options.preset, 0)
+        study = OverlapStudy(data, learner, probe_every, options, expanded(options.out))
+
+        def conclude(folder: "OutputFolder") -> "OverlapResults":
+            results, rows = overlap_results(study)
+            return write_results(folder, complete(results), rows, study.record())
+
+        return study.carry_out(results_folder, conclude)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from stylegauge.api.output import expanded
+from stylegauge.api.provenance import provenance
 from stylegauge.arguments import Systems, listed
 from stylegauge.core.errors import UserError
 from stylegauge.options import option, takes
@@ -47,34 +48,37 @@ def retrain(request: RetrainRequest) -> "AuditResults | Progress":
     from stylegauge.studies.retrain import RetrainStudy
     from stylegauge.trainers import processes
 
-    task = inputs.read_task(request, request.dataset, request.config)
-    study = RetrainStudy(
-        task,
-        listed(request.architecture),
-        request.preset,
-        request.settings,
-        request,
-        expanded(request.out),
-        request,
-    )
-    columns = inputs.named_columns(request)
-    compared, with_gaps = request.compare, request.common_rows
-    given, prompted = inputs.read_runs(compared, task, columns, with_gaps) if compared else ({}, {})
-    common, others = on_common_rows(task, given)
-    if taken := set(others) & set(study.architectures):
-        raise UserError(f"{min(taken)} is an architecture's name. Give --compare NAME=PATH.")
-    # Made now, so that a mistake in its options shows before the hours of training.
-    if not (request.dry_run or request.shard) and processes.is_main():
-        run_counts = {name: len(study.runs_of(name)) for name in study.architectures}
-        run_counts |= {name: len(runs) for name, runs in others.items()}
-        attacking = replace(request, attack=request.attack or request.judge != "none")
-        audit = Audit(common, attacking, run_counts)
+    with provenance() as complete:
+        task = inputs.read_task(request, request.dataset, request.config)
+        study = RetrainStudy(
+            task,
+            listed(request.architecture),
+            request.preset,
+            request.settings,
+            request,
+            expanded(request.out),
+            request,
+        )
+        columns = inputs.named_columns(request)
+        compared, with_gaps = request.compare, request.common_rows
+        given, prompted = (
+            inputs.read_runs(compared, task, columns, with_gaps) if compared else ({}, {})
+        )
+        common, others = on_common_rows(task, given)
+        if taken := set(others) & set(study.architectures):
+            raise UserError(f"{min(taken)} is an architecture's name. Give --compare NAME=PATH.")
+        # Made now, so that a mistake in its options shows before the hours of training.
+        if not (request.dry_run or request.shard) and processes.is_main():
+            run_counts = {name: len(study.runs_of(name)) for name in study.architectures}
+            run_counts |= {name: len(runs) for name, runs in others.items()}
+            attacking = replace(request, attack=request.attack or request.judge != "none")
+            audit = Audit(common, attacking, run_counts)
 
-    def conclude(folder: "OutputFolder") -> "AuditResults":
-        _, outputs = on_common_rows(task, {**study.outputs(), **given})
-        results, rows = audit.run(outputs, study.sharing_starts(), prompted | study.prompted())
-        results["kind"], results["training"] = "retrain", study.describe()
-        write_results(folder, results, rows(), study.record())
-        return results
+        def conclude(folder: "OutputFolder") -> "AuditResults":
+            _, outputs = on_common_rows(task, {**study.outputs(), **given})
+            results, rows = audit.run(outputs, study.sharing_starts(), prompted | study.prompted())
+            results["kind"], results["training"] = "retrain", study.describe()
+            write_results(folder, complete(results), rows(), study.record())
+            return results
 
-    return study.carry_out(results_folder, conclude)
+        return study.carry_out(results_folder, conclude)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from stylegauge.api.output import results_writer
+from stylegauge.api.provenance import provenance
 from stylegauge.options import takes
 from stylegauge.studies.shortcut.options import ShortcutOptions
 
@@ -20,7 +21,7 @@ def shortcut(options: ShortcutOptions) -> "ShortcutResults":
     """
     from stylegauge.studies.shortcut.study import run_shortcut
 
-    with results_writer(options.out, "shortcut") as write:
+    with provenance() as complete, results_writer(options.out, "shortcut") as write:
         results, rows = run_shortcut(options)
-        write(results, lambda: rows)
+        write(complete(results), lambda: rows)
     return results

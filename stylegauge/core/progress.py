@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 _SILENT_SECONDS = 8.0
 _SECONDS_PER_LINE = 5.0
@@ -19,12 +20,39 @@ class _Stderr(logging.Handler):
         print(prefix + record.getMessage(), file=sys.stderr, flush=True)
 
 
-log = logging.getLogger("stylegauge")
-if not log.handlers:  # a published metric has a copy of this file
-    log.addHandler(_Stderr())
+_logger = logging.getLogger("stylegauge")
+if not _logger.handlers:  # a published metric has a copy of this file
+    _logger.addHandler(_Stderr())
 # Of the processes of one launch, only the first reports.
-log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
-log.propagate = False
+_logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+_logger.propagate = False
+_recordings: dict[object, list[str]] = {}  # not by context, as a server's threads warn too
+
+
+class _Log(logging.LoggerAdapter):
+    """A warning is recorded even where the user has silenced the logger."""
+
+    def warning(self, msg: object, *args: object, **kwargs: Any) -> None:
+        record_warning(str(msg))
+        super().warning(msg, *args, **kwargs)
+
+
+log = _Log(_logger)
+
+
+def record_warning(message: str) -> None:
+    for messages in list(_recordings.values()):
+        messages.append(message)
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[str]]:
+    """Gives a list that gains each warning."""
+    _recordings[key := object()] = []
+    try:
+        yield _recordings[key]
+    finally:
+        del _recordings[key]
 
 
 def duration(seconds: float) -> str:
@@ -119,7 +147,7 @@ def activity(label: str) -> Iterator[None]:
     heartbeat.labels.append(label)
     if outer is None:
         _heartbeat.set(heartbeat)
-        log.addFilter(heartbeat.hear)
+        _logger.addFilter(heartbeat.hear)
         heartbeat.start()
     try:
         yield
@@ -127,6 +155,6 @@ def activity(label: str) -> Iterator[None]:
         if outer is None:
             heartbeat.finished.set()
             heartbeat.join()
-            log.removeFilter(heartbeat.hear)
+            _logger.removeFilter(heartbeat.hear)
             _heartbeat.set(None)
         heartbeat.labels.pop()

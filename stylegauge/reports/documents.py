@@ -1,16 +1,17 @@
 """Which report a result gets."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
 from stylegauge.core.errors import UserError
 from stylegauge.reports.audit.document import audit_document
-from stylegauge.reports.document import Document
+from stylegauge.reports.document import Block, Document, Paragraph, Section
 from stylegauge.reports.joined.document import joined_document
 from stylegauge.reports.joined.results import JoinedResults
 from stylegauge.reports.overlap.document import overlap_document
 from stylegauge.reports.shortcut.document import shortcut_document
-from stylegauge.studies.audit.results import AuditResults
+from stylegauge.studies.audit.results import AuditResults, AuditWarning
 from stylegauge.studies.overlap.results import OverlapResults
 from stylegauge.studies.shortcut.results import ShortcutResults
 
@@ -31,11 +32,14 @@ DOCUMENTS: dict[str, Callable[..., Document]] = {
 def to_document(results: Results, rows: "pa.Table | None", columns: Sequence[str] = ()) -> Document:
     """`rows` give the examples, which results.json must not hold."""
     document = DOCUMENTS[results["kind"]]
-    if not columns:
-        return document(results, rows)
-    if document not in (audit_document, joined_document):
+    if document in (audit_document, joined_document):
+        return document(results, rows, columns)
+    if columns:
         raise UserError(
             f"--metric chooses among an audit's metrics, and these are results of "
             f"`stylegauge {results['kind']}`. Leave it out."
         )
-    return document(results, rows, columns)
+    drawn = document(results, rows)
+    warnings = cast(list[AuditWarning], results.get("warnings", []))
+    blocks: list[Block] = [Paragraph(each["message"], "Warning:", "unsure") for each in warnings]
+    return replace(drawn, sections=[Section("Warnings", blocks)] * bool(blocks) + drawn.sections)
