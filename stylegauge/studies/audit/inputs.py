@@ -35,12 +35,24 @@ _TAKEN = {
     *("prompt_name", "raw_reply", "reply_ending", "preamble_removed", "quotes_removed"),
 }
 
+_RATING_ROLES = ("rater", "style", "content", "fluency", "overall", "row", "item")
+
 
 def named_columns(options: TestSetOptions) -> Columns:
+    """Those of the test set, the outputs and the scores. Ratings read their own."""
     columns = pairs("--column", "ROLE=NAME", options.column)
     for role in columns:
-        check_choice("--column role", role, [*ROLES, *LAYER_ROLES])
-    return columns
+        if role in _RATING_ROLES and not _has_ratings(options):
+            raise UserError(
+                f"--column {role}=NAME names a column of ratings, and none are given. Give "
+                "--ratings TABLE to audit, or leave it out."
+            )
+        check_choice("--column role", role, [*ROLES, *LAYER_ROLES, *_RATING_ROLES])
+    return {role: name for role, name in columns.items() if role not in _RATING_ROLES}
+
+
+def _has_ratings(options: TestSetOptions) -> bool:
+    return isinstance(options, AuditOptions) and bool(options.rating_tables)
 
 
 def read_test_and_outputs(
