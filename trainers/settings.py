@@ -35,6 +35,7 @@ class Rules(TypedDict, total=False):
     incidental: bool  # it changes no result, so a training may resume with another value
     absent: object  # its value in work that was stored before it existed
     second_phase: bool  # it is first read after the checkpoint of a first phase
+    unless: str  # another setting, which takes its place where that is not 0
 
 
 def setting(default: Value, help: str, **rules: Unpack[Rules]) -> Value:
@@ -99,6 +100,11 @@ def result_settings(settings: AnySettings, *without: str) -> dict[str, object]:
     return {name: getattr(settings, name) for name in names + [f.name for f in kept]}
 
 
+def has_preset(kind: type[AnySettings], preset: str) -> bool:
+    """Whether choosing it changes anything. The first is every setting's default."""
+    return preset == PRESETS[0] or any(preset in each.metadata for each in fields(kind))
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -134,7 +140,23 @@ def resolve(
         if value is None:
             value = rules.get(preset, each.default)
         values[each.name] = _checked(each.name, value, type(each.default), rules)
+    _check_none_is_overruled(kind, values, overrides or {})
     return kind(**values)
+
+
+def _check_none_is_overruled(
+    kind: type[AnySettings], values: Mapping[str, object], overrides: Mapping[str, object]
+) -> None:
+    """A script may spell out both settings, where it leaves the overruled one at its default."""
+    for each in fields(kind):
+        other, value = each.metadata.get("unless"), overrides.get(each.name)
+        if not other or value is None or not values[other]:
+            continue
+        if value != each.default or overrides.get(other) is None:
+            raise UserError(
+                f"{flag(each.name)} has no effect while {flag(other)} is {values[other]}. Give "
+                f"{flag(other)} 0, or leave it out."
+            )
 
 
 def _checked(name: str, value: Any, kind: type, rules: Mapping[str, Any]) -> object:

@@ -10,6 +10,9 @@ from functools import cached_property
 from stylegauge.core.errors import UserError
 from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
+from stylegauge.files.listing import name_order
+from stylegauge.files.tables.names import REQUEST_ID
+from stylegauge.files.tables.table import shown
 from stylegauge.files.values import Values
 
 # The most exact comes first. A Bible chunk has one id in both directions.
@@ -22,6 +25,7 @@ _JOINS = (
 )
 # With fewer matches than this, a column is about something else: a prompt, say.
 _MEANT = 0.1
+_MOST_SEARCHED = 100
 _Key = tuple[str, ...]
 
 
@@ -106,7 +110,9 @@ class RowKeys:
     def _check_left_over(self, file: Values, rows: list[int]) -> None:
         role = "source" if "source" in file.keys else "id"
         for row in rows:
-            if _loosely(key := file.keys[role][row]) in self._known.get(role, ()):
+            if not (key := file.keys[role][row]).strip():
+                raise UserError(f"{file.place(row)}: the {role} is blank. Fill it in.")
+            if _loosely(key) in self._known.get(role, ()):
                 raise UserError(
                     printable(
                         f"{file.place(row)}: the {role} {key[:60]!r} is there too often, or has "
@@ -128,7 +134,7 @@ class RowKeys:
         kept = [row for row, line in enumerate(file.lines) if line.strip()]
         fields = [file.lines[row].split("\t") for row in kept]
         if sum(len(parts) > 1 for parts in fields) <= len(fields) / 2:
-            self._warn_of_other_separators(file)
+            self._check_other_separators(file)
             return file
         readings = [fields, [list(map(_unquoted, parts)) for parts in fields]]
         marked = [cell for parts in fields for cell in parts if '"' in cell]
@@ -146,6 +152,10 @@ class RowKeys:
         )
         if share < 0.5:
             return file
+        if len(fields) == len(self.keys["source"]) + 1 and not self._share_known(
+            role, fields[0][:1]
+        ):
+            raise UserError(f"{file.origin} has a line too many. {file.header_cure()}")
         # An editor may have removed the tab before an empty output.
         if wide := [
             n for n, parts in enumerate(fields) if len(parts) > max(2, min(map(len, fields)))
@@ -159,14 +169,13 @@ class RowKeys:
         lines = [parts[1] if len(parts) > 1 else "" for parts in fields]
         return replace(file.take(kept), lines=lines, keys={role: [parts[0] for parts in fields]})
 
-    def _warn_of_other_separators(self, file: Values) -> None:
+    def _check_other_separators(self, file: Values) -> None:
         cells = [re.split(r"[,;|](?=\S)", line, maxsplit=1) for line in file.lines]
         if self._share_known("source", [parts[0] if parts[1:] else "\0" for parts in cells]) > 0.5:
-            log.warning(
-                printable(
-                    f"The lines of {file.origin} begin with their sources, and are taken whole. "
-                    "If it is a table, give it a header and the suffix .csv."
-                )
+            raise UserError(
+                f"The lines of {file.origin} begin with their sources, as the rows of a table do. "
+                "Give it the suffix .csv and the header source,output. If each whole line is an "
+                "output, give them as a table's column `output`."
             )
 
     def _by_keys(self, file: Values) -> list[int] | None:
@@ -196,6 +205,9 @@ class RowKeys:
         ids, rows = file.keys.get("id", []), len(self.keys["source"])
         if self._share_known("id", ids) > 0.5:
             return None
+        if file.table and file.table.find(REQUEST_ID):  # such as request-1
+            prefixes = {name.rstrip("0123456789") for name in ids}
+            ids = [name.removeprefix(min(prefixes)) for name in ids]
         place = {name.lstrip("0") or "0": row for row, name in enumerate(ids)}
         for start in (0, 1):
             numbers = list(map(str, range(start, start + rows)))
@@ -211,13 +223,7 @@ class RowKeys:
             if self._share_known(role, file.keys.get(role, [])) >= _MEANT
         ]
         if not meant:
-            names = " and ".join(f"{role}s" for role in ("id", "source") if role in file.keys)
-            log.warning(
-                printable(
-                    f"The {names} in {file.origin} are not those of the test set, so its rows "
-                    "are taken in their order."
-                )
-            )
+            self._check_foreign_keys(file)
             return
         role = meant[0]
         ours, theirs = (list(map(_loosely, keys[role])) for keys in (self.keys, file.keys))
@@ -228,6 +234,46 @@ class RowKeys:
             log.warning(
                 printable(f"{changed:,} {role}s in {file.origin} differ from the test set's.")
             )
+
+    def _check_foreign_keys(self, file: Values) -> None:
+        """Keys that are not the test set's may still show that the rows are in another order."""
+        if len(file.lines) != len(self.keys["source"]):
+            return
+        ids, sources = (file.keys.get(role, []) for role in ("id", "source"))
+        if self._is_within("source", sources) or self._is_within("id", ids):
+            return
+        are_sorted = "id" not in self.keys and ids == sorted(ids, key=name_order)
+        is_doubted = {"id": len(set(ids)) > 1 and not are_sorted, "source": self._quotes(sources)}
+        if role := next(filter(is_doubted.get, is_doubted), None):
+            has = f" Its columns are: {shown(file.table.columns)}." if file.table else ""
+            raise UserError(
+                printable(
+                    f"The {role}s in {file.origin}, such as {file.keys[role][0][:60]!r}, are not "
+                    f"those of the test set, so nothing says which row is which.{has} Name one "
+                    "that both have with --column id=NAME or --column source=NAME, or remove the "
+                    f"{role}s if the rows are in the test set's order."
+                )
+            )
+        names = " and ".join(f"{role}s" for role in ("id", "source") if role in file.keys)
+        log.warning(
+            printable(
+                f"The {names} in {file.origin} are not those of the test set, so its rows are "
+                "taken in their order."
+            )
+        )
+
+    def _is_within(self, role: str, theirs: Sequence[str]) -> bool:
+        """Whether each row's key is part of the file's, as a source is part of its prompt."""
+        if role not in self.keys or not theirs:
+            return False
+        rows = zip(self.keys[role], theirs, strict=True)
+        if role == "id":  # 1 is no part of request-21
+            return all(re.search(rf"(?<!\d){re.escape(a)}(?!\d)", b) for a, b in rows)
+        return all(_loosely(a) in _loosely(b) for a, b in rows)
+
+    def _quotes(self, prompts: Sequence[str]) -> bool:
+        text, some = _loosely("\0".join(prompts)), self.keys["source"][:_MOST_SEARCHED]
+        return sum(_loosely(source) in text for source in some) > len(some) / 2
 
     def _mismatch(self, file: Values, role: str, ours: list[str], theirs: list[str]) -> str:
         if extra := Counter(theirs) - Counter(ours):

@@ -2,15 +2,23 @@
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from stylegauge.core.errors import UserError
 from stylegauge.files.audit_rows import floors_in
 from stylegauge.files.joining import RowKeys
-from stylegauge.files.stacking import Layer, are_words, layers, row_keys
+from stylegauge.files.stacking import Layer, are_words, as_one_table, is_piece, layers, row_keys
 from stylegauge.files.system_names import NameOfPath, expand, named_sources
 from stylegauge.files.values import Columns, Values, joined, read_values
 
 _APART = 0.95  # a few sources may stand in both directions
+
+
+class _Source(NamedTuple):
+    """What one path, pattern or list holds."""
+
+    files: list[Values]
+    floors: set[str]  # those in an audit's own rows, which are left out
 
 
 def read_systems(
@@ -23,9 +31,21 @@ def read_systems(
     rows = len(test.keys["source"])
     parts: dict[str, dict[tuple[str, ...], list[Values]]] = {}  # by system, and label of the run
     given_by: dict[str, str] = {}
-    for given, sources in named_sources(systems).items():
-        for source in _as_runs_of_samples(sources, rows) if role == "output" else sources:
-            read = _read_layers(source, given, role, columns, rows)
+    by_name = {
+        given: [
+            _read_source(source, given, role, columns)
+            for source in (_as_runs_of_samples(sources, rows) if role == "output" else sources)
+        ]
+        for given, sources in named_sources(systems).items()
+    }
+    for given, sources in _pieces_joined(by_name, columns, rows, with_gaps).items():
+        for files, floors in sources:
+            read = [
+                layer
+                for file in files
+                for layer in layers(file.without_blank_end(rows), columns, rows)
+                if layer.system not in floors
+            ]
             for (name, run), values in _by_system_and_run(given, read).items():
                 if given_by.setdefault(name, given) != given and not _are_paths(
                     given, given_by[name]
@@ -48,17 +68,34 @@ def _are_paths(*names: str) -> bool:
     return all(isinstance(name, NameOfPath) for name in names)
 
 
-def _read_layers(source: object, name: str, role: str, columns: Columns, rows: int) -> list[Layer]:
-    """The floors in an audit's own rows are left out, unless `name` picks one."""
+def _read_source(source: object, name: str, role: str, columns: Columns) -> _Source:
     matches = expand(source) if isinstance(source, str | os.PathLike) else [source]
     if not matches:
         raise UserError(f"No file or folder matches {source}. Check the path.")
-    read = []
-    for match in matches:
-        file = read_values(match, f"the list given for {name}", role, columns)
-        floors = floors_in(match) - {name}
-        read += [layer for layer in layers(file, columns, rows) if layer.system not in floors]
-    return read
+    files = [read_values(match, f"the list given for {name}", role, columns) for match in matches]
+    return _Source(files, {floor for match in matches for floor in floors_in(match)} - {name})
+
+
+def _pieces_joined(
+    by_name: dict[str, list[_Source]], columns: Columns, rows: int, with_gaps: bool
+) -> dict[str, list[_Source]]:
+    """The pieces of a table may be given under one name, or under none where it names systems."""
+
+    def as_one(sources: list[_Source]) -> _Source | None:
+        files = [file for source in sources for file in source.files]
+        whole = as_one_table(files, columns, rows, with_gaps)
+        return whole and _Source([whole], {floor for each in sources for floor in each.floors})
+
+    unnamed = [
+        name
+        for name, sources in by_name.items()
+        if _are_paths(name) and any(is_piece(f, columns, rows, with_gaps) for f in sources[0].files)
+    ]
+    whole = as_one([source for name in unnamed for source in by_name[name]])
+    if whole and all(layer.system for layer in layers(whole.files[0], columns, rows)):
+        by_name = {name: by_name[name] for name in by_name if name not in unnamed[1:]}
+        by_name[unnamed[0]] = [whole]
+    return {name: [one] if (one := as_one(each)) else each for name, each in by_name.items()}
 
 
 def _as_runs_of_samples(sources: list[object], rows: int) -> Sequence[object]:
@@ -96,8 +133,6 @@ def _arranged(files: list[Values], test: RowKeys, role: str, with_gaps: bool) ->
         file.texts()
     runs = list(map(test.arrange_with_gaps if with_gaps else test.arrange, files))
     for run in runs:
-        while role == "score" and len(run.lines) > rows and not str(run.lines[-1]).strip():
-            run.lines.pop()  # a blank line is an empty text, but no number
         if len(run.lines) != rows:
             raise UserError(
                 f"{run.origin} has {len(run.lines)} {'rows' if run.table else 'lines'}, and the "
@@ -132,6 +167,6 @@ def _length_cure(run: Values, runs: list[Values], rows: int) -> str:
         return "If these are the parts of several runs, give NAME=GLOB once for each run."
     if run.table:
         return "Give a row per source, with its id or source so that a blank one is not lost."
-    if len(run.lines) > rows and not any(str(line).strip() for line in run.lines[rows:]):
-        return "A blank line counts as a row: remove those at the end."
+    if run.is_file and len(run.lines) == rows + 1 and all(run.lines):
+        return f"Give one line per source. {run.header_cure()}"
     return "Give one line per source, and a blank one where the system gave nothing."

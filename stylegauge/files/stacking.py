@@ -1,7 +1,7 @@
 """One table that holds several systems or runs, in rows under each other or in lists of samples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from stylegauge.core.errors import UserError
 from stylegauge.files.listing import name_order
 from stylegauge.files.tables import names
 from stylegauge.files.tables.table import unified
-from stylegauge.files.values import Columns, Values
+from stylegauge.files.values import Columns, Values, named_in, stacked
 
 _Group = tuple[str | None, tuple[str, ...]]  # a system, and a value of each column of runs
 
@@ -25,7 +25,7 @@ class Layer(NamedTuple):
 def layers(file: Values, columns: Columns, rows: int) -> Iterator[Layer]:
     """`rows` is the size of the test set. An ordinary file is one layer."""
     groups, prompts = _groups(file, columns), _prompt_names(file)
-    is_named = "system" in columns or "run" in columns
+    is_named = bool(file.named & {"system", "run"})
     is_too_long = len(file.lines) > rows and len(groups) <= len(file.lines) / 2
     if not (groups and (is_named or _repeats_rows(file, groups) or is_too_long)):
         prompt = _prompt_of(prompts, range(len(prompts)))
@@ -40,6 +40,26 @@ def layers(file: Values, columns: Columns, rows: int) -> Iterator[Layer]:
         origin = f"{file.origin} ({label if system else 'run ' + label})"
         values, prompt = file.take(groups[system, run]), _prompt_of(prompts, groups[system, run])
         yield from _samples(Layer(system, run, replace(values, origin=origin, prompt=prompt)))
+
+
+def as_one_table(
+    files: Sequence[Values], columns: Columns, rows: int, with_gaps: bool
+) -> Values | None:
+    """Files that are the pieces of one table of several runs, however it was cut."""
+    headers = {frozenset(file.table.columns) if file.table else None for file in files}
+    if len(files) < 2 or len(headers) > 1 or None in headers:
+        return None
+    if not any(is_piece(file, columns, rows, with_gaps) for file in files):
+        return None
+    groups = _groups(whole := stacked(f"{len(files)} files", files), columns)
+    are_runs = max(map(len, groups.values())) <= rows and _repeats_rows(whole, groups)
+    return whole if are_runs else None
+
+
+def is_piece(file: Values, columns: Columns, rows: int, with_gaps: bool) -> bool:
+    """Whether it names systems or runs, and cannot be one whole run."""
+    groups = _groups(file, columns)
+    return len(groups) > 1 or (bool(groups) and len(file.lines) < rows and not with_gaps)
 
 
 def _prompt_names(file: Values) -> list[str]:
@@ -69,13 +89,11 @@ def distinct_rows(sources: Values, columns: Columns) -> list[int] | None:
 def _groups(file: Values, columns: Columns) -> dict[_Group, list[int]]:
     if (table := file.table) is None:
         return {}
+    columns = named_in(table, columns)
     taken = {table.find(name) for role, name in columns.items() if role not in ("system", "run")}
-    system = table.optional("--column system=NAME", columns.get("system"), names.SYSTEM)
-    runs = (
-        [table.required("--column run=NAME", columns["run"])]
-        if "run" in columns
-        else [column for name in names.RUN if (column := table.find(name))]
-    )
+    system = table.find(*([columns["system"]] if "system" in columns else names.SYSTEM))
+    wanted = [columns["run"]] if "run" in columns else names.RUN
+    runs = [column for name in wanted if (column := table.find(name))]
     runs += filter(None, [table.find(names.PROMPT_NAME)])
     # Lists there are no names: they are the samples themselves, or a chat's messages.
     system, *runs = (  # type: ignore[assignment]

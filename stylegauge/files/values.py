@@ -10,6 +10,7 @@ from typing import Any
 from stylegauge.core.errors import UserError
 from stylegauge.files.archives import is_clutter
 from stylegauge.files.listing import name_order
+from stylegauge.files.scorers import printed_scores
 from stylegauge.files.tables import names
 from stylegauge.files.tables.reading import (
     has_table_suffix,
@@ -19,7 +20,7 @@ from stylegauge.files.tables.reading import (
     parse_table,
     read_table,
 )
-from stylegauge.files.tables.table import Table, column_key
+from stylegauge.files.tables.table import Table, column_key, shown
 from stylegauge.files.text import read_bytes, to_lines, without_surrogates
 
 ROLES = {
@@ -27,11 +28,12 @@ ROLES = {
     "output": names.OUTPUT,
     "reference": names.REFERENCE,
     "target_style": names.TARGET_STYLE,
-    "score": names.SCORE,
+    "score": (*names.SCORE, "COMET"),
     "id": names.ROW_ID,
 }
 LAYER_ROLES = ("system", "run")  # these tell apart the runs in one table
 _KEYS = ("id", "source", "target_style")
+_TAB = "\t"
 Columns = Mapping[str, str]  # a role → the column that the user named for it
 
 
@@ -45,8 +47,22 @@ class Values:
     keys: dict[str, list[str]] = field(default_factory=dict)  # by role
     table: Table | None = None
     is_file: bool = True
-    role: str = ""  # that of `lines`, where they come from a table
+    role: str = ""  # that of `lines`, where they come from a file or a table
     prompt: str = ""  # the name of the prompt that wrote this run, where a table gives it
+    named: frozenset[str] = frozenset()  # the roles that were read from a column the user named
+
+    def without_blank_end(self, rows: int) -> "Values":
+        """Editors leave blank lines at the end of a file. Within `rows`, they are empty texts."""
+        if not self.is_file or self.table or any(str(line).strip() for line in self.lines[rows:]):
+            return self
+        return self.take(range(min(rows, len(self.lines))))
+
+    def header_cure(self) -> str:
+        """For a file that was read as lines, and may be a table with unknown names."""
+        return (
+            f"If its first line is a header, the columns are: {shown(self.lines[0].split(_TAB))}. "
+            f"Name the right one with --column {self.role}=NAME."
+        )
 
     def take(self, rows: Sequence[int]) -> "Values":
         return replace(
@@ -85,7 +101,7 @@ def read_values(source: object, what: str, role: str, columns: Columns) -> Value
     if not files:
         raise UserError(f"{path} holds no file. For a run per subfolder, give 'NAME={path}/*'.")
     parts = [read_values(f, what, role, columns) for f in sorted(files, key=name_order)]
-    return joined(str(path), parts)
+    return stacked(str(path), parts)
 
 
 def parse_values(data: bytes, origin: str, role: str, columns: Columns) -> Values:
@@ -96,54 +112,75 @@ def parse_values(data: bytes, origin: str, role: str, columns: Columns) -> Value
         not has_table_suffix(path) or ".tsv" in map(str.lower, path.suffixes)
     ):
         lines = to_lines(data, origin)
-        if not (role in columns and has_table_suffix(path)) and not _has_header(
-            lines, expected, has_table_suffix(path)
-        ):
-            return Values(lines, origin, lambda row: f"{origin}, line {row + 1}")
+        if role == "score" and (printed := printed_scores(lines, origin)):
+            return _of_table(printed, role, columns)
+        is_named = role in columns and _names_in(lines[:1], {column_key(columns[role])})
+        if not (is_named or _has_header(lines, expected, has_table_suffix(path))):
+            return Values(lines, origin, lambda row: f"{origin}, line {row + 1}", role=role)
     return _of_table(parse_table(data, origin, expected), role, columns)
 
 
-def _has_header(lines: Sequence[str], expected: set[str], is_named_so: bool) -> bool:
-    def known(line: str) -> int:
-        return len({column_key(cell.strip('"')) for cell in line.split("\t")} & expected)
+def _names_in(lines: Sequence[str], expected: set[str]) -> int:
+    """The most that any of the lines has."""
+    headers = ({column_key(cell.strip('"')) for cell in line.split(_TAB)} for line in lines)
+    return max((len(header & expected) for header in headers), default=0)
 
-    first = lines[0] if lines else ""
+
+def _has_header(lines: Sequence[str], expected: set[str], is_named_so: bool) -> bool:
     if is_named_so:
-        return known(first) > 0 or any(known(line) > 1 for line in lines[:10])
+        return _names_in(lines[:1], expected) > 0 or _names_in(lines[:10], expected) > 1
+    first = lines[0] if lines else ""
     keys = re.findall(r'"([^"]*)"\s*:', first) if first.startswith('{"') else []
-    return known(first) > 1 or known("\t".join(keys)) > 0
+    return _names_in([first], expected) > 1 or _names_in(keys, expected) > 0
+
+
+def named_in(table: Table, columns: Columns) -> Columns:
+    """Tables need not agree: one that lacks a named column is read by the usual names."""
+    return {
+        role: name
+        for role, name in columns.items()
+        if (_numbered(table, [name]) if role == "reference" else table.find(name))
+    }
 
 
 def _of_table(table: Table, role: str, columns: Columns) -> Values:
-    flag = f"--column {role}=NAME"
-    lines: list[Any]
+    named, lines = named_in(table, columns), list[Any]()
     if role == "reference":
-        value_columns = reference_columns(table, columns) or [
-            table.required(flag, None, ROLES[role])
-        ]
-        lines = references_of(table, value_columns)
+        value_columns = reference_columns(table, columns)
     else:
-        value_columns = [table.required(flag, columns.get(role), ROLES[role])]
-        if samples := role == "output" and table.samples(value_columns[0]):
-            lines = [[text.strip() for text in texts] for texts in samples]
-        else:
-            lines = [text.strip() for text in table.texts(value_columns[0])]
+        value_columns = list(filter(None, [_column_of(table, role, named)]))
+    if not value_columns:
+        table.required(f"--column {role}=NAME", columns.get(role), ROLES[role])
+    if role == "reference":
+        lines = references_of(table, value_columns)
+    elif samples := role == "output" and table.samples(value_columns[0]):
+        lines = [[text.strip() for text in texts] for texts in samples]
+    else:
+        lines = [text.strip() for text in table.texts(value_columns[0])]
     keys = {}
     for key in _KEYS:
-        column = table.find(columns[key]) if key in columns else table.find(*ROLES[key])
-        if column is not None and column not in value_columns:
+        if (column := _column_of(table, key, named)) and column not in value_columns:
             keys[key] = table.texts(column) if key == "source" else table.names(column, True)
-    return Values(lines, table.origin, table.place, keys, table, role=role)
+    used = frozenset(named).intersection([role, *keys, *LAYER_ROLES])
+    return Values(lines, table.origin, table.place, keys, table, role=role, named=used)
+
+
+def _column_of(table: Table, role: str, named: Columns) -> str | None:
+    if role in named:
+        return table.find(named[role])
+    taken = {column_key(name) for other, name in named.items() if other != role}
+    return table.find(*(name for name in ROLES[role] if column_key(name) not in taken))
 
 
 def reference_columns(table: Table, columns: Columns) -> list[str]:
-    """`reference`, and those that add a number to it."""
-    wanted = [columns["reference"]] if "reference" in columns else names.REFERENCE
+    named = named_in(table, columns)
+    return _numbered(table, [named["reference"]] if "reference" in named else names.REFERENCE)
+
+
+def _numbered(table: Table, wanted: Sequence[str]) -> list[str]:
+    """The columns of these names, and those that add a number to one."""
     pattern = re.compile(rf"({'|'.join(re.escape(column_key(name)) for name in wanted)})[_.]?\d*")
-    matches = [name for name in table.columns if pattern.fullmatch(column_key(name))]
-    if not matches and "reference" in columns:
-        table.required("--column reference=NAME", columns["reference"])
-    return matches
+    return [name for name in table.columns if pattern.fullmatch(column_key(name))]
 
 
 def references_of(table: Table, value_columns: Sequence[str]) -> list[list[str]]:
@@ -162,6 +199,11 @@ def joined(name: str, parts: Sequence[Values]) -> Values:
         return part.place(row)
 
     sizes = " + ".join(f"{Path(part.origin).name}: {len(part.lines)}" for part in parts)
+    if len({bool(part.keys.keys() & {"id", "source"}) for part in parts}) > 1:
+        raise UserError(
+            f"Only some of the files of {name} ({sizes}) have ids or sources, so their rows "
+            "cannot be put in order. Give them all the same columns."
+        )
     keys = {
         key: [value for part in parts for value in part.keys[key]]
         for key in _KEYS
@@ -170,4 +212,18 @@ def joined(name: str, parts: Sequence[Values]) -> Values:
     lines = [line for part in parts for line in part.lines]
     prompts = {part.prompt for part in parts}
     prompt = prompts.pop() if len(prompts) == 1 else ""
-    return Values(lines, f"{name} ({sizes})", place, keys, prompt=prompt)
+    named = frozenset[str]().union(*(part.named for part in parts))
+    origin, role = f"{name} ({sizes})", parts[0].role
+    return Values(lines, origin, place, keys, role=role, prompt=prompt, named=named)
+
+
+def stacked(name: str, parts: Sequence[Values]) -> Values:
+    """The same for whole files. If all are tables, they are one table, with every column."""
+    values, tables = joined(name, parts), [part.table for part in parts if part.table]
+    if len(tables) < len(parts):
+        return values
+    columns = {
+        column: [cell for t in tables for cell in t.columns.get(column, [None] * len(t))]
+        for column in dict.fromkeys(column for table in tables for column in table.columns)
+    }
+    return replace(values, table=Table(name, columns, range(1, len(values.lines) + 1)))

@@ -114,6 +114,26 @@ def test_given_splits_are_kept(tmp_path):
     assert manifest["splits"] == {"given": ["train", "test"], "leaked": 0}
 
 
+def test_a_held_out_text_is_dropped_from_a_given_train_split(tmp_path):
+    table = wide()
+    train = pd.concat([table[:150], table[150:153].assign(plain=table.plain.str.upper())])
+    manifest = build({"train": train, "test": table[150:]}, tmp_path)
+    assert list(rows(tmp_path).text) == [*table.plain[150:], *table.fancy[150:]]
+    learned = {text for split in SPLITS[:2] for text in rows(tmp_path, split=split).text}
+    assert learned == {*table.plain[:150], *table.fancy[:150]}
+    assert (manifest["splits"]["leaked"], manifest["counts"]["chunks"]) == (3, 200)
+    with pytest.raises(UserError, match="Every train row"):
+        build({"train": table, "test": table}, tmp_path / "same")
+
+
+def test_an_option_that_the_build_would_not_use_is_refused(tmp_path):
+    table = wide()
+    with pytest.raises(UserError, match="--config is for a dataset on the Hub"):
+        stylegauge.build_parallel(table, tmp_path, config="x")
+    with pytest.raises(UserError, match="--alpha and --k are for the overlap configs"):
+        stylegauge.build_parallel({"dev": table[:99], "test": table[99:]}, tmp_path, alpha=0)
+
+
 def test_the_order_makes_the_shortcut(tmp_path, caplog):
     table = wide(1500).assign(subject=["a", "b"] * 750)
     drops = {}

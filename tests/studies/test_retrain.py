@@ -41,13 +41,8 @@ LEARNS = SMALL | {
     "learning_rate": 0.002,
     "lambda_c": 0.5,
 }
-BRIEF = SMALL | {
-    "reconstruction_steps": 4,
-    "transfer_steps": 6,
-    "editor_steps": 6,
-    "editor_size": 9,
-    "max_edits": 1,
-}
+BRIEF = SMALL | {"reconstruction_steps": 4, "transfer_steps": 6}
+BRIEF_EDITOR = {"batch_size": 16, "editor_steps": 6, "editor_size": 9, "max_edits": 1}
 
 
 def flags(settings):
@@ -132,7 +127,8 @@ def test_shards_share_a_reconstruction_and_give_the_trainers_weights(
 @pytest.mark.parametrize("name", ["baseline", "editor"])
 def test_neither_the_judge_nor_the_test_set_changes_a_model(reviews, tmp_path, name):
     stylegauge.build_yelp(tmp_path / "other", source=write_reviews(tmp_path / "files", test=7))
-    options = {"architecture": name, "seeds": 1, "keep_models": True, **BRIEF}
+    options = {"architecture": name, "seeds": 1, "keep_models": True}
+    options |= BRIEF_EDITOR if name == "editor" else BRIEF
     stylegauge.retrain(reviews, tmp_path / "a", **options)
     stylegauge.retrain(tmp_path / "other", tmp_path / "b", judge="none", **options)
     assert distance(*(tmp_path / study / f"models/{name}_seed0" for study in "ab")) == 0
@@ -155,7 +151,7 @@ def test_the_paper_preset_takes_steps_in_both_phases(reviews, tmp_path, capsys):
 def test_two_processes_train_in_step(reviews, tmp_path, name):
     # The rewriter's gradients pass through the other networks, so it stays equal only if they do.
     steady = BRIEF | {"word_dropout": 0.0, "word_slips": 0.0, "style_swaps": 0.0}
-    steady |= {"lambda_c": 5.0, "lambda_dz": 5.0}
+    steady |= {"lambda_c": 5.0} | ({} if name == "structured" else {"lambda_dz": 5.0})
     train_transfer(str(reviews), None, name, tmp_path / "one", "cpu", 0, gumbel=False, **steady)
     arguments = ["--dataset", reviews, "--architecture", name, "--no-gumbel", *flags(steady)]
     fork_two("trainers/transfer.py", *arguments, "--out", tmp_path / "two")

@@ -179,7 +179,7 @@ def test_a_run_depends_on_no_other_system(add, reviews, tmp_path):
     out = tmp_path / "study"
     stylegauge.retrain(reviews, out, architecture="editor", **BRIEF)
     add(SYSTEMS, "append", TOY_SYSTEM, "Append")  # as a later release would
-    every = BRIEF | {"architecture": ["editor", "append", Shout], "lambda_c": 9, "dry_run": True}
+    every = BRIEF | {"architecture": ["editor", "append", Shout], "dry_run": True}
     assert stylegauge.retrain(reviews, out, **every)["to_do"] == ["append_seed0", "shout_seed0"]
     every |= {"dry_run": False, "shard": None, "judge": "none"}
     stylegauge.retrain(reviews, out, **every)

@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import fields
 
-from stylegauge.core.errors import UserError
+from stylegauge.core.errors import UserError, check_choice
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Learner
 from stylegauge.trainers.classifiers.transformer import TransformerLearner, TransformerSettings
-from stylegauge.trainers.settings import flag, resolve
+from stylegauge.trainers.settings import PRESETS, AnySettings, NoSettings, flag, has_preset, resolve
 
 
 def learners_with_flags() -> list[type[Learner]]:
@@ -22,10 +21,7 @@ def choose_learner(
     """The learner for `--model`, with the preset's settings and the overrides that are not None."""
     if isinstance(model, str) and model in CLASSIFIERS:
         kind = CLASSIFIERS[model]
-        if preset == "paper" and not any(preset in f.metadata for f in fields(kind.Settings)):
-            raise UserError(
-                "--preset paper is for a pretrained model. Add --model FacebookAI/roberta-large."
-            )
+        _check_preset(kind.Settings, preset)
         return kind(resolve(kind.Settings, preset, overrides))
     if isinstance(model, str | os.PathLike):
         settings = resolve(TransformerSettings, preset, overrides)
@@ -36,4 +32,13 @@ def choose_learner(
         raise UserError(
             f"{flag(min(names))} does not apply to an estimator. Set its own parameters."
         )
+    _check_preset(NoSettings, preset)
     return EstimatorLearner(model)
+
+
+def _check_preset(settings: type[AnySettings], preset: str) -> None:
+    check_choice("--preset", preset, PRESETS)
+    if not has_preset(settings, preset):
+        raise UserError(
+            "--preset paper is for a pretrained model. Add --model FacebookAI/roberta-large."
+        )

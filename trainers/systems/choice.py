@@ -1,12 +1,14 @@
 """What `--architecture` names: a system of the table, or in Python a class of the user's."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 
 from stylegauge.core.errors import UserError
+from stylegauge.core.progress import log
 from stylegauge.files.storage import fingerprint
-from stylegauge.trainers.settings import check_known, resolve
+from stylegauge.trainers.earlier_defaults import Resumed
+from stylegauge.trainers.settings import check_known, flag, has_preset, resolve
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System, users_classes
 
@@ -14,20 +16,37 @@ from stylegauge.trainers.systems.protocol import System, users_classes
 def choose_systems(
     architectures: Iterable[str | type[System]], preset: str, overrides: Mapping[str, object]
 ) -> list[System]:
-    """Each of them once, untrained. An override must be a setting of some system."""
+    """Each of them once, untrained. An override must be a setting that one of them reads."""
     kinds = list(dict.fromkeys(map(_kind, architectures)))
     names = [kind.name for kind in kinds]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UserError(f"Two systems are named {repeated[0]!r}. Give each class its own `name`.")
     check_known(overrides, *(kind.Settings for kind in [*SYSTEMS.values(), *kinds]))
-    if overrides.get("model") and not any(map(_takes_model, kinds)):
-        takers = " or ".join(name for name, kind in SYSTEMS.items() if _takes_model(kind))
-        raise UserError(f"{', '.join(names)} would not use --model. Add --architecture {takers}.")
-    return [configured(kind, preset, overrides) for kind in kinds]
+    systems = [configured(kind, preset, overrides) for kind in kinds]
+    if not any(has_preset(kind.Settings, preset) for kind in kinds):
+        raise UserError(f"{', '.join(names)} has no --preset {preset}. Leave it out.")
+    _check_all_are_read(kinds, overrides)
+    return systems
 
 
-def _takes_model(kind: type[System]) -> bool:
-    return any(each.name == "model" for each in fields(kind.Settings))
+def _check_all_are_read(kinds: Sequence[type[System]], overrides: Mapping[str, object]) -> None:
+    read = {name for kind in kinds for name in kind.settings_read()}
+    for name, value in (overrides.given if isinstance(overrides, Resumed) else overrides).items():
+        if name in read or value is None or _is_a_default(name, value):
+            continue
+        fault = f"{', '.join(kind.name for kind in kinds)} would not use {flag(name)}."
+        if isinstance(overrides, Resumed):
+            log.warning(f"{fault} It is ignored, as it was when this work was begun.")
+            continue
+        takers = [other for other, kind in SYSTEMS.items() if name in kind.settings_read()]
+        raise UserError(f"{fault} Add --architecture {' or '.join(takers)}, or leave it out.")
+
+
+def _is_a_default(name: str, value: object) -> bool:
+    """Which asks for nothing, as in a script that spells out every setting of every system."""
+    declared = (each for kind in SYSTEMS.values() for each in fields(kind.Settings))
+    defaults = [each.default for each in declared if each.name == name]
+    return bool(defaults) and all((() if value == [] else value) == each for each in defaults)
 
 
 def configured(kind: type[System], preset: str, overrides: Mapping[str, object]) -> System:

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -76,6 +76,11 @@ class System:
     def load(cls, folder: Path) -> Self:
         """The system that `save` wrote, ready to rewrite."""
         raise UserError(f"{cls.name} has no load(), so its saved models cannot be opened.")
+
+    @classmethod
+    def settings_read(cls) -> set[str]:
+        """Fewer than all, where several systems share their `Settings`."""
+        return {each.name for each in fields(cls.Settings)}
 
     def conditions(self) -> dict[str, object]:
         """All that decides its result, beside the data and the seed."""

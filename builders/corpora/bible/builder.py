@@ -42,6 +42,8 @@ def build_bible(
         log.info(f"Reading the translations from {source}")
         translations = read_translations(source, picked)
         is_known = set(translations) <= set(EDITIONS)
+        if is_known:
+            _check_card_options(options)
         is_papers = (
             as_paper and is_known and not picked and set(CLASSIFIED[:2]) <= set(translations)
         )
@@ -71,6 +73,14 @@ def build_bible(
         }
         configs += transfer_configs(translations, pair, corpus, grid.seed)
         return write_dataset(folder, configs, record, _CARD)
+
+
+def _check_card_options(options: GridOptions) -> None:
+    if options.license not in (None, PUBLIC_DOMAIN["license"]) or set(options.languages) - {"en"}:
+        raise UserError(
+            "These translations are known to be English and in the public domain, and their card "
+            "says so. Leave out --license and --language."
+        )
 
 
 def _check_papers_styles(source: object, present: list[str], grid: Grid) -> None:

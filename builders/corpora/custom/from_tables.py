@@ -216,25 +216,33 @@ def _corpus(
             strict=True,
         )
         contents += [Content(name, row, split, None, more) for name, row, split, more in rows]
-    _warn_of_word_lists(styles, contents)
+    _check_not_word_lists(styles, contents)
     return UserCorpus(
         styles, contents, {part.name: part.sha256 for part in parts}, tuple(kept), unpicked
     )
 
 
-def _warn_of_word_lists(styles: Sequence[str], contents: Sequence[Content]) -> None:
+def _check_not_word_lists(styles: Sequence[str], contents: Sequence[Content]) -> None:
+    """Where a style has a single word per row, the others may well list its synonyms."""
     sample = evenly(contents, 1000)
+    for of_style in zip(*(content.texts for content in sample), strict=True):
+        if any(of_style) and all(len(cell) < 2 and all(map(_is_word, cell)) for cell in of_style):
+            return
     for number, style in enumerate(styles):
         cells = [content.texts[number] for content in sample if content.texts[number]]
-        # Counted in bytes, a sentence in a script without spaces is too long to be a word.
-        words = [t for cell in cells for t in cell if " " not in t and len(t.encode()) <= 15]
+        words = [text for cell in cells for text in cell if _is_word(text)]
         if cells and len(words) >= max(3 * len(cells), 0.7 * sum(map(len, cells))):
-            log.warning(
+            raise UserError(
                 printable(
-                    f"The cells of {style} seem to be lists of words, and each word is read as a "
+                    f"The cells of {style} are lists of words, and each word would be read as a "
                     "text. Join the words of a text into one string."
                 )
             )
+
+
+def _is_word(text: str) -> bool:
+    """Counted in bytes, a sentence in a script without spaces is too long to be one."""
+    return " " not in text and len(text.encode()) <= 15
 
 
 def _splits(part: Part) -> Iterator[str | None]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 
+from stylegauge.arguments import listed
 from stylegauge.builders.corpora.custom.accounting import count_texts, in_words, left_out_of_chunks
 from stylegauge.builders.corpora.custom.corpus import ColumnChoices, Content, UserCorpus
 from stylegauge.builders.corpora.custom.sources import read_corpus
@@ -50,8 +51,15 @@ def build_parallel(options: ParallelOptions, columns: ColumnChoices, out: Path) 
         if not chunks:
             raise _nothing_parallel(bool(complete), coverage)
         splits, about_splits = split_contents(contents, grid.seed)
+        in_a_split = {content.id for members in splits.values() for content in members}
+        identical, chunks = len(complete) - len(chunks), [c for c in chunks if c.id in in_a_split]
         configs: list[Config] = []
         shortcut: dict[str, ShortcutStrength | None] = {}
+        if (sources_only or "train" not in splits) and (options.grid.ks or listed(options.alpha)):
+            raise UserError(
+                "--alpha and --k are for the overlap configs, which need a train split, and every "
+                "style in every split. Add what is missing, or leave the flags out."
+            )
         if "train" not in splits:
             log.warning("There is no train split, so only `transfer` is built.")
         elif sources_only:
@@ -72,7 +80,7 @@ def build_parallel(options: ParallelOptions, columns: ColumnChoices, out: Path) 
                 "rows": rows,
                 "contents": len(contents),
                 "incomplete": len(contents) - len(complete),
-                "identical_chunks": len(complete) - len(chunks),
+                "identical_chunks": identical,
                 "chunks": len(chunks),
                 "texts": texts,
                 "texts_left_out": left_out,

@@ -40,6 +40,8 @@ def read_corpus(
         expected_names(columns),
     )
     if not isinstance(source, str | os.PathLike):
+        if config is not None:
+            raise UserError("--config is for a dataset on the Hub, not for rows. Leave it out.")
         by_name = source if _has_splits(source) else {"train": source}
         return to_corpus(
             _named_parts({str(n): read_table(t, expected) for n, t in by_name.items()}), columns

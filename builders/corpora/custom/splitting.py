@@ -10,6 +10,7 @@ from scipy.sparse import csgraph
 from stylegauge.builders.corpora.custom.corpus import Content
 from stylegauge.builders.samplers.overlap import SPLITS, random_key
 from stylegauge.cards.records import SplitOrigin
+from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.core.tokens import wording
 
@@ -22,14 +23,34 @@ def with_distinct_ids(contents: list[Content]) -> list[Content]:
     return [content._replace(id=f"{content.split}/{content.id}") for content in contents]
 
 
+def _links(content: Content) -> list[int]:
+    of_texts = [hash(wording(text)) for texts in content.texts for text in texts]
+    return [hash((content.shared_id or content.id,)), *of_texts]
+
+
+def _without_leaks(contents: list[Content]) -> list[Content]:
+    """Train gives way, as the held-out rows may have to line up with systems' outputs."""
+    held_out = {key for c in contents if c.split not in (None, "train") for key in _links(c)}
+    if not held_out:
+        return contents
+    kept = [c for c in contents if c.split not in (None, "train") or held_out.isdisjoint(_links(c))]
+    if dropped := len(contents) - len(kept):
+        if not any(content.split in (None, "train") for content in kept):
+            raise UserError(
+                "Every train row has a text that is in a held-out split too. Give splits that "
+                "differ, or one table without splits."
+            )
+        log.warning(f"{dropped:,} train rows are dropped, as a held-out split has their text too.")
+    return kept
+
+
 def linked_groups(contents: Sequence[Content]) -> np.ndarray:
     """A number per content, the same for those that an id or a text links."""
     first: dict[int, int] = {}
 
     def links() -> Iterator[tuple[int, int]]:
         for row, content in enumerate(contents):
-            keys = [hash(wording(text)) for texts in content.texts for text in texts]
-            for key in (hash((content.shared_id or content.id,)), *keys):
+            for key in _links(content):
                 if (earlier := first.setdefault(key, row)) != row:
                     yield earlier, row
 
@@ -42,24 +63,16 @@ def split_contents(
     contents: list[Content], seed: int
 ) -> tuple[dict[str, list[Content]], SplitOrigin]:
     """Each split keeps the order of `contents`. A missing one gets a tenth of train."""
+    given, contents = len(contents), _without_leaks(contents)
     names = [content.split or "train" for content in contents]
     in_source, groups = set(names), linked_groups(contents).tolist()
-    held_out = {group for group, name in zip(groups, names, strict=True) if name != "train"}
     members = defaultdict(list)
     for row, (group, name) in enumerate(zip(groups, names, strict=True)):
         if name == "train":
             members[group].append(row)
-    leaked = sum(
-        name != "train" and group in members for group, name in zip(groups, names, strict=True)
-    )
-    if leaked:
-        log.warning(
-            f"{leaked:,} held-out rows have a text that is in train too. The given splits are kept "
-            f"as they are."
-        )
     tenth = sum(map(len, members.values())) // 10
     room = Counter({name: tenth for name in ("test", "validation") if name not in in_source})
-    free = [rows for group, rows in members.items() if group not in held_out] if room else []
+    free = list(members.values()) if room else []
     for rows in sorted(
         free, key=lambda rows: min(random_key(contents[r].id, seed, "split") for r in rows)
     ):
@@ -72,4 +85,5 @@ def split_contents(
         for name in SPLITS
     }
     kept = [name for name in SPLITS if name in in_source] if in_source != {"train"} else []
-    return {name: rows for name, rows in splits.items() if rows}, {"given": kept, "leaked": leaked}
+    origin: SplitOrigin = {"given": kept, "leaked": given - len(contents)}
+    return {name: rows for name, rows in splits.items() if rows}, origin

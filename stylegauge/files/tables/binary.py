@@ -105,16 +105,24 @@ def read_xlsx(data: bytes, origin: str, expected: Collection[str]) -> Table:
             used = [sheet for sheet in visible if next(_sheet_rows(sheet, origin), None)]
             used.sort(key=lambda sheet: _is_notes(sheet, origin))
             rows = list(_sheet_rows(used[0], origin)) if used else []
+            tops = {s.title: list(islice(_sheet_rows(s, origin), 10)) for s in used[1:]}
     except UserError:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise UserError(
             f"{origin} is a damaged workbook ({first_line(error)}). Save it again."
         ) from None
+    table = grid_table(rows, origin, "row", expected)
+    for title, top in tops.items():
+        if any(set(table.columns) <= {(cell or "").strip() for cell in cells} for _, cells in top):
+            raise UserError(
+                f"The sheets {used[0].title!r} and {title!r} of {origin} have the same columns, "
+                "and only one would be read. Put all rows on one, or save each as a file."
+            )
     # A rating packet has such a sheet, and no one takes it for data.
-    if any(sheet.title != "Instructions" for sheet in used[1:]):
+    if set(tops) - {"Instructions"}:
         log.warning(f"{origin} has {len(used)} sheets, and only {used[0].title!r} is read.")
-    return grid_table(rows, origin, "row", expected)
+    return table
 
 
 def _is_notes(sheet: "Sheet", origin: str) -> bool:

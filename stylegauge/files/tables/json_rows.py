@@ -7,6 +7,7 @@ from typing import Any
 
 from stylegauge.core.errors import UserError
 from stylegauge.files import limits
+from stylegauge.files.tables.batches import batch_rows, is_batch
 from stylegauge.files.tables.cells import Cell, to_cell
 from stylegauge.files.tables.table import Table
 from stylegauge.files.text import check_line_length, split_lines, without_surrogates
@@ -49,6 +50,8 @@ def _too_deep(where: str) -> UserError:
 def _records(value: Any) -> Sequence[Any]:
     if not isinstance(value, dict):
         return value
+    if is_batch([value]):
+        return [value]
     if {"columns", "data"} <= set(value) and all(
         isinstance(value[k], list) for k in ("columns", "data")
     ):
@@ -79,6 +82,8 @@ def records_table(
     records: Sequence[object], origin: str, numbers: Sequence[int], unit: str
 ) -> Table:
     """An object within a row gives columns such as `translation.en`."""
+    if is_batch(records):
+        records, numbers = batch_rows(records, origin, numbers, unit)
 
     def fields() -> Iterator[tuple[int, str, object, str]]:
         for row, record in enumerate(records):

@@ -6,7 +6,8 @@ LABEL = ("label", "style", "class", "gold", "true_label")
 PREDICTION = ("prediction", "predicted", "pred", "predicted_label")
 TOPIC = ("topic",)
 SPLIT = ("split",)
-ROW_ID = ("id", "chunk_id")
+REQUEST_ID = "custom_id"  # a batch API's own `id` is never the test set's
+ROW_ID = (REQUEST_ID, "id", "chunk_id")
 SOURCE = ("source", "src", "input", "original", "text")
 OUTPUT = (
     *("output", "prediction", "hypothesis", "hyp", "rewrite", "generation", "generated", "text"),

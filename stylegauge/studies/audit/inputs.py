@@ -36,6 +36,7 @@ _TAKEN = {
 }
 
 _RATING_ROLES = ("rater", "style", "content", "fluency", "overall", "row", "item")
+_ROLES_OF_RATINGS_TOO = ("system", "run", "source", "output", "target_style")
 
 
 def named_columns(options: TestSetOptions) -> Columns:
@@ -62,6 +63,8 @@ def read_test_and_outputs(
         raise UserError("Give the test set as --sources FILE or --dataset DATASET.")
     task = read_task(options, dataset)
     outputs, prompted = read_runs(systems, task, named_columns(options), options.common_rows)
+    if not isinstance(options, AuditOptions):  # an audit has its scores still to read
+        task.columns_read.check(named_columns(options))
     return *on_common_rows(task, outputs), prompted
 
 
@@ -78,6 +81,10 @@ def read_task(options: TestSetOptions, dataset: PathLike | None, config: str | N
                 "--reference, --to and --to-file go with --sources. A dataset has its own."
             )
         return from_dataset(dataset, options.split, config, by)
+    if options.split != TestSetOptions.split:
+        raise UserError(
+            "--split picks a dataset's test set, and --sources takes its place. Give one of them."
+        )
     task = from_files(options.sources, streams, to, to_file, named_columns(options), by)
     return task if dataset is None else _with_dataset(task, dataset, config)
 
@@ -110,7 +117,8 @@ def read_runs(
     for name, runs in read_systems(systems, task.row_keys, "output", columns, with_gaps).items():
         for number, run in enumerate(runs, 1):
             rows = sum(line is not None for line in run.lines)
-            if "output" not in columns and rows == len(task.sources):
+            task.columns_read.add(run)
+            if "output" not in run.named and rows == len(task.sources):
                 _check_not_the_sources(run, task)
             log.info(
                 printable(f"{name}, run {number} of {len(runs)}: {rows} lines from {run.origin}")
@@ -160,7 +168,10 @@ def _is_always_taken(name: str) -> bool:
 def read_scores(
     options: AuditOptions, run_counts: Mapping[str, int], task: Task
 ) -> dict[str, dict[str, np.ndarray]]:
-    """{metric: systems}, or METRIC:NAME=PATH arguments → {metric: {system: [run, row]}}."""
+    """{metric: systems}, or METRIC:NAME=PATH arguments → {metric: {system: [run, row]}}.
+
+    These are an audit's last tables, so a column of --column that none had is refused here.
+    """
     asked = options.score if isinstance(options.score, Mapping) else _by_metric(options.score)
     check_names(list(asked))
     scores: dict[str, dict[str, np.ndarray]] = {}
@@ -168,6 +179,8 @@ def read_scores(
         test, columns = (task.whole or task).row_keys, named_columns(options)
         for name, runs in read_systems(systems, test, "score", columns, bool(task.whole)).items():
             check_choice(f"system for the score {metric}:", name, run_counts)
+            for run in runs:
+                task.columns_read.add(run)
             runs = [_on_kept_rows(run, task) for run in runs]
             if len(runs) != run_counts[name]:
                 raise UserError(
@@ -175,6 +188,8 @@ def read_scores(
                     "Give them for each run, in the same order."
                 )
             scores.setdefault(metric, {})[name] = np.array([_numbers(run) for run in runs])
+    excused = _ROLES_OF_RATINGS_TOO if _has_ratings(options) else ()
+    task.columns_read.check(named_columns(options), excused)
     return scores
 
 

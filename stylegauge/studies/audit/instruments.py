@@ -73,6 +73,7 @@ class Instruments:
             raise UserError(f"--ratings gives {taken[0]}. Give your own score another name.")
         known = dict.fromkeys([*METRICS, *users, *human_metrics])
         check_axes(options.chosen_axes, known, users_scores, systems)
+        self._check_all_is_used([metric for metric, _ in chosen])
         self.metrics = self._loaded(chosen)
         self.attacker = self._load_attacker() if wants_attack else None
 
@@ -121,6 +122,24 @@ class Instruments:
         users += users_scores
         axes = [axis for axis in self._options.chosen_axes if axis in METRICS and axis not in users]
         return choose_metrics([*asked, axes], available), users
+
+    def _check_all_is_used(self, metrics: Sequence[Metric]) -> None:
+        options = self._options
+        is_offline = self.obstacle is not None and self.obstacle.code == "models_unavailable"
+        is_rated, has_server = any(m.is_prompted for m in metrics), options.base_url is not None
+        rubric, server = "--metric rubric=MODEL", "the server of --base-url"
+        for name, is_used, user in (
+            ("label_map", self.judge is not None or is_offline, "a judge"),
+            ("rated_floor_rows", is_rated, rubric),
+            ("reply_tokens", is_rated, rubric),
+            ("concurrency", has_server, server),
+            ("timeout", has_server, server),
+        ):
+            if not is_used and getattr(options, name) not in (getattr(AuditOptions, name), [], {}):
+                raise UserError(
+                    f"--{name.replace('_', '-')} is for {user}, and there is none here. Add one, "
+                    "or leave the flag out."
+                )
 
     def _loaded(self, chosen: _Chosen) -> list[Metric]:
         for metric, model in chosen:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from statistics import median
 
 from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
 
 _WORD_BYTES = 15  # in UTF-8, so that a sentence of a script without spaces is longer
 STREAMS = "Give a list per reference, each with a text per source: list(zip(*references))."
@@ -28,7 +27,9 @@ def check_not_words(sources: Sequence[str], references: Sequence[Sequence[str]])
         )
 
 
-def warn_if_transposed(sources: Sequence[str], streams: Sequence[Sequence[Sequence[str]]]) -> None:
+def check_not_transposed(
+    sources: Sequence[str], streams: Sequence[Sequence[Sequence[str]]]
+) -> None:
     """With as many lists as sources, a list per source has the shape of a list per reference."""
     if not len(streams) == len(sources) > 1:
         return
@@ -40,9 +41,10 @@ def warn_if_transposed(sources: Sequence[str], streams: Sequence[Sequence[Sequen
             as_given += _jaccard(trigrams, of_sources[row])
             transposed += _jaccard(trigrams, of_sources[number])
     if transposed > 1.1 * as_given:
-        log.warning(
+        raise UserError(
             "The references look transposed: each list resembles one source, but is read as one "
-            f"reference for every source. {STREAMS}"
+            f"reference for every source. {STREAMS} If they are right, give them as columns "
+            "of a table."
         )
 
 

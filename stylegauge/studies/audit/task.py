@@ -12,6 +12,7 @@ import numpy as np
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import activity
 from stylegauge.files.joining import RowKeys
+from stylegauge.files.named_columns import ColumnsRead
 from stylegauge.files.storage import fingerprint
 from stylegauge.files.tables.table import Table, unified
 from stylegauge.studies.audit.reference_shape import check_not_words
@@ -41,6 +42,7 @@ class Task:
     kept_rows: list[int] | None = None  # with --common-rows: their numbers in the whole test set
     whole: "Task | None" = None  # and that set
     rows_by_system: Mapping[str, int] = field(default_factory=dict)  # how many of it each has
+    columns_read: ColumnsRead = field(default_factory=ColumnsRead)  # for it and for its outputs
 
     def on_rows(self, rows: list[int], rows_by_system: Mapping[str, int]) -> "Task":
         def taken(values: list[str] | None) -> list[str] | None:

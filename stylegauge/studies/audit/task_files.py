@@ -7,9 +7,16 @@ from dataclasses import replace
 from stylegauge.core.errors import UserError
 from stylegauge.files.stacking import distinct_rows
 from stylegauge.files.tables.cells import to_cell
-from stylegauge.files.tables.table import unified
-from stylegauge.files.values import Columns, Values, read_values, reference_columns, references_of
-from stylegauge.studies.audit.reference_shape import STREAMS, check_not_words, warn_if_transposed
+from stylegauge.files.tables.table import label_key, shown, unified
+from stylegauge.files.values import (
+    Columns,
+    Values,
+    named_in,
+    read_values,
+    reference_columns,
+    references_of,
+)
+from stylegauge.studies.audit.reference_shape import STREAMS, check_not_transposed, check_not_words
 from stylegauge.studies.audit.task import Task, by_column, present
 
 
@@ -28,15 +35,21 @@ def from_files(
     rows, table = len(inputs.lines), inputs.table
     ids = inputs.keys.get("id")
     task = Task(inputs.lines, [], chunk_ids=ids if ids and all(ids) else None)
+    task.columns_read.add(inputs)
     if len(references) == rows > 1 and not any(map(_is_stream, references)):
         references = [references]  # not a file per row, but one rewrite
 
     def column(source: object, what: str, role: str) -> Values:
-        values = task.row_keys.arrange(read_values(source, what, role, columns))
+        values = task.row_keys.arrange(
+            read_values(source, what, role, columns).without_blank_end(rows)
+        )
+        task.columns_read.add(values)
         if len(values.lines) != rows:
             cure = "Give one line per source."
             if role == "reference" and not values.is_file and len(references) == rows > 1:
                 cure = f"These seem to be a list per source. {STREAMS} Join any lists of words."
+            elif values.is_file and not values.table and len(values.lines) == rows + 1:
+                cure += f" {values.header_cure()}"
             raise UserError(
                 f"{values.origin} has {len(values.lines)} lines, and {inputs.origin} has {rows}. "
                 + cure
@@ -46,6 +59,7 @@ def from_files(
     if to is not None and not to.strip():
         raise UserError("--to is blank. Name the target style.")
     if to is not None:
+        _check_one_direction(inputs, to)
         task = replace(task, targets=[to] * rows)
     elif to_file is not None:
         styles = column(to_file, "the list of target styles", "target_style")
@@ -55,9 +69,10 @@ def from_files(
     streams = [_references(column(s, "a list of references", "reference")) for s in references]
     if table and not references and (named := reference_columns(table, columns)):
         streams = [references_of(table, named)]
+        task.columns_read.roles |= named_in(table, columns).keys() & {"reference"}
     task.references = [present([t for stream in streams for t in stream[r]]) for r in range(rows)]
     check_not_words(task.sources, task.references)
-    warn_if_transposed(task.sources, streams)
+    check_not_transposed(task.sources, streams)
     if by is not None:
         if table is None:
             raise UserError(f"--by names a column, and {inputs.origin} is no table. Give one.")
@@ -72,12 +87,23 @@ def read_sources(sources: object, columns: Columns) -> Values:
         raise UserError(
             f"{inputs.origin} is empty, or its sources are. Give one source sentence per line."
         )
-    if inputs.is_file and not inputs.table and all("\t" in line.strip() for line in lines):
+    inputs = inputs.without_blank_end(max(n for n, line in enumerate(lines, 1) if line.strip()))
+    if inputs.is_file and not inputs.table and all("\t" in line.strip() for line in inputs.lines):
         raise UserError(
-            f"Every line of {inputs.origin} holds a tab. Keep only the sources, or add a header "
-            "that names the columns, such as source and reference."
+            f"Every line of {inputs.origin} holds a tab. {inputs.header_cure()} If it is none, "
+            "add one, or keep only the sources."
         )
     return inputs
+
+
+def _check_one_direction(inputs: Values, to: str) -> None:
+    """--to may give a name to a table's one target style, but not overrule several."""
+    styles = sorted({label_key(style) for style in inputs.keys.get("target_style", ()) if style})
+    if len(styles) > 1:
+        raise UserError(
+            f"{inputs.origin} asks for the target styles {shown(styles)}, and --to asks for "
+            f"{to!r} in every row. Leave out --to, or the rows of the other styles."
+        )
 
 
 def _targets(values: Sequence[object], origin: Values) -> list[str]:

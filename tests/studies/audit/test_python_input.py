@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -82,12 +84,16 @@ def test_a_wrong_kind_of_value_gets_a_clear_error(options, message):
         audit(**options)
 
 
-def test_a_dataset_with_references_in_words_is_refused(tmp_path, caplog):
+def test_a_dataset_with_references_in_words_is_refused(tmp_path):
     table = [
         {"a": f"thing {n} was really bad", "b": ["thing", str(n), "was", "good"]} for n in range(30)
     ]
-    stylegauge.build_parallel({"test": table, "dev": table}, tmp_path, style=["a", "b"], to="b")
-    assert "b seem to be lists of words" in caplog.text
+    with pytest.raises(UserError, match="b are lists of words"):
+        stylegauge.build_parallel({"test": table, "dev": table}, tmp_path, style=["a", "b"], to="b")
+    rows = (
+        {"text": r["a"], "label": "a", "target_label": "b", "references": r["b"]} for r in table
+    )
+    (tmp_path / "test.jsonl").write_text("\n".join(map(json.dumps, rows)))
     with pytest.raises(UserError, match="lists of words"):
         stylegauge.audit({"x": OUTPUTS}, dataset=tmp_path)
 
@@ -98,10 +104,9 @@ def test_references_without_spaces_are_no_words():
     assert results["systems"]["a"]["reference_bleu"]["value"] == pytest.approx(100)
 
 
-def test_a_square_list_of_references_warns_only_where_it_looks_transposed(caplog):
+def test_a_square_list_of_references_is_refused_only_where_it_looks_transposed():
     streams = [[f"{text} {end}" for text in OUTPUTS] for end in ("today", "again", "too")]
     score = audit(reference=streams)["systems"]["a"]["reference_bleu"]["value"]
     assert score == pytest.approx(sacrebleu.corpus_bleu(OUTPUTS, streams).score)
-    assert "transposed" not in caplog.text
-    audit(reference=list(zip(*streams, strict=True)))
-    assert "look transposed" in caplog.text
+    with pytest.raises(UserError, match="look transposed"):
+        audit(reference=list(zip(*streams, strict=True)))

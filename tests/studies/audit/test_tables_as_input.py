@@ -56,6 +56,8 @@ def test_rows_without_usable_keys_keep_their_order(task, table, caplog, tmp_path
     (tmp_path / "list.json").write_text(json.dumps(list(table.output)))
     runs = [table.assign(id="x" + table.id, source="Rewrite this"), tmp_path / "list.json"]
     assert read_outputs({"a": runs}, task, {}) == {"a": [list(table.output)] * 2}
+    assert "are not those of the test set" not in caplog.text  # each id holds the test row's
+    read_outputs({"a": table.drop(columns="id").assign(source="Rewrite this")}, task, {})
     assert "are not those of the test set" in caplog.text
 
 
@@ -77,10 +79,10 @@ def test_a_join_that_fails_is_refused(change, message, task, table):
         read_outputs({"a": change(table)}, task, {})
 
 
-def test_a_table_with_no_header_is_not_taken_for_lines_in_silence(task, table, tmp_path, caplog):
+def test_a_table_with_no_header_is_not_taken_for_lines_in_silence(task, table, tmp_path):
     table[["source", "output"]].to_csv(tmp_path / "out.txt", header=False, index=False)
-    read_outputs({"a": tmp_path / "out.txt"}, task, {})
-    assert "begin with their sources" in caplog.text
+    with pytest.raises(UserError, match="begin with their sources"):
+        read_outputs({"a": tmp_path / "out.txt"}, task, {})
 
 
 def test_one_source_with_two_targets_needs_the_target():

@@ -38,11 +38,15 @@ class GruSettings(WordLevelSettings):
     reconstruction_steps: int = setting(
         1500, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
     )
-    reconstruction_epochs: int = setting(10, "Epochs of the first phase.", least=1)
+    reconstruction_epochs: int = setting(
+        10, "Epochs of the first phase.", least=1, unless="reconstruction_steps"
+    )
     transfer_steps: int = setting(
         100, "Steps of the second phase; 0 for its epochs.", least=0, paper=0, second_phase=True
     )
-    transfer_epochs: int = setting(5, "Epochs of the second phase.", least=1, second_phase=True)
+    transfer_epochs: int = setting(
+        5, "Epochs of the second phase.", least=1, unless="transfer_steps", second_phase=True
+    )
     learning_rate: float = setting(
         1e-3, "Adam's rate in the second phase.", above=0, paper=5e-4, second_phase=True
     )
@@ -87,6 +91,12 @@ class Gru(WordLevelSystem):
         corpus = word_corpus(training, self.settings)
         self.tokenizer, self.rows_used = corpus.tokenizer, len(corpus.ids)
         self.model = train_gru(self, corpus, training)
+
+    @classmethod
+    def settings_read(cls) -> set[str]:
+        """The weight of L_c is `lambda_c`, and so on."""
+        weights = {"lambda" + loss.removeprefix("L").lower() for loss in cls.losses}
+        return {n for n in super().settings_read() if n in weights or not n.startswith("lambda_")}
 
     @classmethod
     def card(cls, conditions: Mapping[str, object]) -> dict[str, str]:
