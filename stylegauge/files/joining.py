@@ -11,7 +11,6 @@ from stylegauge.core.errors import UserError
 from stylegauge.core.escaping import printable
 from stylegauge.core.progress import log
 from stylegauge.files.listing import name_order
-from stylegauge.files.tables.names import REQUEST_ID
 from stylegauge.files.tables.table import shown
 from stylegauge.files.values import Values
 
@@ -205,7 +204,7 @@ class RowKeys:
         ids, rows = file.keys.get("id", []), len(self.keys["source"])
         if self._share_known("id", ids) > 0.5:
             return None
-        if file.table and file.table.find(REQUEST_ID):  # such as request-1
+        if file.are_requests:  # such as request-1
             prefixes = {name.rstrip("0123456789") for name in ids}
             ids = [name.removeprefix(min(prefixes)) for name in ids]
         place = {name.lstrip("0") or "0": row for row, name in enumerate(ids)}

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from stylegauge.core.escaping import printable
+from stylegauge.core.progress import log
 from stylegauge.files.archives import is_clutter, unpack
 from stylegauge.files.text import read_bytes
 
@@ -33,6 +35,9 @@ def name_order(path: object) -> list[int | str]:
 def list_files(root: Path) -> list[File]:
     if root.is_dir():
         paths = (p for depth in range(1, _DEPTH + 1) for p in root.glob("/".join("*" * depth)))
+        below = (path.relative_to(root) for path in root.glob("/".join("*" * (_DEPTH + 1))))
+        if deep := next((path for path in below if not is_clutter(PurePosixPath(path))), None):
+            log.warning(printable(f"What lies as deep in {root} as {deep} is not read."))
         files = [
             File(PurePosixPath(path.relative_to(root)), str(path), partial(read_bytes, path))
             for path in paths

@@ -9,7 +9,7 @@ from stylegauge.files.audit_rows import floors_in
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.stacking import Layer, are_words, as_one_table, is_piece, layers, row_keys
 from stylegauge.files.system_names import NameOfPath, expand, named_sources
-from stylegauge.files.values import Columns, Values, joined, read_values
+from stylegauge.files.values import Columns, Values, joined, read_one_of_several
 
 _APART = 0.95  # a few sources may stand in both directions
 
@@ -72,7 +72,9 @@ def _read_source(source: object, name: str, role: str, columns: Columns) -> _Sou
     matches = expand(source) if isinstance(source, str | os.PathLike) else [source]
     if not matches:
         raise UserError(f"No file or folder matches {source}. Check the path.")
-    files = [read_values(match, f"the list given for {name}", role, columns) for match in matches]
+    files = [
+        read_one_of_several(match, f"the list given for {name}", role, columns) for match in matches
+    ]
     return _Source(files, {floor for match in matches for floor in floors_in(match)} - {name})
 
 
@@ -83,19 +85,23 @@ def _pieces_joined(
 
     def as_one(sources: list[_Source]) -> _Source | None:
         files = [file for source in sources for file in source.files]
-        whole = as_one_table(files, columns, rows, with_gaps)
+        whole = as_one_table(files, columns, rows)
         return whole and _Source([whole], {floor for each in sources for floor in each.floors})
 
-    unnamed = [
-        name
-        for name, sources in by_name.items()
-        if _are_paths(name) and any(is_piece(f, columns, rows, with_gaps) for f in sources[0].files)
-    ]
+    def has_pieces(name: str) -> bool:
+        files = (file for source in by_name[name] for file in source.files)
+        return any(is_piece(file, columns, rows, with_gaps) for file in files)
+
+    unnamed = [name for name in by_name if _are_paths(name) and has_pieces(name)]
     whole = as_one([source for name in unnamed for source in by_name[name]])
     if whole and all(layer.system for layer in layers(whole.files[0], columns, rows)):
         by_name = {name: by_name[name] for name in by_name if name not in unnamed[1:]}
         by_name[unnamed[0]] = [whole]
-    return {name: [one] if (one := as_one(each)) else each for name, each in by_name.items()}
+    # Whole runs under a name that the user chose are that system's, whatever a column says.
+    return {
+        name: [one] if (_are_paths(name) or has_pieces(name)) and (one := as_one(each)) else each
+        for name, each in by_name.items()
+    }
 
 
 def _as_runs_of_samples(sources: list[object], rows: int) -> Sequence[object]:

@@ -42,17 +42,13 @@ def layers(file: Values, columns: Columns, rows: int) -> Iterator[Layer]:
         yield from _samples(Layer(system, run, replace(values, origin=origin, prompt=prompt)))
 
 
-def as_one_table(
-    files: Sequence[Values], columns: Columns, rows: int, with_gaps: bool
-) -> Values | None:
+def as_one_table(files: Sequence[Values], columns: Columns, rows: int) -> Values | None:
     """Files that are the pieces of one table of several runs, however it was cut."""
     headers = {frozenset(file.table.columns) if file.table else None for file in files}
     if len(files) < 2 or len(headers) > 1 or None in headers:
         return None
-    if not any(is_piece(file, columns, rows, with_gaps) for file in files):
-        return None
     groups = _groups(whole := stacked(f"{len(files)} files", files), columns)
-    are_runs = max(map(len, groups.values())) <= rows and _repeats_rows(whole, groups)
+    are_runs = _repeats_rows(whole, groups) and max(map(len, groups.values())) <= rows
     return whole if are_runs else None
 
 

@@ -50,6 +50,7 @@ class Values:
     role: str = ""  # that of `lines`, where they come from a file or a table
     prompt: str = ""  # the name of the prompt that wrote this run, where a table gives it
     named: frozenset[str] = frozenset()  # the roles that were read from a column the user named
+    are_requests: bool = False  # its ids are those of requests to a batch API
 
     def without_blank_end(self, rows: int) -> "Values":
         """Editors leave blank lines at the end of a file. Within `rows`, they are empty texts."""
@@ -86,6 +87,18 @@ class Values:
 
 
 def read_values(source: object, what: str, role: str, columns: Columns) -> Values:
+    """A command's only input, which must have the column that the user named for `role`."""
+    values = read_one_of_several(source, what, role, columns)
+    if role in columns and role not in values.named:
+        has = f"only: {shown(values.table.columns)}" if values.table else "as it is no table"
+        raise UserError(
+            f"{values.origin} has no column {columns[role]!r}, {has}. Correct the name, or leave "
+            "it out."
+        )
+    return values
+
+
+def read_one_of_several(source: object, what: str, role: str, columns: Columns) -> Values:
     """A file, a folder whose files are joined in name order, a table, or the values themselves."""
     if is_python_table(source):
         return _of_table(read_table(source, what=what), role, columns)
@@ -100,7 +113,7 @@ def read_values(source: object, what: str, role: str, columns: Columns) -> Value
     files = [p for p in path.iterdir() if p.is_file() and not is_clutter(PurePosixPath(p.name))]
     if not files:
         raise UserError(f"{path} holds no file. For a run per subfolder, give 'NAME={path}/*'.")
-    parts = [read_values(f, what, role, columns) for f in sorted(files, key=name_order)]
+    parts = [read_one_of_several(f, what, role, columns) for f in sorted(files, key=name_order)]
     return stacked(str(path), parts)
 
 
@@ -162,7 +175,8 @@ def _of_table(table: Table, role: str, columns: Columns) -> Values:
         if (column := _column_of(table, key, named)) and column not in value_columns:
             keys[key] = table.texts(column) if key == "source" else table.names(column, True)
     used = frozenset(named).intersection([role, *keys, *LAYER_ROLES])
-    return Values(lines, table.origin, table.place, keys, table, role=role, named=used)
+    values = Values(lines, table.origin, table.place, keys, table, role=role, named=used)
+    return replace(values, are_requests=_column_of(table, "id", named) == names.REQUEST_ID)
 
 
 def _column_of(table: Table, role: str, named: Columns) -> str | None:
@@ -214,7 +228,8 @@ def joined(name: str, parts: Sequence[Values]) -> Values:
     prompt = prompts.pop() if len(prompts) == 1 else ""
     named = frozenset[str]().union(*(part.named for part in parts))
     origin, role = f"{name} ({sizes})", parts[0].role
-    return Values(lines, origin, place, keys, role=role, prompt=prompt, named=named)
+    values = Values(lines, origin, place, keys, role=role, prompt=prompt, named=named)
+    return replace(values, are_requests=all(part.are_requests for part in parts))
 
 
 def stacked(name: str, parts: Sequence[Values]) -> Values:

@@ -297,7 +297,7 @@ def test_a_test_split_of_sources_alone(tmp_path, layout):
             (source / name).write_text("\n".join(lines))
     else:
         source = {"train": train, "test": pd.DataFrame({"plain": sources})}
-    manifest = build(source, tmp_path / "out", to="fancy")
+    manifest = build(source, tmp_path / "out", to="fancy", alpha=None)
     test = rows(tmp_path / "out")
     assert list(manifest["configs"]) == ["transfer"]
     assert (list(test.text), list(test.references)) == (sources, [[]] * 5)

@@ -5,6 +5,7 @@ import pytest
 from stylegauge import UserError
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.runs import read_systems
+from stylegauge.files.values import read_values
 
 
 @pytest.fixture(autouse=True)
@@ -80,3 +81,16 @@ def test_parts_with_sources_are_put_in_order_together():
     Path("t.1.csv").write_text("source,output\na,1\n")
     (run,) = read_systems("x=t.*", RowKeys({"source": ["a", "b"]}), "output", {})["x"]
     assert run.lines == ["1", "2"]
+
+
+def test_an_unnamed_pattern_does_not_make_two_systems_the_runs_of_one():
+    for name in "AB":
+        Path(f"{name}.csv").write_text(f"system,source,output\n{name},a,1\n{name},b,2\n")
+    test = RowKeys({"source": ["a", "b"]})
+    assert list(read_systems("*.csv", test, "output", {})) == ["A", "B"]
+    assert len(read_systems("x=*.csv", test, "output", {})["x"]) == 2
+
+
+def test_a_commands_only_table_must_have_the_named_column():
+    with pytest.raises(UserError, match="no column 'typo', only: 'text'"):
+        read_values({"text": ["a"]}, "the texts", "source", {"source": "typo"})

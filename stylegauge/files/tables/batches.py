@@ -52,7 +52,9 @@ def batch_rows(
         if each and all(reply.ending in _COMPLETE | _UNFINISHED for reply in each)
     ]
     if not kept:
-        raise UserError(f"No request in {origin} was answered with a text. Send them again.")
+        raise UserError(
+            f"No request in {origin} was answered. Send them again, or leave the file out."
+        )
     answered = {str(ids[row]) for row in kept}
     if failed := [row for row, name in enumerate(ids) if str(name) not in answered]:
         log.warning(

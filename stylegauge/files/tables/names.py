@@ -6,8 +6,8 @@ LABEL = ("label", "style", "class", "gold", "true_label")
 PREDICTION = ("prediction", "predicted", "pred", "predicted_label")
 TOPIC = ("topic",)
 SPLIT = ("split",)
-REQUEST_ID = "custom_id"  # a batch API's own `id` is never the test set's
-ROW_ID = (REQUEST_ID, "id", "chunk_id")
+REQUEST_ID = "custom_id"  # what the user called a request to a batch API
+ROW_ID = ("id", "chunk_id", REQUEST_ID)
 SOURCE = ("source", "src", "input", "original", "text")
 OUTPUT = (
     *("output", "prediction", "hypothesis", "hyp", "rewrite", "generation", "generated", "text"),

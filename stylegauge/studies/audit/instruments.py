@@ -125,11 +125,10 @@ class Instruments:
 
     def _check_all_is_used(self, metrics: Sequence[Metric]) -> None:
         options = self._options
-        is_offline = self.obstacle is not None and self.obstacle.code == "models_unavailable"
         is_rated, has_server = any(m.is_prompted for m in metrics), options.base_url is not None
         rubric, server = "--metric rubric=MODEL", "the server of --base-url"
         for name, is_used, user in (
-            ("label_map", self.judge is not None or is_offline, "a judge"),
+            ("label_map", self.judge is not None, "a judge"),
             ("rated_floor_rows", is_rated, rubric),
             ("reply_tokens", is_rated, rubric),
             ("concurrency", has_server, server),

@@ -12,7 +12,7 @@ from stylegauge.files.values import (
     Columns,
     Values,
     named_in,
-    read_values,
+    read_one_of_several,
     reference_columns,
     references_of,
 )
@@ -41,7 +41,7 @@ def from_files(
 
     def column(source: object, what: str, role: str) -> Values:
         values = task.row_keys.arrange(
-            read_values(source, what, role, columns).without_blank_end(rows)
+            read_one_of_several(source, what, role, columns).without_blank_end(rows)
         )
         task.columns_read.add(values)
         if len(values.lines) != rows:
@@ -81,7 +81,7 @@ def from_files(
 
 
 def read_sources(sources: object, columns: Columns) -> Values:
-    inputs = read_values(sources, "the list of sources", "source", columns)
+    inputs = read_one_of_several(sources, "the list of sources", "source", columns)
     lines = inputs.texts()
     if not any(map(str.strip, lines)):
         raise UserError(
