@@ -86,7 +86,8 @@ def _pieces_joined(
     def as_one(sources: list[_Source]) -> _Source | None:
         files = [file for source in sources for file in source.files]
         whole = as_one_table(files, columns, rows)
-        return whole and _Source([whole], {floor for each in sources for floor in each.floors})
+        floors = {floor for each in sources for floor in each.floors}
+        return _Source([whole], floors) if whole else None
 
     def has_pieces(name: str) -> bool:
         files = (file for source in by_name[name] for file in source.files)
