@@ -24,12 +24,15 @@ class Ratings(NamedTuple):
     rows: np.ndarray
     runs: np.ndarray
     raters: np.ndarray
+    shares: np.ndarray | None = None  # their weights, where some stand in for missing ones
 
     def take(self, chosen: np.ndarray) -> "Ratings":
-        return Ratings(*(field[chosen] for field in self))
+        return Ratings(*(field[chosen] for field in self if field is not None))
 
     def weights(self) -> np.ndarray:
         """Each rated row counts the same, and within it each rated output."""
+        if self.shares is not None:
+            return self.shares / self.shares.sum()
         _, first, output, ratings = np.unique(
             _joint(self.rows, self.runs), return_index=True, return_inverse=True, return_counts=True
         )
@@ -76,15 +79,19 @@ class RatedMean(Measurement):
         return interval(self.value, *_widest(together, raters, runs), bounds)
 
     def paired_error(self, other: Measurement, items: int) -> tuple[float, float]:
-        """A rater's strictness cancels as far as that rater saw both systems."""
+        """A rater's strictness cancels as far as that rater saw both systems.
+
+        A liking for one of them does not, so the lead must also hold over the raters alone.
+        """
         assert isinstance(other, RatedMean)
         sides = self.terms, other.terms._replace(errors=-other.terms.errors)
         if self.shares_starts and other.shares_starts:
             runs = [_variance("runs", *sides)]
         else:
             runs = [_variance("runs", side) for side in sides]
-        together = _together(_variance("sources", *sides), [_variance("raters", *sides), *runs])
-        return _widest(together, _welch(runs))
+        raters = _variance("raters", *sides)
+        together = _together(_variance("sources", *sides), [raters, *runs])
+        return _widest(together, raters, _welch(runs))
 
     def by_prompts(self, prompts: np.ndarray | None) -> Self:
         """With the runs of one prompt as one cluster, where more than one prompt was rated."""

@@ -12,6 +12,8 @@ _OF_RATINGS = {
     "rubric_gaps": "rubric",
     "other_outputs_rated": "human_",
     "different_raters": "human_",
+    "rating_gaps": "human_",
+    "failed_checks": "human_",
 }
 # Results of the first release have these warnings, and no pair that is marked as withheld.
 _VOIDING = ("misaligned",)
@@ -32,7 +34,12 @@ def doubts(results: AuditResults, pair: Comparison) -> list[str]:
 
 
 def _is_doubted(results: AuditResults, pair: Comparison, metric: str) -> bool:
-    # Where another metric decides, the results do not say whether such ratings can be used.
+    doubted = results["ratings"].get("doubted", []) if "ratings" in results else []
+    if (pair["first"], pair["second"], metric) in (
+        (each["first"], each["second"], each["metric"]) for each in doubted
+    ):
+        return True
+    # Where another metric decides, older results do not say whether such ratings can be used.
     is_checked = any(axis.startswith("human_") for axis in results["axes"])
     stale = [
         warning["code"]

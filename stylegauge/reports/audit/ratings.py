@@ -12,6 +12,7 @@ Record = dict[str, object]
 # Krippendorff relies on data above the first α, and draws tentative conclusions above the second.
 _RELIABLE, _TENTATIVE = 0.8, 0.667
 _MANY_RATERS = 6
+_MOST_COLUMNS = 8
 
 
 def ratings_sections(results: AuditResults) -> list[Section]:
@@ -66,11 +67,14 @@ def _who_rated(results: AuditResults) -> Paragraph:
             f"{effective:,} with equal shares, which widens the intervals."
         )
     if ratings["raters"] > 1 and effective < _MANY_RATERS:
-        text += " With so few raters, they may share a taste for one system, which no test can see."
+        text += " With so few raters, only a large lead can be told from a shared taste."
     if checks := ratings["checks"].values():
         answered = sum(each["answered"] for each in checks)
         passed = answered - sum(each["failed"] for each in checks)
         text += f" The raters passed {passed:,} of {counted(answered, 'attention check')}."
+    if unused := ratings.get("unused_columns"):
+        more = [f"{len(unused) - _MOST_COLUMNS} others"] * (len(unused) > _MOST_COLUMNS)
+        text += f" These columns were not used: {listed([*unused[:_MOST_COLUMNS], *more])}."
     lead = f"{counted(ratings['ratings'], 'rating')} by {counted(ratings['raters'], 'rater')}."
     return Paragraph(text, lead, in_terminal=True)
 

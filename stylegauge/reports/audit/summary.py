@@ -41,6 +41,7 @@ _WARNINGS = {
     "faulty_replies": "some replies{of} are refusals, empty or cut off",
     "one_prompt": "the scores{of} hold for one wording of the prompt",
     "few_prompts": "the intervals{of} rest on only two prompts",
+    "rating_gaps": "some ratings are missing",
     "failed_checks": "some raters failed attention checks",
     "aspects_missing": "not every aspect was rated",
     "ratings_left_out": "some ratings are left out",

@@ -31,6 +31,8 @@ WITHHELD = {
     "input_bleu_alone": "only input-BLEU differs, and copying the input would score highest on it",
     "not_scored": "one of them has no value on an axis",
     "rubric_gaps": "the gaps in the model's ratings could account for the lead",
+    "rating_gaps": "the ratings that people did not give could account for the lead",
+    "failed_checks": "the lead comes from raters who failed attention checks",
     "other_outputs_rated": "people rated other outputs than these",
     "different_raters": "one of them had a single rater, who never saw the other",
 }

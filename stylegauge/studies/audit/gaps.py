@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from stylegauge.core.comparison import lead
+from stylegauge.core.comparison import Test, lead
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.studies.audit.pairs import withhold
 from stylegauge.studies.audit.results import Comparison
@@ -27,6 +27,12 @@ def _gaps_explain_lead(pair: Comparison, systems: Mapping[str, Rewrites], metric
         return False
     higher, lower = (systems[name] for name in (pair["first"], pair["second"])[::sign])
     shift = _shift(lower, metric, metric.bounds[1]) - _shift(higher, metric, metric.bounds[0])
+    return erases_lead(test, shift)
+
+
+def erases_lead(test: Test, shift: float) -> bool:
+    """Whether the interval of a lead reaches 0 once it is moved that far towards it."""
+    sign = lead(test)
     margin = sign * (test["difference"]["low" if sign > 0 else "high"] or 0.0)
     return shift > max(margin, 1e-9)
 

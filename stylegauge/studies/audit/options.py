@@ -28,7 +28,8 @@ class TestSetOptions:
     to_file: Lines | None = option("FILE", "A target style per line.")
     column: Pairs = option(
         "ROLE=NAME",
-        "A table's id, source, output, reference, target_style, score, system or run.",
+        "A table's id, source, output, reference, target_style, score, system or run; in "
+        "--ratings also row, item, rater, style, content, fluency or overall.",
         repeats=True,
     )
     common_rows: bool = switch("Use only the test rows that every system has an output for.")
@@ -57,9 +58,12 @@ class AuditOptions(TestSetOptions):
     ratings: PathOrRows | None = option(
         "TABLE", "People's ratings: a table, a filled packet or a folder; repeat it.", repeats=True
     )
-    rating_scale: str = option("LOW-HIGH", "The worst rating and the best.", "1-5")
+    rating_scale: str | None = option("LOW-HIGH", "The worst rating and the best. [default: 1-5]")
     rating_success: str | None = option(
         "RATING", "The least that passes. [default: three quarters up the scale, so 4 of 5]"
+    )
+    rating_ignore: str | Iterable[str] | None = option(
+        "COLUMN", "A column of --ratings that is not to count; repeat it.", repeats=True
     )
     random_sample: bool = switch("The rows in the tables of --ratings were drawn at random.")
     axis: str | Iterable[str] | None = option(
@@ -111,12 +115,12 @@ class AuditOptions(TestSetOptions):
             self.metric = listed(self.metric)
         self.axis = listed(self.axis)
         self.ratings = self.rating_tables
-        if not self.ratings and (
-            self.random_sample or self.rating_success or self.rating_scale != "1-5"
-        ):
+        self.rating_ignore = listed(self.rating_ignore)
+        describe = self.rating_scale, self.rating_success, self.rating_ignore, self.random_sample
+        if any(describe) and not self.ratings:
             raise UserError(
-                "--rating-scale, --rating-success and --random-sample describe ratings. Give "
-                "--ratings TABLE too."
+                "--rating-scale, --rating-success, --rating-ignore and --random-sample describe "
+                "ratings. Give --ratings TABLE too."
             )
 
     @property

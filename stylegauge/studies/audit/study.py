@@ -96,7 +96,7 @@ class Audit:
         """
         outputs = {name: list(map(self._given_task.as_scored, outputs[name])) for name in outputs}
         task, options, runs_of = self.task, self.options, self._with_floors(outputs)
-        people = self._ratings.of(runs_of) if self._ratings else None
+        people = self._ratings.of(runs_of, outputs) if self._ratings else None
         scored = {name: list(map(task.as_scored, runs)) for name, runs in runs_of.items()}
         self._instruments.prepare(workload := self._workload(scored))
         systems = self._score(scored)

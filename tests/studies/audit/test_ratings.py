@@ -60,7 +60,7 @@ def test_ratings_saved_in_other_ways_give_the_same_result(clean, tmp_path):
     untidy = table().astype(dict.fromkeys(ASPECTS, float)).sample(frac=1, random_state=0)
     untidy = untidy.assign(system=untidy.system.str.upper()).rename(columns=str.title)
     text = untidy[:50].to_csv(sep=";", decimal=",", float_format="%.1E", index=False)
-    (tmp_path / "first.csv").write_text(f"Our ratings\n{text}good;70;r1;;;\n", "utf-8-sig")
+    (tmp_path / "first.csv").write_text(f"Our ratings\n{text};;;;;\n", "utf-8-sig")
     untidy[50:].to_excel(tmp_path / "second.xlsx", index=False)
     assert audit(tmp_path) == clean
 

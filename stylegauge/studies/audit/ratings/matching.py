@@ -31,8 +31,10 @@ class Match:
 def system_names(lines: Sequence[Line], audited: Collection[str]) -> dict[str, str | None]:
     """Each name in the ratings → the system's, or None for a system outside this audit."""
     by_key = {label_key(name): name for name in reversed(list(audited))}
+    given = dict.fromkeys(line.keys["system"] for line in lines)
+    names = {name: name if name in audited else by_key.get(label_key(name)) for name in given}
+    lines = [line for line in lines if line.values]
     counts = Counter(line.keys["system"] for line in lines)
-    names = {name: name if name in audited else by_key.get(label_key(name)) for name in counts}
     known = [count for name, count in counts.items() if names[name]]
     for line in lines:
         name = line.keys["system"]
@@ -88,8 +90,8 @@ def match_lines(
     numbers: dict[str, set[int | None]] = defaultdict(set)
     for line, system, _ in located:
         numbers[system].add(_whole(line, "run", may_be_name=True))
-    seen = Counter[Hashable]()
-    for line, system, rows in located:
+    taken: dict[Hashable, set[str]] = {}
+    for line, system, rows in sorted(located, key=lambda each: not each[0].values):
         runs, quoted = runs_of[system], line.keys.get("output", "")
         counts_from = int(0 not in numbers[system] and len(runs) in numbers[system])
         named = _whole(line, "run", may_be_name=True)
@@ -99,18 +101,25 @@ def match_lines(
         pool = same if quoted else []
         choices = [each for each in pool if each.run == run] or pool
         choices = choices or [each for each in every if each.run == run]
+        choices = choices or ([] if line.values else every)
         if not choices:
             raise UserError(
                 f"{line.place}: {system} has {len(runs)} runs, and it is not clear which was "
                 f"rated. Give its `run`, from 0 to {len(runs) - 1}, or its `output`."
             )
         # Where a line fits several outputs, a rater's next such line is of the next one.
-        turn = (line.path, line.keys.get("rater"), line.keys.get("run"), *line.values, *choices)
-        output = choices[seen[turn] % len(choices)]
-        seen[turn] += 1
+        who = label_key(line.keys.get("rater", "")) or line.path, line.keys.get("run")
+        free = (each for each in choices if _is_free(taken.get((who, each)), line))
+        output = next(free, choices[0])
+        taken.setdefault((who, output), set()).update(line.values)
         # Two runs of the table are two things to rate, even if this audit has one of them.
         unit = (output, label_key(line.keys.get("run", "")) if len(runs) == 1 else "")
         yield Match(line, unit, [output], bool(quoted) and not same)
+
+
+def _is_free(rated: set[str] | None, line: Line) -> bool:
+    """Whether an output on which a rater has `rated` these aspects has room for this line."""
+    return rated is None or (bool(line.values) and not rated & line.values.keys())
 
 
 def _is_same(quoted: str, output: str) -> bool:

@@ -1,6 +1,6 @@
 """The lines of packets from `stylegauge rate`: their outputs, and their attention checks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from stylegauge.core.errors import UserError
@@ -13,9 +13,9 @@ from stylegauge.studies.rating.items import identify
 
 @dataclass(frozen=True)
 class Packets:
-    """What the filled lines of all packets turned out to be."""
+    """What the lines of all packets turned out to be."""
 
-    matches: list[Match]
+    matches: list[Match]  # the blank ones too
     checks: list[tuple[Line, bool]]  # each answered attention check, and whether it was passed
     of_other_systems: list[Line]
     of_dropped_rows: list[Line]  # by --common-rows
@@ -23,26 +23,54 @@ class Packets:
 
 
 def read_packets(
-    lines: Sequence[Line], task: Task, runs_of: Mapping[str, Runs], scale: Scale
+    lines: Sequence[Line],
+    task: Task,
+    runs_of: Mapping[str, Runs],
+    systems: Collection[str],
+    scale: Scale,
 ) -> Packets:
     if lines and (scale.lowest, scale.highest) != (1, 5):
         raise UserError(f"{lines[0].path} is a packet, rated 1 to 5. Leave out --rating-scale.")
     items = identify(task, runs_of, [line.keys["item"] for line in lines])
+    _check_one_study(lines, task, runs_of, [name for name in items.changed if name in systems])
     packets = Packets([], [], [], [], items.changed)
     dropped = identify(task.whole, {}, items.unknown).of_other_systems if task.whole else set()
-    for line in (line for line in lines if line.values):
-        item = line.keys["item"]
-        if item in dropped:
+    for line in lines:
+        if (item := line.keys["item"]) in items.outputs:
+            packets.matches.append(Match(line, item.lower(), items.outputs[item]))
+        elif not line.values:
+            continue
+        elif item in dropped:
             packets.of_dropped_rows.append(line)
         elif item in items.unknown:
             raise UserError(
                 f"{line.place}: {item[:40]!r} is no item of this test set. Restore its id from the "
-                "packet, or give the test set that `stylegauge rate` was given."
+                "packet, remove the file if it is of another study, or give the test set that "
+                "`stylegauge rate` was given."
             )
-        elif item in items.outputs:
-            packets.matches.append(Match(line, item.lower(), items.outputs[item]))
         elif item in items.of_other_systems:
             packets.of_other_systems.append(line)
         elif (check := items.checks[item]).aspect in line.values:
             packets.checks.append((line, check.passes(line.values[check.aspect])))
     return packets
+
+
+def _check_one_study(
+    lines: Sequence[Line], task: Task, runs_of: Mapping[str, Runs], changed: Sequence[str]
+) -> None:
+    """Where some files hold a system's outputs and others do not, the files may be at fault."""
+    if not changed:
+        return
+    held: dict[str, set[str]] = {}
+    for path in dict.fromkeys(line.path for line in lines):
+        items = identify(task, runs_of, [line.keys["item"] for line in lines if line.path == path])
+        held[path] = {output.system for each in items.outputs.values() for output in each}
+    for system in changed:
+        fitting = [path for path in held if system in held[path]]
+        if 0 < len(fitting) < len(held):
+            others = ", ".join(path for path in held if path not in fitting)
+            raise UserError(
+                f"The outputs of {system} are those in {fitting[0]}, but not those in {others}. "
+                "Remove the files that are of another study. If there are none, give the outputs "
+                "that `stylegauge rate` was given."
+            )

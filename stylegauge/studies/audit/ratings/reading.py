@@ -1,36 +1,38 @@
 """`--ratings` → each system's ratings, by metric."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
+from stylegauge.arguments import listed, pairs
 from stylegauge.core.errors import UserError
-from stylegauge.core.rated_means import Ratings
-from stylegauge.files.ratings import ASPECTS, Line, Scale, read_ratings
-from stylegauge.files.tables.table import label_key
-from stylegauge.metrics.human import SUCCESS, HumanAspect, HumanSuccess
+from stylegauge.files.ratings import (
+    ASPECTS,
+    THREE_ASPECTS,
+    Line,
+    Naming,
+    RatingFiles,
+    Scale,
+    read_ratings,
+)
+from stylegauge.metrics.human import HumanAspect, HumanSuccess
 from stylegauge.metrics.protocol import Metric, Runs
 from stylegauge.studies.audit.options import AuditOptions
-from stylegauge.studies.audit.ratings.matching import Match, Rows, match_lines, system_names
+from stylegauge.studies.audit.ratings.blanks import Rated, by_system, decide_success, mark_blanks
+from stylegauge.studies.audit.ratings.judgements import (
+    Judgement,
+    files_are_raters,
+    judgements_of,
+    rater_of,
+)
+from stylegauge.studies.audit.ratings.matching import Rows, match_lines, system_names
 from stylegauge.studies.audit.ratings.packets import Packets, read_packets
 from stylegauge.studies.audit.task import Task
 
-Rated = dict[str, dict[str, Ratings]]  # by system and metric
-_THREE_ASPECTS = ("style", "content", "fluency")
 # Above this share of ratings of other texts, they say too little of the system for a verdict.
 _OTHER_TEXTS = 0.2
-
-
-@dataclass
-class Judgement:
-    """What one rater said of one thing, maybe over several lines."""
-
-    match: Match
-    rater: str
-    values: dict[str, float] = field(default_factory=dict)  # by metric
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ class People:
     """All ratings of an audit. `left_out` are the lines that rate nothing in it."""
 
     judgements: list[Judgement]
+    skipped: list[Judgement]  # wholly blank
     rated: Rated
+    asked: Rated  # with NaN where a rating is blank, or is of another text
     metrics: dict[str, Metric]
     scale: Scale
     success_needs: list[str]
@@ -46,6 +50,24 @@ class People:
     packets: Packets
     checks: dict[str, list[bool]]  # by rater: whether each was passed
     left_out: dict[str | None, list[Line]]  # by system; None for rows that --common-rows dropped
+    files: RatingFiles
+    rows_may_differ: bool  # the user says that each system's rows were drawn at random
+
+    @cached_property
+    def careless(self) -> list[int]:
+        """The numbers, in `rated`, of the raters who failed an attention check."""
+        raters = sorted({each.rater for each in (*self.judgements, *self.skipped)})
+        return [n for n, rater in enumerate(raters) if not all(self.checks.get(rater, ()))]
+
+    @cached_property
+    def missing(self) -> Counter[tuple[str, str]]:
+        """By system and metric: the ratings that were asked for and left blank."""
+        return Counter(
+            (output.system, metric)
+            for each in (*self.judgements, *self.skipped)
+            for output in each.match.outputs
+            for metric in each.blank
+        )
 
     @cached_property
     def other_texts(self) -> dict[str, tuple[list[Line], int]]:
@@ -69,14 +91,25 @@ class RatingTables:
     def __init__(self, options: AuditOptions, task: Task, systems: Collection[str]) -> None:
         self._task, self._is_random = task, options.random_sample
         self._scale = scale = Scale.parse(options.rating_scale, options.rating_success)
-        lines = read_ratings(options.rating_tables, scale)
+        naming = Naming(
+            pairs("--column", "ROLE=NAME", options.column), listed(options.rating_ignore)
+        )
+        self.files = read_ratings(options.rating_tables, scale, naming)
+        lines = self.files.lines
+        if options.rating_scale is None:
+            _check_usual_scale([line for line in lines if "item" not in line.keys])
         self._packet_lines = [line for line in lines if "item" in line.keys]
-        filled = [line for line in lines if "system" in line.keys and line.values]
-        names, rows = system_names(filled, systems), Rows(task)
+        of_tables = [line for line in lines if "system" in line.keys]
+        names, rows = system_names(of_tables, systems), Rows(task)
         self._located: list[tuple[Line, str, list[int]]] = []
         self._left_out: dict[str | None, list[Line]] = {}
-        for line in filled:
-            if (name := names[line.keys["system"]]) is None:
+        for line in of_tables:
+            name = names[line.keys["system"]]
+            if not line.values:
+                with suppress(UserError):  # a blank line that is of no output leaves no gap
+                    if name and (candidates := rows.of(line)):
+                        self._located.append((line, name, candidates))
+            elif name is None:
                 self._left_out.setdefault(line.keys["system"], []).append(line)
             elif candidates := rows.of(line):
                 self._located.append((line, name, candidates))
@@ -88,29 +121,34 @@ class RatingTables:
         metrics = [HumanSuccess(), *(HumanAspect(aspect, scale) for aspect in aspects)]
         self.metrics: dict[str, Metric] = {metric.name: metric for metric in metrics}
 
-    def of(self, runs_of: Mapping[str, Runs]) -> People:
-        """`runs_of` has the texts as the user gave them."""
-        packets = read_packets(self._packet_lines, self._task, runs_of, self._scale)
+    def of(self, runs_of: Mapping[str, Runs], systems: Collection[str]) -> People:
+        """`runs_of` has the texts of the `systems` and the floors, as the user gave them."""
+        packets = read_packets(self._packet_lines, self._task, runs_of, systems, self._scale)
         from_tables = list(match_lines(self._located, runs_of))
-        if not (matches := [*packets.matches, *from_tables]):
+        matches = [*packets.matches, *from_tables]
+        if not any(match.line.values for match in matches):
             raise UserError(
                 "No line of --ratings rates an output of this audit. Give the test set and the "
                 "systems' outputs as they were when they were rated."
             )
-        by_file = bool(packets.matches) or _files_overlap(matches)
-        judgements = _judgements(matches, by_file)
-        for each in judgements:
-            needed = [each.values.get(f"human_{aspect}") for aspect in self._success_needs]
-            if None not in needed:
-                each.values[SUCCESS] = float(min(np.array(needed)) >= self._scale.success)
+        by_file = files_are_raters(matches) or bool(packets.matches)
+        judgements = judgements_of(matches, by_file)
+        # Packets are dealt at random, so a blank one is like one that did not come back.
+        active = {each.rater for each in judgements if each.values}
+        judgements = [e for e in judgements if e.rater in active or "item" not in e.match.line.keys]
+        needs = [f"human_{aspect}" for aspect in self._success_needs]
+        decide_success(judgements, needs, self._scale.success)
+        mark_blanks(judgements)
+        rated, asked = by_system(judgements, needs)
         checks = defaultdict(list)
         for line, is_passed in packets.checks:
-            checks[_rater(line, True)].append(is_passed)
-        rated = _by_system(judgements)
-        chosen = set() if self._is_random else {match.outputs[0].system for match in from_tables}
+            checks[rater_of(line, True)].append(is_passed)
+        chosen = {m.outputs[0].system for m in from_tables if m.line.values and not self._is_random}
         return People(
-            judgements,
+            [each for each in judgements if each.values],
+            [each for each in judgements if not each.values],
             {name: rated[name] for name in runs_of if name in rated},
+            asked,
             {n: m for n, m in self.metrics.items() if any(n in each for each in rated.values())},
             self._scale,
             self._success_needs,
@@ -118,53 +156,26 @@ class RatingTables:
             packets,
             dict(checks),
             self._left_out,
+            self.files,
+            self._is_random,
         )
+
+
+def _check_usual_scale(lines: Sequence[Line]) -> None:
+    """On a shorter scale than the usual one, the best rating would count as a failure."""
+    usual = Scale.parse(None)
+    for aspect in ASPECTS:
+        rated = [line for line in lines if aspect in line.values]
+        best = max(rated, key=lambda line: line.values[aspect], default=None)
+        if best and best.values[aspect] < usual.success:
+            raise UserError(
+                f"{best.path}: no rating of {aspect} is above {best.values[aspect]:g}, so on the "
+                f"usual scale of {usual} every output would fail. State your scale, as in "
+                "--rating-scale 1-3, or --rating-scale 1-5 if that is right. All aspects must "
+                "have the same scale."
+            )
 
 
 def _success_needs(aspects: Sequence[str]) -> list[str]:
     """Li et al.'s three where all were rated, and otherwise whatever was."""
-    return list(_THREE_ASPECTS if set(_THREE_ASPECTS) <= set(aspects) else aspects)
-
-
-def _rater(line: Line, by_file: bool) -> str:
-    return label_key(line.keys.get("rater") or (line.file if by_file else ""))
-
-
-def _files_overlap(matches: Sequence[Match]) -> bool:
-    """Files that name no rater are a rater each if they rate the same things, and else parts."""
-    files: dict[Hashable, set[str]] = defaultdict(set)
-    for match in matches:
-        for aspect in match.line.values:
-            files[match.unit, aspect].add(match.line.path)
-    return any(len(paths) > 1 for paths in files.values())
-
-
-def _judgements(matches: Sequence[Match], by_file: bool) -> list[Judgement]:
-    judgements: dict[Hashable, Judgement] = {}
-    for match in matches:
-        line, rater = match.line, _rater(match.line, by_file)
-        judgement = judgements.setdefault((match.unit, rater), Judgement(match, rater))
-        values = {f"human_{aspect}": value for aspect, value in line.values.items()}
-        if values.keys() & judgement.values.keys():
-            who = f" by the rater {rater[:40]!r}" if line.keys.get("rater") else ""
-            raise UserError(
-                f"{line.place}: this output was already rated{who} at "
-                f"{judgement.match.line.place}. Remove one of the two, or if two people gave them, "
-                "name each in the column `rater`."
-            )
-        judgement.values |= values
-    return list(judgements.values())
-
-
-def _by_system(judgements: Sequence[Judgement]) -> Rated:
-    raters = {name: n for n, name in enumerate(sorted({each.rater for each in judgements}))}
-    entries = defaultdict(list)
-    for each in judgements:
-        for system, run, row in each.match.outputs:
-            for metric, value in each.values.items():
-                entries[system, metric].append((row, run, raters[each.rater], value))
-    rated: Rated = {}
-    for (system, metric), ratings in entries.items():
-        rows, runs, who, values = map(np.array, zip(*sorted(ratings), strict=True))
-        rated.setdefault(system, {})[metric] = Ratings(values, rows, runs, who)
-    return rated
+    return list(THREE_ASPECTS if set(THREE_ASPECTS) <= set(aspects) else aspects)

@@ -1,6 +1,6 @@
 """What `--ratings` adds to an audit's results."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from stylegauge.core.intervals import Estimate, Score
 
@@ -36,6 +36,15 @@ class Powered(TypedDict):
     systems: dict[str, Score]
 
 
+class Doubted(TypedDict):
+    """A test of two systems that the ratings cannot bear out, and the reasons."""
+
+    first: str
+    second: str
+    metric: str
+    reasons: list[str]
+
+
 class RatingResults(TypedDict):
     """The ratings themselves. Their plain means stand with each system's other scores."""
 
@@ -50,6 +59,10 @@ class RatingResults(TypedDict):
     checks: dict[str, Checks]  # by rater
     random_sample: list[str]  # systems
     powered: dict[str, Powered]  # by human metric
+    # Results that were stored earlier lack these.
+    missing: NotRequired[dict[str, dict[str, int]]]  # by system and human metric
+    doubted: NotRequired[list[Doubted]]
+    unused_columns: NotRequired[list[str]]
 
 
 class Pairs(TypedDict):

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+import numpy as np
+
 from stylegauge.metrics.human import SUCCESS
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.metrics.quality.fitted_on import was_fitted_on
@@ -11,7 +13,7 @@ from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.floors import FLOORS
 from stylegauge.studies.audit.pairs import withhold
 from stylegauge.studies.audit.ratings.agreement import AgainstPeople, row_values
-from stylegauge.studies.audit.ratings.checks import has_lone_rater
+from stylegauge.studies.audit.ratings.doubts import doubts
 from stylegauge.studies.audit.ratings.reading import People
 from stylegauge.studies.audit.ratings.summary import summarise_ratings
 from stylegauge.studies.audit.ratings.trust import which_to_trust
@@ -25,28 +27,19 @@ def human_axes(people: People, systems: Collection[str]) -> list[str]:
     return axes if len(rated) >= min(len(systems), 2) else []
 
 
-def _qualify(pairs: Sequence[Comparison], people: People, axes: Sequence[str]) -> None:
+def _qualify(
+    pairs: Sequence[Comparison], people: People, axes: Sequence[str], groups: np.ndarray
+) -> None:
     """Withholds the verdicts that the ratings cannot give, and notes where one run was rated."""
     for pair in pairs:
         names = pair["first"], pair["second"]
         for axis in (axis for axis in axes if axis in people.metrics and axis in pair["metrics"]):
             first, second = (people.rated[name][axis] for name in names)
-            for reason in _doubts(pair, people, axis):
+            for reason in doubts(pair, people, axis, groups):
                 if reason not in pair["withheld"]:
                     withhold(pair, reason)
             sides = [first] if "beats_floor" in pair else [first, second]
             pair["run_variance_known"] &= all(len(set(side.runs)) > 1 for side in sides)
-
-
-def _doubts(pair: Comparison, people: People, metric: str) -> list[str]:
-    if metric not in pair["metrics"]:
-        return ["not_scored"]
-    names = pair["first"], pair["second"]
-    reasons = {
-        "other_outputs_rated": any(map(people.was_rated_elsewhere, names)),
-        "different_raters": has_lone_rater(*(people.rated[name][metric] for name in names)),
-    }
-    return [reason for reason, holds in reasons.items() if holds]
 
 
 def add_ratings(
@@ -54,15 +47,16 @@ def add_ratings(
 ) -> None:
     """Adds `ratings` and `agreement`, and qualifies the verdicts that rest on the ratings."""
     pairs = [*results["comparisons"], *results["floor_comparisons"]]
-    _qualify(pairs, people, results["axes"])
+    groups = bootstrap.task.groups
+    _qualify(pairs, people, results["axes"], groups)
     automatic = {m: bootstrap.metrics[m] for m in results["metrics"] if m not in people.metrics}
     rated = {name: systems[name] for name in people.rated}
     scores = row_values(rated, automatic)
     fitted = _fitted_on_ratings(people, rated, automatic)
     unfitted = {name: values for name, values in scores.items() if name not in fitted}
-    results["ratings"] = summarise_ratings(people, unfitted, bootstrap)
-    held = AgainstPeople(people, rated, bootstrap.task.groups, bootstrap.seed)
-    pairs = [pair for pair in pairs if not _doubts(pair, people, held.against)]
+    results["ratings"] = summarise_ratings(people, unfitted, bootstrap, pairs)
+    held = AgainstPeople(people, rated, groups, bootstrap.seed)
+    pairs = [pair for pair in pairs if not doubts(pair, people, held.against, groups)]
     floors = {name: system["floor"] for name, system in results["systems"].items()}
     cheats = {
         metric: [n for n in entry["floors"] if FLOORS[str(floors[n])].role == "cheat"]

@@ -1,6 +1,7 @@
 """The `ratings` of an audit's results: who rated what, how well they agree, and powered means."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,12 +9,16 @@ from stylegauge.core.agreement import krippendorff_alpha
 from stylegauge.core.rated_means import Ratings
 from stylegauge.files.storage import fingerprint
 from stylegauge.studies.audit.estimates import Bootstrap
+from stylegauge.studies.audit.ratings.doubts import doubts
 from stylegauge.studies.audit.ratings.powered import RowValues, powered_means
 from stylegauge.studies.audit.ratings.reading import People
 from stylegauge.studies.audit.ratings.results import Alpha, RatingResults
+from stylegauge.studies.audit.results import Comparison
 
 
-def summarise_ratings(people: People, scores: RowValues, bootstrap: Bootstrap) -> RatingResults:
+def summarise_ratings(
+    people: People, scores: RowValues, bootstrap: Bootstrap, pairs: Sequence[Comparison]
+) -> RatingResults:
     """`scores` are those that a powered mean may lean on."""
     judgements, scale = people.judgements, people.scale
     powered = {m: powered_means(m, _samples(people, m), scores, bootstrap) for m in people.metrics}
@@ -38,6 +43,18 @@ def summarise_ratings(people: People, scores: RowValues, bootstrap: Bootstrap) -
         },
         "random_sample": people.randomly_sampled,
         "powered": {metric: each for metric, each in powered.items() if each},
+        "missing": {
+            name: {metric: people.missing[name, metric] for metric in people.metrics}
+            for name in people.rated
+        },
+        "doubted": [
+            {"first": pair["first"], "second": pair["second"], "metric": metric, "reasons": reasons}
+            for pair in pairs
+            for metric in people.metrics
+            if metric in pair["metrics"]
+            and (reasons := doubts(pair, people, metric, bootstrap.task.groups))
+        ],
+        "unused_columns": sorted(name[:60] for name in people.files.unused_columns),
     }
 
 
