@@ -143,9 +143,9 @@ def test_columns_beside_the_three_aspects_are_named():
 
 def test_a_refusal_lists_the_columns():
     ratings = PLAIN.rename(columns={"system": "team"})
-    with pytest.raises(stylegauge.UserError, match="only: 'team', 'rater'.*--column system=NAME"):
+    with pytest.raises(stylegauge.UserError, match=r"only: 'team', 'rater'.*--column system=NAME"):
         read(ratings)
-    with pytest.raises(stylegauge.UserError, match="rater=who names no column.*'team', 'rater'"):
+    with pytest.raises(stylegauge.UserError, match=r"rater=who names no column.*'team', 'rater'"):
         read(ratings, system="team", rater="who")
     assert read(ratings, system="team") == read(PLAIN)
 
@@ -165,7 +165,7 @@ def test_every_file_in_a_folder_is_read_or_named(tmp_path):
     results = audit(tmp_path)
     assert results["ratings"]["hash"] == audit(ratings)["ratings"]["hash"]
     assert "scan.pdf, notes.txt and rater-8.html" in messages(results, "ratings_left_out")
-    with pytest.raises(stylegauge.UserError, match="rater-8.html.*page holds no ratings"):
+    with pytest.raises(stylegauge.UserError, match=r"rater-8.html.*page holds no ratings"):
         read(tmp_path / "rater-8.html")
 
 

@@ -69,6 +69,11 @@ def test_skipped_outputs_give_no_lead_whether_their_lines_are_blank_or_gone():
     assert outcome(audit(ratings.dropna(), random_sample=True)) == ("a", [])
 
 
+def test_a_system_whose_ratings_are_all_blank_is_not_judged_by_a_metric_instead():
+    results = audit(table(lambda row: BLANK))
+    assert results["axes"] == ["human_success"] and outcome(results) == (None, ["not_scored"])
+
+
 def test_a_lead_survives_gaps_that_are_too_few_to_explain_it():
     assert outcome(audit(table(lambda row: BLANK if row < 3 else GOOD))) == ("a", [])
 
@@ -92,7 +97,9 @@ def test_aspects_with_raters_of_their_own_have_no_gaps_and_no_success_rate():
 
 def test_a_shorter_scale_must_be_stated():
     ratings = table(lambda row: (3, 3, 3), lambda row: (1, 1, 1))
-    with pytest.raises(stylegauge.UserError, match="no rating of style is above 3.*--rating-scale"):
+    with pytest.raises(
+        stylegauge.UserError, match=r"no rating of style is above 3.*--rating-scale"
+    ):
         audit(ratings)
     assert successes(audit(ratings, rating_scale="1-3")) == [1, 0]
     assert successes(audit(ratings, rating_scale="1-5")) == [0, 0]

@@ -70,7 +70,7 @@ def _unread(people: People) -> Iterator[AuditWarning]:
 
 
 def _blanks(people: People) -> Iterator[AuditWarning]:
-    lines = people.files.lines
+    lines = [line for line in people.files.lines if line.keys.get("system", line.keys.get("item"))]
     filled = {(line.file, line.keys.get("rater", "")) for line in lines if line.values}
     idle = Counter((line.file, line.keys.get("rater", "")) for line in lines)
     if blank := [

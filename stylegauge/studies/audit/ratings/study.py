@@ -21,9 +21,13 @@ from stylegauge.studies.audit.results import AuditResults, Comparison
 
 
 def human_axes(people: People, systems: Collection[str]) -> list[str]:
-    """None where the ratings could settle no pair of systems, while the metrics can."""
+    """None where no pair of systems was given to raters. Blanks never hand over to a metric."""
     axes = [SUCCESS] if SUCCESS in people.metrics else list(people.metrics)
-    rated = [name for name in systems if set(axes) <= people.rated.get(name, {}).keys()]
+    rated = [
+        name
+        for name in systems
+        if all(axis in people.rated.get(name, {}) or people.missing[name, axis] for axis in axes)
+    ]
     return axes if len(rated) >= min(len(systems), 2) else []
 
 
