@@ -55,7 +55,7 @@ def _spread(table: Table, name: str, cells_of: Callable[[Any], dict[str, object]
     lists = [_parsed(cell) or [] for cell in table.columns[column]]
     if not all(isinstance(each, list) and all(isinstance(o, dict) for o in each) for each in lists):
         return table
-    rows, added = [], list[dict[str, object]]()
+    rows, added = list[int](), list[dict[str, object]]()
     for row, objects in enumerate(lists):
         try:
             added += [cells_of(each) for each in objects] or [{}]
