@@ -45,8 +45,12 @@ def pairs(flag: str, form: str, argument: Pairs) -> dict[str, str]:
     ]
     if bad := [pair for pair in written if not isinstance(pair, str) or "=" not in pair]:
         raise UserError(f"{flag} takes {form}, not {bad[0]!r}.")
-    halves = (pair.partition("=") for pair in written)
-    return {key.strip(): value.strip() for key, _, value in halves}
+    found: dict[str, str] = {}
+    for pair in written:
+        key, _, value = map(str.strip, pair.partition("="))
+        if found.setdefault(key, value) != value:
+            raise UserError(f"{flag} gives {key} both as {found[key]!r} and {value!r}. Keep one.")
+    return found
 
 
 def _name(parameter: str, value: Any) -> str:

@@ -64,6 +64,7 @@ _WARNINGS = {
     "some_references_missing": "some rows have no reference",
     "no_keywords_floor": "the hardest floors are missing",
     "few_rows": "the test set is small",
+    "notice": "there are further warnings below",
 }
 
 

@@ -36,7 +36,6 @@ _TAKEN = {
 }
 
 _RATING_ROLES = ("rater", "style", "content", "fluency", "overall", "row", "item")
-_ROLES_OF_RATINGS_TOO = ("system", "run", "source", "output", "target_style")
 
 
 def named_columns(options: TestSetOptions) -> Columns:
@@ -188,8 +187,6 @@ def read_scores(
                     "Give them for each run, in the same order."
                 )
             scores.setdefault(metric, {})[name] = np.array([_numbers(run) for run in runs])
-    excused = _ROLES_OF_RATINGS_TOO if _has_ratings(options) else ()
-    task.columns_read.check(named_columns(options), excused)
     return scores
 
 

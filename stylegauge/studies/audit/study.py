@@ -73,6 +73,8 @@ class Audit:
         self._ratings = None
         if options.rating_tables:
             self._ratings = RatingTables(options, self._given_task, [*run_counts, *self._floors])
+        in_ratings = self._ratings.files.named_roles if self._ratings else ()
+        task.columns_read.check(inputs.named_columns(options), in_ratings)
         human = list(self._ratings.metrics) if self._ratings else []
         self._instruments = Instruments(task, options, run_counts, self._users_scores, human)
         self.judge, self.attacker = self._instruments.judge, self._instruments.attacker
