@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from stylegauge.api.output import expanded
 from stylegauge.arguments import PathLike, Systems
+from stylegauge.core.errors import UserError
+from stylegauge.core.progress import log
 from stylegauge.options import DATASET_HELP, option, takes
 from stylegauge.studies.rating.options import RateOptions
 
@@ -37,13 +39,18 @@ def rate(request: RateRequest) -> "RateResults":
     from stylegauge.files.text import decode, read_bytes
     from stylegauge.reports.rating.folder import write_packets
     from stylegauge.studies.audit.inputs import read_test_and_outputs
+    from stylegauge.studies.rating.screening import described
     from stylegauge.studies.rating.study import design
 
     notes = ""
     if request.instructions is not None:
         path = expanded(request.instructions)
         notes = decode(read_bytes(path), str(path)).strip()
+        if not notes:
+            raise UserError(f"{path} is empty. Write in it, or leave out --instructions.")
     task, outputs, _ = read_test_and_outputs(request, request.dataset, request.systems)
-    study = design(task, outputs, request)
-    write_packets(expanded(request.out), study, notes)
-    return study.results
+    study = design(task, outputs, notes, request)
+    results = write_packets(expanded(request.out), study)
+    for warning in results["warnings"]:
+        log.warning(described(warning))
+    return results

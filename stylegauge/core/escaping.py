@@ -63,7 +63,13 @@ def beyond_pdflatex(source: str) -> set[str]:
     return {c for c in source if not c.isascii()} - _PDFLATEX_READS - set(_NEEDS_T1)
 
 
+def without_controls(text: str) -> str:
+    """With a space for each character that XML or a CSV reader refuses. Lines and tabs stay."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)
+
+
 def spreadsheet(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
-    is_number = re.fullmatch(r"[-+]?\d[\d.]*(e[-+]?\d+)?", text)
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@")) and not is_number else text
+    """An apostrophe keeps a spreadsheet from running a formula, wherever its locale splits."""
+    if re.fullmatch(r"[-+]?\d[\d.]*(e[-+]?\d+)?|-inf", text):
+        return text
+    return re.sub(r"""(^|[;\t\r\n])(?=([^\S\t\r\n]|")*[=+\-@])""", r"\1'", without_controls(text))

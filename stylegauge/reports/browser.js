@@ -15,6 +15,13 @@ function element(tag, className, ...children) {
   return node;
 }
 
+// That of most of its letters, as in core/direction.py. The ranges are Unicode's right-to-left ones.
+function direction(text) {
+  const letters = text.match(/\p{L}/gu) ?? [];
+  const isRightToLeft = (letter) => /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u.test(letter);
+  return 2 * letters.filter(isRightToLeft).length >= Math.max(letters.length, 1) ? "rtl" : "ltr";
+}
+
 // Words and punctuation marks, each with the space after it.
 function split(text) {
   const characters = Array.from(text);
@@ -73,7 +80,7 @@ function sideBySide(source, output) {
     // The match for these words may lie in the part of the other text that was cut off.
     cells[side].append(...(sides[1 - side].isCut ? rest : marked(tags[side], rest)));
     if (isCut) cells[side].append(element("span", "aside", " […]"));
-    cells[side].dir = "auto";
+    cells[side].dir = direction(words.join(""));
     cells[side].normalize();
   });
   return cells;

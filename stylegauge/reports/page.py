@@ -7,6 +7,7 @@ from importlib import resources
 
 import jinja2
 
+from stylegauge.core.direction import direction
 from stylegauge.reports.document import Document
 
 LARGEST_PAGE = 5_000_000  # bytes
@@ -29,6 +30,7 @@ def to_page(document: Document, images: Mapping[str, bytes]) -> bytes:
     def render(outputs: str) -> bytes:
         page = environment.get_template("report.html").render(
             document=document,
+            direction=direction,
             images=embedded,
             most_rows=_MOST_TABLE_ROWS,
             outputs=outputs,

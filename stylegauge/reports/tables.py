@@ -89,7 +89,6 @@ def to_csv(table: Table) -> str:
     ]
     output = io.StringIO()
     csv.writer(output).writerows(
-        [spreadsheet(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in [columns, *rows]
+        ["" if cell is None else spreadsheet(str(cell)) for cell in row] for row in [columns, *rows]
     )
     return output.getvalue()

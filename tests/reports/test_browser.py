@@ -10,6 +10,7 @@ import pytest
 import stylegauge
 from stylegauge.reports import page as pages
 from stylegauge.reports.document import Document, Figure, Section, Table
+from tests.studies.rating.packets import DIRECTIONS
 from tests.support import flipped, without_rendering
 
 MARKUP = "</script><!--<script><img src=x onerror=document.title=1> &amp; {{ 7 * 7 }}"
@@ -112,3 +113,16 @@ def test_the_texts_are_not_shared_unawares(folder, sources, tmp_path):
         stylegauge.report(tmp_path / "alone")
     page = (tmp_path / "alone/report.html").read_text("utf-8")
     assert "<script" not in page and not any(source in page for source in sources)
+
+
+def test_a_text_runs_the_way_of_most_of_its_letters(tmp_path, open_report, blank_figures):
+    texts = list(DIRECTIONS)
+    stylegauge.audit({"mine": texts}, sources=texts, out=tmp_path)
+    table = Table("texts", "", ["text"], [[text] for text in texts], [])
+    document = Document("", "", [], [Section("All", [table])])
+    (tmp_path / "table.html").write_bytes(pages.to_page(document, {}))
+    for name, cells in (("report.html", ".said"), ("table.html", "td")):
+        ways = open_report(tmp_path / name).eval_on_selector_all(
+            cells, "(all) => all.map((each) => [each.innerText, getComputedStyle(each).direction])"
+        )
+        assert dict(ways) == DIRECTIONS

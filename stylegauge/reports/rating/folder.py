@@ -7,13 +7,14 @@ from pathlib import Path, PurePosixPath
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.escaping import spreadsheet
-from stylegauge.core.progress import log
 from stylegauge.files.archives import is_clutter
 from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import file_hash
 from stylegauge.reports.rating.instructions import Briefing
 from stylegauge.reports.rating.page import write_page
 from stylegauge.reports.rating.sheet import write_sheet
+from stylegauge.studies.audit.checks import warning
+from stylegauge.studies.rating.results import RateResults
 from stylegauge.studies.rating.study import Design
 
 PACKETS, KEY = "packets", "key.csv"
@@ -30,22 +31,30 @@ _KEY_COLUMNS = (
 )
 
 
-def write_packets(out: Path, design: Design, notes: str) -> None:
-    briefing = Briefing(notes, design.examples)
+def write_packets(out: Path, design: Design) -> RateResults:
+    """Returns what it recorded: the design's results, with any warning about the files."""
+    results = design.results.copy()
+    briefing = Briefing(results["study"], design.notes, design.examples)
     with OutputFolder.open(out, "rate", [KEY]) as folder:
         _check_unrated(folder)
         packets = folder.staging / PACKETS
         packets.mkdir()
-        all_fit = True
+        without_sheet = []
         for rater, items in design.packets.items():
             write_page(packets / f"{rater}.html", rater, items, briefing)
-            all_fit &= write_sheet(packets / f"{rater}.xlsx", rater, items, briefing)
+            if not write_sheet(packets / f"{rater}.xlsx", rater, items, briefing):
+                without_sheet.append(rater)
+        if without_sheet:
+            message = (
+                f"There is no spreadsheet for {', '.join(without_sheet)}, because it would hide "
+                "the end of a long text. Send the page."
+            )
+            results["warnings"] = [*results["warnings"], warning("no_spreadsheet", message)]
         with (folder.staging / KEY).open("w", encoding="utf-8-sig", newline="") as file:
             rows = ([spreadsheet(str(cell)) for cell in row] for row in _key(design))
             csv.writer(file).writerows([_KEY_COLUMNS, *rows])
-        folder.commit(design.results)
-    if not all_fit:
-        log.warning("Some texts are too long for a spreadsheet's row. Have raters use the page.")
+        folder.commit(results)
+    return results
 
 
 def _check_unrated(folder: OutputFolder) -> None:

@@ -1,5 +1,6 @@
 """What raters are told, in the page and in the spreadsheet alike."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -53,7 +54,16 @@ TASK = (
 
 @dataclass(frozen=True)
 class Briefing:
-    """What is particular to one study: the researcher's own words, and texts in each style."""
+    """What is particular to one study: its code, the researcher's words, and texts by style."""
 
+    study: str
     notes: str
     examples: Mapping[str, Sequence[str]]
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """Of the notes. Each may be in another language, and run another way."""
+        return [text for text in re.split(r"\n\s*\n", self.notes) if text]
+
+    def title(self, rater: str) -> str:
+        return f"Rating rewrites: {rater}, study {self.study}"

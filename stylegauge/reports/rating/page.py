@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jinja2
 
-from stylegauge.files.storage import fingerprint
+from stylegauge.core.direction import direction
 from stylegauge.reports.rating.instructions import QUESTIONS, TASK, TEXT_COLUMNS, Briefing
 from stylegauge.studies.rating.sample import Item
 
@@ -19,19 +19,20 @@ def write_page(path: Path, rater: str, items: Sequence[Item], briefing: Briefing
         for suffix in ("html", "css", "js")
     )
     packet = {
-        # A browser keeps the ratings under this name, apart from those of any other packet.
-        "name": fingerprint([rater, [item.id for item in items]])[:12],
+        "study": briefing.study,
         "rater": rater,
         "columns": TEXT_COLUMNS,
         "aspects": [question.aspect for question in QUESTIONS],
         "items": [
             {"item": i.id, "target_style": i.target_style, "source": i.source, "output": i.output}
+            | {"directions": {"source": direction(i.source), "output": direction(i.output)}}
             for i in items
         ],
     }
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     page = environment.from_string(template).render(
         packet=packet,
+        direction=direction,
         task=TASK,
         questions=QUESTIONS,
         briefing=briefing,

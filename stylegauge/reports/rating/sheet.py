@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,10 +12,13 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 from rich.cells import cell_len
 
+from stylegauge.core.direction import direction
+from stylegauge.core.escaping import without_controls
 from stylegauge.reports.rating.instructions import QUESTIONS, TASK, TEXT_COLUMNS, Briefing, Question
 from stylegauge.studies.rating.sample import Item
 
-_NARROW, _WIDE, _PAGE = 50, 80, 110  # columns' widths, in characters
+_WIDTHS, _PAGE = (50, 80, 160, 250), 110  # of columns, in characters
+_FEW_LINES = 12
 _LINE, _TALLEST = 15, 409  # rows' heights, in points; Excel allows no more
 _FILLED = 0.85  # of a line, as words are not broken
 _LEFT_TO_RIGHT = Alignment("left", "top", wrap_text=True, readingOrder=1)
@@ -24,21 +26,22 @@ _RIGHT_TO_LEFT = Alignment("right", "top", wrap_text=True, readingOrder=2)
 _PLAIN, _BOLD = Font("Calibri", 11), Font("Calibri", 11, b=True)
 _RULE = Border(bottom=Side("thin", color="D5DAE0"))
 _TO_FILL = PatternFill("solid", fgColor="FDF7E8")
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_sheet(path: Path, rater: str, items: Sequence[Item], briefing: Briefing) -> bool:
-    """Returns whether every text fits its row. The ratings come first, to be saved as CSV."""
+    """Returns False, and writes nothing, if a row would hide the end of its text."""
     book = Workbook()
-    book.active.title = "Ratings"
+    book.properties.title = briefing.title(rater)
+    book.active.title = "Ratings"  # it comes first, to be saved as CSV
     _fill_ratings(book.active, rater, items)
     sheet = book.create_sheet("Instructions")
     sheet.column_dimensions["A"].width = _PAGE
-    for row, (text, is_heading) in enumerate(_instructions(briefing), 1):
+    for row, (text, is_heading) in enumerate(_instructions(briefing, rater), 1):
         _put(sheet, row, 1, text, is_heading)
-    heights = [_fit_rows(each) for each in book]
+    if max(map(_fit_rows, book)) > _TALLEST:
+        return False
     book.save(path)
-    return heights[0] <= _TALLEST
+    return True
 
 
 def _fill_ratings(sheet: Worksheet, rater: str, items: Sequence[Item]) -> None:
@@ -48,10 +51,8 @@ def _fill_ratings(sheet: Worksheet, rater: str, items: Sequence[Item]) -> None:
         texts = item.id, rater, item.target_style, item.source, item.output
         for column, text in enumerate(texts, 1):
             _put(sheet, row, column, text).border = _RULE
-    is_long = any(len(item.source) > 10 * _NARROW for item in items)
-    for letter, width in zip(
-        "ABCDE", (21, 10, 16, *[_WIDE if is_long else _NARROW] * 2), strict=True
-    ):
+    widths = _width([item.source for item in items]), _width([item.output for item in items])
+    for letter, width in zip("ABCDE", (21, 10, 16, *widths), strict=True):
         sheet.column_dimensions[letter].width = width
     for letter, question in zip("FGH", QUESTIONS, strict=True):
         cells = f"{letter}2:{letter}{len(items) + 1}"
@@ -64,19 +65,24 @@ def _fill_ratings(sheet: Worksheet, rater: str, items: Sequence[Item]) -> None:
 
 def _put(sheet: Worksheet, row: int, column: int, text: str, is_bold: bool = False) -> Cell:
     # A spreadsheet would read _x0041_ as the letter A.
-    text = re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", _NOT_IN_XML.sub(" ", text))
+    text = re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", without_controls(text))
     cell = sheet.cell(row, column, text)
     # Never a formula or a number, even once the rater has clicked into it.
     cell.data_type, cell.quotePrefix = "s", True
-    cell.alignment = _RIGHT_TO_LEFT if _is_right_to_left(text) else _LEFT_TO_RIGHT
+    cell.alignment = _RIGHT_TO_LEFT if direction(text) == "rtl" else _LEFT_TO_RIGHT
     cell.font = _BOLD if is_bold else _PLAIN
     return cell
 
 
-def _is_right_to_left(text: str) -> bool:
-    """By its first letter, as in a browser. LibreOffice does not work that out itself."""
-    directions = (d for d in map(unicodedata.bidirectional, text) if d in ("L", "R", "AL"))
-    return next(directions, "L") != "L"
+def _width(texts: Sequence[str]) -> int:
+    """Wider than a screen only where a row could not otherwise show a whole text."""
+    most_lines = (_FEW_LINES, *[(_TALLEST - _LINE // 2) // _LINE] * (len(_WIDTHS) - 1))
+    fitting = (
+        width
+        for width, most in zip(_WIDTHS, most_lines, strict=True)
+        if all(_lines(text, width) <= most for text in texts)
+    )
+    return next(fitting, _WIDTHS[-1])
 
 
 def _fit_rows(sheet: Worksheet) -> int:
@@ -117,10 +123,10 @@ def _scale(question: Question) -> str:
     return ", ".join(f"{number} = {words}" for number, words in enumerate(question.scale, 1))
 
 
-def _instructions(briefing: Briefing) -> Iterator[tuple[str, bool]]:
+def _instructions(briefing: Briefing, rater: str) -> Iterator[tuple[str, bool]]:
     """(paragraph, whether it is a heading)"""
-    yield "Rating rewrites", True
-    yield from ((text, False) for text in (*TASK, briefing.notes) if text)
+    yield briefing.title(rater), True
+    yield from ((text, False) for text in (*TASK, *briefing.notes.splitlines()) if text)
     for question in QUESTIONS:
         yield f"{question.aspect}: {question.text}", True
         yield f"{_scale(question)}. {question.advice}", False

@@ -8,6 +8,11 @@ from stylegauge.studies.rating.assignment import RATERS_OF_SHARED
 from stylegauge.studies.rating.results import RateResults
 
 _ENOUGH_RUNS = 5
+_LEVELLED = {
+    "spacing": "with plain quotes and the spacing of prose",
+    "capitals": "in lower case",
+    "final_stops": "without a final full stop",
+}
 
 
 def summary(results: RateResults, out: Path) -> str:
@@ -22,13 +27,19 @@ def summary(results: RateResults, out: Path) -> str:
     if results["shared"]:
         raters = min(RATERS_OF_SHARED, len(results["raters"]))
         sample += f" The outputs of {results['shared']:,} of the sources go to {raters} raters."
+    if results["levelled"]:
+        sample += (
+            " Typography would give a writer away, so every text is shown "
+            f"{', and '.join(_LEVELLED[name] for name in results['levelled'])}. If that is part "
+            "of your style, give --keep-typography."
+        )
     workloads = "\n".join(
         f"  {rater}: {load['items']:,} items, of which {load['checks']} check attention"
         for rater, load in results["raters"].items()
     )
     steps = (
-        f"Send each rater their own page or spreadsheet from {out / PACKETS}. Do not send "
-        f"{out / KEY}, which names the systems.\n"
+        f"This is study {results['study']}. Send each rater their own page or spreadsheet from "
+        f"{out / PACKETS}. Do not send {out / KEY}, which names the systems.\n"
         "Put the files that come back in one folder, and run stylegauge audit on the same systems "
         "and test set with --ratings FOLDER."
     )

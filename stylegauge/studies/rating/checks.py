@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from stylegauge.studies.rating.ids import check_id, source_of
 
@@ -43,8 +44,21 @@ CHECKS = (
     Check("unrelated", "the rewrite is about something else", "content", 1, 3, _least_alike),
     Check("unchanged", "the rewrite is the original", "content", 4, 5, lambda source, _: source),
 )
+# A real rewrite that keeps a check company. It asks about no aspect, so it is never counted.
+FILLER = Check("filler", "any rating will do", "", 1, 5, lambda *_: None)
+MOST_FILLERS = 50  # of one source
+
+
+def filler_id(source: str, number: int) -> str:
+    return check_id(source, f"{FILLER.name} {number}")
 
 
 def check_of(item: str) -> Check | None:
     """The check that has this id, if any does."""
-    return next((c for c in CHECKS if check_id(source_of(item), c.name) == item), None)
+    return _checks_on(source_of(item)).get(item)
+
+
+@lru_cache(maxsize=4096)
+def _checks_on(source: str) -> dict[str, Check]:
+    fillers = {filler_id(source, number): FILLER for number in range(MOST_FILLERS)}
+    return fillers | {check_id(source, check.name): check for check in CHECKS}

@@ -20,6 +20,8 @@ class RateOptions(TestSetOptions):
     human: bool = switch("Have the first reference rated too, as the system human.", True)
     examples: bool = switch("Show the raters three texts in each target style.", True)
     instructions: PathLike | None = option("FILE", "Your own words to the raters, as plain text.")
+    keep_typography: bool = switch("Show capitals and spacing as written: they are the style.")
+    ignore_checks: bool = switch("Write packets even of outputs that seem misaligned or wrapped.")
     seed: int = option("N", "For the sample and the order.", 0)
 
     def __post_init__(self) -> None:
@@ -29,3 +31,5 @@ class RateOptions(TestSetOptions):
         self.seed = whole_number("--seed", self.seed, least=0)
         if self.shared is not None and whole_number("--shared", self.shared, least=0) > self.sample:
             raise UserError(f"--shared can be at most --sample, which is {self.sample}.")
+        if self.shared and self.raters == 1:
+            raise UserError("One rater cannot share sources. Give more --raters, or no --shared.")

@@ -2,11 +2,11 @@
 
 from typing import TypedDict
 
-from stylegauge.studies.audit.results import TestSet
+from stylegauge.studies.audit.results import AuditWarning, TestSet
 
 
 class Workload(TypedDict):
-    """One rater's packet. Its `items` include its `checks`."""
+    """One rater's packet. Its `items` include its `checks`, and their fillers."""
 
     items: int
     checks: int
@@ -25,6 +25,7 @@ class Detectable(TypedDict):
 class RateResults(TypedDict):
     """It holds no corpus text."""
 
+    study: str  # a code that differs wherever raters would see a difference
     test: TestSet
     seed: int
     systems: dict[str, int]  # the number of runs of each
@@ -33,3 +34,5 @@ class RateResults(TypedDict):
     outputs: int  # different ones
     raters: dict[str, Workload]
     detectable: Detectable
+    levelled: list[str]  # the habits of typography that were removed from every text
+    warnings: list[AuditWarning]

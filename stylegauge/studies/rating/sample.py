@@ -10,6 +10,7 @@ from stylegauge.studies.audit.task import Task
 from stylegauge.studies.rating import ids
 from stylegauge.studies.rating.checks import Check
 from stylegauge.studies.rating.items import Output, drawn_run, rows_by_source
+from stylegauge.studies.rating.typography import Typography
 
 
 @dataclass
@@ -31,14 +32,14 @@ def shuffled_rows(task: Task, random: np.random.Generator) -> list[int]:
 
 
 def items_of(
-    row: int, task: Task, targets: Sequence[str], runs_of: Mapping[str, Runs]
+    row: int, task: Task, targets: Sequence[str], runs_of: Mapping[str, Runs], shown: Typography
 ) -> list[Item]:
     """One run's output of each system. Equal outputs are one item."""
-    text, target = ids.as_seen(task.sources[row]), targets[row]
+    text, target = shown(task.sources[row]), targets[row]
     source, items = ids.source_id(task.sources[row], target), dict[str, Item]()
     for system, runs in runs_of.items():
         run = drawn_run(source, len(runs))
         item = ids.output_id(source, runs[run][row])
-        items.setdefault(item, Item(item, row, text, target, ids.as_seen(runs[run][row])))
+        items.setdefault(item, Item(item, row, text, target, shown(runs[run][row])))
         items[item].authors.append(Output(system, run, row))
     return list(items.values())

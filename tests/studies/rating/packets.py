@@ -1,6 +1,7 @@
 """A made-up rating study, and what a careful rater makes of its packets."""
 
 import csv
+import io
 from itertools import product
 
 import openpyxl
@@ -27,10 +28,46 @@ SYSTEMS = {
     "bison": [f"{text} {'rudely' if n % 3 else 'kindly'}" for n, text in enumerate(SOURCES)],
 }
 TEST = {"sources": SOURCES, "to": "polite"}
+AWKWARD = [
+    "</script><script>document.title='ran'</script>",
+    "<!--<script><img src=x onerror=\"document.title='ran'\">",
+    '=HYPERLINK("x","y")',
+    "+1;=2+3",
+    "fine;=1+1",
+    "@SUM(1)\n-4+5",
+    '{{ 7*7 }} &amp; "quoted", too',
+    "007",
+    "שלום עולם 🙂",
+    "#N/A",
+    "a verse\n    and its indent",
+    "long" * 40,
+]
+STYLE = "=<b>bold</b>" + "er" * 30
+DIRECTIONS = {
+    "iPhone هو هاتف جميل جدا": "rtl",
+    "@dana תודה רבה לך": "rtl",
+    "שלום is a greeting": "ltr",
+    "12 345": "ltr",
+}
 
 
 def make_packets(out, systems=SYSTEMS, **options):
     return stylegauge.rate(systems, out=out, **TEST | {"sample": 12} | options)
+
+
+def make_awkward_packet(out):
+    (out / "notes.txt").write_text(f"{AWKWARD[0]}\n\n{'long' * 40}")
+    outputs = {"mine": [*AWKWARD[2:], "", "a\0b"]}
+    options = {"sources": AWKWARD, "to": STYLE, "instructions": out / "notes.txt"}
+    make_packets(out, outputs, raters=1, keep_typography=True, ignore_checks=True, **options)
+    return out
+
+
+def formulas(text, separator):
+    """The cells that a spreadsheet would run, if it split the lines at `separator`."""
+    lines = csv.reader(io.StringIO(text), delimiter=separator)
+    cells = (cell.strip() for line in lines for cell in line)
+    return [cell for cell in cells if cell.startswith(tuple("=+-@")) and cell != "-1.5"]
 
 
 def read_csv(path, **dialect):

@@ -53,7 +53,8 @@ def test_a_rater_gets_all_rewrites_of_a_source_and_a_fifth_go_to_three(out, shee
     assert {line["item"]: line["raters"].split() for line in key} == raters
     of_sources = {(line["row"], line["raters"]) for line in key if not line["check"]}
     assert Counter(len(names.split()) for _, names in of_sources) == {1: 24, 3: 6}
-    assert max(map(len, sheets.values())) - min(map(len, sheets.values())) <= 2
+    loads = [sum(not check_of(line["item"]) for line in lines) for lines in sheets.values()]
+    assert max(loads) - min(loads) <= 2
 
 
 def test_the_order_gives_no_system_away(sheets):
@@ -73,15 +74,35 @@ def test_no_packet_names_a_system_or_a_check(out):
         with zipfile.ZipFile(sheet) as book:
             content = page.read_bytes() + b"".join(map(book.read, book.namelist()))
         assert b"kindly" in content
-        assert not [n for n in (*SYSTEMS, *(c.name for c in CHECKS)) if n.encode() in content]
+        assert not [
+            n for n in (*SYSTEMS, "filler", *(c.name for c in CHECKS)) if n.encode() in content
+        ]
 
 
 def test_a_careful_rater_passes_the_checks_and_one_rating_throughout_does_not(sheets):
     for lines in sheets.values():
-        checks = [(check, line) for line in lines if (check := check_of(line["item"]))]
+        checks = [(check, line) for line in lines if (check := check_of(line["item"])) in CHECKS]
         assert Counter(check.name for check, _ in checks) == {"unrelated": 2, "unchanged": 2}
         assert all(c.passes(careful(line["source"], line["output"])[1]) for c, line in checks)
         assert not any(all(check.passes(n) for check, _ in checks) for n in range(1, 6))
+
+
+@pytest.mark.parametrize(("systems", "sample", "raters"), [(2, 20, 1), (3, 20, 1), (5, 60, 3)])
+def test_a_source_with_a_check_is_shown_as_often_as_any_other(tmp_path, systems, sample, raters):
+    outputs = {f"s{n}": [f"{text} way {'x' * n}" for text in SOURCES] for n in range(1, systems)}
+    results = make_packets(tmp_path, outputs | {"lazy": SOURCES}, sample=sample, raters=raters)
+    assert not results["warnings"]
+    for rater, load in results["raters"].items():
+        lines = read_sheet(tmp_path, rater)
+        assert set(Counter(line["source"] for line in lines).values()) == {systems}
+        assert len({(line["source"], line["output"]) for line in lines}) == len(lines)
+        assert sum(check_of(line["item"]) in CHECKS for line in lines) == load["checks"] >= 4
+
+
+def test_checks_that_have_no_spare_source_are_named_in_the_results(tmp_path):
+    results = make_packets(tmp_path, sample=60, raters=1)
+    assert [warning["code"] for warning in results["warnings"]] == ["exposed_checks"]
+    assert results["raters"]["rater-1"]["checks"] == 4
 
 
 def test_texts_from_one_template_are_not_passed_off_as_unrelated(tmp_path, capsys):
@@ -93,7 +114,7 @@ def test_texts_from_one_template_are_not_passed_off_as_unrelated(tmp_path, capsy
 
 def test_the_seed_alone_sets_the_sample_and_a_larger_one_extends_it(out, tmp_path):
     def rows(folder):
-        return {line["row"] for line in read_csv(folder / "key.csv")}
+        return {line["row"] for line in read_csv(folder / "key.csv") if line["system"]}
 
     make_packets(tmp_path, sample=30, raters=4)
     page = "packets/rater-2.html"
@@ -149,6 +170,7 @@ def test_a_filled_file_is_never_replaced(tmp_path, name):
         ({"raters": 0}, "--raters"),
         ({"sample": 1}, "--sample"),
         ({"shared": 13}, "--shared can be at most"),
+        ({"shared": 2, "raters": 1}, "One rater cannot share"),
         ({"instructions": "absent.txt"}, "absent.txt"),
     ],
 )

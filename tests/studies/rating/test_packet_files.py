@@ -1,52 +1,28 @@
-"""The page in a real browser, and the spreadsheet."""
+"""The spreadsheet and the key."""
 
-import re
+import csv
+import io
+import json
 
 import openpyxl
 import pytest
 
-from tests.studies.rating.packets import ASPECTS, make_packets, read_csv, read_sheet
-
-AWKWARD = [
-    "</script><script>document.title='ran'</script>",
-    "<!--<script><img src=x onerror=\"document.title='ran'\">",
-    '=HYPERLINK("x","y")',
-    "+1;=2+3",
-    "@SUM(1)\n-4+5",
-    '{{ 7*7 }} &amp; "quoted", too',
-    "007",
-    "שלום עולם 🙂",
-    "#N/A",
-]
-STYLE = "=<b>bold</b>"
+from stylegauge.reports.document import Table
+from stylegauge.reports.tables import to_csv
+from tests.studies.rating.packets import (
+    AWKWARD,
+    DIRECTIONS,
+    SOURCES,
+    STYLE,
+    formulas,
+    make_awkward_packet,
+    make_packets,
+)
 
 
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("awkward")
-    (folder / "notes.txt").write_text(AWKWARD[0])
-    outputs = {"mine": [*AWKWARD[1:], ""]}
-    options = {"sources": AWKWARD, "to": STYLE, "instructions": folder / "notes.txt"}
-    make_packets(folder, outputs, raters=1, **options)
-    return folder
-
-
-@pytest.fixture
-def page(open_report, out):
-    opened = open_report(out / "packets/rater-1.html")
-    yield opened
-    opened.close()
-
-
-def saved(page, folder):
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as(folder / "saved.csv")
-    return read_csv(folder / "saved.csv")
-
-
-def ratings_of(lines):
-    return ["".join(line[aspect] or "." for aspect in ASPECTS) for line in lines]
+    return make_awkward_packet(tmp_path_factory.mktemp("awkward"))
 
 
 def test_text_stays_text_in_the_spreadsheet(out):
@@ -56,54 +32,29 @@ def test_text_stays_text_in_the_spreadsheet(out):
     assert {*AWKWARD, STYLE} <= {cell.value for cell in cells}
 
 
-def test_text_stays_text_in_the_page_and_in_its_csv(page, out, tmp_path):
-    assert page.text_content("#instructions p.text") == AWKWARD[0]
-    page.keyboard.press("Enter")
-    lines = read_sheet(out, "rater-1")
-    for line in lines:
-        shown = page.locator("#target_style, #source, #output").all_text_contents()
-        assert shown == [STYLE, line["source"], line["output"] or ""]
-        page.keyboard.press("ArrowRight")
-    assert page.title() == "Rating rewrites: rater-1" and page.locator("img").count() == 0
-    assert page.text_content("#outcome") == f"You have rated 0 of {len(lines)} items."
-    returned = saved(page, tmp_path)
-    assert [line["item"] for line in returned] == [line["item"] for line in lines]
-    assert AWKWARD[5] in [line["source"] for line in returned]
-    for cell in (cell for line in returned for cell in line.values()):
-        assert not re.search(r"(^|[;\n])[=+\-@]", cell)
-    key = read_csv(out / "key.csv")
-    assert not any(cell.startswith(tuple("=+-@")) for line in key for cell in line.values())
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_no_csv_has_a_formula_whatever_separates_its_cells(out, separator):
+    table = Table("t", "", [], [], [{text: text, "list": [text], "n": -1.5} for text in AWKWARD])
+    for text in ((out / "key.csv").read_text("utf-8-sig"), to_csv(table)):
+        assert "2+3" in text and not formulas(text, separator)
+    assert {line["n"] for line in csv.DictReader(io.StringIO(to_csv(table)))} == {"-1.5"}
 
 
-def test_the_keyboard_answers_corrects_and_skips(page, tmp_path):
-    keys = "Enter 1 2 3 4 Enter 5 Enter ArrowRight 4 4 4 ArrowLeft ArrowLeft ArrowDown 5"
-    for key in keys.split():
-        page.keyboard.press(key)
-    assert ratings_of(saved(page, tmp_path)[:4]) == ["153", "5..", "444", "..."]
+def test_the_sheet_runs_the_way_of_most_letters(tmp_path):
+    make_packets(tmp_path, {"mine": list(DIRECTIONS)}, sources=list(DIRECTIONS), raters=1)
+    sheet = openpyxl.load_workbook(tmp_path / "packets/rater-1.xlsx").active
+    orders = {cell.value: cell.alignment.readingOrder for cell in sheet["D"][1:]}
+    assert orders == {text: {"ltr": 1, "rtl": 2}[way] for text, way in DIRECTIONS.items()}
 
 
-def test_a_phone_keeps_the_ratings_of_a_closed_tab(page, out):
-    phone = page.context.browser.new_context(
-        viewport={"width": 320, "height": 640}, is_mobile=True, has_touch=True
-    )
-    first = phone.new_page()
-    first.goto(page.url)
-    first.tap("#start")
-    first.keyboard.type("444\n")
-    first.tap("#style [value='2']")
-    assert first.evaluate("document.documentElement.scrollWidth") == 320
-    first.close()
-    second = phone.new_page()
-    second.goto(page.url)
-    assert second.text_content("#position") == "Item 2" and second.is_checked("#style [value='2']")
-    assert second.text_content("#count").startswith("1 of")
-    phone.close()
-
-
-def test_a_browser_that_stores_nothing_says_so_and_still_saves(page, tmp_path):
-    assert not page.is_visible("#no-storage")
-    page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw 1; }})")
-    page.reload()
-    assert page.is_visible("#no-storage")
-    page.keyboard.type("\n345")
-    assert ratings_of(saved(page, tmp_path))[0] == "345"
+@pytest.mark.parametrize(("words", "has_sheet"), [(700, True), (2000, False)])
+def test_no_sheet_hides_the_end_of_a_text(tmp_path, words, has_sheet):
+    outputs = {"mine": [text + " more" * words for text in SOURCES[:3]]}
+    results = make_packets(tmp_path, outputs, sources=SOURCES[:3], raters=1)
+    sheet = tmp_path / "packets/rater-1.xlsx"
+    assert sheet.exists() == has_sheet and sheet.with_suffix(".html").exists()
+    recorded = json.loads((tmp_path / "stylegauge.json").read_text())["warnings"]
+    assert recorded == results["warnings"]
+    assert ("no_spreadsheet" in [warning["code"] for warning in recorded]) != has_sheet
+    if has_sheet:  # a row has at most 27 lines
+        assert 27 * openpyxl.load_workbook(sheet).active.column_dimensions["E"].width > 5 * words

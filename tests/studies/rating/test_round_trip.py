@@ -67,7 +67,7 @@ def test_a_packet_is_rated_in_a_browser_that_reloads_halfway(open_report, out, t
         page.keyboard.press("Enter")
     download.value.save_as(tmp_path / download.value.suggested_filename)
     page.close()
-    assert_as_counted_by_hand(audit(tmp_path / "rater-1.csv"), out, ["rater-1"])
+    assert_as_counted_by_hand(audit(tmp_path / download.value.suggested_filename), out, ["rater-1"])
 
 
 def test_a_packet_comes_back_as_a_workbook(out, tmp_path, capsys):
