@@ -25,7 +25,8 @@ pytest: .venv/installed-dev
 programs: ## install Chromium and pdflatex for the tests, or say how
 	@bash .ci/install-programs
 
-acceptance: .venv/installed-dev programs ## the full studies and simulations
+acceptance: .venv/installed-dev ## the full studies and simulations, and the packets in Firefox
+	@bash .ci/install-programs acceptance
 	"$(BIN)/pytest" -q -m acceptance
 
 bench: .venv/installed-dev ## time stylegauge beside its peers; ONLY="bleu audit" picks some

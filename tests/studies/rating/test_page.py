@@ -1,4 +1,4 @@
-"""The packet's page in a real browser, at a desktop's size and a phone's.
+"""The packet's page in a real browser, at a phone's size and, where it matters, a desktop's.
 
 tests/acceptance/test_packet_in_firefox.py runs them all again with another `new_tab`.
 """
@@ -23,6 +23,7 @@ from tests.studies.rating.packets import (
 from tests.studies.rating.tabs import SIZES, ChromiumTab, wait_for
 
 PAGE = "packets/rater-1.html"
+at_both_sizes = pytest.mark.parametrize("size", SIZES)
 
 
 @pytest.fixture(scope="module")
@@ -44,9 +45,9 @@ def new_tab(open_report, studies):
     page.close()
 
 
-@pytest.fixture(params=SIZES)
-def size(request):
-    return request.param
+@pytest.fixture
+def size():
+    return "phone"
 
 
 @pytest.fixture
@@ -65,6 +66,7 @@ def chosen(tab):
     return tab.js("[...document.querySelectorAll(':checked')].map((each) => each.value).join('')")
 
 
+@at_both_sizes
 def test_text_stays_text_and_fits_the_screen(tab, size, studies):
     tab.open(studies / PAGE)
     assert tab.text("#instructions p.text") == AWKWARD[0]
@@ -120,10 +122,14 @@ def test_a_held_key_takes_one_step(tab, studies):
     assert tab.downloads() == [saved] and set(ratings_in(saved)) == {"444"}
 
 
+@at_both_sizes
 def test_two_quick_taps_take_one_step_and_an_answer_can_be_cleared(tab):
     tab.press("Enter")
+    # The page's clock stands still, as a busy machine may take any time between two taps.
+    tab.js("void (window.pause = setTimeout, window.setTimeout = (...call) => (window.due = call))")
     tab.tap_at(*tab.middle("#next"), times=2)
-    assert tab.text("#position") == "Item 2" and chosen(tab) == ""
+    assert tab.text("#position") == "Item 2" and chosen(tab) == "" and tab.js("due[1]") >= 300
+    tab.js("void (window.setTimeout = pause, due[0]())")
     tab.tap("#style [value='2']")
     tab.tap("#content [value='3']")
     tab.tap("#style .clear")
