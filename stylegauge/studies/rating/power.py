@@ -28,7 +28,10 @@ def detectable(sources: int, raters: int, runs: Sequence[int]) -> Detectable:
     pairs = set(combinations(sorted(runs), 2)) or {(1, runs[0])}
     deviations = max(_in_errors(sources, raters, pair, level) for pair in pairs) / sources**0.5
     success, rating = deviations * _SUCCESS_DEVIATION, deviations * _RATING_DEVIATION
-    return {"success": success if success < 1 else None, "rating": rating if rating < 4 else None}
+    is_detectable = success < 1
+    # Past a gap g of one half the weaker system seldom wins, and the variance is about g (1 − g).
+    success = min(success, deviations**2 / (1 + deviations**2)) if deviations > 1 else success
+    return {"success": success if is_detectable else None, "rating": rating if rating < 4 else None}
 
 
 @cache

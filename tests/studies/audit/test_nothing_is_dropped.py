@@ -25,6 +25,14 @@ def bleu(results):
     return [round(results["systems"][name]["reference_bleu"]["value"], 6) for name in "ab"]
 
 
+def test_a_misspelt_or_repeated_column_is_refused_beside_ratings_too():
+    ratings = [{"system": "a", "row": row, "overall": 5} for row in range(60)]
+    with pytest.raises(UserError, match="outptu"):
+        audit({"a": OUT.sort_index()[["output"]]}, ratings=ratings, column={"output": "outptu"})
+    with pytest.raises(UserError, match="gives id both as 'number' and 'n'"):
+        audit({"a": OUT}, column=["id=number", "id=n"])
+
+
 def test_a_named_column_is_used_where_a_table_has_it():
     other = OUT.rename(columns={"number": "id", "output": "mine"})
     scores = pd.DataFrame({"number": IDS, "value": range(60)})[::-1]

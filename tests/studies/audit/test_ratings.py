@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 import stylegauge
 from stylegauge.metrics.quality.fitted_on import was_fitted_on
 from stylegauge.metrics.quality.metric import Quality
+from stylegauge.studies.rating.checks import check_of
 from tests.support import SHARED, TONES, flipped, needs_shared, review
 
 ASPECTS = ["style", "content", "fluency"]
@@ -62,7 +63,9 @@ def test_ratings_saved_in_other_ways_give_the_same_result(clean, tmp_path):
     text = untidy[:50].to_csv(sep=";", decimal=",", float_format="%.1E", index=False)
     (tmp_path / "first.csv").write_text(f"Our ratings\n{text};;;;;\n", "utf-8-sig")
     untidy[50:].to_excel(tmp_path / "second.xlsx", index=False)
-    assert audit(tmp_path) == clean
+    results = audit(tmp_path)
+    assert results["warnings"].pop()["message"].startswith("first.csv: the header is on line 2")
+    assert results == clean
 
 
 def test_another_scale(clean):
@@ -152,10 +155,11 @@ def test_packets_come_back_as_workbooks_and_as_csv(tmp_path):
     back.mkdir()
     for number, path in enumerate(sorted((tmp_path / "packets").rglob("rater-*.xlsx"))):
         book = openpyxl.load_workbook(path)
-        for _, _, _, source, output, style, content, fluency in book.active.iter_rows(min_row=2):
+        for item, _, _, source, output, style, content, fluency in book.active.iter_rows(min_row=2):
             is_copy = source.value == output.value
             style.value, content.value, fluency.value = 1 if is_copy else 5, 5, 5
-            rated.add(SOURCES.index(source.value))
+            if not check_of(item.value):
+                rated.add(SOURCES.index(source.value))
         if number:
             book.save(back / path.name)
         else:
