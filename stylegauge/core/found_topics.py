@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 ROWS_PER_TOPIC, MOST_TOPICS = 40, 30
+_MOST_ASKED = 200  # the time of k-means grows with the number of clusters
 # The commonest words are those of grammar, which carry the style.
 _COMMON_WORDS, _COMMON_SHARE = 100, 0.2
 _DIMENSIONS, _FITTED_ROWS, _NAMING_WORDS = 50, 20_000, 4
@@ -42,6 +43,11 @@ def find_topics(
 
     `embed` gives vectors to cluster in place of the words. `is_alone` leaves the alternatives out.
     """
+    if count is not None and count > _MOST_ASKED:
+        raise UserError(
+            f"--topics takes at most {_MOST_ASKED}, not {count:,}. For finer topics, give a "
+            "--topic column."
+        )
     from sklearn.cluster import KMeans
     from sklearn.decomposition import TruncatedSVD
     from sklearn.preprocessing import normalize

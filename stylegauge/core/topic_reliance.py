@@ -21,6 +21,7 @@ Reason = Literal[
     "bounded",
     "one_way",
     "wide",
+    "missing",
 ]
 # Shares of the way from guessing to 100%: that a topic and a label tell of each other when they
 # are confounded, and that a classifier which learned nothing is shown not to reach.
@@ -53,8 +54,11 @@ def upper_limit(share: Estimate) -> float:
     return share["value"] + _ONE_SIDED * (share["high"] - share["value"])
 
 
-def judge(clusterings: Sequence[Rows], seed: int) -> Finding:
-    """`clusterings` holds the rows once where topics are known, and many times where found."""
+def judge(clusterings: Sequence[Rows], seed: int, missing: float = 0.0) -> Finding:
+    """`clusterings` holds the rows once where topics are known, and many times where found.
+
+    `missing` is the share of the held-out rows that could not be tested.
+    """
     generator = np.random.default_rng(seed)
     pull = topic_share(clusterings, generator, allow_for_hardness=True)
     lean = topic_share(clusterings, generator, allow_for_hardness=False)
@@ -63,6 +67,12 @@ def judge(clusterings: Sequence[Rows], seed: int) -> Finding:
         seen = sensitivity(clusterings, generator, RULED_OUT_DROP)
         bound = min(max(upper_limit(pull), upper_limit(lean) / max(seen, 1e-9)), 1.0)
     verdict, reason = _verdict(clusterings, generator, pull, lean, bound)
+    if bound is not None:
+        # Every missing row may be an error that follows the topic. With two labels, each such
+        # error stands for one more row on which following the topic happened to be right.
+        bound = min(bound + 2 * missing, 1.0)
+        if verdict == "no_shortcut" and bound >= RULED_OUT_DROP:
+            verdict, reason = "too_small", "missing"
     return {"pull": pull, "lean": lean, "pull_bound": bound, "verdict": verdict, "reason": reason}
 
 

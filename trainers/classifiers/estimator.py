@@ -1,9 +1,14 @@
 """A user's scikit-learn style estimator, as a learner."""
 
+import io
+import pickle
 import re
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -11,6 +16,7 @@ from datasets.fingerprint import Hasher
 from sklearn.base import clone
 
 from stylegauge.core.errors import UserError, first_line
+from stylegauge.files.storage import fingerprint
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Learner, Training
 from stylegauge.trainers.settings import NoSettings
@@ -33,6 +39,28 @@ class _Fitted:
         raise TypeError("An estimator is never saved.")
 
 
+class _OwnCode(pickle.Pickler):
+    """Finds the user's own files that an object's classes and functions are imported from."""
+
+    def __init__(self) -> None:
+        super().__init__(io.BytesIO())
+        self.files: dict[str, Path] = {}
+
+    def persistent_id(self, obj: object) -> str | None:
+        if not isinstance(obj, type | FunctionType | ModuleType):
+            return None
+        for each in getattr(obj, "__mro__", [obj]):
+            name = getattr(each, "__module__", None) or ""
+            is_imported = name != "__main__" and "<" not in getattr(each, "__qualname__", "<")
+            file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
+            is_installed = name.partition(".")[0] in sys.stdlib_module_names or bool(
+                {"site-packages", "dist-packages"} & set(file.parts)
+            )
+            if is_imported and not is_installed and file.is_file():
+                self.files[name] = file
+        return "code"
+
+
 class EstimatorLearner(Learner):
     """Fits a fresh copy of the estimator per training, seeded with the training's seed."""
 
@@ -52,8 +80,15 @@ class EstimatorLearner(Learner):
         self.name = " + ".join(type(step).__name__ for step in steps)
 
     def conditions(self) -> dict[str, object]:
-        # This hash covers the code of lambdas too, so a changed estimator never gets old runs.
-        return {"estimator": Hasher.hash(self._estimator)}
+        # This hash covers the code of lambdas and of the main script, but only the names of what
+        # is imported.
+        conditions: dict[str, object] = {"estimator": Hasher.hash(self._estimator)}
+        own = _OwnCode()
+        with suppress(pickle.PicklingError, TypeError):  # Hasher can pickle more than pickle can
+            own.dump(self._estimator)
+        if sources := [own.files[name].read_bytes().hex() for name in sorted(own.files)]:
+            conditions["estimator_code"] = fingerprint(sources)
+        return conditions
 
     def fit(self, training: Training) -> _Fitted:
         estimator, train = clone(self._estimator, safe=False), training.train

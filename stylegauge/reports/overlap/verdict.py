@@ -4,7 +4,7 @@ import numpy as np
 
 from stylegauge.core.cross_overlap import MIN_TEST_CHUNKS, RULED_OUT_DROP
 from stylegauge.reports.document import Paragraph
-from stylegauge.reports.numbers import number
+from stylegauge.reports.numbers import counted, number
 from stylegauge.reports.overlap.advice import advice
 from stylegauge.studies.overlap.results import ResultsForK, Topics, is_confounded
 
@@ -76,6 +76,11 @@ def verdict(k: str, result: ResultsForK) -> Paragraph:
         ),
     }[code]
     detail += (_own_data(result, topics) if topics else "") + advice(result)
+    if left_out := result.get("left_out"):
+        detail += (
+            f" The test sets together leave out {counted(left_out, 'row')} whose text is also a "
+            "training text."
+        )
     in_data = result["data_shortcut"]
     if in_data and in_data["is_weak"] and code != "shortcut":
         tone = "unsure"

@@ -8,10 +8,10 @@ from stylegauge.reports.document import Block, Document, Figure, Paragraph, Sect
 from stylegauge.reports.numbers import counted, number, spread, with_interval
 from stylegauge.reports.provenance import provenance_table
 from stylegauge.reports.shortcut.remedies import remedy_blocks
+from stylegauge.reports.shortcut.topic_names import titles, with_titles
 from stylegauge.reports.shortcut.topics import detector_blocks
 from stylegauge.reports.shortcut.verdict import shortcut_verdict
 from stylegauge.reports.shortcut.words import words_blocks
-from stylegauge.studies.shortcut.coding import shareable_names
 from stylegauge.studies.shortcut.results import ShortcutResults
 
 if TYPE_CHECKING:
@@ -75,6 +75,8 @@ class _TopicRecord(TypedDict):
 
 def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Document:
     """Without `rows`, the report has no section on the topics."""
+    if rows is not None:
+        results = with_titles(results, rows["topic"].to_pylist())
     pull, method = (_PULL, [_CREDIT, _METHOD]) if "lean" in results else (_FIRST_PULL, [_CREDIT])
     scores: list[Block] = [
         Paragraph(pull),
@@ -181,13 +183,7 @@ def _topics_table(rows: "pa.Table") -> Table:
     for topic, label, prediction, is_correct in zip(*columns, strict=True):
         topics.setdefault(topic, []).append((label, prediction, is_correct))
     records: list[_TopicRecord] = []
-    short = shareable_names(topics)
-
-    def titled(topic: str) -> str:
-        """With the number that stands for it elsewhere, unless it begins with that."""
-        is_plain = short[topic] == topic or topic.startswith(f"{short[topic][1:]}: ")
-        return topic[:80] if is_plain else f"{short[topic]} {topic[:80]}"
-
+    titled = titles(topics)
     for topic, members in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
         labels, predictions, correct = zip(*members, strict=True)
         (label, count), *others = Counter(labels).most_common(2)
@@ -211,7 +207,7 @@ def _topics_table(rows: "pa.Table") -> Table:
         ["topic", "majority", "rows", *(f"{name} (%)" for name in shares)],
         [
             [
-                titled(r["topic"]),
+                titled[r["topic"]],
                 r["majority"] or "(none)",
                 f"{r['rows']:,}",
                 *(number(r[s], 100) for s in ("labelled", "predicted", "accuracy")),

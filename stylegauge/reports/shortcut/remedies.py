@@ -43,7 +43,9 @@ def remedy_verdict(results: ShortcutResults) -> list[Paragraph]:
             f" Plain accuracy falls from {results['accuracy']['value']:.0%} to "
             f"{best['accuracy']['value']:.0%}, as these held-out rows reward the shortcut."
         )
-    return [Paragraph(f"{text} {_command(results, name)}", f"The classifier {name} helps.", "good")]
+    return [
+        Paragraph(f"{text} {_command(results, name)}", f"The “{name}” classifier helps.", "good")
+    ]
 
 
 def _why_none(results: ShortcutResults) -> str:

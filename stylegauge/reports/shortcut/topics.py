@@ -1,6 +1,8 @@
 """What the report of `shortcut` says of the errors, the worst topic and a detector's scores."""
 
-from stylegauge.core.topic_scores import Detection
+import re
+
+from stylegauge.core.topic_scores import USUAL_FALSE_POSITIVES, Detection
 from stylegauge.reports.document import Block, Paragraph, Table
 from stylegauge.reports.numbers import counted, p_value, spread, with_interval
 from stylegauge.studies.shortcut.results import (
@@ -29,9 +31,12 @@ def topics_verdict(results: ShortcutResults) -> list[Paragraph]:
                 f"labelled “{worst['label']}”"
             )
         sentences.append(f"{text}.")
+        if re.fullmatch(r"#\d+", worst["topic"]):
+            sentences.append("The report that --out writes names each numbered topic.")
+    paragraphs = [Paragraph(" ".join(sentences))] if sentences else []
     if detector := results.get("detector"):
-        sentences.append(_false_positives(detector))
-    return [Paragraph(" ".join(sentences))] if sentences else []
+        return [*paragraphs, Paragraph(_false_positives(detector))]
+    return paragraphs
 
 
 def _errors(training: TrainingRows) -> str:
@@ -55,16 +60,42 @@ def _false_positives(detector: DetectorResults) -> str:
     worst = detector["by_topic"][0]
     overall, rate = detector["overall"]["false_positive_rate"], worst["false_positive_rate"]
     assert overall is not None and rate is not None
+    flagged, sentences = f"wrongly flagged as “{detector['positive']}”", []
+    if own := detector.get("predictions"):
+        sentences.append(
+            f"By the classifier's own predictions, {own['false_positive_rate']['value']:.1%} of "
+            f"the other texts are {flagged}, and {own['true_positive_rate']['value']:.1%} of the "
+            f"“{detector['positive']}” texts are found."
+        )
+    if origin := _threshold_origin(detector):
+        sentences.append(origin)
     text = (
-        f"With one threshold of {detector['threshold']:.4g}, {overall['value']:.1%} of the other "
-        f"texts are wrongly flagged as “{detector['positive']}”"
+        f"With {'that' if origin else 'a'} threshold of {detector['threshold']:.4g}, "
+        f"{overall['value']:.1%} of the other texts are {flagged}"
     )
-    if rate["value"] <= overall["value"]:
-        return f"{text}."
-    return (
-        f"{text}, and {rate['value']:.1%} of those in “{worst['topic']}” "
-        f"(95% interval: {rate['low']:.1%} to {rate['high']:.1%})."
-    )
+    if rate["value"] > overall["value"]:
+        text += (
+            f", and {rate['value']:.1%} of those in the topic “{worst['topic']}” "
+            f"(95% interval: {rate['low']:.1%} to {rate['high']:.1%})"
+        )
+    sentences.append(f"{text}.")
+    if detector.get("predictions", True) is None:
+        sentences.append("The predictions that were tested come from that threshold.")
+    elif unscored := detector.get("unscored"):
+        sentences.append(
+            f"The measures of the scores leave out {counted(unscored, 'unscored row')}."
+        )
+    return " ".join(sentences)
+
+
+def _threshold_origin(detector: DetectorResults) -> str:
+    """Earlier results do not record it."""
+    return {
+        "given": "The threshold on the scores is the one given with --threshold.",
+        "false_positives": "No --threshold was given, so one was chosen on these rows to flag at "
+        f"most {USUAL_FALSE_POSITIVES:.0%} of the other texts.",
+        None: "",
+    }[detector.get("threshold_from")]
 
 
 def detector_blocks(results: ShortcutResults) -> list[Block]:
@@ -73,14 +104,15 @@ def detector_blocks(results: ShortcutResults) -> list[Block]:
         return []
     measured: list[tuple[str, Detection]] = [("all topics", detector["overall"])]
     measured += [(each["topic"], each) for each in detector["by_topic"]]
+    side = "below" if detector.get("direction") == "low" else "above"
     cut = len(detector["by_topic"]) > _TOPICS_SHOWN
     return [
         Table(
             "detector",
-            f"A score above {detector['threshold']:.4g} flags a text as “{detector['positive']}” "
+            f"A score {side} {detector['threshold']:.4g} flags a text as “{detector['positive']}” "
             "in every topic. The intervals are 95%, and take that threshold as fixed."
-            + f" These are the {_TOPICS_SHOWN} topics with the worst false positives."
-            * cut,
+            + f" {_threshold_origin(detector)}".rstrip()
+            + f" These are the {_TOPICS_SHOWN} topics with the worst false positives." * cut,
             ["topic", "positive", "other", "AUROC", "false positives (%)", "true positives (%)"],
             [
                 [

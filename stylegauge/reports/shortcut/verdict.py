@@ -7,6 +7,7 @@ from stylegauge.core.intervals import Estimate
 from stylegauge.core.topic_reliance import Reason, Verdict, shows_reliance, upper_limit
 from stylegauge.reports.document import Paragraph
 from stylegauge.reports.numbers import with_interval
+from stylegauge.reports.shortcut.coverage import coverage_verdict, followed_columns
 from stylegauge.reports.shortcut.remedies import remedy_verdict
 from stylegauge.reports.shortcut.topics import topics_verdict
 from stylegauge.reports.shortcut.words import words_verdict
@@ -34,17 +35,20 @@ _LEADS: dict[Reason, str] = {
     "below_guessing": "The classifier does worse than guessing.",
     "one_way": "The errors depend on the topic, but these rows cannot tell why.",
     "wide": "There are too few rows to tell.",
+    "missing": "Too many rows are missing to tell.",
 }
 _ADVICE: dict[Reason, str] = {
     "swapped": "They are wrong far more often than guesses would be, and the topic tells what they "
     "will be. That happens when labels have changed topics since training. It also happens when "
-    "the names of the labels are mixed up, so check them and --label-map.",
+    "the names of the labels are mixed up, so check {flags}.",
     "tied": "Topic and label go together so closely that a classifier which reads the topic would "
     "look like one which reads the style. Add rows of each label from the other labels' topics.",
-    "constant": "It gives every row the same label. Check the --prediction column.",
+    "constant": "It gives every row the same label. Check {flags}.",
     "guessing": "Its predictions agree with the labels about as often as they would by chance. "
-    "Check the columns and --label-map.",
-    "below_guessing": "The names of the labels may be mixed up. Check the columns and --label-map.",
+    "Check {flags}.",
+    "below_guessing": "The names of the labels may be mixed up. Check {flags}.",
+    "missing": "The rows that could be tested show no shortcut, but those without a score or a "
+    "text could hide one. Fill them in.",
 }
 
 
@@ -60,7 +64,7 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
         f"on {topic_only}, and always giving the commonest label on {usual}."
     )
     evidence = _evidence if "reason" in results else _first_evidence
-    detail = _ADVICE.get(reason) or evidence(results, reason)
+    detail = _ADVICE.get(reason, "").format(flags=_flags(results)) or evidence(results, reason)
     if reason == "tied" and (results["settings"].get("config") or "").startswith("alpha"):
         detail += " Or test on a config with a higher α, which --test-config names."
     tone = {"shortcut": "bad", "no_shortcut": "good"}.get(results["verdict"], "unsure")
@@ -68,11 +72,20 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
     pull = results["pull"]
     if results.get("reason") == "pull" and pull and pull["value"] < _LARGE_PULL:
         lead, tone = "The predictions partly follow the topic.", "unsure"
-    paragraphs = [Paragraph(f"{detail} {scores}", lead, tone)]
+    if reason == "bounded" and followed_columns(results):
+        lead, tone = "These topics show no shortcut, but another column may.", "unsure"
+    paragraphs = [Paragraph(f"{detail} {scores}", lead, tone), *coverage_verdict(results)]
     paragraphs += [*topics_verdict(results), *words_verdict(results), *remedy_verdict(results)]
     if not results["settings"]["topic"] or results["settings"].get("topics_found"):
         paragraphs.append(Paragraph(_found_topics(results.get("clusterings"))))
     return paragraphs
+
+
+def _flags(results: ShortcutResults) -> str:
+    """Those that made the predictions."""
+    if (detector := results.get("detector")) and detector.get("predictions", True) is None:
+        return "--positive, --threshold and --score-direction"
+    return "the columns and --label-map"
 
 
 def _share(estimate: Estimate | None) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from stylegauge.core.tokens import word_spans
 from stylegauge.reports.document import Block, Paragraph, Table
 from stylegauge.reports.numbers import counted, listed, number
-from stylegauge.studies.shortcut.coding import shareable_names
+from stylegauge.reports.shortcut.topic_names import titles
 from stylegauge.studies.shortcut.results import ShortcutResults, ShortcutWord
 
 if TYPE_CHECKING:
@@ -97,13 +97,13 @@ def words_blocks(results: ShortcutResults, rows: "pa.Table | None") -> list[Bloc
 
 def _examples(named: list[ShortcutWord], rows: "pa.Table") -> list[Block]:
     """For each of the first words, a wrongly labelled text of its topic."""
-    short = shareable_names(rows["topic"].to_pylist())
+    titled = titles(rows["topic"].to_pylist())
     errors = [row for row in rows.to_pylist() if not row["correct"]]
     records: list[dict[str, str]] = []
     for word in named:
         alike = {other["word"] for other in named if other["label"] == word["label"]}
         for row in errors:
-            if (short[row["topic"]], row["prediction"]) == (word["topic"], word["label"]) and (
+            if (titled[row["topic"]], row["prediction"]) == (word["topic"], word["label"]) and (
                 spans := word_spans(row["text"], {word["word"]})
             ):
                 shown = {"topic": word["topic"], "label": row["label"], "prediction": word["label"]}

@@ -21,7 +21,8 @@ def measure_remedies(study: OverlapStudy, k: int) -> Remedies:
     cells, folds = study.data.cells[k], study.folds.get(k)
     trained, tested = _cell_to_repair(study, k), cells[-1]
     test, count = study.tested(tested), folds.count if folds else None
-    part = f"remedies_{fingerprint([trained.name, count, REMEDIES, VERSION])[:16]}"
+    key = [trained.name, count, REMEDIES, VERSION, test.texts, study.data.topics_hash()]
+    part = f"remedies_{fingerprint(key)[:16]}"
     if (predictions := study.store.load(part, "part")) is None:
         log.info(f"Trying other classifiers on {trained.name}")
         predictions = {n: labels.tolist() for n, labels in _predict(study, trained, tested).items()}

@@ -8,6 +8,7 @@ from stylegauge.builders.loading import Dataset, Split
 from stylegauge.cards.records import TopicsRecord
 from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.grid import Cell
+from stylegauge.core.tokens import wording
 from stylegauge.files.storage import fingerprint
 from stylegauge.studies.overlap.folds import Folds
 from stylegauge.studies.overlap.results import DatasetDescription, DataShortcut, Topics
@@ -20,7 +21,8 @@ class OverlapData:
 
     def __init__(self, dataset: Dataset, ks: Iterable[int]) -> None:
         self.dataset = dataset
-        self.split = cache(self._split)
+        self.split, self.held_out = cache(self._split), cache(self._held_out)
+        self._wording, self._trained_on = cache(wording), cache(self._training_wordings)
         available = sorted({cell.k for cell in dataset.cells})
         self._topics: TopicsRecord | None = dataset.manifest.get("topics")
         if not available and self._topics:
@@ -50,6 +52,26 @@ class OverlapData:
 
     def _split(self, cell: Cell, name: str) -> Split:
         return self.dataset.labelled(cell.name, name)
+
+    def _held_out(self, cell: Cell) -> list[int]:
+        """The test rows whose text no model of this k is trained on. It could recall the others."""
+        trained_on, texts = self._trained_on(cell.k), self.split(cell, "test").texts
+        return [row for row, text in enumerate(texts) if self._wording(text) not in trained_on]
+
+    def _training_wordings(self, k: int) -> set[str]:
+        splits = (self.split(cell, "train") for cell in self.cells[k])
+        return {self._wording(text) for split in splits for text in split.texts}
+
+    def left_out(self, k: int) -> int:
+        """The test rows that are not `held_out`, summed over the values of α."""
+        return sum(len(self.split(c, "test").texts) - len(self.held_out(c)) for c in self.cells[k])
+
+    def topics_hash(self) -> str | None:
+        """Of the training topics, where `content_hash` does not cover them."""
+        if self.dataset.manifest.get("configs"):
+            return None
+        splits = (self.split(cell, "train") for cell in self.dataset.cells)
+        return fingerprint([list(map(str, split.columns.get("topic", ()))) for split in splits])
 
     def describe(self) -> DatasetDescription:
         return cast(DatasetDescription, {**self.dataset.describe(), "hash": self.content_hash()})
@@ -113,3 +135,9 @@ class OverlapData:
                 f"In {name}, the chunk {min(leaked)!r} is in both train and test for k = {k}. "
                 "Split by chunk, with one split for every α."
             )
+        for cell in cells:
+            if not self.held_out(cell):
+                raise UserError(
+                    f"In {name}, every test text of {cell.name} is also a training text. Build it "
+                    "with test texts that are in no train split."
+                )

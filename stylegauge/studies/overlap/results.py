@@ -105,6 +105,7 @@ class ResultsForK(Analysis):
     remedies: NotRequired[Remedies | None]
     folds: NotRequired[int | None]  # where the measures are cross-validated
     topics: NotRequired[Topics | None]
+    left_out: NotRequired[int]  # test rows whose text is a training text, over all α
     probe: NotRequired[ProbeSummary]
     geometry: NotRequired[list[list[Geometry | None]]]  # [seed][α]
 

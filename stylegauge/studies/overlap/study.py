@@ -74,6 +74,8 @@ class OverlapStudy(Study[Run]):
             self.probe = Probe(data.dataset)
         self.settings = learner.conditions() | ({"probe_every": probe_every} if self.probe else {})
         hashes = [data.content_hash(), self.probe and self.probe.data_hash]
+        if learner.needs_topics and (of_topics := data.topics_hash()):
+            hashes.append(of_topics)
         conditions = {"model": learner.name, **self.settings, "data": hashes}
         super().__init__("overlap", plan, out)
         self.store = RunStore(out, conditions, plan.overwrite)
@@ -97,9 +99,10 @@ class OverlapStudy(Study[Run]):
         return [run._replace(fold=fold, folds=count) for fold in range(count)]
 
     def tested(self, cell: Cell) -> Split:
-        """The rows that the results are of: the test split, or all if cross-validated."""
-        folds = self.folds.get(cell.k)
-        return folds.pooled[cell] if folds else self.data.split(cell, "test")
+        """The rows that the results are of: the held-out ones, or all if cross-validated."""
+        if folds := self.folds.get(cell.k):
+            return folds.pooled[cell]
+        return self.data.split(cell, "test").take(self.data.held_out(cell))
 
     def predictions(self, tested: Cell) -> np.ndarray:
         """The labels that the finished runs gave those rows, as [seed, train α, row]."""
@@ -107,7 +110,9 @@ class OverlapStudy(Study[Run]):
 
         def labels(run: Run) -> np.ndarray:
             parts = [self.finished(r)["predictions"][alpha] for r in self._fold_runs(run) or [run]]
-            return folds.gathered(tested, parts) if folds else parts[0]
+            if folds:
+                return folds.gathered(tested, parts)
+            return np.array(parts[0])[self.data.held_out(tested)]
 
         cells = self.data.cells[tested.k]
         return np.array([[labels(self.run_for(c, seed)) for c in cells] for seed in self.seeds])
@@ -208,8 +213,10 @@ class OverlapStudy(Study[Run]):
             record["probe"] = [self._probe_at(run, classifier, epoch) for epoch in measured]
             record["geometry"] = geometry(classifier.embed(self.data.split(run.cell, "test").texts))
         if self.plan.keep_models and processes.is_main():
+            held_out = map(self.data.held_out, self.data.cells[run.cell.k])
             row = {
-                alpha: saving.accuracy(predictions[alpha], test) for alpha, test in tests.items()
+                alpha: saving.accuracy(predictions[alpha][rows], test.take(rows))
+                for (alpha, test), rows in zip(tests.items(), held_out, strict=True)
             }
             described = saving.describe_training(
                 self.learner, self.data.dataset, run.cell.name, training

@@ -37,6 +37,7 @@ def overlap_results(study: OverlapStudy) -> tuple[OverlapResults, pa.Table]:
             "remedies": remedies,
             "folds": folds.count if folds else None,
             "topics": data.topics(k),
+            "left_out": 0 if folds else data.left_out(k),
         }
         if study.probe:
             records = [[study.finished(study.run_for(c, n)) for c in cells] for n in study.seeds]

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylegauge.core.intervals import clustered_share
+from stylegauge.core.intervals import Estimate, clustered_share
 from stylegauge.core.topic_pull import Rows
-from stylegauge.core.topic_scores import detection
-from stylegauge.studies.shortcut.predictions import DetectorScores
+from stylegauge.core.topic_scores import Detection, detection
+from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.studies.shortcut.results import (
     LEAST_ROWS,
     DetectorResults,
+    Rates,
     TopicDetection,
     WorstTopic,
 )
+from stylegauge.studies.shortcut.scores import DetectorScores
 
 _TOPICS_KEPT = 200
 
@@ -40,23 +42,38 @@ def worst_topic(rows: Rows, topics: Sequence[str], labels: Sequence[str]) -> Wor
 
 
 def detector_results(
-    rows: Rows, scores: DetectorScores, topics: Sequence[str], labels: Sequence[str]
+    rows: Rows, scores: DetectorScores, topics: Sequence[str], labels: Sequence[str], inputs: Inputs
 ) -> DetectorResults:
     """The topics are ordered by the lower limit of their false-positive rate, the worst first."""
-    values, is_positive = scores.values, rows.labels == labels.index(scores.positive)
+    positive = labels.index(scores.positive)
+    scored, is_positive = np.flatnonzero(~np.isnan(scores.values)), rows.labels == positive
+
+    def measured(chosen: np.ndarray) -> Detection:
+        values, threshold = scores.sign * scores.values[chosen], scores.sign * scores.threshold
+        return detection(values, is_positive[chosen], rows.groups[chosen], threshold)
+
+    def predicted(chosen: np.ndarray) -> Estimate:
+        return clustered_share(rows.predictions[chosen] == positive, rows.groups[chosen])
+
     by_topic: list[TopicDetection] = [
-        {
-            "topic": topics[rows.topics[chosen[0]]],
-            **detection(values[chosen], is_positive[chosen], rows.groups[chosen], scores.threshold),
-        }
-        for chosen in _members(rows.topics)
+        {"topic": topics[rows.topics[scored[members[0]]]], **measured(scored[members])}
+        for members in _members(rows.topics[scored])
     ]
     by_topic.sort(key=lambda each: -rate["low"] if (rate := each["false_positive_rate"]) else 1)
+    rates: Rates = {
+        "false_positive_rate": predicted(~is_positive),
+        "true_positive_rate": predicted(is_positive),
+    }
+    has_predictions = inputs.prediction_column is not None or not inputs.score_column
     return {
         "positive": scores.positive,
+        "direction": scores.direction,
         "threshold": scores.threshold,
-        "overall": detection(values, is_positive, rows.groups, scores.threshold),
+        "threshold_from": "given" if scores.is_threshold_given else "false_positives",
+        "unscored": len(rows.labels) - len(scored) + inputs.left_out["unscored"],
+        "overall": measured(scored),
         "by_topic": by_topic[:_TOPICS_KEPT],
+        "predictions": rates if has_predictions else None,
     }
 
 

@@ -1,5 +1,6 @@
 """The held-out rows and the training rows of `shortcut`, from tables or from a dataset."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,9 +10,13 @@ from stylegauge.core.errors import UserError, whole_number
 from stylegauge.core.found_topics import find_topics
 from stylegauge.core.progress import log
 from stylegauge.files.tables import names
-from stylegauge.files.tables.reading import read_table
 from stylegauge.files.tables.table import Table, label_key, shown, unified
+from stylegauge.studies.shortcut.left_out import split_off_training, usable_rows
 from stylegauge.studies.shortcut.options import ShortcutOptions
+from stylegauge.studies.shortcut.results import LeftOut
+from stylegauge.studies.shortcut.scores import read_scores
+from stylegauge.studies.shortcut.table_files import read_rows
+from stylegauge.studies.shortcut.topic_columns import topic_columns
 
 _MOST_LABELS = 200
 
@@ -25,6 +30,11 @@ class Sample:
     texts: list[str]
     topics: list[str]
 
+    def take(self, rows: Sequence[int]) -> "Sample":
+        columns = (self.labels, self.texts, self.topics)
+        kept = ([column[row] for row in rows] if column else [] for column in columns)
+        return Sample(self.table.take(rows), *kept)
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -34,6 +44,10 @@ class Inputs:
     train: Sample | None
     topic_column: str | None
     id_column: str | None
+    prediction_column: str | None
+    score_column: str | None
+    used_columns: list[str | None]  # in any role but the topic's
+    left_out: LeftOut
     config: str | None = None
     class_names: list[str] = field(default_factory=list)  # a dataset's, in its own order
     are_topics_found: bool = False
@@ -58,7 +72,13 @@ class Inputs:
         styles += sorted(present - set(styles))
         index = {style: number for number, style in enumerate(styles)}
         labels = [index[label] for label in self.train.labels]
-        return Split(self.train.texts, labels, styles, {"topic": self.train.topics})
+        columns = {"topic": self.train.topics} if self.train.topics else {}
+        return Split(self.train.texts, labels, styles, columns)
+
+    def take(self, rows: Sequence[int]) -> "Inputs":
+        """With these held-out rows."""
+        alternatives = [topics[rows] for topics in self.alternatives]
+        return replace(self, held_out=self.held_out.take(rows), alternatives=alternatives)
 
 
 def read_inputs(options: ShortcutOptions) -> Inputs:
@@ -66,8 +86,8 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
     _check_sources(options)
     named = (options.text, options.label, options.prediction, options.topic, options.id)
     expected = (*named, options.score, *names.TEXT, *names.LABEL, *names.PREDICTION)
-    table = None if options.table is None else read_table(options.table, expected)
-    training = None if options.train is None else read_table(options.train, expected, "train")
+    table = None if options.table is None else read_rows(options.table, expected, False)
+    training = None if options.train is None else read_rows(options.train, expected, True)
     config, class_names, was_clustered = None, list[str](), False
     if options.dataset is not None:
         dataset = Dataset(options.dataset)
@@ -80,29 +100,71 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
             training = dataset.table(config, "train")
         class_names = dataset.manifest.get("configs", {}).get(config, {}).get("labels") or []
     assert table is not None
-    topic_column = table.optional("--topic", options.topic, () if options.topics else names.TOPIC)
-    if topic_column and options.topics is not None:
+    if options.topic and options.topics is not None:
         raise UserError("Give either --topic or --topics.")
-    held_out = _sample(table, options, bool(topic_column), options.model is not None)
-    if not 2 <= len(labels := dict.fromkeys(held_out.labels)) <= _MOST_LABELS:
-        column = table.required("--label", options.label, names.LABEL)
-        raise UserError(
-            f"{column} holds {shown(labels)}, and needs from 2 to {_MOST_LABELS} labels. "
-            "Check --label."
-        )
-    train = None
-    if training is not None:
-        if options.train is None and options.table is not None:  # the flags describe the table
-            options = replace(
-                options,
-                text=training.find(options.text or ""),
-                label=training.find(options.label or ""),
-                topic=training.find(options.topic or ""),
-            )
-        train = _matched(_sample(training, options, bool(topic_column), False), held_out)
+    given = len(table)
+    table, own_training = split_off_training(table)
+    label = table.required("--label", options.label, names.LABEL)
+    text = table.optional("--text", options.text, names.TEXT)
     id_column = table.optional("--id", options.id, names.CONTENT_ID)
-    are_found = topic_column is None or (was_clustered and topic_column == "topic")
-    return Inputs(held_out, train, topic_column, id_column, config, class_names, are_found)
+    score = table.optional("--score", options.score or None, ())
+    prediction = _prediction_column(table, options, label, score)
+    used = [label, text, id_column, score, prediction]
+    labels = _checked_labels(table, label)
+    usual = topic_columns(table, used, labels) if options.topics is None else []
+    topic = table.optional("--topic", options.topic, usual)
+    needs_texts = topic is None or options.model is not None
+    if needs_texts:
+        text = table.required("--text", options.text, names.TEXT)
+    held_out, train = Sample(table, labels, _texts(table, text), []), None
+    if training is not None and options.train is None and options.table is not None:
+        # The flags describe the table, and the dataset may have other names.
+        options = replace(options, text=training.find(text or ""), label=training.find(label))
+    if (training := training or own_training) is not None:
+        train = _training_sample(training, options, held_out, topic is None)
+    rows, left_out = usable_rows(
+        len(table),
+        held_out.texts,
+        train.texts if train else None,
+        needs_texts,
+        read_scores(table, score) if score and not prediction else None,
+    )
+    left_out["in_training"] += given - len(table)
+    held_out = held_out.take(rows)
+    if len(set(held_out.labels)) < 2:
+        raise UserError(
+            f"Of the {given:,} rows of {table.origin}, {left_out['in_training']:,} are training "
+            f"rows, {left_out['unscored']:,} have no score and {left_out['no_text']:,} no text. "
+            "That leaves fewer than two labels to test. Give rows that the model was not trained "
+            "on, as it can recall the labels of the others."
+        )
+    inputs = Inputs(held_out, train, None, id_column, prediction, score, used, left_out, config)
+    inputs = replace(inputs, class_names=class_names, are_topics_found=True)
+    if topic is None:
+        return inputs
+    if train and options.train is not None and (options.topic or topic == table.find(*names.TOPIC)):
+        train.table.required("--topic", topic)
+    inputs = with_topic_column(inputs, topic)
+    return replace(inputs, are_topics_found=was_clustered and topic == "topic")
+
+
+def with_topic_column(inputs: Inputs, column: str) -> Inputs:
+    """The training rows take their topics from the same column, or else from `topic`."""
+    topics = unified(inputs.held_out.table.names(column), "topics")
+    if train := inputs.train:
+        if found := train.table.find(column, *names.TOPIC):
+            theirs = _respelled(unified(train.table.names(found), "topics"), topics)
+        else:
+            theirs = []
+            log.warning(
+                f"The training rows have no column {column!r}, so the errors are not compared "
+                "with their topics. Add that column to them."
+            )
+        train = _in_order(replace(train, topics=theirs))
+    held_out = replace(inputs.held_out, topics=topics)
+    return replace(
+        inputs, held_out=held_out, train=train, topic_column=column, are_topics_found=False
+    )
 
 
 def with_found_topics(inputs: Inputs, count: int | None, seed: int) -> Inputs:
@@ -113,7 +175,7 @@ def with_found_topics(inputs: Inputs, count: int | None, seed: int) -> Inputs:
     return replace(
         inputs,
         held_out=replace(held_out, topics=clustered.names[:size]),
-        train=replace(train, topics=clustered.names[size:]) if train else None,
+        train=_in_order(replace(train, topics=clustered.names[size:])) if train else None,
         alternatives=[np.unique(t[:size], return_inverse=True)[1] for t in clustered.alternatives],
     )
 
@@ -125,10 +187,13 @@ def _check_sources(options: ShortcutOptions) -> None:
         raise UserError("--config and --test-config choose among a dataset's. Add --dataset.")
     if options.table is not None and options.test_config:
         raise UserError("TABLE and --test-config both name the held-out rows. Give one.")
-    if options.model is not None and (options.prediction or options.score):
+    if options.model is not None and (
+        options.prediction or options.score or options.score_direction
+    ):
         raise UserError(
-            "--model makes its own predictions, so leave out --prediction and --score. "
-            "To measure its probabilities as a detector's scores, give --positive LABEL."
+            "--model makes its own predictions, so leave out --prediction, --score and "
+            "--score-direction. To measure its probabilities as a detector's scores, give "
+            "--positive LABEL."
         )
     if (
         options.table is None
@@ -138,34 +203,53 @@ def _check_sources(options: ShortcutOptions) -> None:
         raise UserError("--dataset needs a model to test. Add --model ngram, or a model of yours.")
 
 
-def _sample(table: Table, options: ShortcutOptions, has_topics: bool, needs_texts: bool) -> Sample:
-    label = table.required("--label", options.label, names.LABEL)
-    labels = unified(table.names(label), "labels")
-    find_text = table.optional if has_topics and not needs_texts else table.required
-    text = find_text("--text", options.text, names.TEXT)
-    texts = [cell.strip() for cell in table.texts(text)] if text else []
-    if not has_topics:
-        return Sample(table, labels, texts, [])
-    topic = table.required("--topic", options.topic, names.TOPIC)
-    return Sample(table, labels, texts, unified(table.names(topic), "topics"))
+def _prediction_column(
+    table: Table, options: ShortcutOptions, label: str, score: str | None
+) -> str | None:
+    """None where a model or the scores make the predictions."""
+    if options.model is not None:
+        return None
+    find = table.optional if score else table.required
+    prediction = find("--prediction", options.prediction, names.PREDICTION)
+    if prediction == label:
+        raise UserError(f"--label and --prediction are both {prediction}. Name two columns.")
+    return None if prediction == score else prediction
 
 
-def _matched(train: Sample, held_out: Sample) -> Sample:
-    """The training rows, in the held-out rows' spelling, and checked against them."""
-    labels = _respelled(train.labels, held_out.labels)
+def _checked_labels(table: Table, column: str) -> list[str]:
+    labels = unified(table.names(column), "labels")
+    if not 2 <= len(kinds := dict.fromkeys(labels)) <= _MOST_LABELS:
+        raise UserError(
+            f"{column} holds {shown(kinds)}, and needs from 2 to {_MOST_LABELS} labels. "
+            "Check --label."
+        )
+    return labels
+
+
+def _texts(table: Table, column: str | None) -> list[str]:
+    return [cell.strip() for cell in table.texts(column)] if column else []
+
+
+def _training_sample(
+    table: Table, options: ShortcutOptions, held_out: Sample, needs_texts: bool
+) -> Sample:
+    """The training rows, in the held-out rows' spelling of the labels."""
+    written = unified(table.names(table.required("--label", options.label, names.LABEL)), "labels")
+    labels = _respelled(written, held_out.labels)
     if len(set(labels) & set(held_out.labels)) < 2:
         raise UserError(
-            f"The labels of {train.table.origin} are {shown(dict.fromkeys(labels))}, and those of "
+            f"The labels of {table.origin} are {shown(dict.fromkeys(labels))}, and those of "
             f"{held_out.table.origin} are {shown(dict.fromkeys(held_out.labels))}. "
             "Give training rows with the same labels."
         )
-    trained_on = set(train.texts)
-    if (seen := sum(text in trained_on for text in held_out.texts)) > len(held_out.texts) / 20:
-        log.warning(
-            f"{seen:,} of the {len(held_out.texts):,} held-out texts are also training texts. A "
-            "model can recall their labels, which hides a shortcut. Remove them from one side."
-        )
-    return replace(train, labels=labels, topics=_respelled(train.topics, held_out.topics))
+    find_text = table.required if needs_texts else table.optional
+    return Sample(table, labels, _texts(table, find_text("--text", options.text, names.TEXT)), [])
+
+
+def _in_order(train: Sample) -> Sample:
+    """Sorted, as the order of the rows moves a learner's solution a little."""
+    rows = list(zip(*filter(None, (train.texts, train.labels, train.topics)), strict=True))
+    return train.take(sorted(range(len(rows)), key=rows.__getitem__))
 
 
 def _respelled(values: list[str], like: list[str]) -> list[str]:

@@ -53,6 +53,8 @@ def load_model(
 ) -> Judge:
     """A learner's name is trained now. Anything else is used as it is."""
     if isinstance(model, str) and model in CLASSIFIERS:
+        if label_map:
+            raise UserError(f"--model {model} learns your own labels, so leave out --label-map.")
         return _trained(model, inputs, seed)
     styles = set(inputs.held_out.labels)
     numbered = {str(n): name for n, name in enumerate(inputs.class_names) if str(n) not in styles}

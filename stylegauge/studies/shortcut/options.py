@@ -11,7 +11,10 @@ class ShortcutOptions:
     """The held-out rows, the model or its predictions, the training rows, and the topics."""
 
     table: object = option(
-        "[TABLE]", "Held-out text, label and prediction, a row each.", is_argument=True
+        "[TABLE]...",
+        "Held-out text, label and prediction, a row each, in one file or several.",
+        repeats=True,
+        is_argument=True,
     )
     _: KW_ONLY
     model: object = option(
@@ -20,16 +23,23 @@ class ShortcutOptions:
     dataset: PathLike | None = option("DATASET", f"{DATASET_HELP} It gives train and test rows.")
     config: str | None = option("NAME", "The dataset's config. [default: labelled]")
     test_config: str | None = option("NAME", "Take the test split from this config instead.")
-    train: object = option("TABLE", "The training rows, with the same columns as TABLE.")
+    train: object = option(
+        "TABLE", "The training rows, with the same columns as TABLE; repeat it.", repeats=True
+    )
     text: str | None = option("COLUMN", "The text. [default: text]")
     label: str | None = option("COLUMN", "The true label. [default: label]")
     prediction: str | None = option("COLUMN", "Your label. [default: prediction]")
     score: str | None = option("COLUMN", "A detector's score, for AUROC and false positives.")
     positive: str | None = option("LABEL", "The label to detect. [default: the higher-scoring]")
-    threshold: float | str | None = option(
-        "SCORE", "Flag the rows that score above it. [default: at 5% false positives]"
+    score_direction: str | None = option(
+        "high|low", "Which end of --score means that label. [default: high]"
     )
-    topic: str | None = option("COLUMN", "The topic. [default: topic, or found]")
+    threshold: float | str | None = option(
+        "SCORE", "Flag the rows that score beyond it. [default: at 5% false positives]"
+    )
+    topic: str | None = option(
+        "COLUMN", "The topic. [default: topic, domain or the like, or found]"
+    )
     topics: int | None = option("N", "Find this many topics in the text.")
     id: str | None = option("COLUMN", "Rows with one value here have the same content.")
     label_map: Pairs = option("OLD=LABEL", "Rename a prediction; repeat it.", repeats=True)

@@ -27,11 +27,28 @@ class ShortcutSettings(TypedDict):
     topics_found: NotRequired[bool]  # here, or by the dataset's builder
 
 
+class LeftOut(TypedDict):
+    """The numbers of given rows that were not tested."""
+
+    in_training: int
+    unscored: int
+    no_text: int
+
+
 class ShortcutData(TypedDict):
     """What identifies the table, without its text."""
 
     labels: list[str]
     hash: str
+    left_out: NotRequired[LeftOut]
+
+
+class OtherColumn(TypedDict):
+    """A column that could be a topic, with its number of values and the pull that it would give."""
+
+    column: str
+    values: int
+    pull: Estimate | None
 
 
 class WorstTopic(TypedDict):
@@ -60,13 +77,27 @@ class TopicDetection(Detection):
     topic: str
 
 
+class Rates(TypedDict):
+    """How often the predictions themselves name the detected label."""
+
+    false_positive_rate: Estimate
+    true_positive_rate: Estimate
+
+
 class DetectorResults(TypedDict):
-    """A row is flagged as `positive` where its score is above `threshold`, in every topic."""
+    """A row is flagged as `positive` where its score is beyond `threshold`, in every topic.
+
+    `predictions` is None where the threshold made the predictions.
+    """
 
     positive: str
+    direction: NotRequired[Literal["high", "low"]]
     threshold: float
+    threshold_from: NotRequired[Literal["given", "false_positives"]]
+    unscored: NotRequired[int]
     overall: Detection
     by_topic: list[TopicDetection]
+    predictions: NotRequired[Rates | None]
 
 
 class Outcome(TypedDict):
@@ -128,6 +159,7 @@ class ShortcutResults(Description, Finding):
     data: ShortcutData
     topics: int
     clusterings: NotRequired[int]
+    other_columns: NotRequired[list[OtherColumn]]
     balanced_accuracy: NotRequired[Estimate]
     worst_topic: NotRequired[WorstTopic]
     training: NotRequired[TrainingRows | None]

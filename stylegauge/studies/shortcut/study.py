@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 
 from stylegauge.arguments import pairs
@@ -16,18 +17,27 @@ from stylegauge.files.storage import fingerprint
 from stylegauge.studies.shortcut.by_topic import detector_results, worst_topic
 from stylegauge.studies.shortcut.coding import coded, shareable_names
 from stylegauge.studies.shortcut.comparing import balanced_accuracy
-from stylegauge.studies.shortcut.inputs import Inputs, read_inputs, with_found_topics
+from stylegauge.studies.shortcut.inputs import (
+    Inputs,
+    read_inputs,
+    with_found_topics,
+    with_topic_column,
+)
 from stylegauge.studies.shortcut.model import errors_about_the_model, load_model
 from stylegauge.studies.shortcut.options import ShortcutOptions
+from stylegauge.studies.shortcut.other_columns import followed_topic_column, other_columns
 from stylegauge.studies.shortcut.pooled_models import refuse_pooled_models
 from stylegauge.studies.shortcut.predictions import model_predictions, table_predictions
 from stylegauge.studies.shortcut.remedies import measure_remedies
 from stylegauge.studies.shortcut.results import (
+    OtherColumn,
     Outcome,
     Remedies,
     ShortcutResults,
     TrainingRows,
 )
+from stylegauge.studies.shortcut.scores import DetectorScores
+from stylegauge.studies.shortcut.topic_columns import grouping_columns
 from stylegauge.studies.shortcut.training import describe_training, errors_follow, labels_of_topics
 from stylegauge.studies.shortcut.words import find_words, no_words
 
@@ -41,7 +51,7 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
     seed, inputs = whole_number("--seed", options.seed, least=0), read_inputs(options)
     model, sample = None, inputs.held_out
     if options.model is None:
-        predictions, scores = table_predictions(sample, options, label_map)
+        predictions, scores = table_predictions(inputs, options, label_map)
         columns = (sample.texts or None, inputs.ids, sample.topics or None, sample.labels)
         refuse_pooled_models(sample.table, *columns, predictions)
     if inputs.topic_column is None:
@@ -55,13 +65,19 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
         with errors_about_the_model():
             model = load_model(options.model, inputs, label_map, seed, options.trust_remote_code)
             predictions, scores = model_predictions(sample, options, model)
-    labels, topics = sorted(set(sample.labels)), shareable_names(sample.topics)
-    rows = _rows(inputs, predictions)
-    # The clustering that is shown stays out of the verdict, so that --topics cannot change it.
-    clusterings = [replace(rows, topics=other) for other in inputs.alternatives] or [rows]
+    order = _sorted_rows(inputs, predictions, scores)
+    inputs, predictions = inputs.take(order), [predictions[row] for row in order]
+    scores = replace(scores, values=scores.values[order]) if scores else None
     if len(predictions) >= _ROWS_FOR_PROGRESS:
         log.info(f"Testing {len(predictions):,} predictions against their topics.")
-    finding = judge(clusterings, seed)
+    rows, clusterings, finding, others = _judged(inputs, predictions, seed)
+    may_choose = options.topic is None and options.topics is None
+    column = followed_topic_column(inputs, others) if may_choose else None
+    if column and finding["verdict"] != "shortcut":
+        inputs = with_topic_column(inputs, column)
+        rows, clusterings, finding, others = _judged(inputs, predictions, seed)
+    sample = inputs.held_out
+    labels, topics = sorted(set(sample.labels)), shareable_names(sample.topics)
     if len(predictions) >= _ROWS_FOR_PROGRESS:
         log.info("Measuring α and the accuracies.")
     description, balanced = describe(rows, seed), balanced_accuracy(rows, rows.correct)
@@ -102,15 +118,17 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
         "data": {
             "labels": labels,
             "hash": fingerprint([sample.texts or None, sample.labels, predictions, sample.topics]),
+            "left_out": inputs.left_out,
         },
         "topics": len(topics),
         "clusterings": len(inputs.alternatives),
+        "other_columns": others,
         **description,
         **finding,
         "balanced_accuracy": balanced,
         "worst_topic": worst_topic(rows, short_names, labels),
         "training": training,
-        "detector": detector_results(rows, scores, short_names, labels) if scores else None,
+        "detector": detector_results(rows, scores, short_names, labels, inputs) if scores else None,
         "words": words,
         "remedies": remedies,
     }
@@ -122,17 +140,45 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
         "correct": rows.correct,
         "against_majority": against_majority(rows),
     }
-    return results, pa.table(per_row | ({"score": scores.values} if scores else {}))
+    if scores:
+        per_row["score"] = pa.array(scores.values, from_pandas=True)
+    return results, pa.table(per_row).take(np.argsort(order))
+
+
+def _sorted_rows(
+    inputs: Inputs, predictions: list[str], scores: DetectorScores | None
+) -> list[int]:
+    """An order that rests on the rows alone, so that the table's own changes no random draw."""
+    sample = inputs.held_out
+    others = grouping_columns(sample.table, [*inputs.used_columns, inputs.topic_column])
+    columns = [sample.texts, inputs.ids, sample.labels, predictions, sample.topics]
+    columns += [list(map(str, scores.values))] if scores else []
+    columns += [others[name] for name in sorted(others)]
+    keys = list(zip(*filter(None, columns), strict=True))
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def _judged(
+    inputs: Inputs, predictions: list[str], seed: int
+) -> tuple[Rows, list[Rows], Finding, list[OtherColumn]]:
+    rows = _rows(inputs, predictions)
+    # The clustering that is shown stays out of the verdict, so that --topics cannot change it.
+    clusterings = [replace(rows, topics=other) for other in inputs.alternatives] or [rows]
+    missing = inputs.left_out["unscored"] + inputs.left_out["no_text"]
+    finding = judge(clusterings, seed, missing / (missing + len(predictions)))
+    return rows, clusterings, finding, other_columns(inputs, rows, seed)
 
 
 def _rows(inputs: Inputs, predictions: list[str]) -> Rows:
-    sample = inputs.held_out
-    contents = inputs.ids or sample.texts or list(map(str, range(len(predictions))))
+    sample, ids = inputs.held_out, inputs.ids
+    if ids and len(set(ids)) == len(ids) and len(set(sample.texts)) > 1:
+        ids = None  # they only count the rows, and would let a repeated text count again
+    contents = ids or [
+        text or f"\0{row}" for row, text in enumerate(sample.texts or [""] * len(predictions))
+    ]
     if len(set(contents)) == 1:
-        raise UserError(
-            f"Every row of {sample.table.origin} has the same {inputs.id_column or 'text'}. "
-            "Check it."
-        )
+        column = inputs.id_column if ids else "text"
+        raise UserError(f"Every row of {sample.table.origin} has the same {column}. Check it.")
     labels = sorted(set(sample.labels))
     return Rows(
         coded(sample.topics, sorted(set(sample.topics))),

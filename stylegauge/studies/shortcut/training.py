@@ -13,8 +13,8 @@ _SURE = 0.01
 
 
 def describe_training(inputs: Inputs, rows: Rows, seed: int) -> TrainingRows | None:
-    """None without training rows."""
-    if inputs.train is None:
+    """None without training rows that have topics."""
+    if inputs.train is None or not inputs.train.topics:
         return None
     counts = _counts(inputs)
     homes = _homes(counts, rows)

@@ -1,0 +1,45 @@
+"""The columns of a table that sort its rows into groups, and which of them are topics."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from stylegauge.files.tables import names
+from stylegauge.files.tables.table import Table, column_key, label_key
+
+_TOPICS = (*names.TOPIC, "domain", "genre", "theme", "subreddit", "book")
+# These may also name the label again, or the model that wrote a text.
+_MAYBE_TOPICS = ("subject", "category", "source", "site", "dataset", "corpus")
+_SUFFIX = re.compile(r"(s|_name|_id|_label)$")
+_NO_GROUPS = (*names.SPLIT, "correct", "is_correct", "against_majority")
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?%?")
+
+
+def grouping_columns(table: Table, used: Collection[str | None]) -> dict[str, list[str]]:
+    """The values of each column, other than the `used` ones, that could be a topic."""
+    columns = {}
+    for name, cells in table.columns.items():
+        if name in used or column_key(name) in _NO_GROUPS:
+            continue
+        keys = {cell: label_key(cell) for cell in {str(cell or "") for cell in cells}}
+        kinds = set(keys.values())
+        is_measure = all(map(_FRACTION.fullmatch, kinds - {"", "0", "1"})) and kinds - {
+            "",
+            "0",
+            "1",
+        }
+        if 2 <= len(kinds) <= len(table) / 2 and not is_measure:
+            columns[name] = [keys[str(cell or "")] for cell in cells]
+    return columns
+
+
+def topic_columns(table: Table, used: Collection[str | None], labels: Sequence[str]) -> list[str]:
+    """Those whose names say that they are topics, the surest first."""
+    groupings = grouping_columns(table, used)
+    found = [name for name in [table.find(*names.TOPIC)] if name and name not in used]
+    for usual in (*_TOPICS, *_MAYBE_TOPICS):
+        for name, values in groupings.items():
+            if usual in (column_key(name), _SUFFIX.sub("", column_key(name))):
+                mixes_labels = len(set(zip(values, labels, strict=True))) > len(set(values))
+                if name not in found and (usual in _TOPICS or mixes_labels):
+                    found.append(name)
+    return found
