@@ -54,6 +54,11 @@ def test_a_column_of_topics_is_found_under_its_usual_names(name):
     assert results["pull"] == stylegauge.shortcut(FOLLOWS)["pull"]
 
 
+def test_a_column_of_source_texts_is_no_topic():
+    results = stylegauge.shortcut(FOLLOWS.drop(columns="topic").assign(source=FOLLOWS.index // 2))
+    assert results["settings"]["topic"] is None and "the column “source”" in said(results)
+
+
 def test_a_second_column_that_the_predictions_follow_is_the_topic_or_is_named():
     table = SOUND.assign(shelf=np.arange(len(SOUND)) % 2, source=SOUND.label, p=0.5 + SOUND.topic)
     assert "does not cover the columns “" in said(stylegauge.shortcut(table))
@@ -116,6 +121,7 @@ def test_the_false_positives_of_the_predictions_stand_beside_those_of_the_thresh
     [
         (["1,250", "987.5", "2,000.5"], [1250, 987.5, 2000.5]),
         (["1,250", "0,5", "3"], [1.25, 0.5, 3]),
+        (["1.250,5", "2 000,5", "0.125", "－３"], [1250.5, 2000.5, 0.125, -3]),
         (["1,250", "987"], None),
     ],
 )

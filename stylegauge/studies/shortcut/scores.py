@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +17,7 @@ from stylegauge.studies.shortcut.options import ShortcutOptions
 
 _NO_SCORE = re.compile(r"|-|#?n/?a|null|none|[-+]?(nan|inf|infinity)|#[a-z/0]+[!?]", re.I)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_GROUPED = re.compile(r"[-+−]?\d{1,3}([ .'’]\d{3})+([.,]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,10 @@ def positive_label(name: str, labels: list[str]) -> str:
 
 
 def _finite(text: str) -> float | None:
-    """A decimal comma and a percent sign are read as spreadsheets write them."""
+    """A decimal comma, its thousands and a percent sign are read as spreadsheets write them."""
+    text = unicodedata.normalize("NFKC", text)
+    if _GROUPED.fullmatch(text):
+        text = re.sub(r"[ '’]|\.(?=.*,)", "", text)
     try:
         value = float(text.replace(",", ".").replace("−", "-").removesuffix("%"))
     except ValueError:

@@ -171,7 +171,7 @@ def _judged(
 
 def _rows(inputs: Inputs, predictions: list[str]) -> Rows:
     sample, ids = inputs.held_out, inputs.ids
-    if ids and len(set(ids)) == len(ids) and len(set(sample.texts)) > 1:
+    if ids and 1 < len(set(sample.texts)) < len(set(ids)) == len(ids):
         ids = None  # they only count the rows, and would let a repeated text count again
     contents = ids or [
         text or f"\0{row}" for row, text in enumerate(sample.texts or [""] * len(predictions))

@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 
 from stylegauge.files.tables import names
 from stylegauge.files.tables.table import Table, column_key, label_key
+from stylegauge.studies.shortcut.results import LEAST_ROWS
 
 _TOPICS = (*names.TOPIC, "domain", "genre", "theme", "subreddit", "book")
-# These may also name the label again, or the model that wrote a text.
+# These may also hold the label again, the model that wrote a text, or the text that it rewrites.
 _MAYBE_TOPICS = ("subject", "category", "source", "site", "dataset", "corpus")
 _SUFFIX = re.compile(r"(s|_name|_id|_label)$")
 _NO_GROUPS = (*names.SPLIT, "correct", "is_correct", "against_majority")
@@ -22,11 +23,8 @@ def grouping_columns(table: Table, used: Collection[str | None]) -> dict[str, li
             continue
         keys = {cell: label_key(cell) for cell in {str(cell or "") for cell in cells}}
         kinds = set(keys.values())
-        is_measure = all(map(_FRACTION.fullmatch, kinds - {"", "0", "1"})) and kinds - {
-            "",
-            "0",
-            "1",
-        }
+        others = kinds - {"", "0", "1"}
+        is_measure = others and all(map(_FRACTION.fullmatch, others))
         if 2 <= len(kinds) <= len(table) / 2 and not is_measure:
             columns[name] = [keys[str(cell or "")] for cell in cells]
     return columns
@@ -38,8 +36,13 @@ def topic_columns(table: Table, used: Collection[str | None], labels: Sequence[s
     found = [name for name in [table.find(*names.TOPIC)] if name and name not in used]
     for usual in (*_TOPICS, *_MAYBE_TOPICS):
         for name, values in groupings.items():
-            if usual in (column_key(name), _SUFFIX.sub("", column_key(name))):
-                mixes_labels = len(set(zip(values, labels, strict=True))) > len(set(values))
-                if name not in found and (usual in _TOPICS or mixes_labels):
-                    found.append(name)
-    return found
+            is_named = usual in (column_key(name), _SUFFIX.sub("", column_key(name)))
+            if is_named and (usual in _TOPICS or _is_like_topics(values, labels)):
+                found.append(name)
+    return list(dict.fromkeys(found))
+
+
+def _is_like_topics(values: list[str], labels: Sequence[str]) -> bool:
+    kinds = set(values)
+    mixes_labels = len(set(zip(values, labels, strict=True))) > len(kinds)
+    return mixes_labels and "" not in kinds and len(values) >= LEAST_ROWS * len(kinds)
