@@ -111,8 +111,8 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
     prediction = _prediction_column(table, options, label, score)
     used = [label, text, id_column, score, prediction]
     labels = _checked_labels(table, label)
-    usual = topic_columns(table, used, labels) if options.topics is None else []
-    topic = table.optional("--topic", options.topic, usual)
+    named_so = topic_columns(table, used, labels) if options.topics is None else []
+    topic = table.optional("--topic", options.topic, named_so)
     needs_texts = topic is None or options.model is not None
     if needs_texts:
         text = table.required("--text", options.text, names.TEXT)

@@ -24,8 +24,9 @@ class _Joined(Table):
 
 def read_rows(source: object, expected: Sequence[str | None], is_training: bool) -> Table:
     """A table in Python, a file, a folder of files, or a list of files and folders."""
-    paths = source if isinstance(source, list | tuple) else [source]
-    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+    given = source if isinstance(source, list | tuple) else [source]
+    paths = [path for path in given if isinstance(path, str | os.PathLike)]
+    if not paths or len(paths) < len(given):
         return read_table(source, expected, "train" if is_training else "the table")
     parts = [part for path in paths for part in _parts(Path(path).expanduser(), expected)]
     if len(parts) == 1:
