@@ -67,11 +67,11 @@ def use_stand_ins(patch, quality=True):
 
     def load_models(*_):
         loaded.append("quality")
-        return SimpleNamespace(english_only=True, swapped=[], names={})
+        return SimpleNamespace(english_only=True, swapped=[], names={}, revisions={})
 
     def open_encoder():
         loaded.append("judge")
-        return SimpleNamespace(name="stand-in")
+        return SimpleNamespace(name="stand-in", revision=None)
 
     patch.setattr(judge, "open_encoder", open_encoder)
     patch.setattr(heads.Head, "log_odds", _log_odds)

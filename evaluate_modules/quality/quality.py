@@ -37,5 +37,5 @@ class Quality(TakesRewrites, evaluate.Metric):
         scores = score_runs(models, judge, [predictions], sources, target_styles)
         return {name: float(values.mean()) for name, values in scores.items()} | {
             "quality_by_row": scores["quality"][0].tolist(),
-            "quality_signature": f"judge:{judge.name}|{signature(models)}",
+            "quality_signature": signature(models, judge),
         }

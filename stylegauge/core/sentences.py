@@ -9,9 +9,10 @@ _FEWEST_WORDS, _MOST_WORDS = 3, 80
 
 
 def sentences(text: str) -> list[str]:
-    """A fragment joins its neighbour, and a very long sentence is cut so that a model reads it all.
+    """A fragment joins its neighbour, and a sentence of very many words is cut.
 
-    The text must have single spaces, and none before its punctuation.
+    The text must have single spaces, and none before its punctuation. One without spaces stays
+    whole, and a model that it is too long for reads it in windows.
     """
     found: list[list[str]] = []
     for part in map(str.split, _END.split(text)):

@@ -43,13 +43,13 @@ def padded_batches(
 
 
 def unpadded_batches(
-    tokenizer: Any, texts: Sequence[Text], limit: int | None, device: Any, singly: bool = False
+    tokenizer: Any, texts: Sequence[Text], device: Any, singly: bool = False
 ) -> Iterator[tuple[list[int], dict[str, Any]]]:
     """(rows, model inputs), with texts of equal length together. No side suits all models for
-    padding: XLNet reads the last position, and BERT counts from the first."""
+    padding: XLNet reads the last position, and BERT counts from the first. Each text must fit."""
     import torch
 
-    encoded = dict(tokenizer(list(texts), truncation=limit is not None, max_length=limit))
+    encoded = dict(tokenizer(list(texts), verbose=False))
     filler = {"input_ids": tokenizer.pad_token_id or 0, "attention_mask": 1}  # for an empty text
     end_id, groups = tokenizer.eos_token_id, defaultdict(list)
     for row, ids in enumerate(encoded["input_ids"]):

@@ -74,6 +74,15 @@ def _prefix_trees(ids: Mapping[int, list[int]], size: int) -> Iterator[_PrefixTr
         yield tree
 
 
+def _sliding_windows(ids: list[int], limit: int) -> Iterator[tuple[list[int], int]]:
+    """Each window, and how many of its last tokens are new. Every window begins with the start
+    token, and a token that is not in the first has at least half a window before it."""
+    yield ids[:limit], limit - 1
+    for done in range(limit, len(ids), stride := limit // 2):
+        end = min(done + stride, len(ids))
+        yield [ids[0], *ids[end - limit + 1 : end]], end - done
+
+
 def _fuse_gelu(model: Any) -> None:
     """GPT-2 spells its activation out in eight passes. torch has the same formula in one."""
     for module in list(model.modules()):
@@ -105,10 +114,32 @@ class CausalNetwork:
         _fuse_gelu(model)
         self._model = for_inference(model)
 
-    @torch.inference_mode()
+    def _encode(self, texts: list[str]) -> list[list[int]]:
+        encoded = self._tokenizer(texts, add_special_tokens=False, verbose=False)
+        return [[self._start, *row] for row in encoded["input_ids"]]
+
+    def fit(self, texts: list[str]) -> list[bool]:
+        """Whether each text is within the model's length."""
+        return [len(row) <= (self._limit or len(row)) for row in self._encode(texts)]
+
     def __call__(self, texts: list[str]) -> Batches:
-        model, encoded = self._model, self._tokenizer(texts, add_special_tokens=False)
-        ids = [[self._start, *row][: self._limit] for row in encoded["input_ids"]]
+        ids = self._encode(texts)
+        limit = self._limit or max(map(len, ids))
+        whole = [row for row, text in enumerate(ids) if len(text) <= limit]
+        for places, losses in self._losses([ids[row] for row in whole]):
+            yield [whole[place] for place in places], losses
+        for row in sorted(set(range(len(ids))) - set(whole)):
+            windows, counts = zip(*_sliding_windows(ids[row], limit), strict=True)
+            new = {
+                place: loss[-counts[place] :]
+                for places, losses in self._losses(list(windows))
+                for place, loss in zip(places, losses, strict=True)
+            }
+            yield [row], [np.concatenate([new[place] for place in sorted(new)])]
+
+    @torch.inference_mode()
+    def _losses(self, ids: list[list[int]]) -> Iterator[tuple[list[int], list[np.ndarray]]]:
+        model = self._model
         short = {row: text for row, text in enumerate(ids) if 1 < len(text) <= self._tree_tokens}
         for tree in _prefix_trees(short, self._tree_tokens):
             yield list(tree.paths), self._tree_losses(tree, ids)

@@ -1,20 +1,26 @@
 """One revision of a pretrained model, with the cache of all that it has computed."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from importlib import metadata
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from stylegauge.core.errors import UserError
-from stylegauge.core.progress import Countdown, activity
+from stylegauge.core.progress import Countdown, activity, without_countdowns
 from stylegauge.files.location import locate
+from stylegauge.inference.batching import Text
 from stylegauge.inference.cache import Cache
+from stylegauge.inference.hub_files import cached
 from stylegauge.inference.loading import PRECISION, load_pretrained
-from stylegauge.inference.revision import revision_of
+from stylegauge.inference.recording import record_model
+from stylegauge.inference.revision import held_to, revision_of
+from stylegauge.inference.windows import Cutter, Window, windows_at
 
 Item = TypeVar("Item")
 Fact = TypeVar("Fact")
@@ -30,8 +36,8 @@ class Checkpoint:
         self.name = location.name
         self._trust_remote_code = trust_remote_code
         self._revision = revision_of(location)
-        is_pinned = self._revision and not location.is_local
-        self.location = replace(location, revision=self._revision) if is_pinned else location
+        self.location = held_to(location, self._revision)
+        record_model(self.name, self._revision)
         self._caches: dict[str, Cache] = {}
 
     @property
@@ -55,7 +61,7 @@ class Checkpoint:
 
     def fact(self, name: str, compute: Callable[[], Fact]) -> Fact:
         """A JSON value that takes a loaded model to learn. An error is never cached."""
-        return self._cache("facts").remember(name, compute)
+        return self._cache("facts of a whole model").remember(name, compute)
 
     def results(
         self,
@@ -86,11 +92,40 @@ class Checkpoint:
                     countdown.tick(f"texts read by {self.name}", len(rows))
         return [np.frombuffer(values[item], dtype) for item in items]
 
+    def windows(
+        self, use: str, texts: Sequence[Text], cutter: Callable[[], Cutter]
+    ) -> list[list[Window]]:
+        """Each text's windows, for the `use` of the model that sets their length."""
+
+        def compute(missing: list[Text]) -> Batches:
+            yield range(len(missing)), cutter().cuts(missing)
+
+        with without_countdowns():
+            cuts = self.results(f"windows for {use}", texts, compute, np.int32)
+        return list(map(windows_at, texts, cuts))
+
     def identity(self, kind: str) -> object:
         """All that such a result depends on, or None where that cannot be told."""
+        config = self._config()
+        if not self._revision or "--" in str(config.get("auto_map")):  # code in another repository
+            return None
+        stored = config.get("dtype") or config.get("torch_dtype") or PRECISION
+        precision = PRECISION if stored == PRECISION else f"{stored}, loaded as {PRECISION}"
         # Another release of transformers may tokenise otherwise.
         code = (metadata.version("transformers"), self._trust_remote_code)
-        return [self._revision, kind, PRECISION, code] if self._revision else None
+        return [self._revision, kind, precision, code]
+
+    def _config(self) -> dict[str, Any]:
+        """Read without transformers. If it is damaged, loading says so."""
+        place, name = self.location, "config.json"
+        with suppress(OSError, ValueError, TypeError):
+            path = (
+                Path(place.path, name)
+                if place.is_local
+                else cached(place.path, name, self._revision)
+            )
+            return dict(json.loads(path.read_bytes())) if path else {}
+        return {}
 
     def _cache(self, kind: str) -> Cache:
         if kind not in self._caches:

@@ -1,7 +1,7 @@
 """A pretrained classifier's probabilities, for texts or for pairs of texts."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from os import PathLike
 from typing import Any
@@ -12,6 +12,7 @@ from stylegauge.core.errors import UserError
 from stylegauge.inference.batching import Text, token_limit, unpadded_batches
 from stylegauge.inference.checkpoint import Batches, Checkpoint
 from stylegauge.inference.loading import for_inference
+from stylegauge.inference.windows import Cutter, Window, by_window, weighted_mean
 
 # The last feed-forward layer, in the models whose head reads the first token alone.
 _LAST_FEED_FORWARD = {
@@ -45,7 +46,7 @@ class Classifier:
 
     def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
         self._checkpoint = Checkpoint(model, trust_remote_code)
-        self.name = self._checkpoint.name
+        self.name, self.revision = self._checkpoint.name, self._checkpoint.revision
         self.labels, self.multi_label = self._checkpoint.fact(
             "outputs", lambda: describe_outputs(self._loaded[0].config)
         )
@@ -62,10 +63,25 @@ class Classifier:
 
         return self._checkpoint.fact("classifier's weights", compute)
 
-    def probabilities(self, texts: Sequence[Text]) -> np.ndarray:
-        """[text, label]. A row sums to 1, unless the model is `multi_label`."""
-        rows = self._checkpoint.results("probabilities", texts, self._classify, np.float64)
-        return np.reshape(rows, (len(texts), len(self.labels)))
+    def probabilities(
+        self,
+        texts: Sequence[Text],
+        join: Callable[[list[np.ndarray], list[Window]], np.ndarray] = weighted_mean,
+    ) -> np.ndarray:
+        """[text, label]. A row sums to 1, unless the model is `multi_label`.
+
+        `join` makes a text's probabilities of those of its windows.
+        """
+        checkpoint = self._checkpoint
+        windows = checkpoint.windows("classifying", texts, self._cutter)
+        parts = by_window(
+            windows, lambda each: checkpoint.results("probabilities", each, self._classify, float)
+        )
+        return np.reshape(list(map(join, parts, windows)), (len(texts), len(self.labels)))
+
+    def _cutter(self) -> Cutter:
+        model, tokenizer = self._loaded
+        return Cutter(tokenizer, token_limit(model, tokenizer))
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -83,9 +99,8 @@ class Classifier:
         import torch
 
         model, tokenizer = self._loaded
-        limit = token_limit(model, tokenizer)
         singly = getattr(model.config, "pad_token_id", None) is None  # a decoder then insists
-        for rows, inputs in unpadded_batches(tokenizer, texts, limit, model.device, singly):
+        for rows, inputs in unpadded_batches(tokenizer, texts, model.device, singly):
             with torch.inference_mode():
                 logits = model(**inputs).logits.cpu().double()
             yield rows, (logits.sigmoid() if self.multi_label else logits.softmax(-1)).numpy()

@@ -1,26 +1,42 @@
 """A causal language model's loss on a text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from stylegauge.core.progress import without_countdowns
 from stylegauge.inference.checkpoint import Batches, Checkpoint
+
+if TYPE_CHECKING:
+    from stylegauge.inference.causal_network import CausalNetwork
 
 
 class LanguageModel:
-    """It reads a text from its start token on, and up to its limit."""
+    """It reads a text from its start token on, and a long one through a sliding window."""
 
     def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
         self._checkpoint = Checkpoint(model, trust_remote_code)
-        self.name = self._checkpoint.name
+        self.name, self.revision = self._checkpoint.name, self._checkpoint.revision
         self._checkpoint.fact("is a language model", lambda: bool(self._network))
 
     def token_losses(self, texts: Sequence[str]) -> list[np.ndarray]:
         """For each text, the negative log-probability of each of its tokens."""
         stripped = [text.strip() for text in texts]
-        return self._checkpoint.results("token losses", stripped, lambda new: self._network(new))
+        results = self._checkpoint.results
+        with without_countdowns():
+            fit = results("fits", stripped, self._fit, bool)
+        losses: dict[str, np.ndarray] = {}
+        for kind, fits in (("token losses", True), ("token losses in a sliding window", False)):
+            if some := [text for text, flag in zip(stripped, fit, strict=True) if flag[0] == fits]:
+                found = results(kind, some, lambda new: self._network(new))
+                losses.update(zip(some, found, strict=True))
+        return [losses[text] for text in stripped]
+
+    def _fit(self, texts: list[str]) -> Batches:
+        yield range(len(texts)), self._network.fit(texts)
 
     def losses(self, texts: Sequence[str]) -> np.ndarray:
         """[text, (the sum of its tokens' losses, their number)]."""
@@ -28,7 +44,7 @@ class LanguageModel:
         return np.reshape(sums, (len(texts), 2))
 
     @cached_property
-    def _network(self) -> Callable[[list[str]], Batches]:
+    def _network(self) -> "CausalNetwork":
         from stylegauge.inference.causal_network import CausalNetwork
 
         return CausalNetwork(self._checkpoint)

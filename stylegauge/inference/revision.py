@@ -3,12 +3,16 @@
 import json
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from stylegauge.core.progress import log
 from stylegauge.files.location import Location
 from stylegauge.files.storage import file_hash, fingerprint
 from stylegauge.inference.cache import Cache
+from stylegauge.inference.hub_files import cached_commit, is_served
 from stylegauge.inference.loading import cannot_load
+from stylegauge.inference.pins import pin_of
 
 _LARGE_BYTES = 1 << 24
 _CLOCK_TICK_SECONDS = 2  # of the coarsest file systems
@@ -19,10 +23,33 @@ def revision_of(location: Location) -> str | None:
     return _folder_hash(Path(location.path)) if location.is_local else _hub_commit(location)
 
 
+def held_to(location: Location, revision: str | None) -> Location:
+    """So that every file is of the commit that `revision_of` found, even if the branch moves."""
+    return replace(location, revision=revision) if revision and not location.is_local else location
+
+
 def _hub_commit(location: Location) -> str | None:
+    """A default model has its pinned commit, unless only its main branch can be had."""
+    repo, pin = location.path, pin_of(location)
+    if pin is None:
+        return _commit_of(location)
+    if cached_commit(repo, pin):
+        return pin
+    served = is_served(repo, pin)
+    if served or (served is None and not cached_commit(repo, None)):
+        return _commit_of(replace(location, revision=pin))
+    if (commit := _commit_of(location)) not in (pin, None):
+        log.info(f"The pinned commit of {repo} cannot be had here, so its main branch is used")
+    return commit
+
+
+def _commit_of(location: Location) -> str | None:
     import huggingface_hub as hub
 
     try:
+        kept = cached_commit(location.path, location.revision)
+        if kept and is_served(location.path, location.revision) is None:
+            return kept
         config = hub.hf_hub_download(location.path, "config.json", revision=location.revision)
     except Exception as error:
         if isinstance(error, hub.errors.LocalEntryNotFoundError) and not hub.is_offline_mode():

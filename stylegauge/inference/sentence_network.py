@@ -1,4 +1,7 @@
-"""Running a sentence encoder as its sentence-transformers files declare it."""
+"""Running a sentence encoder as its sentence-transformers files declare it.
+
+That library's loader takes a file that it cannot reach for a missing one, and pools by the mean.
+"""
 
 import json
 from collections.abc import Callable
@@ -9,13 +12,14 @@ import torch
 from safetensors.torch import load_file
 from torch import nn
 from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTokenizer
-from transformers.utils import cached_file
 
-from stylegauge.core.errors import UserError, first_line
+from stylegauge.core.errors import ModelUnavailable, UserError, first_line
 from stylegauge.files.storage import read_json
 from stylegauge.inference.batching import token_limit, unpadded_batches
 from stylegauge.inference.checkpoint import Batches, Checkpoint
-from stylegauge.inference.loading import for_inference
+from stylegauge.inference.hub_files import model_file
+from stylegauge.inference.loading import check_weights, for_inference
+from stylegauge.inference.windows import Cutter
 
 Step = Callable[[torch.Tensor], torch.Tensor]
 # Each with its flag in older files, and in the order in which those join several.
@@ -64,24 +68,19 @@ class SentenceNetwork:
         except UserError:
             raise
         except (OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
-            raise UserError(
+            raise ModelUnavailable(
                 f"Cannot read how {self.name} embeds a text ({first_line(error)}). Give the "
-                "folder or Hub id of a whole model; offline, fetch it first with `hf download`."
+                "folder or Hub id of a whole model; offline, fetch it first with `hf download`.",
+                self.name,
             ) from error
         self._load_transformer(checkpoint, folder)
         self._lowercase, self._width = reading.get("do_lower_case"), whole.get("truncate_dim")
         limits = (reading.get("max_seq_length"), token_limit(self.model, self.tokenizer))
         # sentence-transformers lets the declared length override the tokenizer's.
-        self._limit = next(filter(None, limits), None)
+        self.cutter = Cutter(self.tokenizer, next(filter(None, limits), None), self._as_read)
 
     def _file(self, folder: str, name: str) -> Path | None:
-        path = cached_file(
-            self._location.path,
-            str(PurePosixPath(folder, name)),
-            revision=self._location.revision,
-            _raise_exceptions_for_missing_entries=False,
-        )
-        return Path(path) if path else None
+        return model_file(self._location, str(PurePosixPath(folder, name)))
 
     def _settings(self, folder: str, name: str) -> dict[str, Any]:
         return read_json(path) if (path := self._file(folder, name)) else {}
@@ -153,11 +152,17 @@ class SentenceNetwork:
         self.tokenizer = checkpoint.load(AutoTokenizer, **options)
         kind = checkpoint.load(AutoConfig, **options).model_type
         is_t5 = kind in ("t5", "mt5", "umt5")  # these are often saved without a decoder
-        model = checkpoint.load(AutoModelForTextEncoding if is_t5 else AutoModel, **options)
+        auto_class = AutoModelForTextEncoding if is_t5 else AutoModel
+        model, loading = checkpoint.load(auto_class, output_loading_info=True, **options)
+        unused: tuple[str, ...] = ()
         # BART feeds its decoder by itself, and sentence-transformers pools that.
         if model.config.is_encoder_decoder and not is_t5 and kind not in ("bart", "mbart"):
-            model = model.get_encoder()
+            model, unused = model.get_encoder(), ("decoder.",)
+        check_weights(self.name, loading["missing_keys"], unused)
         self.model = for_inference(model)
+
+    def _as_read(self, text: str) -> str:
+        return (self._prompt + text).lower() if self._lowercase else self._prompt + text
 
     def _prompt_tokens(self) -> int:
         ids = self.tokenizer(self._prompt)["input_ids"]
@@ -165,10 +170,9 @@ class SentenceNetwork:
 
     @torch.inference_mode()
     def __call__(self, texts: list[str]) -> Batches:
-        texts = [self._prompt + text for text in texts]
-        texts = [text.lower() for text in texts] if self._lowercase else texts
+        texts = list(map(self._as_read, texts))
         skipped = self._prompt_tokens() if self._prompt and not self._pools_prompt else 0
-        for rows, inputs in unpadded_batches(self.tokenizer, texts, self._limit, self.model.device):
+        for rows, inputs in unpadded_batches(self.tokenizer, texts, self.model.device):
             states = self.model(**inputs)[0]
             vectors = torch.cat([_pool(states, mode, skipped) for mode in self._modes], -1).cpu()
             for step in self._steps:

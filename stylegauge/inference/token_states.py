@@ -10,7 +10,8 @@ import numpy as np
 from stylegauge.core.errors import UserError
 from stylegauge.inference.batching import token_limit, unpadded_batches
 from stylegauge.inference.checkpoint import Batches, Checkpoint
-from stylegauge.inference.loading import for_inference
+from stylegauge.inference.loading import check_weights, for_inference
+from stylegauge.inference.windows import Cutter, Window, by_window
 
 _GROUPS_AT_ONCE = 1000  # states are large, so only what is made of them is kept
 
@@ -18,7 +19,8 @@ _GROUPS_AT_ONCE = 1000  # states are large, so only what is made of them is kept
 class TokenStates:
     """The states after a share `depth` of the model's layers. The later layers are never run.
 
-    With `layers`, a token's state is its states after each of those, side by side.
+    With `layers`, a token's state is its states after each of those, side by side. A long text
+    is read in windows, whose states are joined as if they were of one reading.
     """
 
     def __init__(
@@ -30,16 +32,39 @@ class TokenStates:
     ) -> None:
         self._checkpoint, self._depth = Checkpoint(model, trust_remote_code), depth
         self.name, self._layers = self._checkpoint.name, layers
+        self.revision = self._checkpoint.revision
         self._checkpoint.fact("gives token states", lambda: bool(self._loaded))
 
     def states(self, texts: Sequence[str]) -> list[np.ndarray]:
         """For each text, [token, width], with its special tokens. Nothing is cached."""
+        windows = self._cutter().windows(texts)
+        parts = by_window(windows, self._window_states)
+        return [
+            np.concatenate(
+                [states[kept] for states, kept in zip(each, self._kept(of_text), strict=True)]
+            )
+            for each, of_text in zip(parts, windows, strict=True)
+        ]
+
+    def _cutter(self) -> Cutter:
+        model, tokenizer = self._loaded
+        return Cutter(tokenizer, token_limit(model, tokenizer))
+
+    def _kept(self, windows: list[Window]) -> list[slice]:
+        """Of each window's tokens, all but the special ones that would lie within the text."""
+        if len(windows) == 1:
+            return [slice(None)]
+        added = self._loaded[1]("a", return_special_tokens_mask=True)["special_tokens_mask"]
+        before, after = added.index(0), added[::-1].index(0)
+        starts, ends = [0] + [before] * (len(windows) - 1), [-after or None] * (len(windows) - 1)
+        return list(map(slice, starts, [*ends, None]))
+
+    def _window_states(self, texts: list[str]) -> list[np.ndarray]:
         import torch
 
         model, tokenizer = self._loaded
         by_row: dict[int, np.ndarray] = {}
-        limit = token_limit(model, tokenizer)
-        for rows, inputs in unpadded_batches(tokenizer, texts, limit, model.device):
+        for rows, inputs in unpadded_batches(tokenizer, texts, model.device):
             with torch.inference_mode():
                 read = model(**inputs, output_hidden_states=bool(self._layers))
                 states = torch.cat([read.hidden_states[n] for n in self._layers] or [read[0]], -1)
@@ -48,12 +73,14 @@ class TokenStates:
 
     def token_places(self, text: str) -> list[int | None]:
         """The place in the text of each token's last character; None for a special token."""
-        model, tokenizer = self._loaded
-        limit = token_limit(model, tokenizer)
-        encoded = tokenizer(
-            text, truncation=limit is not None, max_length=limit, return_offsets_mapping=True
-        )
-        return [end - 1 if end else None for _, end in encoded["offset_mapping"]]
+        (windows,), start = self._cutter().windows([text]), 0
+        places: list[int | None] = []
+        for window, kept in zip(windows, self._kept(windows), strict=True):
+            start = text.index(part := str(window.text), start)
+            offsets = self._loaded[1](part, return_offsets_mapping=True)["offset_mapping"]
+            places += [start + end - 1 if end else None for _, end in offsets[kept]]
+            start += len(part)
+        return places
 
     def summaries(
         self, kind: str, groups: Sequence[tuple[str, ...]], summarise: Callable[..., np.ndarray]
@@ -67,7 +94,15 @@ class TokenStates:
                 yield rows, [summarise(*(states[text] for text in missing[row])) for row in rows]
 
         place = f"in layers {list(self._layers)}" if self._layers else f"at depth {self._depth}"
-        return self._checkpoint.results(f"{kind}, {place}", groups, compute)
+        texts = list(dict.fromkeys(text for group in groups for text in group))
+        windows = self._checkpoint.windows("token states", texts, self._cutter)
+        long = {text for text, of_text in zip(texts, windows, strict=True) if len(of_text) > 1}
+        found: dict[tuple[str, ...], np.ndarray] = {}
+        for reading, fits in (("", True), (", in windows", False)):
+            if some := [group for group in groups if long.isdisjoint(group) == fits]:
+                results = self._checkpoint.results(f"{kind}, {place}{reading}", some, compute)
+                found.update(zip(some, results, strict=True))
+        return [found[group] for group in groups]
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -81,9 +116,12 @@ class TokenStates:
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # it would list the layers that are left out
         try:
-            model = self._checkpoint.load(AutoModel, config=config)
+            model, loading = self._checkpoint.load(
+                AutoModel, config=config, output_loading_info=True
+            )
         finally:
             logging.set_verbosity(verbosity)
+        check_weights(self.name, loading["missing_keys"])
         return for_inference(model), self._checkpoint.load(AutoTokenizer)
 
 

@@ -44,6 +44,7 @@ class Judge:
 
     name: str  # in the results, so with no local path
     labels: Sequence[str] | None  # its own names of the styles
+    revision: str | None = None  # the commit or folder hash of its pretrained model
     multi_label = False  # whether each label has a probability of its own
     is_built_in = False  # its accuracy was measured when it was fitted, on English text
     is_graded = False  # its style is a matter of degree, as simplicity is

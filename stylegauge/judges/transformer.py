@@ -1,12 +1,14 @@
 """A transformers classifier as a judge."""
 
 from collections.abc import Iterable
+from functools import partial
 from os import PathLike
 
 import numpy as np
 
 from stylegauge.inference.classifier import Classifier
 from stylegauge.judges.labels import LabelMap
+from stylegauge.judges.long_texts import of_whole_text
 from stylegauge.judges.protocol import Judge, JudgeDescription
 
 
@@ -22,11 +24,11 @@ class TransformerJudge(Judge):
     ) -> None:
         self._classifier = classifier = Classifier(model, trust_remote_code)
         self.name, self.labels = classifier.name, classifier.labels
-        self.multi_label = classifier.multi_label
+        self.multi_label, self.revision = classifier.multi_label, classifier.revision
         super().__init__(styles, label_map)
 
     def score(self, texts: list[str]) -> np.ndarray:
-        return self._classifier.probabilities(texts)
+        return self._classifier.probabilities(texts, partial(of_whole_text, self))
 
     @property
     def description(self) -> JudgeDescription:

@@ -12,6 +12,7 @@ from stylegauge.core.errors import UserError
 from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.classifier import Classifier
 from stylegauge.inference.language_model import LanguageModel
+from stylegauge.inference.recording import revisions_signature
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.judges.protocol import Judge
 
@@ -91,7 +92,10 @@ class JointScore:
             parts.append(f"threshold:{self._threshold_for(self._fluency, sources):.15g}")
         elif isinstance(self._fluency, Classifier):
             parts.append(f"acceptable:{self._fluency.labels[self._acceptable]}")
-        return "|".join([*parts, f"probabilities:{'yes' if self._probabilities else 'no'}"])
+        parts.append(f"probabilities:{'yes' if self._probabilities else 'no'}")
+        models = {"style": judge, "similarity": self._similarity, "fluency": self._fluency}
+        revisions = {role: getattr(model, "revision", None) for role, model in models.items()}
+        return "|".join([*parts, *revisions_signature(revisions)])
 
     def _styles(self, outputs: Sequence[str], targets: Sequence[str], judge: Judge) -> np.ndarray:
         if not self._probabilities:

@@ -52,9 +52,9 @@ def declare(folder, **modules):
     (folder / "modules.json").write_text(json.dumps(listing))
 
 
-def states(folder, texts, model_class=AutoModel, **cut):
+def states(folder, texts, model_class=AutoModel):
     model, tokenizer = model_class.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
-    return [model(**tokenizer(t, return_tensors="pt", **cut))[0][0].detach() for t in texts]
+    return [model(**tokenizer(t, return_tensors="pt"))[0][0].detach() for t in texts]
 
 
 def assert_embeds_as(folder, vectors):
@@ -84,12 +84,16 @@ def test_a_t5_encoder_with_a_dense_layer_a_prompt_and_a_length(tmp_path):
     declare(tmp_path, Pooling=pooling, Dense=dense, Normalize={})
     matrix = torch.randn(5, 16)
     save_file({"linear.weight": matrix}, tmp_path / "Dense/model.safetensors")
-    (tmp_path / "sentence_bert_config.json").write_text('{"max_seq_length": 7}')
+    (tmp_path / "sentence_bert_config.json").write_text('{"max_seq_length": 13}')
     prompts = {"prompts": {"short": "a rain ", "other": "on "}, "default_prompt_name": "short"}
     (tmp_path / "config_sentence_transformers.json").write_text(json.dumps(prompts))
     texts = [f"a rain {text}" for text in TEXTS]
-    read = states(tmp_path, texts, T5EncoderModel, truncation=True, max_length=7)
+    read = states(tmp_path, texts, T5EncoderModel)
     assert_embeds_as(tmp_path, [torch.tanh(matrix @ s[3:].mean(0)) for s in read])
+    # The declared length holds nine words after the prompt, so twelve are two windows.
+    halves = ["the kettle sang on and on", "a rain and the rain sang"]
+    *parts, whole = SentenceEncoder(tmp_path, False).embed([*halves, " ".join(halves)])
+    np.testing.assert_allclose(whole, sum(parts) / np.linalg.norm(sum(parts)), atol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -187,10 +187,35 @@ def test_probabilities_are_the_pipelines(tmp_path, kind):
     torch.testing.assert_close(torch.tensor(actual).float(), torch.tensor(expected))
 
 
-def test_a_pipeline_reads_a_long_text_up_to_its_limit(judges):
-    texts = ["you dolt " * 100]
-    as_folder = classifier(judges["one"], ["neutral"])
-    assert classifier(as_pipeline(judges["one"]), ["neutral"])(texts) == as_folder(texts)
+@pytest.mark.parametrize("form", ["folder", "pipeline"])
+@pytest.mark.parametrize(
+    ("labels", "options", "style", "join"),
+    [
+        (("formal", "informal"), {}, "formal", np.mean),
+        (("formal",), {}, "formal", np.mean),
+        (("neutral", "positive", "negative"), {}, "neutral", np.mean),
+        (("neutral", "toxic"), {}, "neutral", np.min),
+        (("toxic",), {}, "toxic", np.max),
+        (("insult", "threat"), {"problem_type": "multi_label_classification"}, "insult", np.max),
+    ],
+)
+def test_a_long_text_has_its_windows_mean_or_its_most_toxic(
+    tmp_path, form, labels, options, style, join
+):
+    options |= {"id2label": dict(enumerate(labels)), "max_position_embeddings": 8}
+    tiny_model(tmp_path, "bert", HEAD, CALM + RUDE, initializer_range=0.5, **options)
+    halves = ["you may be wrong", "that is not dolt"]
+    answers = as_pipeline(str(tmp_path), top_k=None)(halves)
+    of_halves = [a["score"] for answer in answers for a in answer if a["label"] == style]
+    assert abs(of_halves[0] - of_halves[1]) > 1e-3
+    judge = as_judge(FORMS[form](str(tmp_path)), [style])
+    found = judge.probabilities([" ".join(halves), " ".join(halves[::-1])], [style])
+    np.testing.assert_allclose(found, join(of_halves), atol=1e-5)
+
+
+def test_a_pipelines_own_length_cuts_nothing_off(judges):
+    short = as_judge(as_pipeline(judges["one"], truncation=True, max_length=5), ["toxic"])
+    assert short.probabilities(["please stop\nyou dolt"], ["toxic"]) == pytest.approx(0.9, abs=1e-3)
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -7,6 +7,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, pipeline
 
 import stylegauge
 from stylegauge import UserError
+from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.classifier import Classifier
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.joint_score import JointScore
@@ -97,6 +98,8 @@ def test_the_audit_and_the_module_agree(models):
     assert 0 < result["joint"] == pytest.approx(results["systems"]["x"]["joint"]["value"])
     assert result["joint_signature"] == results["signatures"]["joint"]
     assert "|similarity:encoder|fluency:lm|" in result["joint_signature"]
+    hashes = (Checkpoint(models[name], False).revision[:12] for name in ("encoder", "lm"))
+    assert result["joint_signature"].endswith("similarity@{},fluency@{}".format(*hashes))
     assert results["systems"]["copy"]["joint"]["value"] == 0
 
 

@@ -1,6 +1,7 @@
 """`quality` with tiny random models. Its agreement with people is for `make acceptance`."""
 
 import json
+import re
 from random import Random
 
 import numpy as np
@@ -76,6 +77,9 @@ def test_it_comes_with_its_aspects_and_decides(audited):
         rows.quality["plain"].mean()
     )
     assert "detector:encoder" in results["signatures"]["quality"]
+    assert re.search(
+        r"detector@\w{12},language@\w{12},sentiment@", results["signatures"]["quality"]
+    )
     assert "quality_uncalibrated" in {warning["code"] for warning in results["warnings"]}
 
 
@@ -258,3 +262,15 @@ def test_a_simplification_is_scored_by_its_gain_and_a_final_stop_is_none(models)
     evidence = gather_evidence(loaded, judge, [source] * 4, outputs, ["simple"] * 4)
     style = scorer.predict(evidence, scorer.shipped_coefficients())["quality_style"]
     assert style == pytest.approx([0.5, 0.5, special.expit(1.5), special.expit(-1.2) / 4])
+
+
+def test_the_end_of_a_long_or_runaway_output_counts(models):
+    source, start = " ".join(SOURCES), " ".join(REWRITES[:16])
+    outputs = [f"{start} {' '.join(end)}" for end in (REWRITES[16:], SOURCES[:8])]
+    sources = [source, source, SOURCES[0], SOURCES[0]]
+    outputs += [f"{REWRITES[0]} " * 100, "x" * 3000]
+    positive = as_judge(judge, TONES)
+    evidence = gather_evidence(Models(models), positive, sources, outputs, ["positive"] * 4)
+    assert all(np.isfinite(values).all() for values in evidence.values())
+    for name in ("cosine", "precision", "contradiction", "fault", "mean_surprisal", "second_judge"):
+        assert evidence[name][0] != evidence[name][1], name

@@ -15,7 +15,8 @@ from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.classifier import train_classifier
 from stylegauge.trainers.classifiers.transformer import TransformerSettings
 from stylegauge.trainers.classifiers.transformer.backbones import Backbone
-from stylegauge.trainers.loop import Loop
+from stylegauge.trainers.classifiers.transformer.training import TransformerClassifier
+from stylegauge.trainers.loop import Loop, new_accelerator
 from stylegauge.trainers.models.head import StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import save_pretrained
 from stylegauge.trainers.settings import resolve
@@ -263,3 +264,18 @@ def test_a_finished_model_is_neither_trained_again_nor_replaced(train, monkeypat
     assert record(train(max_steps=1, batch_size=16, accumulation=2)) == first
     with pytest.raises(UserError, match="max_steps was 1, is 2"):
         train(max_steps=2)
+
+
+def test_a_prediction_reads_all_of_a_long_text(backbones):
+    model, tokenizer = Backbone(backbones["bert"], False).classifier(
+        ["a", "b"], TransformerSettings(max_tokens=6)
+    )
+    words = sorted(word for word in tokenizer.get_vocab() if word.isalpha())[:8]
+    halves = [" ".join(words[:4]), " ".join(words[4:])]
+    classifier = TransformerClassifier(
+        model, tokenizer, new_accelerator(TransformerSettings(), None), {}
+    )
+    whole = torch.tensor(classifier.logits(["\n".join(halves)])).softmax(-1)[0]
+    of_halves = model(**tokenizer(halves, return_tensors="pt")).logits.softmax(-1).detach()
+    assert abs(of_halves[0, 0] - of_halves[1, 0]) > 1e-3
+    torch.testing.assert_close(whole, of_halves.mean(0))

@@ -32,7 +32,7 @@ class BuiltInJudge(Judge):
         scale, encoder = SCALES[name], open_encoder()
         spelt = {built_in_name(style): style for style in styles}
         self.labels = [spelt.get(label, label) for label in (scale.low, scale.high)]
-        self.name = f"built-in {name}"
+        self.name, self.revision = f"built-in {name}", encoder.revision
         self.is_graded, self.has_middle = scale.is_graded, scale.has_middle
         self._head, self._encoder = Head(name, encoder, shipped_weights(name)), encoder
         super().__init__(styles)

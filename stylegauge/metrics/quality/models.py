@@ -10,9 +10,11 @@ import numpy as np
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.language import is_english_only
+from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.classifier import Classifier
 from stylegauge.inference.language_model import LanguageModel
 from stylegauge.inference.loading import announce_downloads
+from stylegauge.inference.pins import is_default
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.metrics.quality.detector import DEPTH, fit_probe
 from stylegauge.metrics.roles import models_by_role
@@ -33,22 +35,26 @@ class Models:
     def __init__(self, choice: str | PathLike[str] = "", trust_remote_code: bool = False) -> None:
         self._chosen = chosen = models_by_role("quality", choice, DEFAULT_MODELS)
         self._trust_remote_code = trust_remote_code
-        self.swapped = [role for role, model in chosen.items() if model != DEFAULT_MODELS[role]]
+        self.swapped = [
+            role for role, model in chosen.items() if not is_default(model, DEFAULT_MODELS[role])
+        ]
         self.english_only = any(map(is_english_only, chosen.values()))
-        kept = (model for role, model in DEFAULT_MODELS.items() if role not in self.swapped)
-        announce_downloads("quality", [m for m in kept if m != DEFAULT_MODELS["sentiment"]])
+        kept = [model for role, model in chosen.items() if role not in ("sentiment", *self.swapped)]
+        announce_downloads("quality", [Checkpoint(model, False).location for model in kept])
         self.similarity = TokenStates(chosen["similarity"], 1, trust_remote_code)
         self.detector = TokenStates(chosen["detector"], DEPTH, trust_remote_code)
         self.language = LanguageModel(chosen["language"], trust_remote_code)
         self._inference = Classifier(chosen["inference"], trust_remote_code)
         self._relations = _columns(self._inference, "inference", "contradiction", "entailment")
         self._probe: np.ndarray | None = None
-        self.names = DEFAULT_MODELS | {
-            "similarity": self.similarity.name,
-            "inference": self._inference.name,
-            "detector": self.detector.name,
-            "language": self.language.name,
+        opened: dict[str, TokenStates | Classifier | LanguageModel] = {
+            "similarity": self.similarity,
+            "inference": self._inference,
+            "detector": self.detector,
+            "language": self.language,
         }
+        self.names = chosen | {role: model.name for role, model in opened.items()}
+        self.revisions = {role: model.revision for role, model in opened.items()}
         if "sentiment" in self.swapped:
             self.names["sentiment"] = self._sentiment[0].name
 
@@ -56,6 +62,7 @@ class Models:
     def _sentiment(self) -> tuple[Classifier, list[int]]:
         """Loaded only for styles that are sentiments."""
         model = Classifier(self._chosen["sentiment"], self._trust_remote_code)
+        self.revisions["sentiment"] = model.revision
         return model, _columns(model, "sentiment", "negative", "positive")
 
     def positivity(self, texts: Sequence[str]) -> np.ndarray:

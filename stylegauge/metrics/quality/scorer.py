@@ -13,6 +13,7 @@ from stylegauge.core.form import adds_chatter
 from stylegauge.core.normalisation import canonical
 from stylegauge.core.progress import Countdown, without_countdowns
 from stylegauge.core.tokens import words
+from stylegauge.inference.recording import revisions_signature
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.evidence import gather_evidence
 from stylegauge.metrics.quality.models import Models
@@ -138,9 +139,12 @@ def _in_parts(rewrites: list[tuple[str, str, str]]) -> Iterator[list[tuple[str, 
         countdown.tick("rewrites scored for quality", len(part), sum(map(length, part)))
 
 
-def signature(models: Models) -> str:
-    """The judge counts too, and is recorded on its own."""
-    return "|".join([f"version:{VERSION}", *(f"{r}:{name}" for r, name in models.names.items())])
+def signature(models: Models, judge: Judge | None = None) -> str:
+    """An audit records its judge on its own, and so gives none."""
+    names = [f"{role}:{name}" for role, name in models.names.items()]
+    revisions = revisions_signature({"judge": judge.revision if judge else None} | models.revisions)
+    first = [f"judge:{judge.name}"] if judge else []
+    return "|".join([*first, f"version:{VERSION}", *names, *revisions])
 
 
 def caveats(models: Models) -> Iterator[tuple[str, str]]:

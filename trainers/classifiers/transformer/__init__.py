@@ -20,7 +20,9 @@ class TransformerSettings(LoopSettings):
     weight_decay: float = setting(0.01, "AdamW's weight decay.", least=0)
     warmup_share: float = setting(0.1, "The share of steps that warm up.", least=0, most=1)
     rate_decay: bool = setting(False, "Lower the rate linearly to 0 after the warm-up.", paper=True)
-    max_tokens: int = setting(512, "Longer texts are truncated.", least=3)
+    max_tokens: int = setting(
+        512, "Longer texts are cut in training, and then read in windows.", least=3
+    )
     attention_dropout: bool = setting(
         False, "Keep the model's attention dropout; slow on a CPU.", paper=True
     )
@@ -46,7 +48,7 @@ class TransformerLearner(Learner):
         super().__init__(settings)
         self.needs_topics = settings.balance_topics
         self.backbone = Backbone(model, trust_remote_code)
-        location, self._revision = self.backbone.location, self.backbone.revision()
+        location, self._revision = self.backbone.location, self.backbone.revision
         self.name = self.pretrained = location.name
         self.base_model = None if location.is_local else location.path
         if self.backbone.has_own_code:

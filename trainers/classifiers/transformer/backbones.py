@@ -11,11 +11,12 @@ import transformers
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from stylegauge.core.errors import UserError, as_user_error
-from stylegauge.core.progress import log
 from stylegauge.files.location import locate
 from stylegauge.files.storage import file_hash, fingerprint
 from stylegauge.inference.batching import token_limit
-from stylegauge.inference.loading import load_pretrained
+from stylegauge.inference.loading import check_weights, load_pretrained
+from stylegauge.inference.recording import record_model
+from stylegauge.inference.revision import held_to, revision_of
 from stylegauge.trainers.classifiers.transformer import TransformerSettings
 from stylegauge.trainers.models.head import StyleHeadConfig, StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import label_maps
@@ -26,7 +27,9 @@ class Backbone:
 
     def __init__(self, argument: str | os.PathLike[str], trust_remote_code: bool) -> None:
         self.location = locate(argument, "model")
-        self._options = {"revision": self.location.revision, "trust_remote_code": trust_remote_code}
+        commit = None if self.location.is_local else revision_of(self.location)
+        revision = held_to(self.location, commit).revision
+        self._options = {"revision": revision, "trust_remote_code": trust_remote_code}
         config = self._load(AutoConfig)
         if config.is_encoder_decoder or not isinstance(getattr(config, "hidden_size", None), int):
             raise UserError(
@@ -34,20 +37,17 @@ class Backbone:
                 "(such as roberta-base) or decoder-only model (such as distilgpt2), or ngram."
             )
         self.has_own_code = not type(config).__module__.startswith("transformers.")
+        self.revision = self._folder_hash() if self.location.is_local else commit
+        record_model(self.location.name, self.revision)
 
     def _load(self, auto_class: Any, **options: Any) -> Any:
         with as_user_error():
             return load_pretrained(auto_class, self.location.path, **self._options, **options)
 
-    def revision(self) -> str:
-        """What tells these weights from others of the same name: a commit, or a folder's hash."""
-        if self.location.is_local:
-            files = sorted(path for path in Path(self.location.path).iterdir() if path.is_file())
-            return fingerprint([file_hash(path) for path in files if path.suffix != ".md"])
-        config = transformers.utils.cached_file(
-            self.location.path, "config.json", revision=self.location.revision
-        )
-        return Path(config).parent.name
+    def _folder_hash(self) -> str:
+        """What tells these weights from others of the same name, as a commit does."""
+        files = sorted(path for path in Path(self.location.path).iterdir() if path.is_file())
+        return fingerprint([file_hash(path) for path in files if path.suffix != ".md"])
 
     def classifier(self, styles: list[str], settings: TransformerSettings) -> tuple[Any, Any]:
         """The model with a new head, drawn from torch's generator, and its tokenizer."""
@@ -57,11 +57,6 @@ class Backbone:
                 if re.fullmatch(r"(attention|attn)_\w*drop\w*", name):
                     setattr(config, name, 0.0)
         backbone = self._weights(config)
-        if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise UserError(
-                f"{self.location.name} has no tokenizer files, so every word would be unknown. "
-                "Save its tokenizer into the same folder."
-            )
         reads_forward, width = _try_out(backbone, tokenizer)
         if tokenizer.pad_token is None:
             tokenizer.pad_token = tokenizer.eos_token or tokenizer.unk_token
@@ -92,16 +87,10 @@ class Backbone:
         verbosity = transformers.logging.get_verbosity()
         transformers.logging.set_verbosity_error()
         try:
-            backbone, loading = self._load(
-                AutoModel, config=config, dtype=torch.float32, output_loading_info=True
-            )
+            backbone, loading = self._load(AutoModel, config=config, output_loading_info=True)
         finally:
             transformers.logging.set_verbosity(verbosity)
-        if missing := sorted(key for key in loading["missing_keys"] if "pooler" not in key):
-            log.warning(
-                f"{self.location.name} has no weights for {missing[0]} and {len(missing) - 1} "
-                "more, which start at random."
-            )
+        check_weights(self.location.name, loading["missing_keys"])
         return backbone
 
 

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import torch
 from accelerate import Accelerator
+from scipy.special import log_softmax, logsumexp
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from stylegauge.builders.loading import Split
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
 from stylegauge.inference.batching import pad, padded_batches
+from stylegauge.inference.windows import Cutter, Window, by_window, weighted_mean
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.classifiers.strata import stratify
@@ -51,15 +53,12 @@ class TransformerClassifier:
         # A decoder's tokenizer gives an empty text no token to read.
         return [self._ids[text] or [self.tokenizer.pad_token_id] for text in texts]
 
-    def count_truncated(self, texts: Sequence[str]) -> int:
-        limit = self.tokenizer.model_max_length
-        full = [
-            text for text, ids in zip(texts, self.encode(texts), strict=True) if len(ids) == limit
-        ]
-        longer = (
-            self.tokenizer(full, truncation=True, max_length=limit + 1)["input_ids"] if full else []
-        )
-        return sum(len(ids) > limit for ids in longer)
+    def windows(self, texts: Sequence[str]) -> list[list[Window]]:
+        """Only a text that fills the model's length can be too long for it."""
+        limit, ids = self.tokenizer.model_max_length, self.encode(texts)
+        full = [text for text, row in zip(texts, ids, strict=True) if len(row) == limit]
+        cut = dict(zip(full, Cutter(self.tokenizer, limit).windows(full), strict=True))
+        return [cut.get(t) or [Window(t, len(row))] for t, row in zip(texts, ids, strict=True)]
 
     def _run(self, texts: Sequence[str], pick: Callable[[Any], torch.Tensor]) -> np.ndarray:
         """Each process takes its share of the rows, and all get every row's result, once."""
@@ -81,17 +80,29 @@ class TransformerClassifier:
         return result
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
-        return self._run(texts, lambda output: output.logits)
+        """A long text has those of the mean probabilities of its windows, as under a judge."""
+        windows = self.windows(texts)
+        parts = by_window(windows, lambda each: list(self._run(each, lambda out: out.logits)))
+        return np.array(list(map(_joined_logits, parts, windows)), np.float32)
 
     def predict(self, texts: Sequence[str]) -> np.ndarray:
         return self.logits(texts).argmax(axis=1)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """h, as [text, 256]."""
-        return self._run(texts, lambda output: output.hidden_states[0])
+        windows = self.windows(texts)
+        parts = by_window(windows, lambda each: list(self._run(each, lambda o: o.hidden_states[0])))
+        return np.array(list(map(weighted_mean, parts, windows)), np.float32)
 
     def save(self, folder: Path) -> None:
         save_pretrained(self.model, self.tokenizer, folder)
+
+
+def _joined_logits(rows: list[np.ndarray], windows: list[Window]) -> np.ndarray:
+    if len(rows) == 1:
+        return rows[0]
+    tokens = np.array([[window.tokens] for window in windows])
+    return logsumexp(log_softmax(rows, axis=1), axis=0, b=tokens / tokens.sum())
 
 
 def fine_tune(learner: TransformerLearner, training: Training) -> TransformerClassifier:
@@ -159,7 +170,7 @@ def _topic_offsets(train: Split) -> torch.Tensor:
 def _warn_of_truncation(
     classifier: TransformerClassifier, texts: Sequence[str], settings: TransformerSettings
 ) -> None:
-    if cut := classifier.count_truncated(texts):
+    if cut := sum(len(windows) > 1 for windows in classifier.windows(texts)):
         limit = classifier.tokenizer.model_max_length
         cure = (
             "Raise --max-tokens"
@@ -167,6 +178,6 @@ def _warn_of_truncation(
             else "Choose a model with a longer context"
         )
         log.warning(
-            f"{cut:,} of {len(texts):,} training texts are over {limit} tokens, and like any such "
-            f"text are truncated. {cure} to read them whole, or use shorter texts."
+            f"{cut:,} of {len(texts):,} training texts are over {limit} tokens, and are truncated "
+            f"in training; a prediction reads all of a text. {cure} to learn from them whole."
         )

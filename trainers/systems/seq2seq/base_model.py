@@ -30,11 +30,6 @@ class BaseModel:
                 f"{name} needs code of its own, and seq2seq saves models that load without any. "
                 "Give a model whose architecture is part of transformers."
             ) from None
-        if len(self.tokenizer) <= len(self.tokenizer.all_special_ids) + 1:
-            raise UserError(
-                f"{name} has no tokenizer files, so every word would be unknown. Save its "
-                "tokenizer into the same folder."
-            )
 
     def describe(self) -> dict[str, object]:
         """What tells it from other models, with no local path, and how it is called."""
@@ -47,7 +42,7 @@ class BaseModel:
 
     def for_training(self, settings: Seq2SeqSettings) -> PreTrainedModel:
         """In float32, since small updates are lost in the half precision of many checkpoints."""
-        model = load_writer(self.checkpoint, dtype=torch.float32)
+        model = load_writer(self.checkpoint)
         if self.tokenizer.eos_token_id is None:
             raise UserError(
                 f"The tokenizer of {self.checkpoint.name} has no token that ends a text, so the "
