@@ -188,7 +188,7 @@ def flipped(sources, share=1.0, seed=0):
     ]
 
 
-def tiny_model(folder, kind="bert", head="AutoModel", texts=(), **options):
+def tiny_model(folder, kind="bert", head="AutoModel", texts=("unseen",), **options):
     """A random model of a real architecture, with a tokenizer for `texts`."""
     import torch
     import transformers

@@ -31,7 +31,9 @@ def load_pretrained(auto_class: Any, name: str, **options: Any) -> Any:
         revision, subfolder = options.get("revision"), options.get("subfolder")
         with suppress(Exception):  # whatever is wrong, loading explains it
             if cached_commit(name, revision, subfolder) and is_served(name, revision) is None:
-                options["local_files_only"] = True  # or each optional file is retried at length
+                # Or each optional file is retried at length. An adapter's has a switch of its own.
+                offline = {"local_files_only": True}
+                options |= offline | ({"adapter_kwargs": offline} if is_model else {})
             elif is_model and (size := _download_size(name, revision, subfolder)):
                 log.info(f"Downloading {name} ({_megabytes(size)})")
     try:

@@ -35,6 +35,7 @@ def token_states(model, trust):
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("STYLEGAUGE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # it keeps an earlier test's Hub
 
 
 @pytest.mark.parametrize(

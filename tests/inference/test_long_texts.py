@@ -87,7 +87,7 @@ def test_what_was_cached_for_the_beginning_of_a_long_text_is_not_its_result(tmp_
     def store(folder, kind, items, value, dtype=np.float32):
         Checkpoint(folder, False).results(kind, items, lambda _: [([0, 1], [value] * 2)], dtype)
 
-    texts = [HALVES[0], LONG]
+    texts = ["the kettle", LONG]
     bert = tiny_model(tmp_path / "bert", "bert", "AutoModelForSequenceClassification", **SMALL)
     gpt = tiny_model(tmp_path / "gpt", "gpt2", "AutoModelForCausalLM", **SMALL, n_inner=8)
     store(bert, "probabilities", texts, [7, 7], np.float64)
