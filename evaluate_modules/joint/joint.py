@@ -34,6 +34,12 @@ class Joint(TakesRewrites, evaluate.Metric):
         self, predictions: list[str], sources: list[str], target_styles: list[str], **inputs: Any
     ) -> dict[str, Any]:
         judge = judge_of(inputs, target_styles, sources)
+        unnamed = [f"{role}=" for role in ("similarity", "fluency") if inputs.get(role) is None]
+        if unnamed and not looks_english(sources):
+            raise ValueError(
+                "The sources are not all in English, and the default models of joint know only "
+                f"English. Give {' and '.join(unnamed)} for that language."
+            )
         score = JointScore(**{n: inputs[n] for n in _OPTIONS if inputs.get(n) is not None})
         english = [model for model in score.models if is_english_only(model.partition(":")[2])]
         if english and not looks_english(sources):

@@ -5,7 +5,7 @@ import os
 import numpy as np
 
 from stylegauge.arguments import PathLike, pairs
-from stylegauge.core.errors import check_choice
+from stylegauge.core.errors import UserError, check_choice
 from stylegauge.core.language import is_english_only
 from stylegauge.inference.classifier import Classifier
 from stylegauge.judges.protocol import Judge
@@ -30,6 +30,9 @@ class Joint(Metric):
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         roles, settings = _without_settings(os.fspath(model))
         models = models_by_role(self.name, roles, _MODELS)
+        for name, values in settings.items():
+            if name != "label" and len(set(values)) > 1:
+                raise UserError(f"joint has {' and '.join(values)} as its {name}. Give one.")
         last = {name: values[-1] for name, values in settings.items()}
         check_choice("joint's probabilities", last.get("probabilities", "no"), ("yes", "no"))
         self._label_map = pairs("joint's label", "LABEL=STYLE", settings.get("label")) or None

@@ -16,7 +16,13 @@ def models_by_role(
     roles, parts = list(defaults), [part.strip() for part in os.fspath(argument).split(",")]
     named = [part.partition(":") for part in parts]
     if all(role in roles and model for role, _, model in named):
-        return {**defaults, **{role: model for role, _, model in named}}
+        chosen: dict[str, str] = {}
+        for role, _, model in named:
+            if chosen.setdefault(role, model) != model:
+                raise UserError(
+                    f"{metric} has two {role} models, {chosen[role]} and {model}. Give one."
+                )
+        return {**defaults, **chosen}
     if parts == [""]:
         return dict(defaults)
     if len(parts) == len(roles) and all(parts) and not any(role in roles for role, *_ in named):

@@ -120,6 +120,8 @@ def test_the_style_model_may_be_another_than_the_judge(models):
         ("fluency:{lm},acceptable:fine", "needs a fluency classifier"),
         ("fluency:{lm},probabilities:1", "yes"),
         ("grammar:{lm}", "a model for each of"),
+        ("fluency:{lm},fluency:{cola}", "two fluency models"),
+        ("fluency:{lm},threshold:90,threshold:500", "90 and 500 as its threshold"),
     ],
 )
 def test_a_wrong_setting_is_refused(models, settings, words):
@@ -130,3 +132,10 @@ def test_a_wrong_setting_is_refused(models, settings, words):
 def test_a_function_must_give_shares():
     with pytest.raises(UserError, match="fluency function must give a number from 0 to 1"):
         rows(lambda texts: [70] * len(texts))
+
+
+def test_the_module_refuses_another_language_under_a_default_model():
+    german = ["Die Suppe war kalt, und der Kellner hat uns den ganzen Abend nicht beachtet."]
+    rows = {"predictions": german, "sources": german, "target_styles": ["positive"]}
+    with pytest.raises(ValueError, match=r"only English\. Give fluency= for"):
+        stylegauge.load_metric("joint").compute(**rows, judge=judge, similarity=min)

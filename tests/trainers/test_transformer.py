@@ -21,7 +21,7 @@ from stylegauge.trainers.models.head import StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import save_pretrained
 from stylegauge.trainers.settings import resolve
 from tests.forking import run_forked
-from tests.support import fork_two, run_without_stylegauge, snippet
+from tests.support import fork_two, run_without_stylegauge, snippet, tiny_model
 
 CONFIG = "alpha0.0_k2"
 
@@ -266,12 +266,12 @@ def test_a_finished_model_is_neither_trained_again_nor_replaced(train, monkeypat
         train(max_steps=2)
 
 
-def test_a_prediction_reads_all_of_a_long_text(backbones):
-    model, tokenizer = Backbone(backbones["bert"], False).classifier(
+def test_a_prediction_reads_all_of_a_long_text(tmp_path):
+    halves = ["the kettle sang on", "a cold rain fell"]
+    folder = tiny_model(tmp_path, texts=halves, initializer_range=0.5)
+    model, tokenizer = Backbone(folder, False).classifier(
         ["a", "b"], TransformerSettings(max_tokens=6)
     )
-    words = sorted(word for word in tokenizer.get_vocab() if word.isalpha())[:8]
-    halves = [" ".join(words[:4]), " ".join(words[4:])]
     classifier = TransformerClassifier(
         model, tokenizer, new_accelerator(TransformerSettings(), None), {}
     )
