@@ -20,7 +20,7 @@ def of_whole_text(
         order = {"non-toxic": -1, "toxic": 1}
         civil = min(styles, key=lambda style: order.get(built_in_name(style), 0))
         by_style = (judge.reading.by_style(dict(zip(labels, row, strict=True))) for row in rows)
-        return rows[np.argmin([chances[civil] for chances in by_style])]
+        return rows[int(np.argmin([chances[civil] for chances in by_style]))]
     if judge.multi_label and len(labels) > 1:
         return np.max(rows, axis=0)
     return weighted_mean(rows, windows)
