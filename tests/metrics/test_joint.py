@@ -7,6 +7,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, pipeline
 
 import stylegauge
 from stylegauge import UserError
+from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.classifier import Classifier
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.joint_score import JointScore
@@ -97,6 +98,8 @@ def test_the_audit_and_the_module_agree(models):
     assert 0 < result["joint"] == pytest.approx(results["systems"]["x"]["joint"]["value"])
     assert result["joint_signature"] == results["signatures"]["joint"]
     assert "|similarity:encoder|fluency:lm|" in result["joint_signature"]
+    hashes = (Checkpoint(models[name], False).revision[:12] for name in ("encoder", "lm"))
+    assert result["joint_signature"].endswith("similarity@{},fluency@{}".format(*hashes))
     assert results["systems"]["copy"]["joint"]["value"] == 0
 
 
@@ -117,6 +120,8 @@ def test_the_style_model_may_be_another_than_the_judge(models):
         ("fluency:{lm},acceptable:fine", "needs a fluency classifier"),
         ("fluency:{lm},probabilities:1", "yes"),
         ("grammar:{lm}", "a model for each of"),
+        ("fluency:{lm},fluency:{cola}", "two fluency models"),
+        ("fluency:{lm},threshold:90,threshold:500", "90 and 500 as its threshold"),
     ],
 )
 def test_a_wrong_setting_is_refused(models, settings, words):
@@ -127,3 +132,10 @@ def test_a_wrong_setting_is_refused(models, settings, words):
 def test_a_function_must_give_shares():
     with pytest.raises(UserError, match="fluency function must give a number from 0 to 1"):
         rows(lambda texts: [70] * len(texts))
+
+
+def test_the_module_refuses_another_language_under_a_default_model():
+    german = ["Die Suppe war kalt, und der Kellner hat uns den ganzen Abend nicht beachtet."]
+    rows = {"predictions": german, "sources": german, "target_styles": ["positive"]}
+    with pytest.raises(ValueError, match=r"only English\. Give fluency= for"):
+        stylegauge.load_metric("joint").compute(**rows, judge=judge, similarity=min)
