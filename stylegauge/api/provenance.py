@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from stylegauge.core.progress import recorded_warnings
+from stylegauge.inference.recording import recorded_models
 
 _Results = TypeVar("_Results")
 _QUOTATION = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|“[^”]*”)(?!\w)""")
@@ -17,10 +18,11 @@ _PATH_START = re.compile(r"(?<![^\s('\"“=])(?=\S*[/\\])")
 @contextmanager
 def provenance() -> Iterator[Callable[[_Results], _Results]]:
     """Gives the function that adds all that has happened so far to a study's results."""
-    with recorded_warnings() as messages:
+    with recorded_warnings() as messages, recorded_models() as models:
 
         def complete(results: _Results) -> _Results:
             record = cast(dict[str, Any], results)
+            record["models"] = dict(models)
             record.setdefault("warnings", []).extend(
                 {"code": "notice", "system": None, "message": message}
                 for message in dict.fromkeys(map(shareable, messages))

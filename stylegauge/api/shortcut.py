@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 def shortcut(options: ShortcutOptions) -> "ShortcutResults":
     """Test whether held-out predictions follow the topic, and return what `results.json` holds.
 
-    `table` and `train` are each a file, a list of dicts, a dict of lists, a DataFrame or a Dataset.
+    `table` and `train` are each a file, a folder, a list of files or of dicts, a dict of lists, a
+    DataFrame or a Dataset.
     `model` is a folder, a Hub id, a name such as "ngram" to train, a pipeline, a fitted estimator
     of texts, or a function from a list of texts to a label or {label: probability} for each.
     """

@@ -33,16 +33,20 @@ class _Log(logging.LoggerAdapter):
     """A warning is recorded even where the user has silenced the logger."""
 
     def warning(self, msg: object, *args: object, **kwargs: Any) -> None:
-        record_warning(str(msg))
-        super().warning(msg, *args, **kwargs)
+        if record_warning(str(msg)):
+            super().warning(msg, *args, **kwargs)
 
 
 log = _Log(_logger)
 
 
-def record_warning(message: str) -> None:
-    for messages in list(_recordings.values()):
+def record_warning(message: str) -> bool:
+    """False if it is recorded already, as when a study trains many times on like data."""
+    recordings = list(_recordings.values())
+    lacking = [messages for messages in recordings if message not in messages]
+    for messages in lacking:
         messages.append(message)
+    return bool(lacking) or not recordings
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from stylegauge.core.errors import UserError
+from stylegauge.core.progress import record_warning
 from stylegauge.judges.labels import ALL_SCORES, THRESHOLD, LabelMap, Scores, label_name
 from stylegauge.judges.protocol import Judge, as_scores
 
@@ -72,10 +73,9 @@ class FunctionJudge(Judge):
         ):
             if set(map(self.reading.style_of, self._seen)) == set(self.reading.styles):
                 return  # it picks among the styles, and its score is some other measure
-            warnings.warn(
+            _warn(
                 "The judge's scores are read as a probability for each label, so a text that "
-                f"scores under one half has none of {list(self._seen)}. {ALL_SCORES}",
-                stacklevel=4,
+                f"scores under one half has none of {list(self._seen)}. {ALL_SCORES}"
             )
         if are_apart:
             if self._took_unlikely_label:
@@ -86,10 +86,9 @@ class FunctionJudge(Judge):
         elif lowest_best < THRESHOLD:
             self._took_unlikely_label = True
             if any(len(row) == len(self._seen) and sum(row.values()) < 0.95 for row in rows):
-                warnings.warn(
+                _warn(
                     f"The judge gives only {list(self._seen)}, and the likeliest is taken as its "
-                    f"answer even where the score is under one half. {ALL_SCORES}",
-                    stacklevel=4,
+                    f"answer even where the score is under one half. {ALL_SCORES}"
                 )
 
     def _check_answers(self, answers: set[str]) -> None:
@@ -105,7 +104,7 @@ class FunctionJudge(Judge):
         if len(self.reading.styles) > 1 or numbered != min(unreached).isdecimal():
             raise error
         # With one target, a system that always fails looks the same.
-        warnings.warn(f"No text was judged to have the target style. {error}", stacklevel=3)
+        _warn(f"No text was judged to have the target style. {error}")
 
 
 def _declared_outputs(judge: Any) -> tuple[list[str] | None, bool]:
@@ -133,3 +132,9 @@ def _read_answer(answer: Any) -> Scores:
         entries = answer if is_list else [answer]
         pairs = [(a, a.get("score") if isinstance(a, Mapping) else None) for a in entries]
     return as_scores(pairs)
+
+
+def _warn(message: str) -> None:
+    """As a Python warning, since the `evaluate` modules take a function too."""
+    record_warning(message)
+    warnings.warn(message, stacklevel=4)

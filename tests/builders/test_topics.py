@@ -167,3 +167,13 @@ def test_embeddings_can_be_clustered_in_place_of_words(rows):
     texts = [row["text"] for row in rows]
     names = find_topics(texts, 2, 0, embed, is_alone=True).names
     assert adjusted_rand_score(names, ["habit" in text for text in texts]) == 1
+
+
+def test_a_column_of_domains_is_kept_unless_it_is_the_label(tmp_path):
+    rows = [
+        {"text": f"text number {n}", "label": "ab"[n % 2], "Domain": ("news", "story")[n % 3 > 0]}
+        for n in range(60)
+    ]
+    for name, options, is_kept in (("a", {}, True), ("b", {"label": "Domain"}, False)):
+        stylegauge.build_labelled(rows, tmp_path / name, **options)
+        assert ("Domain" in Dataset(tmp_path / name).columns("labelled", "test")) == is_kept

@@ -7,7 +7,7 @@ import pytest
 
 import stylegauge
 from stylegauge.api.provenance import shareable
-from tests.support import held_out
+from tests.support import held_out, tiny_model
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 
@@ -38,6 +38,16 @@ def test_a_warning_reaches_a_shortcut_report_even_with_the_logger_silenced(tmp_p
     assert "'a', 'A' are read as one" in notice
     assert "are read as one" in (tmp_path / "report.html").read_text("utf-8")
     assert notices(stylegauge.shortcut(held_out(rows=300))) == []
+
+
+def test_the_results_record_which_version_of_a_model_ran(tmp_path):
+    texts = [f"the soup number {n} was cold" for n in range(8)]
+    hashes = []
+    for width in (32, 48):
+        model = tiny_model(tmp_path / "encoder", texts=texts, intermediate_size=width)
+        results = stylegauge.audit({"a": texts}, sources=texts, metric={"similarity": model})
+        hashes.append(results["models"]["encoder"])
+    assert all(hashes) and hashes[0] != hashes[1]
 
 
 def test_only_folders_and_passages_are_taken_out(tmp_path):

@@ -1,7 +1,6 @@
 """The training rows in strata, by topic: what `adjusted` and --balance-topics compare within."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -57,14 +56,14 @@ def stratify(train: Split, user: str) -> Strata:
         reason = "Every training row has a topic of its own"
         if len(sizes) < len(labels):
             reason = "No training topic holds two labels"
-        _warn_once(
+        log.warning(
             f"{reason}, so {user} cannot tell the label from the topic, and adjusts nothing. "
             "It needs topics that several labels share."
         )
         topics = np.zeros_like(topics)
         return Strata(topics, _sizes(topics, labels))
     if (sizes.sum(axis=1) - sizes.max(axis=1)).sum() < _LEAST_CONTRASTS:
-        _warn_once(
+        log.warning(
             f"Fewer than {_LEAST_CONTRASTS} training rows differ from the commonest label of their "
             f"topic, so {user} has little to learn from. Add rows on other labels' topics."
         )
@@ -82,7 +81,7 @@ def _connected(topics: np.ndarray, labels: np.ndarray, styles: list[str]) -> np.
         return topics
     is_alone = np.bincount(group_of_label)[group_of_label] == 1
     apart = styles[np.bincount(group_of_label)[group_of_label].argmin()]
-    _warn_once(
+    log.warning(
         f"The labels fall into groups that share no training topic, such as that of {apart!r}. "
         "The topic can be adjusted for only within a group, and may still tell the groups apart."
     )
@@ -107,9 +106,3 @@ def _sizes(strata: np.ndarray, labels: np.ndarray) -> np.ndarray:
     sizes = np.zeros((strata.max() + 1, labels.max() + 1))
     np.add.at(sizes, (strata, labels), 1)
     return sizes
-
-
-@cache
-def _warn_once(message: str) -> None:
-    """A study trains many times on like data."""
-    log.warning(message)

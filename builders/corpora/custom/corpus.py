@@ -46,6 +46,7 @@ class ColumnChoices:
     label: str | None = None
     topic: str | None = None
     keep: Sequence[str] = field(default_factory=tuple)
+    keeps_topics: bool = False  # also keep any column whose name says that it is a topic
 
     def picked(self) -> dict[str, list[str]]:
         picked: dict[str, list[str]] = {}

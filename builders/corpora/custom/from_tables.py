@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from stylegauge.builders.corpora.custom.corpus import (
@@ -41,6 +42,14 @@ def expected_names(columns: ColumnChoices) -> list[str | None]:
 
 
 def labelled_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus:
+    if columns.keeps_topics:  # or `shortcut` would have to guess the topics from the text
+        taken = {parts[0].table.find(n) for n in (columns.id, columns.text, columns.label) if n}
+        topics = [
+            name
+            for name in names.LIKE_TOPIC
+            if all(part.table.find(name) not in (None, *taken) for part in parts)
+        ]
+        columns = replace(columns, keep=[*columns.keep, *topics])
     return _corpus(parts, columns, *_long(parts, columns))
 
 

@@ -1,5 +1,6 @@
 """Text and label with no alignment, for judges and for training transfer models."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from datasets import ClassLabel, Features, Value
@@ -22,6 +23,7 @@ _CARD = DatasetCard("Text labelled by style", "labelled.md")
 def build_labelled(options: LabelledOptions, columns: ColumnChoices, out: Path) -> DatasetManifest:
     seed = options.grid.seed
     with dataset_folder(out) as folder:
+        columns = replace(columns, keeps_topics=not options.has_topics)
         corpus = read_corpus(options.path, options.config, columns, is_parallel=False)
         contents = with_distinct_ids([content for content in corpus.contents if any(content.texts)])
         texts = {s: [t for c in contents for t in c.texts[n]] for n, s in enumerate(corpus.styles)}

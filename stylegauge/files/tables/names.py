@@ -5,6 +5,7 @@ TEXT = ("text", "sentence", "comment", "review")
 LABEL = ("label", "style", "class", "gold", "true_label")
 PREDICTION = ("prediction", "predicted", "pred", "predicted_label")
 TOPIC = ("topic",)
+LIKE_TOPIC = (*TOPIC, "domain", "genre", "theme", "subreddit", "book")
 SPLIT = ("split",)
 REQUEST_ID = "custom_id"  # what the user called a request to a batch API
 ROW_ID = ("id", "chunk_id", REQUEST_ID)

@@ -67,7 +67,7 @@ def audit_document(
     judge = {k: v for k, v in (results["judge"] or {}).items() if not k.startswith("accuracy")}
     recorded = {**results, "judge": judge}
     keys = ["settings", "test", "judge", "attacker", "signatures", "versions"]
-    keys += ["training"] if "training" in results else []
+    keys += [key for key in ("models", "training") if key in results]
     sections.append(Section("Method", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
     where = (
         f"{test['dataset']['name']} ({test['split']}), "

@@ -176,6 +176,7 @@ class AuditResults(TypedDict):
     own_metrics: NotRequired[dict[str, Display]]  # of the user's Metrics, and of the ratings
     ratings: NotRequired[RatingResults]
     agreement: NotRequired[Agreement]
+    models: NotRequired[dict[str, str | None]]  # the commit or hash of each pretrained one
     training: NotRequired[Mapping[str, object]]
 
 

@@ -122,3 +122,5 @@ class OverlapResults(TypedDict):
     resamples: int
     dataset: DatasetDescription
     k: dict[str, ResultsForK]
+    models: NotRequired[dict[str, str | None]]
+    warnings: NotRequired[list[dict[str, str | None]]]

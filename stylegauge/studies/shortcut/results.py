@@ -156,6 +156,8 @@ class ShortcutResults(Description, Finding):
     format: int
     versions: dict[str, str]
     settings: ShortcutSettings
+    models: NotRequired[dict[str, str | None]]
+    warnings: NotRequired[list[dict[str, str | None]]]
     data: ShortcutData
     topics: int
     clusterings: NotRequired[int]

@@ -7,7 +7,6 @@ from stylegauge.files.tables import names
 from stylegauge.files.tables.table import Table, column_key, label_key
 from stylegauge.studies.shortcut.results import LEAST_ROWS
 
-_TOPICS = (*names.TOPIC, "domain", "genre", "theme", "subreddit", "book")
 # These may also hold the label again, the model that wrote a text, or the text that it rewrites.
 _MAYBE_TOPICS = ("subject", "category", "source", "site", "dataset", "corpus")
 _SUFFIX = re.compile(r"(s|_name|_id|_label)$")
@@ -34,10 +33,10 @@ def topic_columns(table: Table, used: Collection[str | None], labels: Sequence[s
     """Those whose names say that they are topics, the surest first."""
     groupings = grouping_columns(table, used)
     found = [name for name in [table.find(*names.TOPIC)] if name and name not in used]
-    for usual in (*_TOPICS, *_MAYBE_TOPICS):
+    for usual in (*names.LIKE_TOPIC, *_MAYBE_TOPICS):
         for name, values in groupings.items():
             is_named = usual in (column_key(name), _SUFFIX.sub("", column_key(name)))
-            if is_named and (usual in _TOPICS or _is_like_topics(values, labels)):
+            if is_named and (usual in names.LIKE_TOPIC or _is_like_topics(values, labels)):
                 found.append(name)
     return list(dict.fromkeys(found))
 

@@ -187,7 +187,9 @@ def test_files_of_one_name_are_two_raters_and_a_copy_is_none(tmp_path):
 
 
 def packets(out, systems=SYSTEMS, **options):
-    stylegauge.rate(systems, sources=SOURCES, to="positive", out=out, **options)
+    stylegauge.rate(
+        systems, sources=SOURCES, to="positive", out=out, keep_typography=True, **options
+    )
     return [pd.read_excel(path) for path in sorted(out.glob("packets/*.xlsx"))]
 
 

@@ -14,7 +14,7 @@ class TransformerSettings(LoopSettings):
 
     accumulation: int = loop_setting("accumulation", 1, paper=4)
     group_by_length: bool = loop_setting("group_by_length", True, paper=False)
-    epochs: int = setting(4, "Passes over the train split.", least=1, paper=50)
+    epochs: int = setting(4, "Passes over the train split.", least=1, paper=50, unless="max_steps")
     max_steps: int = setting(0, "Train for this many steps instead; 0 for --epochs.", least=0)
     learning_rate: float = setting(3e-4, "AdamW's peak rate.", above=0, paper=2e-5)
     weight_decay: float = setting(0.01, "AdamW's weight decay.", least=0)

@@ -27,7 +27,7 @@ class Seq2SeqSettings(LoopSettings):
     model: str = setting(
         "", "seq2seq, prompted: a folder or Hub id; prompted: or a server's model."
     )
-    epochs: int = setting(3, "seq2seq: passes over the pairs.", least=1)
+    epochs: int = setting(3, "seq2seq: passes over the pairs.", least=1, unless="max_steps")
     max_steps: int = setting(0, "seq2seq: this many steps instead; 0 for --epochs.", least=0)
     learning_rate: float = setting(3e-4, "AdamW's peak rate.", above=0)
     weight_decay: float = setting(0.01, "seq2seq: AdamW's weight decay.", least=0)
