@@ -16,7 +16,6 @@ _ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "big5", "cp932", "cp949"),
 )
-_WHOLE_PER_STRAY = 4  # in other encodings, few pairs of bytes happen to be a letter in UTF-8
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
@@ -56,8 +55,6 @@ def decode(data: bytes, name: str) -> str:
     )
     # It names none for what it takes to be binary, such as ASCII with colour codes.
     encoding = detected["encoding"] or "utf-8"
-    if not encoding.startswith("utf") and _is_damaged_utf8(data):
-        encoding = "utf-8"  # any other would garble every letter that is whole
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -80,12 +77,6 @@ def decode(data: bytes, name: str) -> str:
         )
     # Files joined with `cat` have a byte order mark in the middle too. DOS ends one with ^Z.
     return text.replace("\ufeff", "").removesuffix("\x1a")
-
-
-def _is_damaged_utf8(data: bytes) -> bool:
-    text = data.decode("utf-8", "surrogateescape")
-    stray = len(_SURROGATE.findall(text))
-    return 0 < _WHOLE_PER_STRAY * stray <= len(_BEYOND_ASCII.findall(text)) - stray
 
 
 def without_surrogates(text: str) -> str:

@@ -71,9 +71,3 @@ def test_another_script_in_a_legacy_encoding():
 def test_binary_data_is_refused():
     with pytest.raises(UserError, match="not text"):
         decode(b"PAR1\0\0\0\0 and more", "f")
-
-
-def test_a_stray_byte_does_not_garble_the_rest_of_a_file():
-    data = "Le café était très fermé à côté.\n".encode() + "Déjà vu.\n".encode("cp1252")[:3]
-    with pytest.raises(UserError, match=r"f\.txt, line 2: this is damaged"):
-        decode(data, "f.txt")

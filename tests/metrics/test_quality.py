@@ -185,8 +185,9 @@ def test_each_run_is_read_on_its_own_rows_and_gets_the_same_numbers(models):
 
 def test_a_model_without_the_labels_of_its_role_is_refused(models):
     sentiment = next(part for part in models.split(",") if part.startswith("sentiment:"))
+    others = [part for part in models.split(",") if not part.startswith("inference:")]
     with pytest.raises(UserError, match="needs the labels contradiction and entailment"):
-        Models(f"{models},{sentiment.replace('sentiment:', 'inference:', 1)}")
+        Models(",".join([*others, sentiment.replace("sentiment:", "inference:", 1)]))
 
 
 def test_token_states_are_those_of_the_middle_layer(tmp_path):

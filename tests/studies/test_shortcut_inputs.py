@@ -186,7 +186,7 @@ def test_order_files_and_names_change_no_result(seed, without, tmp_path):
     table = held_out(by_topic=0.1 * seed, rows=200, seed=seed).drop(columns=without)
     table = table.assign(p=luck.integers(9, size=200) / 8, shelf=luck.integers(3, size=200))
     train = held_out(rows=100, seed=9).drop(columns=without)
-    expected = stylegauge.shortcut(table, train=train, score="p")
+    expected, _ = run_shortcut(ShortcutOptions(table, train=train, score="p"))
     table, train = table.sample(frac=1, random_state=seed), train.sample(frac=1, random_state=seed)
     flags = {name: f"my {name}" for name in train}
     table, files = table.rename(columns=flags), [tmp_path / "a.csv", tmp_path / "b.jsonl"]

@@ -12,7 +12,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from stylegauge import UserError
 from stylegauge.builders.loading import Split
-from stylegauge.trainers.classifiers import REMEDIES, strata
+from stylegauge.core.progress import recorded_warnings
+from stylegauge.trainers.classifiers import REMEDIES
 from stylegauge.trainers.classifiers.choice import choose_learner
 from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.classifiers.remedies import try_remedies
@@ -40,11 +41,6 @@ def fit(name, train, also=(), **settings):
 
 def with_topics(train, topics):
     return replace(train, columns={"topic": list(map(str, topics))})
-
-
-@pytest.fixture(autouse=True)
-def fresh_warnings():
-    strata._warn_once.cache_clear()
 
 
 @pytest.mark.parametrize("styles", [2, 12])
@@ -75,8 +71,9 @@ def test_adjusted_follows_the_style_where_ngram_follows_the_topic(styles):
 def test_adjusted_learns_every_label_whatever_the_topics(topic_of, warning, capsys):
     train, test = split(400, 4, 0, shown=1), split(200, 4, 0, seed=1, shown=1)
     train = with_topics(train, map(topic_of, range(400), train.labels))
-    for _ in range(2):
-        assert (fit("adjusted", train).predict(test.texts) == test.labels).mean() > 0.97
+    with recorded_warnings():  # as in a study, which trains many times
+        for _ in range(2):
+            assert (fit("adjusted", train).predict(test.texts) == test.labels).mean() > 0.97
     printed = capsys.readouterr().err
     assert printed.count(warning) == 1 if warning else not printed
 

@@ -11,6 +11,7 @@ import pytest
 
 import stylegauge
 from stylegauge.files.ratings import Naming, Scale, read_ratings
+from stylegauge.studies.rating.checks import check_of
 from tests.studies.audit.test_rating_gaps import (
     ASPECTS,
     GOOD,
@@ -214,7 +215,7 @@ def test_blank_and_partly_filled_packets_are_named_with_their_counts(study):
     both = both.assign(rater="ann").drop_duplicates("item")
     results = audit([both, third])
     assert successes(results)[0] == 1 and outcome(results) == (None, ["rating_gaps"])
-    skipped = both["style"].isna().sum()
+    skipped = (both["style"].isna() & both["item"].map(check_of).isna()).sum()
     assert results["ratings"]["missing"]["a"]["human_success"] == skipped
     assert f"ratings table 1 ({skipped} of " in messages(results, "rating_gaps")
     assert f"ratings table 2 ({len(third)} lines" in messages(results, "rating_gaps")
