@@ -16,6 +16,7 @@ class Response:
     body: object = ""
     headers: dict = field(default_factory=dict)
     delay: float = 0.0
+    trickle: int = 0  # spaces before the body, 20 a second
 
 
 def completion(text, finish_reason="stop", delay=0.0, **message):
@@ -52,6 +53,7 @@ class ChatServer(ThreadingHTTPServer):
     def __init__(self, answer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answer, self.requests, self.lock = answer, [], threading.Lock()
+        self.models = None  # the entries of /v1/models, if it has that list
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     @property
@@ -60,6 +62,10 @@ class ChatServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        models = self.server.models
+        self._respond(error(404) if models is None else Response(body={"data": models}))
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
@@ -68,17 +74,22 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.requests.append(request)
         is_chat = self.path == "/v1/chat/completions"
         response = self.server.answer(request) if is_chat else error(404, "Not found")
-        response = completion(response) if isinstance(response, str) else response
+        self._respond(completion(response) if isinstance(response, str) else response)
+
+    def _respond(self, response):
         time.sleep(response.delay)
         is_text = isinstance(response.body, str)
         data = (response.body if is_text else json.dumps(response.body)).encode()
         kind = "text/html" if is_text else "application/json"
         with suppress(OSError):  # the client has given up
             self.send_response(response.status)
-            usual = {"Content-Type": kind, "Content-Length": len(data)}
+            usual = {"Content-Type": kind, "Content-Length": len(data) + response.trickle}
             for name, value in (usual | response.headers).items():
                 self.send_header(name, str(value))
             self.end_headers()
+            for _ in range(response.trickle):
+                self.wfile.write(b" ")
+                time.sleep(0.05)
             self.wfile.write(data)
 
     def log_message(self, *_):

@@ -1,5 +1,6 @@
 """`stylegauge.transfer`."""
 
+import os
 from collections import Counter
 
 from stylegauge.arguments import Lines, PathLike, checked
@@ -15,23 +16,29 @@ def transfer(
     *,
     to: str,
     text: str | None = None,
+    prompted_model: PathLike | None = None,
     base_url: str | None = None,
+    api_key_env: str | None = None,
     concurrency: int = Prompting.concurrency,
     timeout: int = Prompting.timeout,
     trust_remote_code: bool = False,
 ) -> list[str]:
     """Each text, or each line or row of a file, rewritten in the style `to`.
 
-    The last four arguments are as in `audit`, and concern only a prompted model.
+    `prompted_model` replaces the model that a saved prompt names. The arguments after it are as
+    in `audit`, and concern only a prompted model.
     """
     from stylegauge.files.values import read_values
     from stylegauge.trainers.systems.loading import load_system
+    from stylegauge.trainers.systems.prompted import Prompted
 
     prompting = Prompting(
         base_url,
         whole_number("--concurrency", concurrency, least=1),
         whole_number("--timeout", timeout, least=1),
+        api_key_env=api_key_env,
     )
+    prompting.warn_of_unused_options()
     columns = {} if text is None else {"source": text}
     lines = read_values(texts, "the list of texts", "source", columns).texts()
     if not lines:
@@ -39,9 +46,15 @@ def transfer(
     system = load_system(model)
     if base_url is not None and not system.is_prompted:
         raise UserError(f"{model} is not a prompted model, so it asks no server. Omit --base-url.")
+    if prompted_model is not None:
+        if not isinstance(system, Prompted):
+            raise UserError(f"{model} is not a prompted model. Omit --prompted-model.")
+        system.use_model(os.fspath(prompted_model))
     system.use_prompting(prompting, trust_remote_code)
     check_choice("--to", to, system.styles)
     rewrites = system.rewrite(lines, [to] * len(lines))
+    if isinstance(system, Prompted) and (not_sent := system.provenance.get("not_sent")):
+        log.warning(f"The server refused the {' and '.join(not_sent)}, and used its own.")
     replies = [
         reply for reply, line in zip(system.raw_replies, lines, strict=False) if line.strip()
     ]

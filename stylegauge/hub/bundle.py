@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from stylegauge.core.errors import UserError
 from stylegauge.files.folder import MANIFEST, PREDICTIONS, make_manifest, read_manifest, record_of
 from stylegauge.files.storage import file_hash, to_json
 from stylegauge.files.text import decode, read_bytes
+from stylegauge.hub.local_paths import without_local_paths
 from stylegauge.hub.outcomes import Repository
 
 CARD = "README.md"
@@ -109,4 +110,5 @@ def folder_bundle(folder: Path, repo_id: str, card: str | None = None) -> Bundle
                 f"{listed[name]} has changed since stylegauge wrote it, so the card may no longer "
                 "be true. Delete it, and repeat the command that wrote it."
             )
-    return bundle
+    shared = {name: without_local_paths(path) for name, path in listed.items() if name != CARD}
+    return bundle if content | shared == content else replace(bundle, content=content | shared)

@@ -1,27 +1,51 @@
-"""One request to an OpenAI-compatible server, and what its answer or its error means."""
+"""One request to an OpenAI-compatible server, and what its answer or its error means.
 
+Servers word their errors as they like, so nothing here is decided by an error's words.
+"""
+
+import itertools
 import json
-import re
+from contextlib import suppress
 from typing import Any
 
 import openai
 
 from stylegauge.core.errors import UserError, first_line
-from stylegauge.core.progress import log
+from stylegauge.inference.chat_http import http_client
 from stylegauge.inference.prompter import Ending, Reply, Request
 from stylegauge.inference.server_address import ServerAddress
 
-_ENDINGS: dict[object, Ending] = {"length": "cut_off", "content_filter": "refused"}
-# Errors that concern one prompt, and not the whole job.
-_FILTERED = re.compile(r"content.(?:filter|policy|management)|invalid_prompt|moderation", re.I)
-_TOO_LONG = re.compile(r"context.(?:length|size|window)|(?:prompt|input) is too long", re.I)
-# Reasoning models and some servers reject these, or know them by another name.
-_IN_PLACE_OF = {"max_tokens": "max_completion_tokens", "temperature": None, "seed": None}
-_UNSUPPORTED = re.compile(r"unsupported|not support|unknown|unrecogni|not permitted|extra", re.I)
+_ENDINGS: dict[str, Ending] = {
+    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "complete"),
+    **dict.fromkeys(("length", "max_tokens", "model_length"), "cut_off"),
+    "content_filter": "refused",
+}
+# Some models take these by another name, or not at all. The least missed comes first.
+_IN_PLACE_OF = {
+    "max_tokens": "max_completion_tokens",
+    "seed": None,
+    "response_format": None,
+    "temperature": None,
+}
+_SEARCHES = 3  # for settings that the server takes: the first rows may be at fault themselves
+_TRIES_FOR_AN_ENDING = 3
+_LISTING_SECONDS = 10
 
 
 class NoAnswer(Exception):
     """A failure that may pass. Its message holds no secret."""
+
+
+class Rejected(Exception):
+    """The fault of one prompt or of all: only the server's answers to others tell which."""
+
+    def __init__(self, said: str, if_all_fail: str, may_be_settings: bool = False) -> None:
+        super().__init__(said)
+        self.if_all_fail, self.may_be_settings = if_all_fail, may_be_settings
+
+
+class _BadEnding(Rejected):
+    """The server began a reply, and did not finish it."""
 
 
 class ChatClient:
@@ -29,73 +53,121 @@ class ChatClient:
 
     def __init__(self, model: str, address: ServerAddress, timeout: float) -> None:
         self._model, self._address, self._timeout = model, address, timeout
-        self._rejected: set[str] = set()
+        self._changed: tuple[str, ...] = ()
+        self._searches_left = _SEARCHES
         self._client = openai.OpenAI(
             base_url=address.url,
-            api_key="unused",  # each request has its own header, or none
+            api_key="unused",  # `http_client` sets the header
             timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
-            # A redirect, or a proxy for a local server, would take the text somewhere else.
-            http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, trust_env=not address.is_loopback
-            ),
+            http_client=http_client(address, timeout),
         )
 
     def close(self) -> None:
         self._client.close()
 
+    def listing(self) -> dict[str, object] | None:
+        """What the server's list of models says stands behind the name. None without a list."""
+        client = self._client.with_options(
+            max_retries=0, timeout=min(self._timeout, _LISTING_SECONDS)
+        )
+        with suppress(openai.APIError, ValueError, LookupError, TypeError, AttributeError):
+            models = json.loads(client.models.with_raw_response.list().http_response.text)["data"]
+            # A server with one model may answer to any name.
+            (entry,) = [each for each in models if each["id"] == self._model] or models
+            facts = entry | (entry.get("meta") or {})
+            # Not `created`, which many servers set to the time of the request.
+            names = ("id", "root", "parent", "digest", "n_params", "size")
+            return {n: facts[n] for n in names if facts.get(n) not in (None, "", self._model)}
+        return None
+
     def send(self, request: Request, retries: int) -> Reply:
-        """Raises NoAnswer, or UserError where no other request would fare better."""
-        settings = self._settings(request)
+        """Raises NoAnswer, Rejected, or UserError where no other request would fare better.
+
+        Until its first reply it must have one caller, as it looks for settings that are taken.
+        """
+        try:
+            reply = self._until_it_ends(request, self._changed, retries)
+        except Rejected as rejection:
+            if not (rejection.may_be_settings and self._searches_left):
+                raise
+            self._searches_left -= 1
+            if (found := self._with_fewest_changes(request, retries)) is None:
+                raise
+            reply = found
+        self._searches_left = 0
+        return reply
+
+    def _with_fewest_changes(self, request: Request, retries: int) -> Reply | None:
+        names = list(_settings(request))
+        for count in range(1, len(names) + 1):
+            for changed in itertools.combinations(names, count):
+                with suppress(Rejected):
+                    reply = self._until_it_ends(request, changed, retries)
+                    self._changed = changed
+                    return reply
+        return None
+
+    def _until_it_ends(self, request: Request, changed: tuple[str, ...], retries: int) -> Reply:
+        for _ in range(min(retries, _TRIES_FOR_AN_ENDING - 1)):
+            with suppress(_BadEnding):
+                return self._post(request, changed, retries)
+        return self._post(request, changed, retries)
+
+    def _post(self, request: Request, changed: tuple[str, ...], retries: int) -> Reply:
+        wanted = _settings(request)
+        sent_as = {name: _IN_PLACE_OF[name] if name in changed else name for name in wanted}
         chat = self._client.with_options(max_retries=retries).chat.completions.with_raw_response
         try:
             response = chat.create(
                 model=self._model,
                 messages=[{"role": "user", "content": request.prompt}],
-                extra_headers={"Authorization": self._address.authorization or openai.omit},
-                **settings,
+                **{sent: wanted[name] for name, sent in sent_as.items() if sent},
             )
         except openai.APIError as error:
             failure = error  # it may hold the key, so it must not be the context of ours
         else:
-            return self._read(response.http_response.text)
+            not_sent = tuple(name for name, sent in sent_as.items() if not sent)
+            return self._read(response.http_response.text, request, not_sent)
         if isinstance(failure, openai.APITimeoutError):
             raise NoAnswer(f"no answer came within {self._timeout} s; --timeout allows longer")
         if not isinstance(failure, openai.APIStatusError):
             cause = self._quote(first_line(failure.__cause__ or failure))
             raise NoAnswer(f"the connection failed: {cause}")
-        status, body = failure.status_code, failure.response.text
-        if status in (400, 403, 413, 422):
-            if _FILTERED.search(body):
-                return Reply("", "refused")
-            if status == 413 or _TOO_LONG.search(body):
-                return Reply("", "too_long")
-            named = [name for name in _IN_PLACE_OF if name in settings and name in body]
-            if named and _UNSUPPORTED.search(body):
-                self._reject(named[0])
-                return self.send(request, retries)
         raise self._explain(failure)
 
-    def _settings(self, request: Request) -> dict[str, Any]:
-        names = {n: other if n in self._rejected else n for n, other in _IN_PLACE_OF.items()}
-        return {sent: getattr(request, name) for name, sent in names.items() if sent}
-
-    def _reject(self, setting: str) -> None:
-        if setting not in self._rejected and _IN_PLACE_OF[setting] is None:
-            log.warning(f"The server takes no {setting} for this model, and uses its own.")
-        self._rejected.add(setting)
-
-    def _read(self, body: str) -> Reply:
+    def _read(self, body: str, request: Request, not_sent: tuple[str, ...]) -> Reply:
         try:
-            choice = json.loads(body)["choices"][0]
-            text, refusal = choice["message"].get("content"), choice["message"].get("refusal")
+            answer = json.loads(body)
+            (choice, *_), usage = answer["choices"], answer.get("usage") or {}
+            message, reason = choice.get("message") or {}, str(choice.get("finish_reason"))
+            text, refusal = message.get("content"), message.get("refusal")
             if isinstance(text, list):
                 text = "".join(part.get("text", "") for part in text)
-            ending = "refused" if refusal else _ENDINGS.get(choice.get("finish_reason"), "complete")
-            text = str(refusal or text or "").encode(errors="replace").decode()
-            return Reply(self._address.reply_without_secrets(text), ending)
+            had_room = (usage.get("completion_tokens") or request.max_tokens) < request.max_tokens
         except (ValueError, LookupError, TypeError, AttributeError):
-            pass
-        raise NoAnswer(f"its answer was no chat completion: {self._quote(body)}")
+            said = f"its answer was no chat completion: {self._quote(body)}"
+            raise (
+                self._bad_ending(said) if body.lstrip().startswith("{") else NoAnswer(said)
+            ) from None
+        ending = _ENDINGS.get(reason.lower().partition(":")[0])
+        if ending is None:
+            raise self._bad_ending(f"its reply ended with finish_reason {self._quote(reason)}")
+        if not message and ending != "refused":
+            raise self._bad_ending("its reply had no message")
+        text = str(refusal or text or "").encode(errors="replace").decode()
+        answers_as = str(answer.get("model") or "")
+        return Reply(
+            self._address.reply_without_secrets(text),
+            "refused" if refusal else ending,
+            not_sent,
+            self._address.without_secrets(answers_as) if answers_as != self._model else "",
+            # A reply that is cut short of its limit met the server's own, which may be raised.
+            is_final=ending == "complete" or (ending == "cut_off" and not had_room),
+        )
+
+    def _bad_ending(self, said: str) -> _BadEnding:
+        cure = "Look at its log, and repeat the command when it is mended."
+        return _BadEnding(said, f"The server {self._address.url} keeps failing ({said}). {cure}")
 
     def _explain(self, failure: openai.APIStatusError) -> Exception:
         status, server = failure.status_code, f"The server {self._address.url}"
@@ -104,13 +176,12 @@ class ChatClient:
         if status in (408, 409, 429) or status >= 500:
             return NoAnswer(f"it answered {said}")
         if status in (401, 403):  # not quoted: servers echo a part of the key
-            if not self._address.authorization:
-                return UserError(f"{server} wants a key ({status}). Set OPENAI_API_KEY.")
-            is_basic = self._address.authorization.startswith("Basic")
-            what = "the password in --base-url" if is_basic else "the key in OPENAI_API_KEY"
+            advice = self._address.advice_on_key(status)
+            return UserError(advice) if status == 401 else Rejected("403", advice)
+        if status == 402:
             return UserError(
-                f"{server} refused {what} ({status}). Check that it is for this server, and may "
-                "use this model."
+                f"{server} asks for payment ({said}). Add credit to your account there, and "
+                "repeat the command. The replies so far are in the cache."
             )
         if status < 400:
             target = self._quote(failure.response.headers.get("location", "").partition("?")[0])
@@ -118,11 +189,29 @@ class ChatClient:
                 f"{server} redirects to {target}. Text goes only to the address that you name: if "
                 "you trust that one, give it as --base-url."
             )
+        refused = f"{server} refused the request ({said})."
+        if status in (400, 413, 422, 451):
+            advice = f"{refused} It answers no other either. Mend that, and repeat the command."
+            return Rejected(said, advice, may_be_settings=status in (400, 422))
         return UserError(
-            f"{server} refused the request ({said}). Check that it has a model named "
-            f"{self._model}, and that --base-url is the whole address, which usually ends in /v1."
+            f"{refused} Check that it has a model named {self._model}, and that --base-url is "
+            "the whole address, which usually ends in /v1."
         )
 
     def _quote(self, text: str) -> str:
         words = self._address.without_secrets(text).split()
         return "".join(filter(str.isprintable, " ".join(words)))[:200].rstrip(".") or "(nothing)"
+
+
+def _settings(request: Request) -> dict[str, Any]:
+    settings: dict[str, Any] = {"max_tokens": request.max_tokens, "seed": request.seed}
+    if request.ratings:
+        schema = {
+            "type": "object",
+            "properties": {"rating": {"type": "integer", "enum": list(request.ratings)}},
+            "required": ["rating"],
+            "additionalProperties": False,
+        }
+        form = {"name": "rating", "strict": True, "schema": schema}
+        settings["response_format"] = {"type": "json_schema", "json_schema": form}
+    return settings | {"temperature": request.temperature}

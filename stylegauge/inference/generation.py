@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 import torch
 import transformers
@@ -14,6 +15,9 @@ from stylegauge.inference.batching import BATCH_TOKENS, pad, token_limit
 from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.loading import for_inference
 from stylegauge.inference.prompter import Reply, Request
+
+# Some chat templates state the date, which would make another prompt each day.
+_TEMPLATE_DATE = datetime(2025, 1, 1)
 
 
 def load_writer(checkpoint: Checkpoint, **options: object) -> transformers.PreTrainedModel:
@@ -67,15 +71,18 @@ class Generation:
             free = self._limit - len(ids[request])
             room = min(request.max_tokens, self._limit if self._has_encoder and free >= 0 else free)
             if room > 0:
-                by_room[room].append(request)
+                by_room[room, request.ratings].append(request)
             else:
                 yield request, Reply("", "too_long")
-        for room, group in by_room.items():
+        for (room, ratings), group in by_room.items():
             group.sort(key=lambda request: len(ids[request]))
             while group:
                 size = max(1, BATCH_TOKENS // (len(ids[group[-1]]) + room))
                 batch = [group.pop() for _ in range(min(size, len(group)))]
-                replies = self._generate(batch, [ids[request] for request in batch], room)
+                rows = [ids[request] for request in batch]
+                replies = (
+                    self._rate(rows, ratings) if ratings else self._generate(batch, rows, room)
+                )
                 yield from zip(batch, replies, strict=True)
 
     def as_plain_text(self, text: str) -> str:
@@ -94,11 +101,31 @@ class Generation:
                 tokenize=False,
                 add_generation_prompt=True,
                 enable_thinking=False,
+                strftime_now=_TEMPLATE_DATE.strftime,
             )
         encoded = tokenizer(text, add_special_tokens=not tokenizer.chat_template, verbose=False)
         return encoded["input_ids"]
 
+    def _rate(self, ids: list[list[int]], ratings: tuple[int, ...]) -> Iterator[Reply]:
+        """The rating that is likeliest as the reply's opening. No text is written, or read."""
+        spelt = [self._tokenizer.encode(str(each), add_special_tokens=False) for each in ratings]
+        lead, lasts = spelt[0][:-1], [tokens[-1] for tokens in spelt]  # a space may be a token
+        if any(tokens[:-1] != lead for tokens in spelt) or len(set(lasts)) < len(lasts):
+            raise UserError("This model has no token for each digit, so it cannot rate.")
+        first = self._model.generation_config.forced_bos_token_id
+        steps = [*([token] for token in [first, *lead] if token is not None), lasts]
+        for row in self._write(ids, len(steps), _Only(steps)):
+            yield Reply(str(ratings[lasts.index(row[-1])]), "complete")
+
     def _generate(self, batch: list[Request], ids: list[list[int]], room: int) -> Iterator[Reply]:
+        for row in self._write(ids, room, _Sampler(batch)):
+            end = next((n for n, token in enumerate(row) if token in self.ends), None)
+            text = self._tokenizer.decode(row[:end], skip_special_tokens=True)
+            yield Reply(text, "cut_off" if end is None else "complete")
+
+    def _write(
+        self, ids: list[list[int]], room: int, choose: "_Sampler | _Only"
+    ) -> list[list[int]]:
         if self._has_encoder:
             inputs = pad(ids, self._pad, self._model.device)
         else:  # a decoder goes on from the last position, so its padding is on the left
@@ -114,11 +141,20 @@ class Generation:
             forced_bos_token_id=self._model.generation_config.forced_bos_token_id,
         )
         with torch.inference_mode():
-            written = self._model.generate(**inputs, logits_processor=[_Sampler(batch)])
-        for row in written[:, 1 if self._has_encoder else inputs["input_ids"].shape[1] :].tolist():
-            end = next((n for n, token in enumerate(row) if token in self.ends), None)
-            text = self._tokenizer.decode(row[:end], skip_special_tokens=True)
-            yield Reply(text, "cut_off" if end is None else "complete")
+            written = self._model.generate(**inputs, logits_processor=[choose])
+        return written[:, 1 if self._has_encoder else inputs["input_ids"].shape[1] :].tolist()
+
+
+class _Only:
+    """Lets each step choose among its own tokens alone."""
+
+    def __init__(self, steps: list[list[int]]) -> None:
+        self._steps = iter(steps)
+
+    def __call__(self, _: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+        tokens, allowed = next(self._steps), torch.full_like(scores, -torch.inf)
+        allowed[:, tokens] = scores[:, tokens]
+        return allowed
 
 
 class _Sampler:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.version import VERSION
+from stylegauge.inference.cache import Cache
 from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.prompter import Keep, Prompter, Request
 
@@ -26,7 +27,7 @@ class LocalPrompter(Prompter):
             raise UserError(f"{error} For a model on a server, give --base-url.") from error
         self.name = self._checkpoint.name
         identity = self._checkpoint.identity("replies")
-        super().__init__(identity and [VERSION, identity])
+        self._cache = Cache(identity and [VERSION, identity], of_replies=True)
 
     @cached_property
     def _generation(self) -> "Generation":
@@ -34,6 +35,6 @@ class LocalPrompter(Prompter):
 
         return Generation.load(self._checkpoint)
 
-    def _answer(self, requests: list[Request], keep: Keep, wanted: int) -> None:
+    def _answer(self, requests: list[Request], keep: Keep, cached: list[Request]) -> None:
         for request, reply in self._generation(requests):
             keep(request, reply)

@@ -3,14 +3,15 @@
 import json
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
 from stylegauge.core.progress import Countdown, activity, log
 from stylegauge.inference.cache import Cache
 
-# "too_long" is a prompt that the model cannot read, and "failed" a request with no answer.
-Ending = Literal["complete", "cut_off", "refused", "too_long", "failed"]
+# "too_long" is a prompt that a model here cannot read, "rejected" one that a server will not answer
+# while it answers others, and "failed" a request with no answer.
+Ending = Literal["complete", "cut_off", "refused", "too_long", "rejected", "failed"]
 
 
 @dataclass(frozen=True)
@@ -21,14 +22,15 @@ class Request:
     max_tokens: int
     temperature: float = 0.0
     seed: int = 0
+    ratings: tuple[int, ...] = ()  # the reply must be one of these: as JSON, or the number alone
 
     @property
-    def key(self) -> tuple[str, int | None, float, int]:
-        return self.prompt, self.max_tokens, float(self.temperature), self.seed
+    def key(self) -> tuple[object, ...]:
+        return *self.key_for_any_limit, self.max_tokens
 
     @property
-    def key_for_any_limit(self) -> tuple[str, int | None, float, int]:
-        return self.prompt, None, float(self.temperature), self.seed
+    def key_for_any_limit(self) -> tuple[object, ...]:
+        return self.prompt, float(self.temperature), self.seed, self.ratings
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,9 @@ class Reply:
 
     text: str
     ending: Ending
+    not_sent: tuple[str, ...] = ()  # settings of the request that the server would not take
+    alias: str = ""  # the model that answered, where the server calls it by another name
+    is_final: bool = field(default=True, compare=False)  # asking again would change nothing
 
 
 class RawReply(TypedDict):
@@ -52,13 +57,12 @@ Keep = Callable[[Request, Reply], None]
 
 
 class Prompter:
-    """A subclass writes `_answer`. Equal requests are answered once, and then from the cache."""
+    """A subclass has a `_cache` and `_answer`. Equal requests are answered once, and then from the cache."""
 
     name: str  # safe to share: it holds no path, host or key
     place: str  # for messages, such as "on this machine"
 
-    def __init__(self, identity: object) -> None:
-        self._cache = Cache(identity, of_replies=True)
+    _cache: Cache
 
     def unanswered(self, requests: Iterable[Request]) -> list[Request]:
         """The distinct requests that the cache lacks."""
@@ -69,7 +73,7 @@ class Prompter:
     def ask(self, requests: Sequence[Request], note: str = "") -> list[Reply]:
         """A reply to each. It says first how many it sends, followed by `note`.
 
-        Each reply is cached as it arrives, unless it "failed": a repeat asks for those again.
+        Each reply is cached as it arrives, if it is final: a repeat asks for the others again.
         """
         distinct = dict.fromkeys(requests)
         replies = self._cached(distinct)
@@ -82,13 +86,14 @@ class Prompter:
 
         def keep(request: Request, reply: Reply) -> None:
             with lock:
-                self._store(request, reply)
+                if reply.is_final:
+                    self._store(request, reply)
                 replies[request] = reply
                 countdown.tick(f"replies from {self.name}", 1)
 
         if missing:
             with activity(f"Asking {self.name}"):
-                self._answer(missing, keep, len(distinct))
+                self._answer(missing, keep, list(replies))
         return [replies.get(request, Reply("", "failed")) for request in requests]
 
     def _cached(self, requests: Collection[Request]) -> dict[Request, Reply]:
@@ -97,18 +102,19 @@ class Prompter:
         replies = {}
         for request in requests:
             if entry := stored.get(request.key) or stored.get(request.key_for_any_limit):
-                text, ending, limit = json.loads(entry)
+                text, ending, not_sent, alias, limit = json.loads(entry)
                 if limit <= request.max_tokens:
-                    replies[request] = Reply(text, ending)
+                    replies[request] = Reply(text, ending, tuple(not_sent), alias)
         return replies
 
     def _store(self, request: Request, reply: Reply) -> None:
         keys = [request.key]
         if reply.ending in ("complete", "refused"):
             keys.append(request.key_for_any_limit)
-        entry = json.dumps([reply.text, reply.ending, request.max_tokens]).encode()
+        fields = [reply.text, reply.ending, reply.not_sent, reply.alias, request.max_tokens]
+        entry = json.dumps(fields).encode()
         self._cache.put(dict.fromkeys(keys, entry))
 
-    def _answer(self, requests: list[Request], keep: Keep, wanted: int) -> None:
-        """Calls `keep`, from any thread, with each reply. `wanted` counts the cached ones too."""
+    def _answer(self, requests: list[Request], keep: Keep, cached: list[Request]) -> None:
+        """Calls `keep`, from any thread, with each reply. `cached` were answered before."""
         raise NotImplementedError

@@ -5,18 +5,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stylegauge.core.errors import UserError
+from stylegauge.core.progress import log
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.plan import Plan
 from stylegauge.studies.retrain_stores import Setup, reported_with, run_stores
-from stylegauge.studies.runs import RunStore
+from stylegauge.studies.runs import RunStore, shard_of
 from stylegauge.studies.study import Study
 from stylegauge.trainers import processes, saving
 from stylegauge.trainers.earlier_defaults import with_earlier_defaults
 from stylegauge.trainers.systems import PAPER_SYSTEMS
 from stylegauge.trainers.systems.choice import choose_systems, configured
+from stylegauge.trainers.systems.prompted import Prompted
 from stylegauge.trainers.systems.protocol import System, SystemTraining
 
 
@@ -48,6 +50,8 @@ class RetrainStudy(Study[Run]):
         systems = choose_systems(list(architectures) or PAPER_SYSTEMS, preset, overrides)
         if not any(system.is_prompted for system in systems):
             options.check_a_metric_uses_the_server()
+        else:
+            options.prompting.warn_of_unused_options()
         for system in systems if plan.keep_models else ():
             system.check_can_save()
         if task.train is None:
@@ -70,6 +74,27 @@ class RetrainStudy(Study[Run]):
             configured(kind, preset, overrides) for kind in reported_with(systems)
         ]
         self._cache: dict[object, object] = {}
+        asks_server = options.base_url is not None and not plan.dry_run
+        share = shard_of(self.runs(), plan.shard) if asks_server else []
+        self._to_ask_again = set(filter(self._must_be_asked_again, share))
+
+    def _must_be_asked_again(self, run: Run) -> bool:
+        """A server may have changed since a run. The cache answers all that is still valid."""
+        system, record = self._systems[run.setup], self.store_of(run).load(run.name)
+        if record is None or not isinstance(system, Prompted):
+            return False
+        if self.plan.overwrite:
+            return True
+        if system.is_of_another_model(record, self.task.sources[0], (self.task.targets or [""])[0]):
+            raise UserError(
+                f"{self.out} holds runs from another server, or from another model under the name "
+                f"{system.conditions()['model']}. Choose another --out, or pass --overwrite to "
+                "replace them."
+            )
+        return any(reply["ending"] == "rejected" for reply in record["replies"])
+
+    def _is_done(self, run: Run) -> bool:
+        return run not in self._to_ask_again and super()._is_done(run)
 
     def runs(self) -> list[Run]:
         """In this order, shards seldom wait for one seed's shared start at once."""
@@ -100,7 +125,10 @@ class RetrainStudy(Study[Run]):
         outputs = list(rewrites) if isinstance(rewrites, Iterable) else []
         if len(outputs) != len(task.sources) or not all(isinstance(o, str) for o in outputs):
             raise UserError(f"The rewrite() of {system.name} must return one string per text.")
-        return {"outputs": outputs} | ({"replies": system.raw_replies} if run.setup.prompt else {})
+        self._to_ask_again.discard(run)
+        replies = {"replies": system.raw_replies} if run.setup.prompt else {}
+        provenance = system.provenance if isinstance(system, Prompted) else {}
+        return {"outputs": outputs, **replies, **provenance}
 
     def outputs(self) -> dict[str, Runs]:
         """The test set's rewrites by every finished run, per system."""
@@ -127,6 +155,19 @@ class RetrainStudy(Study[Run]):
         """The systems whose run n all went on from one checkpoint, and are paired by seed."""
         return {system.name for system in self._systems.values() if system.shared_start}
 
+    def _as_sent(self, architecture: str) -> dict[str, object]:
+        """Where a server would not take a setting, the results must not claim it."""
+        records = (self.finished(run) for run in self.runs_of(architecture) if run.setup.prompt)
+        not_sent = sorted({name for record in records for name in record.get("not_sent", ())})
+        if not not_sent:
+            return {}
+        log.warning(
+            f"The server refused the {' and '.join(not_sent)} of {architecture}, and used its own."
+        )
+        return {"not_sent": not_sent} | (
+            {"sampling_temperature": None} if "temperature" in not_sent else {}
+        )
+
     def describe(self) -> dict[str, object]:
         """The `training` of the results. A setting on which systems differ is SYSTEM.SETTING."""
         described: dict[str, object] = {
@@ -134,6 +175,8 @@ class RetrainStudy(Study[Run]):
             "hash": self._train_split.content_hash(),
         }
         conditions = {system.name: system.conditions() for system in self._reported}
+        for name in self.architectures:
+            conditions[name] |= self._as_sent(name)
         everything = [described.copy(), *conditions.values()]
         for name, settings in conditions.items():
             for key, value in settings.items():

@@ -14,7 +14,8 @@ from stylegauge.metrics.rubric.rater import Item, Rated, rate
 
 _SUCCESS = 4  # the least rating that passes, as for people's ratings
 _FLOOR_ROWS = 200
-_SERVER_TOKENS, _LOCAL_TOKENS = 1024, 16  # a server's model may think before it answers
+_SERVER_TOKENS = 1024  # a server's model may think before it answers
+_LOCAL_TOKENS = 2  # a digit, which a space may precede
 _MOST_GAPS = 0.5
 _ENOUGH_TO_DIFFER = 20
 _UNASKED = Rated((None,) * len(ASPECTS))
@@ -23,6 +24,7 @@ _GAP_CAUSES = {
     "cut_off": "cut off before a rating (--reply-tokens allows more)",
     "refused": "refused",
     "too_long": "too long for the model",
+    "rejected": "rejected by the server (a repeat asks again)",
     "failed": "lost to the server's errors (a repeat asks again)",
 }
 
@@ -45,8 +47,8 @@ class Rubric(Metric):
             )
         self._prompter = self.prompting.open(model, trust_remote_code)
         self.model_name = self._prompter.name
-        usual = _LOCAL_TOKENS if self.prompting.base_url is None else _SERVER_TOKENS
-        self._max_tokens = self.prompting.reply_tokens or usual
+        on_server = self.prompting.reply_tokens or _SERVER_TOKENS
+        self._max_tokens = _LOCAL_TOKENS if self.prompting.base_url is None else on_server
 
     def prepare(self, workload: Workload) -> None:
         if workload.targets is None:
@@ -86,9 +88,22 @@ class Rubric(Metric):
     def signature(self, rewrites: Rewrites) -> str:
         rows = len(self._floor_rows)
         sample = f"|floor rows:{rows}" * (rows < len(self._sources))
-        return f"model:{self.model_name}|prompts:{WORDING}|tokens:{self._max_tokens}{sample}"
+        not_sent = f"|not sent:{','.join(self._not_sent)}" * bool(self._not_sent)
+        return (
+            f"model:{self.model_name}|prompts:{WORDING}|tokens:{self._max_tokens}{sample}{not_sent}"
+        )
+
+    @property
+    def _not_sent(self) -> list[str]:
+        return sorted({name for each in self._rated.values() for name in each.not_sent})
 
     def caveats(self, rewrites: Rewrites) -> Iterator[tuple[str, str]]:
+        if "temperature" in self._not_sent:
+            yield (
+                "rubric_sampled",
+                f"{self.model_name} takes no temperature of 0, so each of its ratings is one "
+                "random draw.",
+            )
         codes = (s for s in self._targets if re.fullmatch(r"(?i)(label|style|class)?[\W_\d]*", s))
         if (code := next(codes, None)) is not None:
             yield (

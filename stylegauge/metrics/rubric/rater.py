@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stylegauge.inference.prompter import Prompter, Reply, Request
 from stylegauge.metrics.rubric.instructions import instructs_rater
-from stylegauge.metrics.rubric.questions import ASPECTS, LOWEST, question, rating_in
+from stylegauge.metrics.rubric.questions import ASPECTS, LOWEST, RATINGS, question, rating_in
 
 _BETWEEN_WORDS = r"\W+"
 
@@ -27,6 +27,7 @@ class Rated:
     ratings: tuple[float | None, ...]
     gap_endings: tuple[str, ...] = ()  # how each reply without a rating ended
     instructs_rater: bool = False
+    not_sent: frozenset[str] = frozenset()  # settings that the server would not take
 
 
 def rate(
@@ -39,7 +40,9 @@ def rate(
         if instructs or not item.output.strip():
             rated[item] = Rated((LOWEST,) * len(ASPECTS), instructs_rater=instructs)
         else:
-            requests[item] = [Request(question(aspect, *item), max_tokens) for aspect in ASPECTS]
+            requests[item] = [
+                Request(question(aspect, *item), max_tokens, ratings=RATINGS) for aspect in ASPECTS
+            ]
     every = [request for three in requests.values() for request in three]
     for_systems = {request for item in items for request in requests.get(item, ())}
     extra = len(prompter.unanswered(request for request in every if request not in for_systems))
@@ -51,7 +54,11 @@ def rate(
             _rating(reply, aspect, item) for reply, aspect in zip(answers, ASPECTS, strict=True)
         )
         endings = (a.ending for a, rating in zip(answers, ratings, strict=True) if rating is None)
-        rated[item] = Rated(ratings, tuple(endings))
+        rated[item] = Rated(
+            ratings,
+            tuple(endings),
+            not_sent=frozenset(name for reply in answers for name in reply.not_sent),
+        )
     return rated
 
 

@@ -11,6 +11,7 @@ _COUNTS = {
     "empty": "empty",
     "cut_off": "cut off",
     "too_long": "prompt too long",
+    "rejected": "rejected",
     "preamble_removed": "preamble removed",
     "quotes_removed": "quotes removed",
 }
@@ -76,7 +77,7 @@ def _replies_table(counts: dict[str, dict[str, int]]) -> Table:
         "replies",
         "The replies of all runs together. Every one keeps its row and is scored.",
         ["system", *_COUNTS.values()],
-        [[name, *(f"{each[key]:,}" for key in _COUNTS)] for name, each in counts.items()],
+        [[name, *(f"{each.get(key, 0):,}" for key in _COUNTS)] for name, each in counts.items()],
         [{"system": name, **each} for name, each in counts.items()],
         in_terminal=True,
     )

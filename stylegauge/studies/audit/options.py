@@ -82,13 +82,16 @@ class AuditOptions(TestSetOptions):
     fluency_model: PathLike | None = option("MODEL", "The same as --metric perplexity=MODEL.")
     similarity: bool = switch("The same as --metric similarity.")
     similarity_model: PathLike | None = option("MODEL", "The same as --metric similarity=MODEL.")
-    base_url: str | None = option(
-        "URL", "Prompt this OpenAI-compatible server, with the key in OPENAI_API_KEY."
+    base_url: str | None = option("URL", "Prompt this OpenAI-compatible server.")
+    api_key_env: str | None = option(
+        "NAME",
+        "The environment variable with the server's key. [default: OPENAI_API_KEY, for OpenAI and "
+        "this machine only]",
     )
     concurrency: int = option("N", "Requests to the server at a time.", Prompting.concurrency)
     timeout: int = option("SECONDS", "How long to wait for each reply.", Prompting.timeout)
     reply_tokens: int | None = option(
-        "N", "The most tokens in a rater's reply. [default: 1024 on a server, or else 16]"
+        "N", "The most tokens in the reply of a rater on a server. [default: 1024]"
     )
     rated_floor_rows: int | None = option(
         "N", "Rows on which rubric rates the floors. [default: 200, or all if it is an axis]"
@@ -135,10 +138,13 @@ class AuditOptions(TestSetOptions):
 
     @property
     def prompting(self) -> Prompting:
-        return Prompting(self.base_url, self.concurrency, self.timeout, self.reply_tokens)
+        return Prompting(
+            self.base_url, self.concurrency, self.timeout, self.reply_tokens, self.api_key_env
+        )
 
     def check_a_metric_uses_the_server(self) -> None:
         """For a command in which no system is prompted."""
+        self.prompting.warn_of_unused_options()
         if self.base_url is None:
             return
         metrics = choose_metrics(self.asked_metrics(), ("judge", "references"))

@@ -18,6 +18,7 @@ _FAULTS = {
     "empty": "empty",
     "cut_off": "cut off at the token limit (--max-new-tokens allows more)",
     "too_long": "missing because the prompt is too long for the model",
+    "rejected": "missing because the server rejected the request (a repeat asks again)",
 }
 _ENOUGH_PROMPTS = 3
 

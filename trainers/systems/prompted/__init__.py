@@ -3,9 +3,9 @@
 import copy
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from stylegauge.core.errors import UserError
 from stylegauge.core.progress import log
@@ -19,7 +19,8 @@ from stylegauge.trainers.systems.protocol import System, SystemTraining
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Split
-    from stylegauge.inference.prompter import Prompter
+    from stylegauge.inference.prompter import Prompter, Request
+    from stylegauge.inference.server_prompter import ServerPrompter
 
 _FILE, _FORMAT = "prompted.json", 1
 _DECODING = ("sampling_temperature", "max_new_tokens", "strip_preamble")
@@ -36,7 +37,7 @@ class PromptedSettings:
     examples: int = setting(0, "prompted: how many training rows precede the prompt.", least=0)
     sampling_temperature: float = setting(0.7, "prompted: 0 for the likeliest reply.", least=0)
     max_new_tokens: int = setting(256, "prompted: the most tokens in a reply.", least=1)
-    strip_preamble: bool = setting(False, "prompted: remove “Here is the rewrite:” and the like.")
+    strip_preamble: bool = setting(True, "prompted: remove thoughts and “Here is the rewrite:”.")
 
 
 class Prompted(System):
@@ -56,11 +57,22 @@ class Prompted(System):
         self._prompts = read_prompts(settings.prompt)
         self._prompting, self._trust_remote_code = Prompting(), False
         self._needs_server, self._seed = False, 0
+        self._lacks_path = False
+        self.provenance: dict[str, list[str]] = {}  # of the last `rewrite`, on a server
         self._examples: dict[str, str] = {}
         self._opened: dict[str, Prompter] = {}  # its copies share the loaded model
 
+    def use_model(self, model: str) -> None:
+        """For a saved prompt whose model is now somewhere else."""
+        self.settings, self._lacks_path = replace(self.settings, model=model), False
+
     def use_prompting(self, prompting: Prompting, trust_remote_code: bool) -> None:
         self._prompting, self._trust_remote_code = prompting, trust_remote_code
+        if self._lacks_path:
+            raise UserError(
+                f"This prompt was made for a model in a folder named {self.settings.model}, whose "
+                "path is never published. Give that model as --prompted-model."
+            )
         if self._needs_server and prompting.base_url is None:
             raise UserError(
                 f"This prompt was saved for {self.settings.model} on a server, whose address is "
@@ -92,23 +104,22 @@ class Prompted(System):
             self._examples = draw_examples(training.train, self.settings.examples, seed)
 
     def rewrite(self, texts: Sequence[str], targets: Sequence[str]) -> list[str]:
-        from stylegauge.inference.prompter import Reply, Request
+        from stylegauge.inference.prompter import Reply
         from stylegauge.trainers.systems.prompted.replies import read_reply
 
         self._check_styles(targets)
         settings = self.settings
-        seed = self._seed if settings.sampling_temperature else 0  # so that it is paid for once
-        requests = {
-            row: Request(
-                self._examples.get(style, "") + filled(self._prompt, text, style),
-                settings.max_new_tokens,
-                settings.sampling_temperature,
-                seed,
-            )
-            for row, (text, style) in enumerate(zip(texts, targets, strict=True))
-            if text.strip()
-        }
-        replies = dict(zip(requests, self._prompter.ask(list(requests.values())), strict=True))
+        rows = [row for row, text in enumerate(texts) if text.strip()]
+        # The likeliest reply is the same for all seeds, and is paid for once. But where the server
+        # turns out to take no temperature, each run needs a draw of its own.
+        for seed in dict.fromkeys([self._seed if settings.sampling_temperature else 0, self._seed]):
+            answers = self._prompter.ask([self._request(texts[n], targets[n], seed) for n in rows])
+            not_sent = sorted({name for reply in answers for name in reply.not_sent})
+            if "temperature" not in not_sent:
+                break
+        replies = dict(zip(rows, answers, strict=True))
+        if server := self._server:
+            self.provenance = {"answered_by": server.stamp(answers), "not_sent": not_sent}
         if failed := [row for row, reply in replies.items() if reply.ending == "failed"]:
             raise UserError(
                 f"The server gave no reply for {len(failed):,} of {len(texts):,} texts, such as "
@@ -121,6 +132,19 @@ class Prompted(System):
         ]
         self.raw_replies = [reply for _, reply in read]
         return [output for output, _ in read]
+
+    def _request(self, text: str, style: str, seed: int) -> "Request":
+        from stylegauge.inference.prompter import Request
+
+        prompt = self._examples.get(style, "") + filled(self._prompt, text, style)
+        return Request(
+            prompt, self.settings.max_new_tokens, self.settings.sampling_temperature, seed
+        )
+
+    def is_of_another_model(self, run: Mapping[str, Any], text: str, style: str) -> bool:
+        """Whether a finished run was answered by another model than the server has now."""
+        server, stamp = self._server, run.get("answered_by")
+        return bool(server and stamp and server.has_changed(stamp, self._request(text, style, 0)))
 
     def _check_styles(self, targets: Sequence[str]) -> None:
         styles = list(dict.fromkeys(targets))
@@ -144,6 +168,13 @@ class Prompted(System):
         return self._prompting.base_url is not None
 
     @property
+    def _server(self) -> "ServerPrompter | None":
+        from stylegauge.inference.server_prompter import ServerPrompter
+
+        prompter = self._prompter if self._is_on_server else None
+        return prompter if isinstance(prompter, ServerPrompter) else None
+
+    @property
     def _prompter(self) -> "Prompter":
         if (model := self.settings.model) not in self._opened:
             self._opened[model] = self._prompting.open(model, self._trust_remote_code)
@@ -154,7 +185,8 @@ class Prompted(System):
         from stylegauge.inference.revision import revision_of
 
         if self._is_on_server:
-            model, revision = self._prompter.name, None
+            model, whole = self._prompter.name, self.settings.model
+            revision = None if model == whole else fingerprint(whole)[:12]  # paths may end alike
         else:
             location = locate(self.settings.model, "model")
             model, revision = location.name, revision_of(location)
@@ -191,6 +223,7 @@ class Prompted(System):
             system = cls(PromptedSettings(saved["model"], **decoding))
             system._prompts, system._examples = {"saved": saved["prompt"]}, saved["examples"]
             system._seed, system._needs_server = saved["seed"], saved["on_server"]
+            system._lacks_path = saved.get("path_removed", False)
         except KeyError as key:
             raise UserError(f"{folder / _FILE} lacks {key}. Save the model again.") from None
         return system

@@ -3,8 +3,8 @@
 import re
 
 from stylegauge.inference.prompter import RawReply, Reply
+from stylegauge.inference.thoughts import without_thoughts
 
-_THOUGHTS = re.compile(r"(?s)^.*</think(?:ing)?>")
 _ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|absolutely)\b[ \t]*[!,.]*"
 _REWRITE = r"(?:rewrit\w+|revis\w+|rephras\w+|paraphras\w+|version|text|sentence|output|answer)"
 # A rewrite may itself open with "Here is my point:", so a preamble must speak of the rewrite.
@@ -39,7 +39,7 @@ def read_reply(reply: Reply, source: str, strip_preamble: bool) -> tuple[str, Ra
     body = without_preamble(whole, source) if strip_preamble else whole
     output = without_quotes(body, source) if strip_preamble else body
     ending: str = reply.ending
-    if _is_refusal(_THOUGHTS.sub("", whole), source):
+    if _is_refusal(without_thoughts(whole), source):
         ending = "refused"
     elif ending == "complete" and not output:
         ending = "empty"
@@ -53,8 +53,8 @@ def read_reply(reply: Reply, source: str, strip_preamble: bool) -> tuple[str, Ra
 
 def without_preamble(reply: str, source: str) -> str:
     """Less the model's thoughts and its openings, unless their words are the source's."""
-    if not _THOUGHTS.match(source):
-        reply = _THOUGHTS.sub("", reply).strip()
+    if without_thoughts(source) == source.strip():
+        reply = without_thoughts(reply)
     while (opening := _PREAMBLE.match(reply)) and not _is_from(source, opening[0]):
         reply = reply[opening.end() :]
     return reply
