@@ -10,16 +10,16 @@ from stylegauge.core.errors import UserError
 from stylegauge.inference.server_address import ServerAddress
 
 _DEADLINE = "stylegauge_deadline"
-_FRAMING = ("content-length", "transfer-encoding")
+_KEPT = ("content-length", "x-stainless-raw-response")  # the client reads the second back
 _PLAIN = {"Accept": "application/json", "Content-Type": "application/json"}
 
 
 def http_client(address: ServerAddress, timeout: float) -> httpx2.Client:
     def before(request: httpx2.Request) -> None:
         if not address.is_openai:  # the `openai` client adds headers from OPENAI_* variables
-            framing = {name: request.headers[name] for name in _FRAMING if name in request.headers}
+            kept = {name: request.headers[name] for name in _KEPT if name in request.headers}
             own = {"Host": request.url.netloc.decode(), "User-Agent": "stylegauge"}
-            request.headers = httpx2.Headers(own | _PLAIN | framing)
+            request.headers = httpx2.Headers(own | _PLAIN | kept)
         request.headers.pop("Authorization", None)
         if address.authorization:
             request.headers["Authorization"] = address.authorization

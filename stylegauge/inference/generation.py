@@ -101,7 +101,7 @@ class Generation:
                 tokenize=False,
                 add_generation_prompt=True,
                 enable_thinking=False,
-                strftime_now=_TEMPLATE_DATE.strftime,
+                strftime_now=lambda form: _TEMPLATE_DATE.strftime(form),
             )
         encoded = tokenizer(text, add_special_tokens=not tokenizer.chat_template, verbose=False)
         return encoded["input_ids"]

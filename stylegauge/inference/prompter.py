@@ -57,7 +57,7 @@ Keep = Callable[[Request, Reply], None]
 
 
 class Prompter:
-    """A subclass has a `_cache` and `_answer`. Equal requests are answered once, and then from the cache."""
+    """A subclass has a `_cache` and `_answer`. Equal requests are answered once."""
 
     name: str  # safe to share: it holds no path, host or key
     place: str  # for messages, such as "on this machine"

@@ -65,7 +65,7 @@ class ServerPrompter(Prompter):
         return Cache([self._address.url, self._model, self._listing], of_replies=True)
 
     def stamp(self, replies: Collection[Reply]) -> list[str]:
-        """Hashes of who gave these replies. The address counts unless the server names the model."""
+        """Hashes of who gave these replies. The address counts unless the model is listed."""
         aliases = sorted({fingerprint(reply.alias) for reply in replies if reply.alias})
         return [fingerprint([self._model, self._listing or self._address.url]), *aliases]
 

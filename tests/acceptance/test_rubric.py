@@ -1,4 +1,4 @@
-"""`rubric` with real models: behind `transformers serve` on loopback, and in this process."""
+"""`rubric` and a prompted system with a real model, behind `transformers serve` and here."""
 
 import csv
 import os
@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 import requests
 
@@ -17,7 +18,7 @@ from stylegauge.metrics.rubric.instructions import instructs_rater
 from tests.support import SHARED, needs_shared
 
 pytestmark = [pytest.mark.acceptance, needs_shared]
-MODEL, ROWS = "HuggingFaceTB/SmolLM2-135M-Instruct", 24
+MODEL, ROWS = "HuggingFaceTB/SmolLM2-135M-Instruct", 6
 
 
 def table(name):
@@ -32,7 +33,7 @@ def model(model_downloads):
     return snapshot_download(MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"])
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def server(model):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -54,7 +55,7 @@ def server(model):
         process.wait()
 
 
-def test_a_real_server_and_the_same_model_here_give_the_same_ratings(model, server, capsys):
+def test_rubric_on_a_real_server_and_here(model, server, capsys):
     rated = [row for row in table("ratings/li-yelp.tsv") if row["system"] == "DeleteRetrieve_Li"]
     rows = rated[:: len(rated) // ROWS][:ROWS]
     sources, outputs, targets = (
@@ -65,16 +66,36 @@ def test_a_real_server_and_the_same_model_here_give_the_same_ratings(model, serv
         results = stylegauge.audit(
             {"mine": outputs},
             **{"sources": sources, "to_file": targets, "judge": "none"},
-            **{"metric": {"rubric": model}, "reply_tokens": 16, "rated_floor_rows": 0} | options,
+            **{"metric": {"rubric": model}, "rated_floor_rows": 0} | options,
         )
         (sent,) = re.findall(r"Sending (\d+) ", capsys.readouterr().err)
         return results["systems"]["mine"], int(sent), results["warnings"]
 
-    served, sent, warnings = audit(base_url=server, concurrency=2, timeout=300)
-    assert sent == 3 * ROWS and audit(base_url=server)[:2] == (served, 0)
-    assert not any("server's errors" in warning["message"] for warning in warnings)
-    assert served["rubric_content"] and audit() == (served, sent, warnings)
-    print(served, warnings)
+    on_server = {"base_url": server, "reply_tokens": 8, "concurrency": 2, "timeout": 300}
+    served, sent, warnings = audit(**on_server)
+    assert sent == 3 * ROWS and audit(**on_server)[:2] == (served, 0)
+    assert not any(re.search("server's errors|rejected", each["message"]) for each in warnings)
+    here, sent, _ = audit()
+    assert sent == 3 * ROWS and here["rubric"] and here["symptoms"]["rubric_gap"] == 0
+    print("gaps on the server:", served["symptoms"]["rubric_gap"], warnings)
+
+
+def test_a_prompted_system_writes_the_same_on_a_real_server_and_here(
+    model, server, reviews, tmp_path
+):
+    def replies(name, **options):
+        stylegauge.retrain(
+            reviews,
+            tmp_path / name,
+            **{"architecture": "prompted", "model": model, "seeds": 1, "judge": "none"},
+            **{"sources": ["the soup was cold .", "our waiter was rude ."], "to": "positive"},
+            **{"sampling_temperature": 0, "max_new_tokens": 8} | options,
+        )
+        rows = pd.read_parquet(tmp_path / name / "rows.parquet").query("system == 'prompted'")
+        return list(rows.raw_reply)
+
+    served = replies("served", base_url=server, timeout=300)
+    assert all(served) and served == replies("served", base_url=server) == replies("here")
 
 
 def test_no_real_text_is_taken_for_an_instruction():

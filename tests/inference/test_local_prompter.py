@@ -46,3 +46,31 @@ def test_a_sample_follows_its_seed_whatever_its_batch(folder, monkeypatch, tmp_p
 def test_a_model_that_writes_no_text_is_refused(tmp_path):
     with pytest.raises(UserError, match="does not write text"):
         Prompting().open(tiny_model(tmp_path / "bert", texts=[WORDS]), False)
+
+
+def test_a_rating_is_the_likeliest_of_the_five_digits(tmp_path):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    words = [f"{WORDS} 1 2 3 4 5"]
+    folder = tiny_model(
+        tmp_path / "m", "llama", "AutoModelForCausalLM", words, initializer_range=1.0
+    )
+    model = AutoModelForCausalLM.from_pretrained(folder)
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    digits, prompts = tokenizer.convert_tokens_to_ids(list("12345")), [*PROMPTS, "w8", "w9 w1"]
+    logits = [model(tokenizer(p, return_tensors="pt")["input_ids"]).logits[0, -1] for p in prompts]
+    expected = [str(int(each[digits].argmax()) + 1) for each in logits]
+    requests = [Request(prompt, 2, ratings=(1, 2, 3, 4, 5)) for prompt in prompts]
+    replies = Prompting().open(folder, False).ask(requests)
+    assert [reply.text for reply in replies] == expected and len(set(expected)) > 1
+
+
+def test_a_chat_template_does_not_read_todays_date(folder):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    from stylegauge.inference.generation import Generation
+
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    tokenizer.chat_template = "w{{ strftime_now('%y') }} w{{ strftime_now('%j') | int }}"
+    generation = Generation(AutoModelForCausalLM.from_pretrained(folder), tokenizer)
+    assert generation.encode("w7") == tokenizer.encode("w25 w1", add_special_tokens=False)

@@ -1,13 +1,16 @@
 """Prompting a server: retries, the cache, and where the text and the key may go."""
 
 import logging
+import re
 import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections import Counter
 
+import httpx2
 import pytest
 
 from stylegauge import UserError
@@ -67,7 +70,7 @@ def test_a_time_out_is_retried(chat_server):
         (error(429, "Out of credit"), "429: Out of credit"),
         (error(500), "500"),
         (Response(body="<html>Welcome</html>"), "no chat completion"),
-        (Response(body={"choices": []}), "no chat completion"),
+        (error(402, "Insufficient Balance"), "Add credit"),
         (error(404), "a model named big"),
         (error(401), "Set OPENAI_API_KEY"),
     ],
@@ -143,25 +146,129 @@ def test_other_settings_are_sent_and_not_answered_from_the_cache(chat_server):
         assert change.items() <= request.body.items()
 
 
-def test_errors_about_one_prompt_end_that_reply_alone(chat_server):
-    chat_server.answer = lambda r: {
-        "a": error(400, "No", code="content_filter"),
-        "b": error(400, "The maximum context length is 8"),
-        "c": completion(None, refusal="I cannot."),
-    }[r.prompt]
-    expected = [Reply("", "refused"), Reply("", "too_long"), Reply("I cannot.", "refused")]
-    assert ask(chat_server.url, "abc") == expected
+@pytest.mark.parametrize(
+    "failure",
+    [
+        error(400, "Inhalt nicht erlaubt"),
+        error(400, "max_tokens or the output limit was reached"),
+        error(403, "Not this one"),
+        Response(body={"choices": [{"finish_reason": "stop"}]}),
+        Response(body={"choices": []}),
+        *(completion("re", end) for end in ("error", "abort", "out_of_memory", None)),
+    ],
+)
+def test_a_rejected_row_fails_alone_and_is_never_cached(chat_server, failure):
+    chat_server.answer = lambda r: echo(r) if r.prompt == "a" else failure
+    for _ in range(2):  # the second time, no request that is sent gets a reply
+        assert ask(chat_server.url, "abc") == [*echoes("a"), *[Reply("", "rejected")] * 2]
+    chat_server.answer = echo
+    assert ask(chat_server.url, "abc") == echoes("abc")
 
 
-def test_settings_that_a_reasoning_model_rejects_are_dropped(chat_server, capsys):
-    def answer(request):
-        rejected = [name for name in ("max_tokens", "temperature") if name in request.body]
-        return error(400, f"Unsupported parameter: {rejected[0]}") if rejected else echo(request)
+@pytest.mark.parametrize("answered", [0, 2])
+def test_a_server_that_rejects_everything_gives_no_result(chat_server, answered):
+    chat_server.answer = lambda r: (
+        echo(r) if len(chat_server.requests) <= answered else error(400, "No credit")
+    )
+    with pytest.raises(UserError, match="No credit"):
+        ask(chat_server.url, "abcd", concurrency=1)
 
-    chat_server.answer = answer
-    assert ask(chat_server.url, "abc") == echoes("abc") and len(chat_server.requests) == 2 + 3
-    assert chat_server.requests[-1].body["max_completion_tokens"] == 8
-    assert "takes no temperature" in capsys.readouterr().err
+
+def test_a_filter_or_the_servers_own_limit_is_asked_about_again(chat_server):
+    short = completion("re", "length")
+    short.body["usage"] = {"completion_tokens": 1}
+    chat_server.answer = lambda r: short if r.prompt == "a" else completion("", "content_filter: x")
+    assert [reply.ending for reply in ask(chat_server.url, "ab")] == ["cut_off", "refused"]
+    chat_server.answer = echo
+    assert ask(chat_server.url, "ab") == echoes("ab")
+
+
+@pytest.mark.parametrize(
+    ("refused", "not_sent"),
+    [({"seed"}, ("seed",)), ({"max_tokens", "temperature"}, ("temperature",))],
+)
+def test_only_the_settings_that_a_model_refuses_are_changed(chat_server, refused, not_sent):
+    chat_server.answer = lambda r: error(400, "Nein") if refused & set(r.body) else echo(r)
+    for _ in range(2):
+        assert ask(chat_server.url, "ab") == [Reply(f"re {p}", "complete", not_sent) for p in "ab"]
+    last = chat_server.requests[-1]
+    assert last.body.get("max_tokens", last.body.get("max_completion_tokens")) == 8
+    assert chat_server.prompts.count(last.prompt) == 1
+
+
+@pytest.mark.parametrize("told_by", ["listing", "reply"])
+def test_another_model_behind_the_name_is_asked_anew(chat_server, told_by):
+    for weights, new in (
+        ("one", 3),
+        ("one", told_by == "reply"),
+        ("two", 3 + (told_by == "reply")),
+    ):
+        response, chat_server.requests = completion(weights), []
+        if told_by == "listing":
+            chat_server.models = [{"id": "big", "root": weights, "created": time.time()}]
+        else:
+            response.body["model"] = weights
+        chat_server.answer = lambda _, response=response: response
+        assert [reply.text for reply in ask(chat_server.url, "abc")] == [weights] * 3
+        assert len(chat_server.requests) == new
+
+
+def test_a_reply_that_trickles_runs_out_of_time(chat_server):
+    slow = completion("late")
+    slow.trickle = 40
+    chat_server.answer = lambda r: slow if len(chat_server.requests) == 1 else echo(r)
+    assert ask(chat_server.url, "a", timeout=0.5) == echoes("a")
+
+
+@pytest.fixture
+def sent(chat_server, monkeypatch):
+    """The requests to any address, none of which leaves this process."""
+    requests = []
+
+    def handle(_, request):
+        requests.append(request)
+        return httpx2.Response(200, json=completion("fine").body)
+
+    monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", handle)
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID", "ADMIN_KEY"):
+        monkeypatch.setenv(f"OPENAI_{name}", f"secret-{name}")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: secret-TEAM\nUser-Agent: secret-AGENT")
+    monkeypatch.setenv("THEIR_KEY", "secret-THEIRS")
+    return requests
+
+
+@pytest.mark.parametrize(
+    ("url", "variable", "secrets"),
+    [
+        ("https://api.openai.com/v1", None, {"API_KEY", "ORG_ID", "PROJECT_ID", "TEAM", "AGENT"}),
+        ("http://api.openai.com/v1", None, set()),
+        ("https://api.openai.com.example/v1", None, set()),
+        ("https://models.example/v1", None, set()),
+        ("https://models.example/v1", "THEIR_KEY", {"THEIRS"}),
+        ("http://localhost:8000/v1", None, {"API_KEY"}),
+        ("http://localhost:8000/v1", "THEIR_KEY", {"THEIRS"}),
+    ],
+)
+def test_each_secret_goes_only_to_its_own_server(sent, url, variable, secrets):
+    ServerPrompter("big", url, 1, 5, variable).ask([Request("a", 8)])
+    assert [request.method for request in sent] == ["GET", "POST"]
+    for request in sent:
+        assert set(re.findall(r"secret-(\w+)", str(request.headers.raw))) == secrets
+
+
+def test_a_key_given_in_place_of_its_variable_is_refused_and_not_shown():
+    with pytest.raises(UserError, match="is not set") as raised:
+        ServerPrompter("big", "https://models.example/v1", 1, 5, KEY)
+    assert KEY not in str(raised.value)
+
+
+def test_a_socks_proxy_without_its_package_is_explained(sent, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("all_proxy", "socks5://127.0.0.1:1")
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    with pytest.raises(UserError, match="pip install socksio"):
+        ask("https://models.example/v1", "a")
 
 
 def test_text_goes_only_to_the_server_that_was_named(chat_server, monkeypatch):

@@ -102,6 +102,19 @@ def test_gaps_are_counted_and_win_nothing(audit):
     assert beats == {"skipped": True, "read": True, "mostly skipped": None}
 
 
+def test_a_server_is_asked_for_a_rating_in_json_and_what_it_refused_is_recorded(audit, chat_server):
+    def answer(request):
+        schema = request.body.get("response_format", {}).get("json_schema", {}).get("schema")
+        if "temperature" in request.body:
+            return error(400, "Only 1 is allowed")
+        return json.dumps({"rating": schema["properties"]["rating"]["enum"][1]}) if schema else "5"
+
+    chat_server.answer = answer
+    results = audit({"a": outputs("fine")}, rated_floor_rows=0)
+    assert values(results, "a") == [0, 0.25, 0.25, 0.25] and warned(results, "rubric_sampled")
+    assert "not sent:temperature" in results["signatures"]["rubric"]
+
+
 def test_a_rater_that_talks_nonsense_gives_no_score(audit, chat_server):
     chat_server.answer = lambda _: completion("Let me think about 2 things", "length")
     results = audit({"a": outputs("fine")})
@@ -178,6 +191,8 @@ def test_the_command_flags_instructions_and_keeps_the_key_out_of_everything(
         ({"metric": "rubric_style=big"}, "--metric rubric=MODEL"),
         ({"to": None}, "--to"),
         ({"concurrency": 0}, "at least 1"),
+        ({"base_url": None, "api_key_env": "KEY"}, "Give --base-url too"),
+        ({"api_key_env": "NO_SUCH_VARIABLE"}, "is not set"),
         ({"base_url": ""}, "http or https"),
         ({"base_url": None}, "give --base-url"),
     ],

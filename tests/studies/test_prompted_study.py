@@ -73,7 +73,7 @@ def test_intervals_cover_the_wording_here_and_in_a_later_audit(study, tmp_path):
 def test_faulty_replies_keep_their_rows_and_are_counted(study, chat_server, tmp_path):
     odd = [
         completion(None, refusal="No."),
-        error(400, "content_filter"),
+        completion("", "content_filter"),
         "",
         completion("the dish", "length"),
         error(400, "context length exceeded"),
@@ -81,13 +81,14 @@ def test_faulty_replies_keep_their_rows_and_are_counted(study, chat_server, tmp_
     ]
     replies = REWRITES | dict(zip(SOURCES, odd, strict=False))
     chat_server.answer = lambda request: replies[source_of(request)]
-    results = study(strip_preamble=True)
+    results = study()
     assert results["systems"]["prompted"]["reply_counts"] == {
         "replies": 12,
         "refused": 2,
         "empty": 1,
         "cut_off": 1,
-        "too_long": 1,
+        "too_long": 0,
+        "rejected": 1,
         "preamble_removed": 1,
         "quotes_removed": 0,
     }
@@ -95,9 +96,54 @@ def test_faulty_replies_keep_their_rows_and_are_counted(study, chat_server, tmp_
     rows = pd.read_parquet(tmp_path / "out/rows.parquet").query("system == 'prompted'")
     assert list(rows.output[:7]) == ["", "", "", "the dish", "", "fine", REWRITES[SOURCES[6]]]
     assert (rows.raw_reply[0], rows.raw_reply[5]) == ("No.", odd[5])
-    results = study(overwrite=True)  # the replies are read anew, and not asked for again
+    chat_server.requests, replies[SOURCES[4]] = [], "it fits now"
+    assert study()["systems"]["prompted"]["reply_counts"]["rejected"] == 0
+    assert sorted(map(source_of, chat_server.requests)) == sorted([SOURCES[1], SOURCES[4]])
+    results = study(overwrite=True, strip_preamble=False)  # the replies are read anew
     assert results["systems"]["prompted"]["reply_counts"]["preamble_removed"] == 0
-    assert len(chat_server.requests) == 12
+    assert len(chat_server.requests) == 3
+
+
+@pytest.mark.parametrize("told_by", ["path", "listing", "reply"])
+def test_one_models_runs_are_never_reported_as_anothers(study, chat_server, told_by):
+    def serve(weights, **options):
+        def answer(request):
+            response = completion(source_of(request) if weights == "b" else "other words")
+            response.body["model"] = weights if told_by == "reply" else request.body["model"]
+            return response
+
+        chat_server.answer = answer
+        chat_server.models = [{"id": "final", "root": weights}] if told_by == "listing" else None
+        model = f"/runs/{weights}/final" if told_by == "path" else "final"
+        return study(model=model, **options)["systems"]["prompted"]["input_bleu"]["value"]
+
+    assert serve("a") == serve("a") == 0
+    with pytest.raises(UserError, match="--overwrite"):
+        serve("b")
+    assert serve("b", overwrite=True) == pytest.approx(100)
+
+
+def test_runs_are_separate_draws_where_the_server_takes_no_temperature(study, chat_server):
+    chat_server.answer = lambda r: (
+        error(400, "No") if "temperature" in r.body else f"draw {len(chat_server.requests)}"
+    )
+    results = study(seeds=3, sampling_temperature=0)
+    assert len({run["hash"] for run in results["systems"]["prompted"]["runs"]}) == 3
+    assert results["training"]["sampling_temperature"] is None
+    assert results["training"]["not_sent"] == ["temperature"]
+
+
+def test_a_published_prompt_holds_no_path_and_still_rewrites(study, chat_server, tmp_path):
+    path, staged = "/home/alice/runs/final", tmp_path / "staged"
+    study(model=path, keep_models=True)
+    stylegauge.publish(tmp_path / "out", "me/x", stage=staged)
+    for file in filter(lambda each: each.is_file(), staged.rglob("*")):
+        assert b"alice" not in file.read_bytes() and bytes(tmp_path) not in file.read_bytes(), file
+    model, options = staged / "x-prompted_default_seed0", {"base_url": chat_server.url}
+    with pytest.raises(UserError, match="--prompted-model"):
+        stylegauge.transfer(model, SOURCES, to="positive", **options)
+    rewrites = stylegauge.transfer(model, SOURCES, to="positive", prompted_model=path, **options)
+    assert rewrites == list(REWRITES.values())
 
 
 def test_a_failed_request_is_no_output_and_is_all_that_a_repeat_asks(study, chat_server, tmp_path):

@@ -58,6 +58,7 @@ def test_examples_are_rewrites_where_there_are_any_and_else_texts_in_the_style()
         "**Rewritten text:** Go away.",
         "Rewrite the text so that it is calm:\n\nGo away.",
         "Certainly!\nRewrite: Go away.",
+        "[THINK]Hm: rude.[/THINK]Go away.",
         "<think>Hm: rude.</think>\n“Go away.”",
     ],
 )
@@ -65,6 +66,12 @@ def test_a_preamble_is_removed(reply):
     output, raw = read_reply(Reply(reply, "complete"), "get lost", True)
     assert (output, raw["text"], raw["preamble_removed"]) == ("Go away.", reply, True)
     assert raw["quotes_removed"] == (reply[-1] in '"”')
+
+
+@pytest.mark.parametrize("opening", ["<think>", "<thought>", "<|channel|>analysis<|message|>"])
+def test_unfinished_thoughts_are_no_output(opening):
+    output, raw = read_reply(Reply(f"{opening}The user wants", "cut_off"), "get lost", True)
+    assert (output, raw["ending"], raw["preamble_removed"]) == ("", "cut_off", True)
 
 
 @pytest.mark.parametrize(

@@ -50,8 +50,11 @@ _MARKED = (
     r"\[\[{number}\]\]",
     r"<(?:answer|rating|score)>\s*{number}\s*</",
     r"^ *(?:final |{aspect} )?(?:rating|score|answer|{aspect}) ?[:=]\s*{number}\.? *$",
+    r"\n *{number}\Z",
 )
-_OPENING = re.compile(rf"[\"'(\[]*{_NUMBER} *(?:$|\n|[-–—.,:;()\]\"'](?!\d))")
+_OPENING = re.compile(
+    rf"(?P<label>(?:rating|score|answer): *)?[\"'(\[]*{_NUMBER} *(?:$|\n|[-–—.,:;()\]\"'](?!\d))"
+)
 _ON_THE_SCALE = re.compile(r"(?<![\w.])[1-5](?!\w)")
 
 
@@ -60,13 +63,14 @@ def rating_in(reply: str, aspect: str, is_cut_off: bool = False) -> float | None
     text = re.sub(r"[*`#]", "", without_thoughts(reply)).lower().strip()
     opening = _OPENING.match(text)
     if is_cut_off:  # "1. First" may begin a list, and what follows may be a passing thought
-        return _single([opening[1]]) if opening and opening[0].endswith("\n") else None
+        is_clear = opening and (opening["label"] or opening[0].endswith("\n"))
+        return _single([opening[2]]) if opening and is_clear else None
     forms = (form.format(aspect=aspect, number=_NUMBER) for form in _MARKED)
     marked = [number for form in forms for number in re.findall(form, text, re.MULTILINE)]
-    if marked or not opening:
+    if not opening or (marked and opening[0].startswith("1.")):  # a list may lead up to a mark
         return _single(marked)
     # Any other rating after it may be a second thought, or the next point of a list.
-    return _single([opening[1], *_ON_THE_SCALE.findall(text, opening.end())])
+    return _single([opening[2], *(marked or _ON_THE_SCALE.findall(text, opening.end()))])
 
 
 def _single(numbers: list[str]) -> float | None:
