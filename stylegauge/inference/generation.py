@@ -18,6 +18,7 @@ from stylegauge.inference.prompter import Reply, Request
 
 # Some chat templates state the date, which would make another prompt each day.
 _TEMPLATE_DATE = datetime(2025, 1, 1)
+_TODAY = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")
 
 
 def load_writer(checkpoint: Checkpoint, **options: object) -> transformers.PreTrainedModel:
@@ -101,7 +102,10 @@ class Generation:
                 tokenize=False,
                 add_generation_prompt=True,
                 enable_thinking=False,
-                strftime_now=lambda form: _TEMPLATE_DATE.strftime(form),
+                chat_template=_TODAY.sub(
+                    lambda call: repr(_TEMPLATE_DATE.strftime(call[2])),
+                    tokenizer.get_chat_template(),
+                ),
             )
         encoded = tokenizer(text, add_special_tokens=not tokenizer.chat_template, verbose=False)
         return encoded["input_ids"]
