@@ -40,10 +40,11 @@ class ShortcutStrength(TypedDict):
 
 
 class SplitOrigin(TypedDict):
-    """The splits that the source had, and how many held-out rows have a text that is in train."""
+    """The splits that the source had, and how many texts were both in train and held out."""
 
     given: list[str]
-    leaked: int
+    leaked: int  # held-out rows with a training text, which only earlier releases kept
+    dropped: NotRequired[int]  # train rows with a held-out text
 
 
 class TopicGridRecord(TypedDict):

@@ -134,14 +134,16 @@ class ServerPrompter(Prompter):
         if job.rejected:
             for request in job.rejected:
                 keep(request, Reply("", "rejected", is_final=False))
+            # The server's words may quote a text, so they stay out of the results' warnings.
+            log.info(f"The server said: {job.rejected[min(job.rejected, key=requests.index)]}")
             log.warning(
                 f"The server rejected {len(job.rejected):,} of {wanted:,} requests, and answered "
-                f"others ({job.rejected[min(job.rejected, key=requests.index)]}). A repeat asks "
-                "for those again."
+                "others. A repeat asks for those again."
             )
         if job.unanswered:
+            log.info(f"The last failure was: {job.failure}")
             log.warning(
-                f"The server failed on {job.unanswered:,} of {wanted:,} requests ({job.failure}). "
+                f"The server failed on {job.unanswered:,} of {wanted:,} requests. "
                 "Repeat the command to ask for those alone."
             )
 

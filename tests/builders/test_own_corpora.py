@@ -111,7 +111,7 @@ def test_given_splits_are_kept(tmp_path):
     table = wide().assign(split=["train"] * 150 + ["Test"] * 50)
     manifest = build(table, tmp_path, to="fancy")
     assert list(rows(tmp_path).text) == list(table.plain[150:])
-    assert manifest["splits"] == {"given": ["train", "test"], "leaked": 0}
+    assert manifest["splits"] == {"given": ["train", "test"], "leaked": 0, "dropped": 0}
 
 
 def test_a_held_out_text_is_dropped_from_a_given_train_split(tmp_path):
@@ -121,7 +121,7 @@ def test_a_held_out_text_is_dropped_from_a_given_train_split(tmp_path):
     assert list(rows(tmp_path).text) == [*table.plain[150:], *table.fancy[150:]]
     learned = {text for split in SPLITS[:2] for text in rows(tmp_path, split=split).text}
     assert learned == {*table.plain[:150], *table.fancy[:150]}
-    assert (manifest["splits"]["leaked"], manifest["counts"]["chunks"]) == (3, 200)
+    assert (manifest["splits"]["dropped"], manifest["counts"]["chunks"]) == (3, 200)
     with pytest.raises(UserError, match="Every train row"):
         build({"train": table, "test": table}, tmp_path / "same")
 

@@ -85,5 +85,5 @@ def split_contents(
         for name in SPLITS
     }
     kept = [name for name in SPLITS if name in in_source] if in_source != {"train"} else []
-    origin: SplitOrigin = {"given": kept, "leaked": given - len(contents)}
+    origin: SplitOrigin = {"given": kept, "leaked": 0, "dropped": given - len(contents)}
     return {name: rows for name, rows in splits.items() if rows}, origin

@@ -37,6 +37,7 @@ _WARNINGS = {
     "rubric_gaps": "the model's ratings{of} have gaps",
     "rubric_style_names": "the rating model was given codes in place of the styles' names",
     "rubric_constant": "the rating model gives every output the same rating",
+    "rubric_sampled": "the model's ratings are random draws",
     "rates_itself": "the outputs{of} were rated by the model that wrote them",
     "faulty_replies": "some replies{of} are refusals, empty or cut off",
     "one_prompt": "the scores{of} hold for one wording of the prompt",
