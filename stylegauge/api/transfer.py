@@ -38,7 +38,7 @@ def transfer(
         whole_number("--timeout", timeout, least=1),
         api_key_env=api_key_env,
     )
-    prompting.warn_of_unused_options()
+    prompting.check_all_is_used()
     columns = {} if text is None else {"source": text}
     lines = read_values(texts, "the list of texts", "source", columns).texts()
     if not lines:

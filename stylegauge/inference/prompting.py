@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
 
 if TYPE_CHECKING:
     from stylegauge.inference.prompter import Prompter
@@ -21,20 +20,14 @@ class Prompting:
     reply_tokens: int | None = None
     api_key_env: str | None = field(default=None, repr=False)  # it may be the key, by mistake
 
-    def __post_init__(self) -> None:
-        if self.api_key_env is not None and self.base_url is None:
-            raise UserError("--api-key-env names the key of a server. Give --base-url too.")
-
-    def warn_of_unused_options(self) -> None:
-        given = {
-            "--concurrency": self.concurrency != Prompting.concurrency,
-            "--timeout": self.timeout != Prompting.timeout,
-            "--reply-tokens": self.reply_tokens is not None,
-        }
-        for flag in (flag for flag in given if given[flag] and self.base_url is None):
-            log.warning(
-                f"{flag} has no effect, as it concerns a server and there is no --base-url."
-            )
+    def check_all_is_used(self) -> None:
+        for name in ("api_key_env", "concurrency", "timeout", "reply_tokens"):
+            if self.base_url is None and getattr(self, name) != getattr(Prompting, name):
+                user = "--metric rubric=MODEL on " * (name == "reply_tokens")
+                raise UserError(
+                    f"--{name.replace('_', '-')} is for {user}the server of --base-url, and there "
+                    "is none here. Give --base-url too, or leave the flag out."
+                )
 
     def open(self, model: str | os.PathLike[str], trust_remote_code: bool) -> "Prompter":
         """Checks what can be checked without a request."""

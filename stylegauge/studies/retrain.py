@@ -51,7 +51,7 @@ class RetrainStudy(Study[Run]):
         if not any(system.is_prompted for system in systems):
             options.check_a_metric_uses_the_server()
         else:
-            options.prompting.warn_of_unused_options()
+            options.prompting.check_all_is_used()
         for system in systems if plan.keep_models else ():
             system.check_can_save()
         if task.train is None:

@@ -125,14 +125,11 @@ class Instruments:
 
     def _check_all_is_used(self, metrics: Sequence[Metric]) -> None:
         options = self._options
-        is_rated, has_server = any(m.is_prompted for m in metrics), options.base_url is not None
-        rubric, server = "--metric rubric=MODEL", "the server of --base-url"
+        is_rated, rubric = any(m.is_prompted for m in metrics), "--metric rubric=MODEL"
         for name, is_used, user in (
             ("label_map", self.judge is not None, "a judge"),
             ("rated_floor_rows", is_rated, rubric),
             ("reply_tokens", is_rated, rubric),
-            ("concurrency", has_server, server),
-            ("timeout", has_server, server),
         ):
             if not is_used and getattr(options, name) not in (getattr(AuditOptions, name), [], {}):
                 raise UserError(

@@ -148,7 +148,7 @@ class AuditOptions(TestSetOptions):
 
     def check_a_metric_uses_the_server(self) -> None:
         """For a command in which no system is prompted."""
-        self.prompting.warn_of_unused_options()
+        self.prompting.check_all_is_used()
         if self.base_url is None:
             return
         metrics = choose_metrics(self.asked_metrics(), ("judge", "references"))
