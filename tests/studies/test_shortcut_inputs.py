@@ -215,3 +215,10 @@ def test_blanking_the_errors_never_clears_a_classifier(seed):
     for column in ("label", "prediction", "topic"):
         with pytest.raises(UserError, match=f"{column} is blank"):
             stylegauge.shortcut(table.assign(**{column: table[column].mask(is_wrong)}))
+
+
+def test_a_column_of_predictions_is_no_possible_topic():
+    table = held_out(rows=300)
+    rival = held_out(rows=300, skill=0.7).prediction
+    table = table.assign(guess=(table.prediction == "a").astype(int), rival=rival)
+    assert stylegauge.shortcut(table)["other_columns"] == []

@@ -30,13 +30,16 @@ _SHOWN_TO_RATERS = re.compile(r"(input|data)\.", re.I)  # by MTurk and Label Stu
 _WRAPPING = re.compile(r"^(input|answer|data)\.|\.(rating|value|number|choices)$", re.I)
 _ASPECT_WORDS = re.compile(
     "style|content|fluen|overall|formal|toxic|grammat|grammar|meaning|sentiment|polite|natural|"
-    "adequa|simpl|preserv|similar|coheren|readab|accura|quality|rating|score"
+    "adequa|simpl|preserv|similar|coheren|readab|accura|quality|rating|score|accept"
 )
 _BOOKKEEPING = re.compile(
-    r"(^|[\W_])(id|n|num|index|count|batch|page|order|position|project|seed|time|unnamed)"
-    r"([\W_]|$)|seconds|duration|assignment|reward",
+    r"(^|[\W_])(id|num|index|count|batch|page|position|project|seed|time|unnamed)([\W_]|$)"
+    r"|^(n|num)([\W_]|$)|(^|(item|row|trial|display|presentation)[\W_])order$"
+    r"|seconds|duration|assignment|reward",
     re.I,
 )
+_NAMES_A_STYLE = re.compile("^(source|src|input|target|tgt|output)|label$")
+_MOST_STEPS = 11  # of a scale
 _YES_OR_NO = {"yes", "no", "y", "n", "true", "false"}
 MOST_SHOWN = 60  # an export of MTurk has some thirty columns before the user's own
 
@@ -136,7 +139,7 @@ def unused_columns(table: Table, roles: Roles) -> list[str]:
 
 
 def stray_ratings(table: Table, roles: Roles, naming: Naming, scale: Scale) -> Iterator[str]:
-    """The columns with no role that have an aspect's name, or numbers that vary on the scale."""
+    """The columns with no role that have an aspect's name, or numbers that vary as ratings do."""
     for column in unused_columns(table, roles):
         if naming.ignores(column) or _SHOWN_TO_RATERS.match(column) or bare(column) in roles:
             continue
@@ -145,8 +148,13 @@ def stray_ratings(table: Table, roles: Roles, naming: Naming, scale: Scale) -> I
         values = {value for cell in cells if not math.isnan(value := number(cell))}
         if _BOOKKEEPING.search(column):
             continue
+        is_stepped = 2 <= len(cells) <= min(_MOST_STEPS, len(table) / 2)
         if _ASPECT_WORDS.search(bare(column)):
-            if values or cells & _YES_OR_NO:
+            in_words = is_stepped and not _NAMES_A_STYLE.search(bare(column))
+            if values or cells & _YES_OR_NO or in_words:
                 yield column
-        elif len(values) > max(1, len(cells) / 2) and all(value in scale for value in values):
+        elif len(values) > max(1, len(cells) / 2) and (
+            # Off the scale, it may be an aspect only where success is made of the aspects.
+            all(value in scale for value in values) or (is_stepped and "overall" not in roles)
+        ):
             yield column

@@ -89,7 +89,13 @@ def _table(file: _File, naming: Naming) -> Table | None:
     if suffix in PAGES:
         return None
     if file.is_named or has_table_suffix(file.path) or suffix == ".zip":
-        return parse_table(file.read(), file.origin, naming.header)
+        table = parse_table(file.read(), file.origin, naming.header)
+        roles = naming.roles(table).keys()
+        # Such as a list of the raters, or the key of the packets. A warning names it.
+        is_other = not roles & ASPECTS and (
+            not roles & {"system", "item"} or {"system", "item"} <= roles
+        )
+        return None if is_other and not file.is_named else table
     if suffix in _MAY_BE_TABLES:
         with suppress(UserError):
             table = parse_table(file.read(), file.origin, naming.header)

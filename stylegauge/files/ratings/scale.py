@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from stylegauge.core.errors import UserError
 
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
-_LABELLED = re.compile(rf"({_NUMBER})(?:\s*[-–—:=(]\s*[^\W\d]\D*)?")  # as in "4 - good"
+_LABELLED = re.compile(rf"({_NUMBER})(?:\s*[-–—:=( ]\s*[^\W\d]\D*)?")  # as in "4 - good"
 _BLANK = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
 # Li et al. pass a 4 on the scale of 1 to 5, which is this far up.
 _PASS_MARK = 0.75

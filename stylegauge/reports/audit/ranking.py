@@ -41,7 +41,7 @@ def ranking(results: AuditResults) -> Iterator[Paragraph]:
         sentences.append(f"The audit cannot tell {', or '.join(ties)}.")
     # A system without a value has no place in the order, so it casts no doubt on it.
     placed = [pair for names, pair in among.items() if names <= values.keys()]
-    if any(map(withheld, [*placed, *with_human])):
+    if any(map(withheld, placed)):
         sentences.append("Some pairs have no verdict, so this order is in doubt.")
     ranked = ", ".join(f"{name} ({display.number(values[name])})" for name in order)
     end = "highest" if display.higher_is_better else "lowest"

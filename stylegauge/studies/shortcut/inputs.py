@@ -132,9 +132,14 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
     left_out["in_training"] += given - len(table)
     held_out = held_out.take(rows)
     if len(set(held_out.labels)) < 2:
+        causes = {
+            "in_training": "are training rows",
+            "unscored": "have no score",
+            "no_text": "have no text",
+        }
+        lost = " and ".join(f"{n:,} {causes[key]}" for key, n in left_out.items() if n)
         raise UserError(
-            f"Of the {given:,} rows of {table.origin}, {left_out['in_training']:,} are training "
-            f"rows, {left_out['unscored']:,} have no score and {left_out['no_text']:,} no text. "
+            f"Of the {given:,} rows of {table.origin}, {lost or 'none is left out'}. "
             "That leaves fewer than two labels to test. Give rows that the model was not trained "
             "on, as it can recall the labels of the others."
         )

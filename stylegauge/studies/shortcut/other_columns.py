@@ -6,6 +6,7 @@ import numpy as np
 
 from stylegauge.core.topic_pull import Rows, topic_share
 from stylegauge.core.topic_reliance import shows_reliance
+from stylegauge.files.tables.table import label_key
 from stylegauge.studies.shortcut.coding import coded
 from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.studies.shortcut.results import OtherColumn
@@ -15,8 +16,19 @@ from stylegauge.studies.shortcut.topic_columns import grouping_columns, topic_co
 def other_columns(inputs: Inputs, rows: Rows, seed: int) -> list[OtherColumn]:
     """Each column that could be a topic, the one with the largest pull first."""
     used, measured = [*inputs.used_columns, inputs.topic_column], list[OtherColumn]()
+    sample = inputs.held_out
+    labels = list(map(label_key, sample.labels))
+    named_topics = topic_columns(sample.table, inputs.used_columns, sample.labels)
     for name, values in grouping_columns(inputs.held_out.table, used).items():
         kinds = sorted(set(values))
+        is_recoded = (
+            len(set(zip(values, rows.predictions, strict=True)))
+            == len(kinds)
+            == len(set(rows.predictions))
+        )
+        is_rival = set(kinds) <= set(labels) and values != labels
+        if is_rival or (is_recoded and name not in named_topics):
+            continue  # another model's predictions, or these again under other names
         by_column = [replace(rows, topics=coded(values, kinds))]
         pull = topic_share(by_column, np.random.default_rng(seed), allow_for_hardness=True)
         measured.append({"column": name, "values": len(kinds), "pull": pull})

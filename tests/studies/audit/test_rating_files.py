@@ -273,3 +273,39 @@ def test_a_packet_that_e55bece_made_is_read_when_it_comes_back(tmp_path):
         )
         assert successes(results) == [1, 0.25]
         assert results["ratings"]["checks"] == {"rater-1": {"answered": 4, "failed": 0}}
+
+
+@pytest.mark.parametrize(
+    ("column", "bad", "good"),
+    [
+        ("Word order", 1, 5),
+        ("Fluent (Y/N)", 1, 5),
+        ("grammaticality", "Very bad", "Very good"),
+        ("acceptable", 0, 1),
+        ("Q3", 10, 90),
+    ],
+)
+def test_a_third_aspect_is_not_dropped_whatever_its_name_and_values(column, bad, good):
+    lines = [
+        {"system": name, "row": row, "style": 5, "content": 5, column: good if row % 3 else bad}
+        for name in SYSTEMS
+        for row in range(40)
+    ]
+    with pytest.raises(stylegauge.UserError, match="seems to have ratings in"):
+        audit(lines)
+
+
+def test_a_packet_of_a_study_with_a_further_system_is_refused(study, tmp_path):
+    wider = SYSTEMS | {"c": [f"{text} , at first" for text in SOURCES]}
+    (other,) = packets(tmp_path, wider, sample=100, raters=1)
+    tables = [filled(packet, lambda _: GOOD) for packet in (*study[1], other.assign(rater="z"))]
+    with pytest.raises(stylegauge.UserError, match=r"table 4 holds outputs .* different studies"):
+        audit(tables)
+
+
+def test_a_key_or_a_list_of_raters_among_the_returned_files_is_named(study, tmp_path):
+    filled(study[1][0], lambda _: GOOD).to_csv(tmp_path / "back.csv", index=False)
+    shutil.copy(study[0] / "key.csv", tmp_path)
+    (tmp_path / "people.csv").write_text("name,paid\nann,yes\n")
+    said = " ".join(warning["message"] for warning in audit(tmp_path)["warnings"])
+    assert "key.csv" in said and "people.csv" in said

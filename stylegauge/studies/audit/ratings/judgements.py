@@ -56,8 +56,9 @@ def judgements_of(matches: Sequence[Match], by_file: bool) -> list[Judgement]:
             who = f" by the rater {rater[:40]!r}" if line.keys.get("rater") else ""
             raise UserError(
                 f"{line.place}: this output was already rated{who} at "
-                f"{judgement.match.line.place}. Remove one of the two, or if two people gave them, "
-                "name each in the column `rater`, or in the one that --column rater=NAME names."
+                f"{judgement.match.line.place}. Remove one of the two, or its whole file if that "
+                "is of another study. If two people gave them, name each in the column `rater`, "
+                "or in the one that --column rater=NAME names."
             )
         judgement.values |= values
     return sorted(judgements.values(), key=lambda e: (e.match.outputs, str(e.match.unit), e.rater))

@@ -1,5 +1,6 @@
 """The lines of packets from `stylegauge rate`: their outputs, and their attention checks."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.ratings.matching import Match
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.rating.items import identify
+
+_WHOLE_PACKET = 30  # lines; fewer may lack a system by chance
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ def read_packets(
         raise UserError(f"{lines[0].path} is a packet, rated 1 to 5. Leave out --rating-scale.")
     items = identify(task, runs_of, [line.keys["item"] for line in lines])
     _check_one_study(lines, task, runs_of, [name for name in items.changed if name in systems])
+    _check_same_systems(lines, items.of_other_systems)
     packets = Packets([], [], [], [], items.changed)
     dropped = identify(task.whole, {}, items.unknown).of_other_systems if task.whole else set()
     for line in lines:
@@ -53,6 +57,18 @@ def read_packets(
         elif (check := items.checks[item]).aspect in line.values:
             packets.checks.append((line, check.passes(line.values[check.aspect])))
     return packets
+
+
+def _check_same_systems(lines: Sequence[Line], of_other_systems: Collection[str]) -> None:
+    """Every packet of a study has every system, so all hold unaudited ones or none does."""
+    sizes = Counter(line.path for line in lines)
+    strange = dict.fromkeys(line.path for line in lines if line.keys["item"] in of_other_systems)
+    others = [path for path in sizes if path not in strange and sizes[path] >= _WHOLE_PACKET]
+    if strange and others:
+        raise UserError(
+            f"{', '.join(strange)} holds outputs of a system that is not in {others[0]}, so the "
+            "two are of different studies. Remove the files of the other study."
+        )
 
 
 def _check_one_study(

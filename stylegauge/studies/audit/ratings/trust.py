@@ -68,6 +68,8 @@ def which_to_trust(
         sentences.append(f"It also lets the {floors} through, so a system can game it.")
     if not passes and not _by_sentence(each, against):
         sentences = ["No metric here varies enough over the rated outputs to follow the people."]
+    elif not passes and each["auc"] and each["auc"]["value"] <= 0.5:
+        sentences = ["No metric here follows the people better than chance does."]
     if fitted:
         sentences.append("This leaves out quality, which was fitted on ratings of these outputs.")
     result["summary"] = " ".join(filter(None, sentences))
