@@ -120,9 +120,9 @@ class ServerPrompter(Prompter):
             stragglers = max(_STRAGGLERS * wanted, _FAILURES_IN_A_ROW)
             job = _Job(client, shuffled, note_alias, stragglers, cached[0] if cached else None)
             job.run(self._concurrency)
-            if job.error is not None:
-                raise job.error
-            job.check_rejections()
+            if job.rejected and not job.is_stopped:  # an outage that is over may have done it
+                job.queue_rejected()
+                job.run(self._concurrency)
         if job.is_stopped or (job.unanswered == wanted and job.failure):
             cure = (
                 "Check --base-url and the model's name, and that the server is running."
@@ -173,7 +173,7 @@ class _Job:
         while self._waiting and not self._has_reply and not self.is_stopped:
             self._send_next(_FIRST_RETRIES, passed_over.append)
             if len(self.rejected) >= (1 if self._answered else _REJECTIONS_AT_FIRST):
-                self.check_rejections()
+                self._check_rejections()
         self._waiting.extend(passed_over)
         count, workers = min(concurrency, len(self._waiting)), list[Future[None]]()
         try:
@@ -187,8 +187,16 @@ class _Job:
             log.info(f"Waiting up to {_GRACE_SECONDS} s for the replies that are under way.")
             wait(workers, _GRACE_SECONDS)
             raise
+        if self.error is not None:
+            raise self.error
+        self._check_rejections()
 
-    def check_rejections(self) -> None:
+    def queue_rejected(self) -> None:
+        self._waiting.extend(self.rejected)
+        self.unanswered += len(self.rejected)
+        self.rejected.clear()
+
+    def _check_rejections(self) -> None:
         """They are their rows' own only if the server still answers a request as it did before."""
         from stylegauge.inference.chat_client import NoAnswer, Rejected
 

@@ -301,3 +301,10 @@ def test_a_password_in_the_address_is_sent_and_never_shown(chat_server, capsys):
     ask(chat_server.url.replace("//", "//me:open-sesame@"), "a")
     assert chat_server.requests[0].headers["authorization"] == "Basic bWU6b3Blbi1zZXNhbWU="
     assert "sesame" not in capsys.readouterr().err
+
+
+def test_rows_rejected_in_a_short_outage_are_sent_again(chat_server):
+    chat_server.answer = lambda r: (
+        completion("re", "error") if 2 <= len(chat_server.requests) <= 22 else echo(r)
+    )
+    assert ask(chat_server.url, range(10), concurrency=1) == echoes(range(10))
