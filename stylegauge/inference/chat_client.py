@@ -6,6 +6,7 @@ Servers word their errors as they like, so nothing here is decided by an error's
 import itertools
 import json
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import openai
@@ -28,6 +29,7 @@ _IN_PLACE_OF = {
     "temperature": None,
 }
 _SEARCHES = 3  # for settings that the server takes: the first rows may be at fault themselves
+_SHORT_PROMPT = "Say yes."
 _TRIES_FOR_AN_ENDING = 3
 _LISTING_SECONDS = 10
 
@@ -98,13 +100,28 @@ class ChatClient:
         return reply
 
     def _with_fewest_changes(self, request: Request, retries: int) -> Reply | None:
-        names = list(_settings(request))
-        for count in range(1, len(names) + 1):
-            for changed in itertools.combinations(names, count):
-                with suppress(Rejected):
-                    reply = self._until_it_ends(request, changed, retries)
-                    self._changed = changed
-                    return reply
+        changes = _subsets(tuple(_settings(request)))[1:]
+        if (found := self._first_taken(request, changes, retries)) is None:
+            return None
+        # The rejections may have come from a fault that has passed since.
+        changed, reply = self._first_taken(request, _subsets(found[0])[:-1], retries) or found
+        if "max_tokens" in changed:  # a long prompt may leave no room for a limit that is taken
+            others = tuple(name for name in changed if name != "max_tokens")
+            if self._first_taken(replace(request, prompt=_SHORT_PROMPT), [others], retries):
+                return None
+        self._changed = changed
+        return reply
+
+    def _first_taken(
+        self, request: Request, changes: list[tuple[str, ...]], retries: int
+    ) -> tuple[tuple[str, ...], Reply] | None:
+        for changed in changes:
+            try:
+                return changed, self._until_it_ends(request, changed, retries)
+            except _BadEnding:  # the settings were taken, so no more of them must go
+                raise
+            except Rejected:
+                continue
         return None
 
     def _until_it_ends(self, request: Request, changed: tuple[str, ...], retries: int) -> Reply:
@@ -143,7 +160,7 @@ class ChatClient:
             text, refusal = message.get("content"), message.get("refusal")
             if isinstance(text, list):
                 text = "".join(part.get("text", "") for part in text)
-            had_room = (usage.get("completion_tokens") or request.max_tokens) < request.max_tokens
+            room = request.max_tokens - (usage.get("completion_tokens") or request.max_tokens)
         except (ValueError, LookupError, TypeError, AttributeError):
             said = f"its answer was no chat completion: {self._quote(body)}"
             raise (
@@ -159,10 +176,10 @@ class ChatClient:
         return Reply(
             self._address.reply_without_secrets(text),
             "refused" if refusal else ending,
-            not_sent,
+            ("max_tokens", *not_sent) if room < 0 else not_sent,  # the limit was ignored
             self._address.without_secrets(answers_as) if answers_as != self._model else "",
             # A reply that is cut short of its limit met the server's own, which may be raised.
-            is_final=ending == "complete" or (ending == "cut_off" and not had_room),
+            is_final=ending == "complete" or (ending == "cut_off" and room <= 0),
         )
 
     def _bad_ending(self, said: str) -> _BadEnding:
@@ -201,6 +218,11 @@ class ChatClient:
     def _quote(self, text: str) -> str:
         words = self._address.without_secrets(text).split()
         return "".join(filter(str.isprintable, " ".join(words)))[:200].rstrip(".") or "(nothing)"
+
+
+def _subsets(names: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """From none of them to all."""
+    return [some for n in range(len(names) + 1) for some in itertools.combinations(names, n)]
 
 
 def _settings(request: Request) -> dict[str, Any]:

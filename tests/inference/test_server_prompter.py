@@ -308,3 +308,27 @@ def test_rows_rejected_in_a_short_outage_are_sent_again(chat_server):
         completion("re", "error") if 2 <= len(chat_server.requests) <= 22 else echo(r)
     )
     assert ask(chat_server.url, range(10), concurrency=1) == echoes(range(10))
+
+
+def test_a_passing_rejection_costs_no_setting(chat_server):
+    chat_server.answer = lambda r: error(400) if len(chat_server.requests) <= 3 else echo(r)
+    assert ask(chat_server.url, "ab") == echoes("ab")
+    assert {"max_tokens", "seed", "temperature"} <= set(chat_server.requests[-1].body)
+
+
+def test_a_first_prompt_that_is_too_long_does_not_lift_the_limit_of_the_rest(chat_server):
+    chat_server.answer = lambda r: (
+        error(400) if r.prompt == chat_server.prompts[0] and "max_tokens" in r.body else echo(r)
+    )
+    endings = Counter(reply.ending for reply in ask(chat_server.url, "abc"))
+    assert endings == {"rejected": 1, "complete": 2}
+    others = [r for r in chat_server.requests if r.prompt != chat_server.prompts[0]]
+    assert {request.body.get("max_tokens") for request in others} == {8}
+
+
+@pytest.mark.parametrize(("tokens", "not_sent"), [(8, ()), (9, ("max_tokens",))])
+def test_a_limit_that_was_ignored_is_not_claimed(chat_server, tokens, not_sent):
+    response = completion("re")
+    response.body["usage"] = {"completion_tokens": tokens}
+    chat_server.answer = lambda _: response
+    assert ask(chat_server.url, "a") == [Reply("re", "complete", not_sent)]
