@@ -91,7 +91,9 @@ class RetrainStudy(Study[Run]):
                 f"{system.conditions()['model']}. Choose another --out, or pass --overwrite to "
                 "replace them."
             )
-        return any(reply["ending"] == "rejected" for reply in record["replies"])
+        # A run of an earlier release does not say which of its endings were not final.
+        rejected = (reply["ending"] == "rejected" for reply in record["replies"])
+        return bool(record.get("not_final")) or any(rejected)
 
     def _is_done(self, run: Run) -> bool:
         return run not in self._to_ask_again and super()._is_done(run)

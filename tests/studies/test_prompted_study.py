@@ -262,3 +262,23 @@ def test_a_local_model_from_the_command_line_and_the_trainer(reviews, tmp_path, 
     train_transfer(reviews, None, "prompted", tmp_path / "kept", "cpu", 1, **settings)
     rows = pd.read_parquet(tmp_path / "out/rows.parquet").query("run == 3")
     assert stylegauge.transfer(tmp_path / "kept", SOURCES, to="positive") == list(rows.output)
+
+
+def test_a_finished_run_asks_again_for_a_reply_that_was_filtered(study, chat_server):
+    chat_server.answer = lambda r: (
+        completion("", "content_filter") if source_of(r) == SOURCES[3] else rewriter(r)
+    )
+    assert study()["systems"]["prompted"]["reply_counts"]["refused"] == 1
+    chat_server.answer, chat_server.requests = rewriter, []
+    assert study()["systems"]["prompted"]["reply_counts"]["refused"] == 0
+    assert list(map(source_of, chat_server.requests)) == [SOURCES[3]]
+
+
+def test_a_run_that_does_not_say_what_was_final_still_opens(study, chat_server, tmp_path):
+    first = study()["systems"]["prompted"]
+    (file,) = (tmp_path / "out").rglob("*.run.json")
+    earlier, count = re.subn(r',\s*"not_final":\s*\[\]', "", file.read_text())
+    file.write_text(earlier)
+    shutil.rmtree(tmp_path / "cache")
+    assert count == 1 and study()["systems"]["prompted"]["runs"] == first["runs"]
+    assert len(chat_server.requests) == 12

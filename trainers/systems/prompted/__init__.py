@@ -119,7 +119,11 @@ class Prompted(System):
                 break
         replies = dict(zip(rows, answers, strict=True))
         if server := self._server:
-            self.provenance = {"answered_by": server.stamp(answers), "not_sent": not_sent}
+            self.provenance = {
+                "answered_by": server.stamp(answers),
+                "not_sent": not_sent,
+                "not_final": sorted({reply.ending for reply in answers if not reply.is_final}),
+            }
         if failed := [row for row, reply in replies.items() if reply.ending == "failed"]:
             raise UserError(
                 f"The server gave no reply for {len(failed):,} of {len(texts):,} texts, such as "
