@@ -172,14 +172,15 @@ class ChatClient:
         if not message and ending != "refused":
             raise self._bad_ending("its reply had no message")
         text = str(refusal or text or "").encode(errors="replace").decode()
+        # A reply that is cut short of its limit met the server's own, which may be raised.
+        is_final = bool(text.strip()) if ending == "complete" else ending == "cut_off" and room <= 0
         answers_as = str(answer.get("model") or "")
         return Reply(
             self._address.reply_without_secrets(text),
             "refused" if refusal else ending,
             ("max_tokens", *not_sent) if room < 0 else not_sent,  # the limit was ignored
             self._address.without_secrets(answers_as) if answers_as != self._model else "",
-            # A reply that is cut short of its limit met the server's own, which may be raised.
-            is_final=ending == "complete" or (ending == "cut_off" and room <= 0),
+            is_final=is_final,
         )
 
     def _bad_ending(self, said: str) -> _BadEnding:

@@ -332,3 +332,11 @@ def test_a_limit_that_was_ignored_is_not_claimed(chat_server, tokens, not_sent):
     response.body["usage"] = {"completion_tokens": tokens}
     chat_server.answer = lambda _: response
     assert ask(chat_server.url, "a") == [Reply("re", "complete", not_sent)]
+
+
+@pytest.mark.parametrize("nothing", [None, "", " \n"])
+def test_a_reply_with_no_text_is_not_cached(chat_server, nothing):
+    chat_server.answer = lambda _: completion(nothing)
+    assert ask(chat_server.url, "a") == [Reply(nothing or "", "complete")]
+    chat_server.answer = echo
+    assert ask(chat_server.url, "a") == echoes("a")

@@ -98,10 +98,10 @@ def test_faulty_replies_keep_their_rows_and_are_counted(study, chat_server, tmp_
     assert (rows.raw_reply[0], rows.raw_reply[5]) == ("No.", odd[5])
     chat_server.requests, replies[SOURCES[4]] = [], "it fits now"
     assert study()["systems"]["prompted"]["reply_counts"]["rejected"] == 0
-    assert sorted(map(source_of, chat_server.requests)) == sorted([SOURCES[1], SOURCES[4]])
+    assert sorted(map(source_of, chat_server.requests)) == sorted(SOURCES[n] for n in (1, 2, 4))
     results = study(overwrite=True, strip_preamble=False)  # the replies are read anew
     assert results["systems"]["prompted"]["reply_counts"]["preamble_removed"] == 0
-    assert len(chat_server.requests) == 3
+    assert len(chat_server.requests) == 5
 
 
 @pytest.mark.parametrize("told_by", ["path", "listing", "reply"])
