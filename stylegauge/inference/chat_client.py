@@ -50,6 +50,15 @@ class _BadEnding(Rejected):
     """The server began a reply, and did not finish it."""
 
 
+class _MayBeSchema(Exception):
+    """A status that some servers give for a JSON schema. If that is not why, it is `otherwise`."""
+
+    may_be_settings = True
+
+    def __init__(self, otherwise: Exception) -> None:
+        self.otherwise = otherwise
+
+
 class ChatClient:
     """The `openai` client does the retries: with back-off, or as long as Retry-After says."""
 
@@ -89,12 +98,15 @@ class ChatClient:
         """
         try:
             reply = self._until_it_ends(request, self._changed, retries)
-        except Rejected as rejection:
-            if not (rejection.may_be_settings and self._searches_left):
-                raise
-            self._searches_left -= 1
-            if (found := self._with_fewest_changes(request, retries)) is None:
-                raise
+        except (Rejected, _MayBeSchema) as failure:
+            found = None
+            if self._searches_left and failure.may_be_settings:
+                self._searches_left -= 1
+                found = self._with_fewest_changes(request, retries)
+            if found is None:
+                raise (
+                    failure.otherwise if isinstance(failure, _MayBeSchema) else failure
+                ) from None
             reply = found
         self._searches_left = 0
         return reply
@@ -120,7 +132,7 @@ class ChatClient:
                 return changed, self._until_it_ends(request, changed, retries)
             except _BadEnding:  # the settings were taken, so no more of them must go
                 raise
-            except Rejected:
+            except (Rejected, _MayBeSchema):
                 continue
         return None
 
@@ -150,6 +162,8 @@ class ChatClient:
         if not isinstance(failure, openai.APIStatusError):
             cause = self._quote(first_line(failure.__cause__ or failure))
             raise NoAnswer(f"the connection failed: {cause}")
+        if sent_as.get("response_format") and failure.status_code in (404, 500, 501):
+            raise _MayBeSchema(self._explain(failure))
         raise self._explain(failure)
 
     def _read(self, body: str, request: Request, not_sent: tuple[str, ...]) -> Reply:

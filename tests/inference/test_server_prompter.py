@@ -340,3 +340,17 @@ def test_a_reply_with_no_text_is_not_cached(chat_server, nothing):
     assert ask(chat_server.url, "a") == [Reply(nothing or "", "complete")]
     chat_server.answer = echo
     assert ask(chat_server.url, "a") == echoes("a")
+
+
+@pytest.mark.parametrize("status", [404, 500, 501])
+def test_a_schema_that_is_refused_with_another_status_is_left_out(chat_server, status):
+    chat_server.answer = lambda r: error(status) if "response_format" in r.body else "2"
+    without = Reply("2", "complete", ("response_format",))
+    assert ask(chat_server.url, "ab", ratings=(1, 2)) == [without] * 2
+
+
+def test_a_wrong_model_name_is_not_taken_for_a_refused_schema(chat_server):
+    chat_server.answer = lambda _: error(404)
+    with pytest.raises(UserError, match="a model named big"):
+        ask(chat_server.url, "ab", ratings=(1, 2))
+    assert len(chat_server.requests) == 4
