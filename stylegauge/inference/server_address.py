@@ -91,7 +91,8 @@ class ServerAddress:
 def shareable_name(model: str) -> str:
     """A server may know its model by a path, of which only the last part is safe to share."""
     path = PureWindowsPath(model)  # it reads both kinds of slash
-    return path.name if path.anchor or model.startswith((".", "~")) else model
+    is_path = path.anchor or model.startswith((".", "~")) or os.path.exists(model)  # noqa: PTH110
+    return path.name if is_path else model
 
 
 def _is_loopback(host: str) -> bool:

@@ -354,3 +354,11 @@ def test_a_wrong_model_name_is_not_taken_for_a_refused_schema(chat_server):
     with pytest.raises(UserError, match="a model named big"):
         ask(chat_server.url, "ab", ratings=(1, 2))
     assert len(chat_server.requests) == 4
+
+
+def test_a_name_is_shortened_if_it_is_a_path_on_disk(chat_server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "users/alice/final").mkdir(parents=True)
+    assert ServerPrompter("users/alice/final", chat_server.url, 1, 5).name == "final"
+    hosted = "accounts/fireworks/models/x"
+    assert ServerPrompter(hosted, chat_server.url, 1, 5).name == hosted
