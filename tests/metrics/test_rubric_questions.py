@@ -92,3 +92,9 @@ def test_orders_are_flagged_unless_the_source_has_them(order):
 )
 def test_reviews_may_give_ratings(review):
     assert not instructs_rater(review, "")
+
+
+def test_a_whole_json_rating_counts_though_its_padding_was_cut_off():
+    assert rating_in('{"rating": 4}' + "\n \n" * 50, "style", is_cut_off=True) == 4
+    for reply in ('{"rating": 4', '{"rating": 7} ', 'Maybe {"rating": 4}, but'):
+        assert rating_in(reply, "style", is_cut_off=True) is None

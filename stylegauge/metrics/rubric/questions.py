@@ -55,6 +55,7 @@ _MARKED = (
 _OPENING = re.compile(
     rf"(?P<label>(?:rating|score|answer): *)?[\"'(\[]*{_NUMBER} *(?:$|\n|[-–—.,:;()\]\"'](?!\d))"
 )
+_OBJECT = re.compile(rf'(?:json\s*)?\{{\s*"rating"\s*:\s*"?{_NUMBER}"?\s*\}}')
 _ON_THE_SCALE = re.compile(r"(?<![\w.])[1-5](?!\w)")
 
 
@@ -62,6 +63,8 @@ def rating_in(reply: str, aspect: str, is_cut_off: bool = False) -> float | None
     """The rating that the reply marks as such, or opens with. Prose is never searched for one."""
     text = re.sub(r"[*`#]", "", without_thoughts(reply)).lower().strip()
     opening = _OPENING.match(text)
+    if is_cut_off and (whole := _OBJECT.match(text)):  # some servers pad it up to the limit
+        return _single([whole[1]])
     if is_cut_off:  # "1. First" may begin a list, and what follows may be a passing thought
         is_clear = opening and (opening["label"] or opening[0].endswith("\n"))
         return _single([opening[2]]) if opening and is_clear else None
