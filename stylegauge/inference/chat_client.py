@@ -6,6 +6,7 @@ Servers word their errors as they like, so nothing here is decided by an error's
 import itertools
 import json
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import openai
@@ -28,6 +29,7 @@ _IN_PLACE_OF = {
     "temperature": None,
 }
 _SEARCHES = 3  # for settings that the server takes: the first rows may be at fault themselves
+_SHORT_PROMPT = "Say yes."
 _TRIES_FOR_AN_ENDING = 3
 _LISTING_SECONDS = 10
 
@@ -46,6 +48,15 @@ class Rejected(Exception):
 
 class _BadEnding(Rejected):
     """The server began a reply, and did not finish it."""
+
+
+class _MayBeSchema(Exception):
+    """A status that some servers give for a JSON schema. If that is not why, it is `otherwise`."""
+
+    may_be_settings = True
+
+    def __init__(self, otherwise: Exception) -> None:
+        self.otherwise = otherwise
 
 
 class ChatClient:
@@ -87,24 +98,42 @@ class ChatClient:
         """
         try:
             reply = self._until_it_ends(request, self._changed, retries)
-        except Rejected as rejection:
-            if not (rejection.may_be_settings and self._searches_left):
-                raise
-            self._searches_left -= 1
-            if (found := self._with_fewest_changes(request, retries)) is None:
-                raise
+        except (Rejected, _MayBeSchema) as failure:
+            found = None
+            if self._searches_left and failure.may_be_settings:
+                self._searches_left -= 1
+                found = self._with_fewest_changes(request, retries)
+            if found is None:
+                raise (
+                    failure.otherwise if isinstance(failure, _MayBeSchema) else failure
+                ) from None
             reply = found
         self._searches_left = 0
         return reply
 
     def _with_fewest_changes(self, request: Request, retries: int) -> Reply | None:
-        names = list(_settings(request))
-        for count in range(1, len(names) + 1):
-            for changed in itertools.combinations(names, count):
-                with suppress(Rejected):
-                    reply = self._until_it_ends(request, changed, retries)
-                    self._changed = changed
-                    return reply
+        changes = _subsets(tuple(_settings(request)))[1:]
+        if (found := self._first_taken(request, changes, retries)) is None:
+            return None
+        # The rejections may have come from a fault that has passed since.
+        changed, reply = self._first_taken(request, _subsets(found[0])[:-1], retries) or found
+        if "max_tokens" in changed:  # a long prompt may leave no room for a limit that is taken
+            others = tuple(name for name in changed if name != "max_tokens")
+            if self._first_taken(replace(request, prompt=_SHORT_PROMPT), [others], retries):
+                return None
+        self._changed = changed
+        return reply
+
+    def _first_taken(
+        self, request: Request, changes: list[tuple[str, ...]], retries: int
+    ) -> tuple[tuple[str, ...], Reply] | None:
+        for changed in changes:
+            try:
+                return changed, self._until_it_ends(request, changed, retries)
+            except _BadEnding:  # the settings were taken, so no more of them must go
+                raise
+            except (Rejected, _MayBeSchema):
+                continue
         return None
 
     def _until_it_ends(self, request: Request, changed: tuple[str, ...], retries: int) -> Reply:
@@ -133,6 +162,8 @@ class ChatClient:
         if not isinstance(failure, openai.APIStatusError):
             cause = self._quote(first_line(failure.__cause__ or failure))
             raise NoAnswer(f"the connection failed: {cause}")
+        if sent_as.get("response_format") and failure.status_code in (404, 500, 501):
+            raise _MayBeSchema(self._explain(failure))
         raise self._explain(failure)
 
     def _read(self, body: str, request: Request, not_sent: tuple[str, ...]) -> Reply:
@@ -143,7 +174,7 @@ class ChatClient:
             text, refusal = message.get("content"), message.get("refusal")
             if isinstance(text, list):
                 text = "".join(part.get("text", "") for part in text)
-            had_room = (usage.get("completion_tokens") or request.max_tokens) < request.max_tokens
+            room = request.max_tokens - (usage.get("completion_tokens") or request.max_tokens)
         except (ValueError, LookupError, TypeError, AttributeError):
             said = f"its answer was no chat completion: {self._quote(body)}"
             raise (
@@ -155,14 +186,15 @@ class ChatClient:
         if not message and ending != "refused":
             raise self._bad_ending("its reply had no message")
         text = str(refusal or text or "").encode(errors="replace").decode()
+        # A reply that is cut short of its limit met the server's own, which may be raised.
+        is_final = bool(text.strip()) if ending == "complete" else ending == "cut_off" and room <= 0
         answers_as = str(answer.get("model") or "")
         return Reply(
             self._address.reply_without_secrets(text),
             "refused" if refusal else ending,
-            not_sent,
+            ("max_tokens", *not_sent) if room < 0 else not_sent,  # the limit was ignored
             self._address.without_secrets(answers_as) if answers_as != self._model else "",
-            # A reply that is cut short of its limit met the server's own, which may be raised.
-            is_final=ending == "complete" or (ending == "cut_off" and not had_room),
+            is_final=is_final,
         )
 
     def _bad_ending(self, said: str) -> _BadEnding:
@@ -201,6 +233,11 @@ class ChatClient:
     def _quote(self, text: str) -> str:
         words = self._address.without_secrets(text).split()
         return "".join(filter(str.isprintable, " ".join(words)))[:200].rstrip(".") or "(nothing)"
+
+
+def _subsets(names: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """From none of them to all."""
+    return [some for n in range(len(names) + 1) for some in itertools.combinations(names, n)]
 
 
 def _settings(request: Request) -> dict[str, Any]:

@@ -301,3 +301,64 @@ def test_a_password_in_the_address_is_sent_and_never_shown(chat_server, capsys):
     ask(chat_server.url.replace("//", "//me:open-sesame@"), "a")
     assert chat_server.requests[0].headers["authorization"] == "Basic bWU6b3Blbi1zZXNhbWU="
     assert "sesame" not in capsys.readouterr().err
+
+
+def test_rows_rejected_in_a_short_outage_are_sent_again(chat_server):
+    chat_server.answer = lambda r: (
+        completion("re", "error") if 2 <= len(chat_server.requests) <= 22 else echo(r)
+    )
+    assert ask(chat_server.url, range(10), concurrency=1) == echoes(range(10))
+
+
+def test_a_passing_rejection_costs_no_setting(chat_server):
+    chat_server.answer = lambda r: error(400) if len(chat_server.requests) <= 3 else echo(r)
+    assert ask(chat_server.url, "ab") == echoes("ab")
+    assert {"max_tokens", "seed", "temperature"} <= set(chat_server.requests[-1].body)
+
+
+def test_a_first_prompt_that_is_too_long_does_not_lift_the_limit_of_the_rest(chat_server):
+    chat_server.answer = lambda r: (
+        error(400) if r.prompt == chat_server.prompts[0] and "max_tokens" in r.body else echo(r)
+    )
+    endings = Counter(reply.ending for reply in ask(chat_server.url, "abc"))
+    assert endings == {"rejected": 1, "complete": 2}
+    others = [r for r in chat_server.requests if r.prompt != chat_server.prompts[0]]
+    assert {request.body.get("max_tokens") for request in others} == {8}
+
+
+@pytest.mark.parametrize(("tokens", "not_sent"), [(8, ()), (9, ("max_tokens",))])
+def test_a_limit_that_was_ignored_is_not_claimed(chat_server, tokens, not_sent):
+    response = completion("re")
+    response.body["usage"] = {"completion_tokens": tokens}
+    chat_server.answer = lambda _: response
+    assert ask(chat_server.url, "a") == [Reply("re", "complete", not_sent)]
+
+
+@pytest.mark.parametrize("nothing", [None, "", " \n"])
+def test_a_reply_with_no_text_is_not_cached(chat_server, nothing):
+    chat_server.answer = lambda _: completion(nothing)
+    assert ask(chat_server.url, "a") == [Reply(nothing or "", "complete")]
+    chat_server.answer = echo
+    assert ask(chat_server.url, "a") == echoes("a")
+
+
+@pytest.mark.parametrize("status", [404, 500, 501])
+def test_a_schema_that_is_refused_with_another_status_is_left_out(chat_server, status):
+    chat_server.answer = lambda r: error(status) if "response_format" in r.body else "2"
+    without = Reply("2", "complete", ("response_format",))
+    assert ask(chat_server.url, "ab", ratings=(1, 2)) == [without] * 2
+
+
+def test_a_wrong_model_name_is_not_taken_for_a_refused_schema(chat_server):
+    chat_server.answer = lambda _: error(404)
+    with pytest.raises(UserError, match="a model named big"):
+        ask(chat_server.url, "ab", ratings=(1, 2))
+    assert len(chat_server.requests) == 4
+
+
+def test_a_name_is_shortened_if_it_is_a_path_on_disk(chat_server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "users/alice/final").mkdir(parents=True)
+    assert ServerPrompter("users/alice/final", chat_server.url, 1, 5).name == "final"
+    hosted = "accounts/fireworks/models/x"
+    assert ServerPrompter(hosted, chat_server.url, 1, 5).name == hosted
