@@ -194,6 +194,7 @@ class Audit:
             self._check_typography(contest, pairs, workload)
         for pair in pairs:
             if voiding:
+                pair["withheld"] = [code for code in pair["withheld"] if code != "input_bleu_alone"]
                 withhold(pair, voiding)
             sides = summaries[pair["first"]], summaries[pair["second"]]
             pair["run_variance_known"] = all(side["run_variance_known"] for side in sides)
