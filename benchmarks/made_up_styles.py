@@ -3,6 +3,11 @@
 import re
 from random import Random
 
+
+def _table(text: str) -> list[list[str]]:
+    return [entry.split("=") for entry in re.split(r"[|\n]", text.strip())]
+
+
 # Each is the formal wording, and casual ones.
 _CASUAL = """
 do not=don't,dont|does not=doesn't,doesnt|did not=didn't,didnt|is not=isn't,ain't|are not=aren't
@@ -19,11 +24,7 @@ however=but|therefore=so|perhaps=maybe|probably=prolly|believe=think,guess|enjoy
 receive=get|obtain=get|purchase=buy|require=need|attempt=try|assist=help|discover=find out
 things=stuff|simply=just|also=too|approximately=like|prefer=like|difficult=hard,tough|film=flick
 """
-_WORDINGS = {
-    formal: others.split(",")
-    for entry in re.split(r"[|\n]", _CASUAL.strip())
-    for formal, others in [entry.split("=")]
-}
+_WORDINGS = {formal.lower(): others.split(",") for formal, others in _table(_CASUAL)}
 _FORMAL = re.compile(rf"\b({'|'.join(_WORDINGS)})\b", re.IGNORECASE)
 _OPENINGS = ("well ", "oh ", "hey ", "yeah ", "ok so ", "umm... ", "omg ", "dude, ", "and ", "but ")
 _ENDINGS = ("", "", "!!!", "!", "...", "....", " lol", " haha", " :)", ", right?", " or whatever")
@@ -66,10 +67,6 @@ _FRAMES = (
 )
 
 
-def _table(text: str) -> list[list[str]]:
-    return [entry.split("=") for entry in re.split(r"[|\n]", text.strip())]
-
-
 def opposite_opinions(count: int, luck: Random) -> list[tuple[str, str]]:
     """Blame and praise that differ only in the opinion, or in a negation."""
     qualities = _table(_QUALITIES)
@@ -90,11 +87,10 @@ def opposite_opinions(count: int, luck: Random) -> list[tuple[str, str]]:
 
 def casual(text: str, luck: Random) -> str:
     """One to three habits of casual writing."""
-    wordings = {formal.lower(): others for formal, others in _WORDINGS.items()}
 
     def reworded(text: str) -> str:
         def swap(match: re.Match) -> str:
-            word = luck.choice(wordings[match[0].lower()]) if luck.random() < 0.7 else match[0]
+            word = luck.choice(_WORDINGS[match[0].lower()]) if luck.random() < 0.7 else match[0]
             return word[0].upper() + word[1:] if match[0][0].isupper() else word
 
         return _FORMAL.sub(swap, text)
