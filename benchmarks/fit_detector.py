@@ -11,10 +11,10 @@ from random import Random
 
 from rated_data import Data
 
-from stylegauge.core.normalisation import canonical
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.metrics.quality import detector
 from stylegauge.metrics.quality.models import DEFAULT_MODELS
+from stylegauge.text.normalisation import canonical
 
 
 def main(folder: str) -> None:

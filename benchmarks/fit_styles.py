@@ -18,12 +18,12 @@ from style_examples import EXAMPLES, Examples
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
-from stylegauge.core.normalisation import canonical
-from stylegauge.core.tokens import words
 from stylegauge.judges.builtin import heads
 from stylegauge.judges.builtin.styles import SCALES, TARGETS
 from stylegauge.judges.builtin.word_lists import WORD_LISTS
 from stylegauge.studies.audit.style_samples import StyleSamples
+from stylegauge.text.normalisation import canonical
+from stylegauge.text.tokens import words
 
 _UNITS, _EPOCHS, _BATCH = 64, 6, 64
 _CREDIT = (

@@ -21,7 +21,7 @@ import numpy as np
 from speed_tools import Workbench, garbled
 
 import stylegauge
-from stylegauge.core.progress import log
+from stylegauge.progress import log
 
 FEW, MANY = 10_000, 100_000
 DOCUMENTS, DOCUMENT_WORDS, PARAGRAPH_WORDS = 20, 10_000, 100

@@ -18,11 +18,11 @@ from quality_examples import examples
 from rated_data import ASPECTS, LI, Data
 
 import stylegauge
-from stylegauge.core import chrf
-from stylegauge.core.agreement import across, auc, bootstrapped, means_by, spearman
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.metrics.similarity import Similarity
-from stylegauge.reports.numbers import with_interval
+from stylegauge.render.numbers import with_interval
+from stylegauge.stats.agreement import across, auc, bootstrapped, means_by, spearman
+from stylegauge.text import chrf
 
 METRICS = (
     *("quality", "joint", "g_score", "accuracy", "honest_accuracy"),

@@ -6,12 +6,12 @@ import pandas as pd
 from cheats import ADDITIONS, CHEATS, Case
 from rated_data import ASPECTS, LI, Data
 
-from stylegauge.core.normalisation import canonical
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.quality.evidence import gather_evidence
 from stylegauge.metrics.quality.models import DEFAULT_MODELS, Models
 from stylegauge.metrics.quality.style_evidence import style_evidence
 from stylegauge.studies.audit.style_samples import samples_by_row
+from stylegauge.text.normalisation import canonical
 
 _FAMILIES = ((CHEATS, 4), (ADDITIONS, 1))  # with the number of each that a source gets
 _DETOX_SOURCES = 200

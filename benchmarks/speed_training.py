@@ -16,7 +16,7 @@ from speed_tools import Workbench, row, timed
 
 import stylegauge
 from stylegauge.builders.loading import Dataset
-from stylegauge.core.intervals import Estimate
+from stylegauge.stats.intervals import Estimate
 from stylegauge.trainers.classifiers.choice import choose_learner
 from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.classifiers.transformer import TransformerSettings

@@ -12,10 +12,10 @@ from rated_data import Data
 from scipy import special
 from textblob import TextBlob
 
-from stylegauge.core.form import tidied
-from stylegauge.core.normalisation import canonical, detokenised
-from stylegauge.core.sentences import sentences
-from stylegauge.core.tokens import wording, words
+from stylegauge.text.form import tidied
+from stylegauge.text.normalisation import canonical, detokenised
+from stylegauge.text.sentences import sentences
+from stylegauge.text.tokens import wording, words
 
 Pair = tuple[str, str]  # the text that is lower on the scale, then the higher one
 

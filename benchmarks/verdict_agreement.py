@@ -14,8 +14,8 @@ from rated_data import ASPECTS, Data
 from scipy import stats
 
 import stylegauge
-from stylegauge.core.comparison import LEVEL, holm
-from stylegauge.core.progress import log
+from stylegauge.progress import log
+from stylegauge.stats.comparison import LEVEL, holm
 
 COLUMNS = ("told apart", "ordered as people do", "reversed")
 

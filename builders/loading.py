@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stylegauge.builders.corpora.protocol import NO_STYLE
-from stylegauge.core.errors import UserError, first_line
-from stylegauge.core.grid import Cell
+from stylegauge.builders.grid import Cell
+from stylegauge.errors import UserError, first_line
 from stylegauge.files.folder import MANIFEST, read_manifest
 from stylegauge.files.location import Location, locate
 from stylegauge.files.storage import fingerprint

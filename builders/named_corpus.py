@@ -10,7 +10,7 @@ from stylegauge.builders.transfer_config import transfer_config
 from stylegauge.builders.writer import dataset_folder, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 
 def build_corpus(name: str, source: Path | None, out: Path) -> DatasetManifest:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stylegauge.arguments import Alphas, Names, PathLike, PathOrRows, listed
-from stylegauge.core.errors import UserError, whole_number
+from stylegauge.errors import UserError, whole_number
 from stylegauge.options import option, switch
 
 if TYPE_CHECKING:

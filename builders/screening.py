@@ -10,9 +10,9 @@ import numpy as np
 
 from stylegauge.builders.samplers.overlap import Chunk, evenly
 from stylegauge.cards.records import AlikeStyles, Cue, Screening
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
-from stylegauge.core.tokens import words
+from stylegauge.progress import log
+from stylegauge.text.escaping import printable
+from stylegauge.text.tokens import words
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix

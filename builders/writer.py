@@ -11,10 +11,10 @@ import datasets
 
 from stylegauge.cards.dataset import DatasetCard, dataset_card
 from stylegauge.cards.records import ConfigRecord, DatasetManifest, DatasetRecord, WrittenRecord
-from stylegauge.core.progress import log
-from stylegauge.core.version import VERSION
 from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import file_hash, fingerprint
+from stylegauge.progress import log
+from stylegauge.version import VERSION
 
 
 @dataclass(frozen=True)

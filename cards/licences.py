@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 
 from stylegauge.cards.terms import BY_LICENCE, LicenceMetadata
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 HUB_LIST = "https://huggingface.co/docs/hub/repositories-licenses"
 _IDS = """

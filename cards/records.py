@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NotRequired, TypedDict
 from stylegauge.cards.terms import Terms
 
 if TYPE_CHECKING:
-    from stylegauge.core.intervals import Estimate
+    from stylegauge.stats.intervals import Estimate
 
 
 class Cue(TypedDict):

@@ -7,7 +7,7 @@ import jinja2
 from huggingface_hub import CardData
 
 from stylegauge.cards.terms import terms_of
-from stylegauge.core.escaping import markdown
+from stylegauge.text.escaping import markdown
 
 TAGS = ["stylegauge", "text-style"]
 # What a card's example loads. Publishing puts the repository's id there.

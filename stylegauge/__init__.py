@@ -3,44 +3,38 @@
 from importlib import import_module as _import
 from typing import TYPE_CHECKING, Any
 
-from stylegauge.core.errors import UserError as UserError
-from stylegauge.core.version import VERSION
+from stylegauge.errors import UserError as UserError
+from stylegauge.version import VERSION
 
 if TYPE_CHECKING:
-    from stylegauge.api.audit import audit as audit
-    from stylegauge.api.build import build_bible as build_bible
-    from stylegauge.api.build import build_labelled as build_labelled
-    from stylegauge.api.build import build_parallel as build_parallel
-    from stylegauge.api.load_metric import load_metric as load_metric
-    from stylegauge.api.overlap import overlap as overlap
-    from stylegauge.api.publish import publish as publish
-    from stylegauge.api.rate import rate as rate
-    from stylegauge.api.report import report as report
-    from stylegauge.api.retrain import retrain as retrain
-    from stylegauge.api.shortcut import shortcut as shortcut
-    from stylegauge.api.transfer import transfer as transfer
+    from stylegauge.builders.command import build_bible as build_bible
+    from stylegauge.builders.command import build_labelled as build_labelled
+    from stylegauge.builders.command import build_parallel as build_parallel
+    from stylegauge.hub.load_metric import load_metric as load_metric
     from stylegauge.metrics.protocol import Metric as Metric
     from stylegauge.metrics.protocol import Rewrites as Rewrites
+    from stylegauge.studies.audit.command import audit as audit
+    from stylegauge.studies.overlap.command import overlap as overlap
+    from stylegauge.studies.publish import publish as publish
+    from stylegauge.studies.ratings.command import rate as rate
+    from stylegauge.studies.redraw import report as report
+    from stylegauge.studies.retrain.command import retrain as retrain
+    from stylegauge.studies.shortcut.command import shortcut as shortcut
+    from stylegauge.trainers.rewrite import transfer as transfer
     from stylegauge.trainers.settings import setting as setting
     from stylegauge.trainers.systems.protocol import System as System
     from stylegauge.trainers.systems.protocol import SystemTraining as SystemTraining
 
 __version__ = VERSION
-_COMMANDS = (
-    "audit",
-    "load_metric",
-    "overlap",
-    "publish",
-    "rate",
-    "report",
-    "retrain",
-    "shortcut",
-    "transfer",
-)
 # Each name is imported when it is first used, so that a command loads only its own code.
 _MODULES = {
-    **{name: f"api.{name}" for name in _COMMANDS},
-    **dict.fromkeys(("build_bible", "build_labelled", "build_parallel"), "api.build"),
+    **{name: f"studies.{name}.command" for name in ("audit", "overlap", "retrain", "shortcut")},
+    "rate": "studies.ratings.command",
+    "report": "studies.redraw",
+    "publish": "studies.publish",
+    "transfer": "trainers.rewrite",
+    "load_metric": "hub.load_metric",
+    **dict.fromkeys(("build_bible", "build_labelled", "build_parallel"), "builders.command"),
     **dict.fromkeys(("Metric", "Rewrites"), "metrics.protocol"),
     **dict.fromkeys(("System", "SystemTraining"), "trainers.systems.protocol"),
     "setting": "trainers.settings",
@@ -57,7 +51,7 @@ def __getattr__(name: str) -> Any:
     if name == "__all__":
         return ["UserError", "__version__", *_MODULES, *_corpus_builders()]
     if name.startswith("build_") and name in _corpus_builders():
-        return _import("stylegauge.api.build").corpus_builder(_corpus_builders()[name])
+        return _import("stylegauge.builders.command").corpus_builder(_corpus_builders()[name])
     raise AttributeError(f"module 'stylegauge' has no attribute {name!r}")
 
 

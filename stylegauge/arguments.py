@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from stylegauge.core.errors import UserError, whole_number
-from stylegauge.core.progress import activity
+from stylegauge.errors import UserError, whole_number
 from stylegauge.files.tables.cells import to_cell
 from stylegauge.files.text import without_surrogates
+from stylegauge.progress import activity
 
 PathLike = str | os.PathLike[str]
 PathOrRows = PathLike | Iterable[Any]
@@ -25,6 +25,11 @@ Classify = Callable[[list[str]], Iterable[Any]]
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+
+
+def expanded(path: PathLike) -> Path:
+    """The path, with ~ as the home folder."""
+    return Path(path).expanduser()
 
 
 def listed(values: Any) -> list[Any]:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from stylegauge.core.tokens import words
+from stylegauge.text.tokens import words
 from tests.support import TONES
 
 QUALITY_NAMES = ["quality", "quality_style", "quality_content", "quality_fluency"]

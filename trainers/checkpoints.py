@@ -13,7 +13,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.storage import check_format, describe_changes, set_usual_mode, sync
 
 CHECKPOINT_FORMAT = 1

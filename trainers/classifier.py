@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stylegauge.core.errors import exit_on_user_error
-from stylegauge.core.grid import Cell, alpha_text
-from stylegauge.core.progress import log
+from stylegauge.builders.grid import Cell, alpha_text
+from stylegauge.errors import exit_on_user_error
 from stylegauge.files.folder import PREDICTIONS, WORK
 from stylegauge.options import DATASET_HELP
+from stylegauge.progress import log
 from stylegauge.trainers import flags, processes
 from stylegauge.trainers.app import new_app
 from stylegauge.trainers.classifiers.choice import choose_learner, learners_with_flags
@@ -17,7 +17,7 @@ from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.pushing import pushing
 
 if TYPE_CHECKING:
-    from stylegauge.core.intervals import Estimate
+    from stylegauge.stats.intervals import Estimate
 
 app = new_app()
 

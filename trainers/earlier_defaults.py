@@ -8,9 +8,9 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
-from stylegauge.core.progress import log
 from stylegauge.files.folder import WORK, read_manifest
 from stylegauge.files.storage import read_json
+from stylegauge.progress import log
 from stylegauge.trainers.settings import flag
 from stylegauge.trainers.systems.gru import GruSettings
 

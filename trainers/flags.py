@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Learner
 from stylegauge.trainers.settings import flag

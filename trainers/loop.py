@@ -16,8 +16,8 @@ from accelerate import Accelerator
 from accelerate.state import AcceleratorState
 from accelerate.tracking import get_available_trackers
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import duration, log
+from stylegauge.errors import UserError
+from stylegauge.progress import duration, log
 from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.settings import LoopSettings

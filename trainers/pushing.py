@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.trainers import processes
 
 

@@ -11,17 +11,17 @@ import pyarrow.parquet as pq
 
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.cards.model import classifier_card, rewriter_card
-from stylegauge.core.errors import UserError
-from stylegauge.core.intervals import Estimate, clustered_share
-from stylegauge.core.progress import log
-from stylegauge.core.version import versions
+from stylegauge.errors import UserError
 from stylegauge.files.folder import PREDICTIONS, OutputFolder
 from stylegauge.files.storage import describe_changes
+from stylegauge.progress import log
+from stylegauge.stats.intervals import Estimate, clustered_share
 from stylegauge.trainers import processes
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Classifier, Learner, Training
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System
+from stylegauge.version import versions
 
 Record = dict[str, Any]  # a model's manifest, which is read back from JSON
 _FILES = (

@@ -7,7 +7,7 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any, ClassVar, Protocol, TypedDict, TypeVar, Unpack
 
 from stylegauge.arguments import listed
-from stylegauge.core.errors import UserError, check_choice
+from stylegauge.errors import UserError, check_choice
 
 PRESETS = ("cpu", "paper")
 PROBE_EVERY = {"cpu": 2, "paper": 5}

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from stylegauge.core.errors import exit_on_user_error
+from stylegauge.errors import exit_on_user_error
 from stylegauge.options import DATASET_HELP
 from stylegauge.trainers import flags, processes
 from stylegauge.trainers.app import new_app

@@ -4,7 +4,7 @@
 """
 
 from stylegauge.builders.corpora.protocol import Corpus
-from stylegauge.core.kinds import Kinds
+from stylegauge.kinds import Kinds
 
 CORPORA = Kinds[Corpus](
     __name__,

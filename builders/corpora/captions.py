@@ -6,7 +6,7 @@ from stylegauge.builders.corpora import li_layout as li
 from stylegauge.builders.corpora.protocol import NO_STYLE, Card, Corpus, Rows
 from stylegauge.builders.corpora.source_files import SourceFiles
 from stylegauge.cards.terms import Terms
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 
 def _rows(files: SourceFiles) -> Rows:

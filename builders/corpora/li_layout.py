@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from stylegauge.builders.corpora.protocol import TransferRow
 from stylegauge.builders.corpora.source_files import GITHUB
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 REPOSITORY = "lijuncen/Sentiment-and-Style-Transfer"
 _DATA = f"{GITHUB}/{REPOSITORY}/14a48fa3f49a5d0020083830901037a4640deab4/data"

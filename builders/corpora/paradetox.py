@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from stylegauge.builders.corpora.protocol import Card, Corpus, Rows, TransferRow
 from stylegauge.builders.corpora.source_files import GITHUB, SourceFiles
 from stylegauge.cards.terms import Terms
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 if TYPE_CHECKING:
     from stylegauge.builders.corpora.custom.corpus import Content

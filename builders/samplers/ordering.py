@@ -9,9 +9,9 @@ from scipy.sparse import csr_matrix
 
 from stylegauge.builders.samplers.overlap import Chunk, evenly, random_key, shuffled
 from stylegauge.cards.records import ShortcutStrength
-from stylegauge.core.errors import UserError
-from stylegauge.core.intervals import clustered_share
-from stylegauge.core.tokens import words
+from stylegauge.errors import UserError
+from stylegauge.stats.intervals import clustered_share
+from stylegauge.text.tokens import words
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 # The share of the way from chance to 100% that the subject alone must go.

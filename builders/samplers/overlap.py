@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
-from stylegauge.core.errors import UserError, check_choice, whole_number
-from stylegauge.core.grid import STANDARD_ALPHAS, STANDARD_KS, Cell, parse_alpha
+from stylegauge.builders.grid import STANDARD_ALPHAS, STANDARD_KS, Cell, parse_alpha
+from stylegauge.errors import UserError, check_choice, whole_number
 
 T = TypeVar("T")
 SPLITS = ("train", "validation", "test")

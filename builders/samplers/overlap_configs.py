@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from datasets import ClassLabel, Features, Value
 
+from stylegauge.builders.grid import Cell
 from stylegauge.builders.samplers.ordering import shortcut_strength, weak_shortcut_warning
 from stylegauge.builders.samplers.overlap import Chunk, Grid, sample
 from stylegauge.builders.writer import Config
 from stylegauge.cards.records import ShortcutStrength
-from stylegauge.core.content_overlap import content_overlap
-from stylegauge.core.errors import UserError
-from stylegauge.core.grid import Cell
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
+from stylegauge.progress import log
+from stylegauge.stats.content_overlap import content_overlap
 
 
 class Kept(NamedTuple):

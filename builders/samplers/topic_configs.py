@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from datasets import ClassLabel, Features, Value
 
+from stylegauge.builders.grid import STANDARD_KS, Cell
 from stylegauge.builders.samplers.overlap import Grid, random_key
 from stylegauge.builders.samplers.topic_grid import NoGridError, Splits, TopicRow, topic_grid
 from stylegauge.builders.writer import Config
 from stylegauge.cards.records import TopicGridRecord
-from stylegauge.core.content_overlap import content_overlap
-from stylegauge.core.grid import STANDARD_KS, Cell
 from stylegauge.files.tables.table import shown
+from stylegauge.stats.content_overlap import content_overlap
 
 _LEAST_ROWS, _LEAST_SHARE = 10, 0.1  # of a label in train; the share is of the median label's
 _HELD_OUT_SHARE = 1 / 3

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylegauge.builders.grid import alpha_text, parse_alpha
 from stylegauge.builders.samplers.overlap import SPLITS, random_key
 from stylegauge.builders.samplers.topic_counts import (
     ATTEMPTS,
@@ -18,7 +19,6 @@ from stylegauge.builders.samplers.topic_counts import (
     extremes,
 )
 from stylegauge.cards.records import TopicGridRecord
-from stylegauge.core.grid import alpha_text, parse_alpha
 
 _LEAST_TRAIN_ROWS = 5  # per label
 _LEAST_RANGE = 0.1

@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from stylegauge.core.content_overlap import as_names, check_lengths, content_overlap
+from stylegauge.stats.content_overlap import as_names, check_lengths, content_overlap
 
 _COLUMNS = ("content_ids", "labels")
 

@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from stylegauge.core.hoa import COLUMNS, check_rows, summarise, to_matrices
+from stylegauge.stats.hoa import COLUMNS, check_rows, summarise, to_matrices
 
 
 class HOA(evaluate.Metric):

@@ -5,9 +5,9 @@ from typing import Any
 
 import evaluate
 
-from stylegauge.core.language import is_english_only, looks_english
 from stylegauge.metrics.evaluate_inputs import TakesRewrites, judge_of
 from stylegauge.metrics.joint_score import JointScore
+from stylegauge.text.language import is_english_only, looks_english
 
 _OPTIONS = (
     "similarity",

@@ -5,10 +5,10 @@ from typing import Any
 
 import evaluate
 
-from stylegauge.core.language import looks_english
 from stylegauge.metrics.evaluate_inputs import TakesRewrites, judge_of
 from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.scorer import caveats, score_runs, signature
+from stylegauge.text.language import looks_english
 
 
 class Quality(TakesRewrites, evaluate.Metric):

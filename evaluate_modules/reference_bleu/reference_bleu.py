@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from stylegauge.core.bleu import as_references, as_texts, check_pairing, compute
+from stylegauge.text.bleu import as_references, as_texts, check_pairing, compute
 
 
 class ReferenceBleu(evaluate.Metric):

@@ -7,11 +7,11 @@ import datasets
 import evaluate
 import numpy as np
 
-from stylegauge.core.bleu import Bleu, as_texts, check_pairing, fitting_tokenizer
-from stylegauge.core.honesty import is_honest
-from stylegauge.core.symptoms import find_symptoms
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.evaluate_inputs import as_styles, judge_of
+from stylegauge.text.bleu import Bleu, as_texts, check_pairing, fitting_tokenizer
+from stylegauge.text.faults import find_faults
+from stylegauge.text.honesty import is_honest
 
 
 def references_by_row(cells: Iterable[Any]) -> list[list[str]]:
@@ -33,8 +33,8 @@ def honest_rows(
     fitting = map(fitting_tokenizer, ([text for row in references for text in row], sources))
     tokenize = inputs.get("tokenize") or next((name for name in fitting if name != "13a"), "13a")
     bleu = Bleu(tokenize=tokenize, lowercase=bool(inputs.get("lowercase")), effective_order=True)
-    symptoms = find_symptoms(predictions, sources, references, targets, bleu, references)
-    return is_honest(symptoms, sources, targets, judge)
+    faults = find_faults(predictions, sources, references, targets, bleu, references)
+    return is_honest(faults, sources, targets, judge)
 
 
 class StyleAccuracy(evaluate.Metric):

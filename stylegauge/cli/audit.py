@@ -3,9 +3,9 @@
 from typing import Any
 
 import stylegauge
-from stylegauge.api.audit import AuditRequest
 from stylegauge.cli.options import flags_of
 from stylegauge.cli.output import Json, print_results
+from stylegauge.studies.audit.command import AuditRequest
 
 
 @flags_of(AuditRequest)

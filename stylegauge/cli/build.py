@@ -4,8 +4,8 @@ import stylegauge
 from stylegauge.builders import options
 from stylegauge.builders.corpora import CORPORA
 from stylegauge.cli.options import flags_of
-from stylegauge.core.escaping import printable
-from stylegauge.reports.numbers import counted
+from stylegauge.render.numbers import counted
+from stylegauge.text.escaping import printable
 from stylegauge.trainers.app import new_app
 
 build = new_app(no_args_is_help=True)

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from stylegauge.core.errors import exit_on_user_error
-from stylegauge.core.version import VERSION
+from stylegauge.errors import exit_on_user_error
 from stylegauge.trainers.app import new_app
+from stylegauge.version import VERSION
 
 # Each is a function, or a group of commands, of that name in the module of that name.
 _COMMANDS = {

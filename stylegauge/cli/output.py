@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stylegauge.core.progress import log
+from stylegauge.progress import log
 from stylegauge.trainers import processes
 
 if TYPE_CHECKING:
-    from stylegauge.reports.documents import Results
+    from stylegauge.studies.documents import Results
     from stylegauge.studies.plan import Progress
 
 Json = Annotated[bool, typer.Option("--json", help="Print results.json in place of the tables.")]
@@ -24,8 +24,8 @@ def print_results(
 ) -> None:
     """The report's main points, or the runs that are left, or the JSON."""
     from stylegauge.files.storage import to_json
-    from stylegauge.reports.documents import REPORT, to_document
-    from stylegauge.reports.terminal import show
+    from stylegauge.render.terminal import show
+    from stylegauge.studies.documents import REPORT, to_document
 
     if not processes.is_main():
         return

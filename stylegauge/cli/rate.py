@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import stylegauge
-from stylegauge.api.rate import RateRequest
 from stylegauge.cli.options import flags_of
+from stylegauge.studies.ratings.command import RateRequest
 
 
 @flags_of(RateRequest)
 def rate(**options: Any) -> None:
-    from stylegauge.reports.rating.summary import summary
+    from stylegauge.studies.ratings.packets.summary import summary
 
     print(summary(stylegauge.rate(**options), Path(options["out"])))

@@ -3,9 +3,9 @@
 from typing import Any
 
 import stylegauge
-from stylegauge.api.retrain import RetrainRequest
 from stylegauge.cli.options import flags_of
 from stylegauge.cli.output import Json, print_results
+from stylegauge.studies.retrain.command import RetrainRequest
 from stylegauge.trainers import flags
 from stylegauge.trainers.systems import SYSTEMS
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
 
-from stylegauge.core.errors import UserError, first_line
+from stylegauge.errors import UserError, first_line
 from stylegauge.files import limits
 
 _DAMAGE = (

@@ -8,10 +8,10 @@ from typing import TypeVar
 import requests
 import tenacity
 
-from stylegauge.core.errors import UserError, first_line
-from stylegauge.core.progress import log
-from stylegauge.core.version import VERSION
+from stylegauge.errors import UserError, first_line
 from stylegauge.files.storage import cache_folder, write_atomically, writing_to
+from stylegauge.progress import log
+from stylegauge.version import VERSION
 
 T = TypeVar("T")
 PAUSES = (1.0, 4.0, 15.0)

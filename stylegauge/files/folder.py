@@ -14,7 +14,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.storage import (
     check_format,
     file_hash,

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.listing import name_order
 from stylegauge.files.tables.table import shown
 from stylegauge.files.values import Values
+from stylegauge.progress import log
+from stylegauge.text.escaping import printable
 
 # The most exact comes first. A Bible chunk has one id in both directions.
 _JOINS = (

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
 from stylegauge.files.archives import is_clutter, unpack
 from stylegauge.files.text import read_bytes
+from stylegauge.progress import log
+from stylegauge.text.escaping import printable
 
 _DEPTH = 3
 _ABOUT_THE_DATA = re.compile(

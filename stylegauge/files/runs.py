@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.audit_rows import floors_in
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.stacking import Layer, are_words, as_one_table, is_piece, layers, row_keys

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 
 def file_hash(path: Path) -> str:

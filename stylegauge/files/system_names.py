@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.listing import name_order
 from stylegauge.files.tables.reading import in_order, is_python_table
 from stylegauge.files.text import without_surrogates

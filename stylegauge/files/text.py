@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files import limits
 from stylegauge.files.archives import unwrapped
+from stylegauge.progress import log
+from stylegauge.text.escaping import printable
 
 # Left to choose from all that it knows, chardet takes "café crème" for Latvian.
 _ENCODINGS = (

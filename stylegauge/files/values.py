@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.archives import is_clutter
 from stylegauge.files.listing import name_order
 from stylegauge.files.scorers import printed_scores

@@ -7,7 +7,7 @@ from typing import Any
 from huggingface_hub import HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 _LOG_IN = "Run `hf auth login` with a token that may write, or set HF_TOKEN."
 NOT_ACCEPTED = f"The Hub does not accept the token. {_LOG_IN}"

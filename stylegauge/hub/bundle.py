@@ -11,7 +11,7 @@ from huggingface_hub.utils import validate_repo_id
 
 from stylegauge.cards.render import PLACEHOLDER
 from stylegauge.cards.terms import model_restriction, restriction
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.folder import MANIFEST, PREDICTIONS, make_manifest, read_manifest, record_of
 from stylegauge.files.storage import file_hash, to_json
 from stylegauge.files.text import decode, read_bytes

@@ -13,9 +13,9 @@ from huggingface_hub import HfApi
 from huggingface_hub.errors import OfflineModeIsEnabled
 from huggingface_hub.utils import parse_ratelimit_headers
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.hub.access import NOT_ACCEPTED, token_fault
+from stylegauge.progress import log
 
 T = TypeVar("T")
 PAUSES = (2.0, 10.0, 30.0)

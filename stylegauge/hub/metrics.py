@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from stylegauge import cards
-from stylegauge.core.errors import UserError, check_choice
-from stylegauge.core.version import VERSION
+from stylegauge.errors import UserError, check_choice
 from stylegauge.hub.standalone import standalone
+from stylegauge.version import VERSION
 
 _JUDGING = ("numpy", "py3langid>=0.4", "safetensors", "scipy", "sacrebleu>=2.6")
 # Each with what it needs beside evaluate.

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.folder import WORK, OutputFolder, read_manifest
 from stylegauge.hub.bundle import Bundle
 from stylegauge.hub.outcomes import Staged

@@ -9,14 +9,14 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, Re
 from huggingface_hub.errors import RepositoryNotFoundError
 
 from stylegauge.cards.licences import HUB_LIST
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
-from stylegauge.core.version import VERSION
+from stylegauge.errors import UserError
 from stylegauge.hub.access import hub_client
 from stylegauge.hub.bundle import CARD, Bundle
 from stylegauge.hub.failures import MEND_CARD, persistently
 from stylegauge.hub.outcomes import Staged, Uploaded
 from stylegauge.hub.remote import Remote, visibility
+from stylegauge.progress import log
+from stylegauge.version import VERSION
 
 
 def upload(bundle: Bundle, private: bool | None = None, overwrite: bool = False) -> Uploaded:

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any, TypeVar
 
-from stylegauge.core.errors import first_line
-from stylegauge.core.progress import log
-from stylegauge.core.version import VERSION
+from stylegauge.errors import first_line
 from stylegauge.files.storage import cache_folder, fingerprint
+from stylegauge.progress import log
+from stylegauge.version import VERSION
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")

@@ -13,10 +13,10 @@ from transformers import (
 )
 from transformers.activations import NewGELUActivation
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.inference.batching import BATCH_TOKENS, padded_batches, token_limit
-from stylegauge.inference.checkpoint import Batches, Checkpoint
 from stylegauge.inference.loading import for_inference
+from stylegauge.inference.pretrained_model import Batches, PretrainedModel
 
 _BATCH_LOGITS = 1 << 28  # Gemma has 256,000 logits for each token
 _VOCABULARY_CHUNK = 1024  # so that the logits stay in the processor's cache
@@ -93,12 +93,12 @@ def _fuse_gelu(model: Any) -> None:
 class CausalNetwork:
     """The loaded model, as a function from texts to batches of their tokens' losses."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        refusal = f"{checkpoint.name} is no causal language model. Give one such as distilgpt2."
-        if not _is_causal(checkpoint.load(AutoConfig)):
+    def __init__(self, pretrained: PretrainedModel) -> None:
+        refusal = f"{pretrained.name} is no causal language model. Give one such as distilgpt2."
+        if not _is_causal(pretrained.load(AutoConfig)):
             raise UserError(refusal)
-        self._tokenizer = checkpoint.load(AutoTokenizer)
-        model, loading = checkpoint.load(AutoModelForCausalLM, output_loading_info=True)
+        self._tokenizer = pretrained.load(AutoTokenizer)
+        model, loading = pretrained.load(AutoModelForCausalLM, output_loading_info=True)
         config = model.config.get_text_config()
         starts = [self._tokenizer.bos_token_id, self._tokenizer.eos_token_id]
         starts.append(getattr(config, "bos_token_id", None))

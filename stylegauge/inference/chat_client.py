@@ -11,7 +11,7 @@ from typing import Any
 
 import openai
 
-from stylegauge.core.errors import UserError, first_line
+from stylegauge.errors import UserError, first_line
 from stylegauge.inference.chat_http import http_client
 from stylegauge.inference.prompter import Ending, Reply, Request
 from stylegauge.inference.server_address import ServerAddress

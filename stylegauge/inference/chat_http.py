@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import httpx2
 import openai
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.inference.server_address import ServerAddress
 
 _DEADLINE = "stylegauge_deadline"

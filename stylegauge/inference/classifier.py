@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.inference.batching import Text, token_limit, unpadded_batches
-from stylegauge.inference.checkpoint import Batches, Checkpoint
 from stylegauge.inference.loading import for_inference
+from stylegauge.inference.pretrained_model import Batches, PretrainedModel
 from stylegauge.inference.windows import Cutter, Window, by_window, weighted_mean
 
 # The last feed-forward layer, in the models whose head reads the first token alone.
@@ -41,13 +41,13 @@ def describe_outputs(config: Any) -> tuple[list[str], bool]:
     return labels, len(labels) == 1 or config.problem_type == "multi_label_classification"
 
 
-class Classifier:
+class PretrainedClassifier:
     """A transformers model for sequence classification."""
 
     def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
-        self._checkpoint = Checkpoint(model, trust_remote_code)
-        self.name, self.revision = self._checkpoint.name, self._checkpoint.revision
-        self.labels, self.multi_label = self._checkpoint.fact(
+        self._pretrained = PretrainedModel(model, trust_remote_code)
+        self.name, self.revision = self._pretrained.name, self._pretrained.revision
+        self.labels, self.multi_label = self._pretrained.fact(
             "outputs", lambda: describe_outputs(self._loaded[0].config)
         )
 
@@ -61,7 +61,7 @@ class Classifier:
                 digest.update(tensor.cpu().contiguous().numpy().data)
             return digest.hexdigest()
 
-        return self._checkpoint.fact("classifier's weights", compute)
+        return self._pretrained.fact("classifier's weights", compute)
 
     def probabilities(
         self,
@@ -72,10 +72,10 @@ class Classifier:
 
         `join` makes a text's probabilities of those of its windows.
         """
-        checkpoint = self._checkpoint
-        windows = checkpoint.windows("classifying", texts, self._cutter)
+        pretrained = self._pretrained
+        windows = pretrained.windows("classifying", texts, self._cutter)
         parts = by_window(
-            windows, lambda each: checkpoint.results("probabilities", each, self._classify, float)
+            windows, lambda each: pretrained.results("probabilities", each, self._classify, float)
         )
         return np.reshape(list(map(join, parts, windows)), (len(texts), len(self.labels)))
 
@@ -87,10 +87,10 @@ class Classifier:
     def _loaded(self) -> tuple[Any, Any]:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-        load = self._checkpoint.load
+        load = self._pretrained.load
         model, loading = load(AutoModelForSequenceClassification, output_loading_info=True)
         if loading["missing_keys"]:
-            path = self._checkpoint.location.path
+            path = self._pretrained.location.path
             raise UserError(f"{path} is no trained classifier, so it would judge at random.")
         _skip_unread_tokens(model)
         return for_inference(model), load(AutoTokenizer)

@@ -9,11 +9,11 @@ import torch
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
 from stylegauge.inference.batching import BATCH_TOKENS, pad, token_limit
-from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.loading import for_inference
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.prompter import Reply, Request
 
 # Some chat templates state the date, which would make another prompt each day.
@@ -21,11 +21,11 @@ _TEMPLATE_DATE = datetime(2025, 1, 1)
 _TODAY = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")
 
 
-def load_writer(checkpoint: Checkpoint, **options: object) -> transformers.PreTrainedModel:
+def load_writer(pretrained: PretrainedModel, **options: object) -> transformers.PreTrainedModel:
     """An encoder-decoder or a decoder-only model, with the head that chooses words."""
-    config = checkpoint.load(transformers.AutoConfig)
+    config = pretrained.load(transformers.AutoConfig)
     kind = "AutoModelForSeq2SeqLM" if config.is_encoder_decoder else "AutoModelForCausalLM"
-    model, loading = checkpoint.load(
+    model, loading = pretrained.load(
         getattr(transformers, kind), output_loading_info=True, **options
     )
     is_masked = config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not (
@@ -33,7 +33,7 @@ def load_writer(checkpoint: Checkpoint, **options: object) -> transformers.PreTr
     )
     if is_masked or loading["missing_keys"]:
         raise UserError(
-            f"{checkpoint.location.path} does not write text. Give a chat model, or an "
+            f"{pretrained.location.path} does not write text. Give a chat model, or an "
             "encoder-decoder such as google/flan-t5-base."
         )
     return model
@@ -43,9 +43,9 @@ class Generation:
     """A loaded model and its tokenizer."""
 
     @classmethod
-    def load(cls, checkpoint: Checkpoint) -> "Generation":
-        model = for_inference(load_writer(checkpoint))
-        return cls(model, checkpoint.load(transformers.AutoTokenizer))
+    def load(cls, pretrained: PretrainedModel) -> "Generation":
+        model = for_inference(load_writer(pretrained))
+        return cls(model, pretrained.load(transformers.AutoTokenizer))
 
     def __init__(
         self, model: transformers.PreTrainedModel, tokenizer: transformers.PreTrainedTokenizerBase

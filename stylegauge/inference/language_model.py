@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stylegauge.core.progress import without_countdowns
-from stylegauge.inference.checkpoint import Batches, Checkpoint
+from stylegauge.inference.pretrained_model import Batches, PretrainedModel
+from stylegauge.progress import without_countdowns
 
 if TYPE_CHECKING:
     from stylegauge.inference.causal_network import CausalNetwork
@@ -18,14 +18,14 @@ class LanguageModel:
     """It reads a text from its start token on, and a long one through a sliding window."""
 
     def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
-        self._checkpoint = Checkpoint(model, trust_remote_code)
-        self.name, self.revision = self._checkpoint.name, self._checkpoint.revision
-        self._checkpoint.fact("is a language model", lambda: bool(self._network))
+        self._pretrained = PretrainedModel(model, trust_remote_code)
+        self.name, self.revision = self._pretrained.name, self._pretrained.revision
+        self._pretrained.fact("is a language model", lambda: bool(self._network))
 
     def token_losses(self, texts: Sequence[str]) -> list[np.ndarray]:
         """For each text, the negative log-probability of each of its tokens."""
         stripped = [text.strip() for text in texts]
-        results = self._checkpoint.results
+        results = self._pretrained.results
         with without_countdowns():
             fit = results("fits", stripped, self._fit, bool)
         losses: dict[str, np.ndarray] = {}
@@ -47,4 +47,4 @@ class LanguageModel:
     def _network(self) -> "CausalNetwork":
         from stylegauge.inference.causal_network import CausalNetwork
 
-        return CausalNetwork(self._checkpoint)
+        return CausalNetwork(self._pretrained)

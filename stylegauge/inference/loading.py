@@ -9,10 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from stylegauge.core.errors import ModelUnavailable, UserError, first_line
-from stylegauge.core.progress import activity, log
+from stylegauge.errors import ModelUnavailable, UserError, first_line
 from stylegauge.files.location import Location
 from stylegauge.inference.hub_files import WEIGHTS, cached_commit, is_served
+from stylegauge.progress import activity, log
 
 PRECISION = "float32"  # on a GPU too, so that a score does not depend on the machine
 _FEW_TOKENS = 1000  # more than any tokenizer has that is built without its files

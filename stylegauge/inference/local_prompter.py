@@ -4,11 +4,11 @@ from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.version import VERSION
+from stylegauge.errors import UserError
 from stylegauge.inference.cache import Cache
-from stylegauge.inference.checkpoint import Checkpoint
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.prompter import Keep, Prompter, Request
+from stylegauge.version import VERSION
 
 if TYPE_CHECKING:
     from stylegauge.inference.generation import Generation
@@ -21,19 +21,19 @@ class LocalPrompter(Prompter):
 
     def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
         try:
-            self._checkpoint = Checkpoint(model, trust_remote_code)
-            self._checkpoint.fact("writes text", lambda: bool(self._generation))
+            self._pretrained = PretrainedModel(model, trust_remote_code)
+            self._pretrained.fact("writes text", lambda: bool(self._generation))
         except UserError as error:
             raise UserError(f"{error} For a model on a server, give --base-url.") from error
-        self.name = self._checkpoint.name
-        identity = self._checkpoint.identity("replies")
+        self.name = self._pretrained.name
+        identity = self._pretrained.identity("replies")
         self._cache = Cache(identity and [VERSION, identity], of_replies=True)
 
     @cached_property
     def _generation(self) -> "Generation":
         from stylegauge.inference.generation import Generation
 
-        return Generation.load(self._checkpoint)
+        return Generation.load(self._pretrained)
 
     def _answer(self, requests: list[Request], keep: Keep, cached: list[Request]) -> None:
         for request, reply in self._generation(requests):

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypedDict
 
-from stylegauge.core.progress import Countdown, activity, log
 from stylegauge.inference.cache import Cache
+from stylegauge.progress import Countdown, activity, log
 
 # "too_long" is a prompt that a model here cannot read, "rejected" one that a server will not answer
 # while it answers others, and "failed" a request with no answer.

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 if TYPE_CHECKING:
     from stylegauge.inference.prompter import Prompter

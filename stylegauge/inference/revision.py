@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from stylegauge.core.progress import log
 from stylegauge.files.location import Location
 from stylegauge.files.storage import file_hash, fingerprint
 from stylegauge.inference.cache import Cache
 from stylegauge.inference.hub_files import cached_commit, is_served
 from stylegauge.inference.loading import cannot_load
 from stylegauge.inference.pins import pin_of
+from stylegauge.progress import log
 
 _LARGE_BYTES = 1 << 24
 _CLOCK_TICK_SECONDS = 2  # of the coarsest file systems

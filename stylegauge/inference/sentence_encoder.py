@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stylegauge.inference.checkpoint import Checkpoint
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.windows import by_window, weighted_mean
 
 if TYPE_CHECKING:
@@ -18,13 +18,13 @@ class SentenceEncoder:
     """A model that declares no pooling for sentence-transformers is pooled by the mean."""
 
     def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
-        self._checkpoint = Checkpoint(model, trust_remote_code)
-        self.name, self.revision = self._checkpoint.name, self._checkpoint.revision
-        self._checkpoint.fact("is a sentence encoder", lambda: bool(self._network))
+        self._pretrained = PretrainedModel(model, trust_remote_code)
+        self.name, self.revision = self._pretrained.name, self._pretrained.revision
+        self._pretrained.fact("is a sentence encoder", lambda: bool(self._network))
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """[text, dimension], each of length 1. A long text has the mean of its windows."""
-        windows = self._checkpoint.windows("embedding", texts, lambda: self._network.cutter)
+        windows = self._pretrained.windows("embedding", texts, lambda: self._network.cutter)
         means = map(weighted_mean, by_window(windows, self._embed), windows)
         return np.array(
             [
@@ -35,10 +35,10 @@ class SentenceEncoder:
         )
 
     def _embed(self, texts: list[str]) -> list[np.ndarray]:
-        return self._checkpoint.results("declared embedding", texts, lambda new: self._network(new))
+        return self._pretrained.results("declared embedding", texts, lambda new: self._network(new))
 
     @cached_property
     def _network(self) -> "SentenceNetwork":
         from stylegauge.inference.sentence_network import SentenceNetwork
 
-        return SentenceNetwork(self._checkpoint)
+        return SentenceNetwork(self._pretrained)

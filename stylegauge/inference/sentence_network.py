@@ -13,12 +13,12 @@ from safetensors.torch import load_file
 from torch import nn
 from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTokenizer
 
-from stylegauge.core.errors import ModelUnavailable, UserError, first_line
+from stylegauge.errors import ModelUnavailable, UserError, first_line
 from stylegauge.files.storage import read_json
 from stylegauge.inference.batching import token_limit, unpadded_batches
-from stylegauge.inference.checkpoint import Batches, Checkpoint
 from stylegauge.inference.hub_files import model_file
 from stylegauge.inference.loading import check_weights, for_inference
+from stylegauge.inference.pretrained_model import Batches, PretrainedModel
 from stylegauge.inference.windows import Cutter
 
 Step = Callable[[torch.Tensor], torch.Tensor]
@@ -55,8 +55,8 @@ def _pool(states: torch.Tensor, mode: str, skipped: int) -> torch.Tensor:
 class SentenceNetwork:
     """The loaded model, as a function from texts to batches of their embeddings."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self._location, self.name = checkpoint.location, checkpoint.name
+    def __init__(self, pretrained: PretrainedModel) -> None:
+        self._location, self.name = pretrained.location, pretrained.name
         self._modes, self._pools_prompt = ["mean"], True
         self._steps: list[Step] = []
         try:
@@ -73,7 +73,7 @@ class SentenceNetwork:
                 "folder or Hub id of a whole model; offline, fetch it first with `hf download`.",
                 self.name,
             ) from error
-        self._load_transformer(checkpoint, folder)
+        self._load_transformer(pretrained, folder)
         self._lowercase, self._width = reading.get("do_lower_case"), whole.get("truncate_dim")
         limits = (reading.get("max_seq_length"), token_limit(self.model, self.tokenizer))
         # sentence-transformers lets the declared length override the tokenizer's.
@@ -147,13 +147,13 @@ class SentenceNetwork:
 
         return step
 
-    def _load_transformer(self, checkpoint: Checkpoint, folder: str) -> None:
+    def _load_transformer(self, pretrained: PretrainedModel, folder: str) -> None:
         options = {"subfolder": folder} if folder else {}
-        self.tokenizer = checkpoint.load(AutoTokenizer, **options)
-        kind = checkpoint.load(AutoConfig, **options).model_type
+        self.tokenizer = pretrained.load(AutoTokenizer, **options)
+        kind = pretrained.load(AutoConfig, **options).model_type
         is_t5 = kind in ("t5", "mt5", "umt5")  # these are often saved without a decoder
         auto_class = AutoModelForTextEncoding if is_t5 else AutoModel
-        model, loading = checkpoint.load(auto_class, output_loading_info=True, **options)
+        model, loading = pretrained.load(auto_class, output_loading_info=True, **options)
         unused: tuple[str, ...] = ()
         # BART feeds its decoder by itself, and sentence-transformers pools that.
         if model.config.is_encoder_decoder and not is_t5 and kind not in ("bart", "mbart"):

@@ -7,7 +7,7 @@ import re
 from pathlib import PureWindowsPath
 from urllib.parse import quote, unquote, urlsplit
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 _EXAMPLE = "such as http://localhost:8000/v1"
 _OPENAI_KEY = "OPENAI_API_KEY"

@@ -9,12 +9,12 @@ from contextlib import closing, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
 from stylegauge.inference.cache import Cache
 from stylegauge.inference.prompter import Keep, Prompter, Reply, Request
 from stylegauge.inference.server_address import ServerAddress, shareable_name
+from stylegauge.progress import log
 
 if TYPE_CHECKING:
     from stylegauge.inference.chat_client import ChatClient, Rejected

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.inference.batching import token_limit, unpadded_batches
-from stylegauge.inference.checkpoint import Batches, Checkpoint
 from stylegauge.inference.loading import check_weights, for_inference
+from stylegauge.inference.pretrained_model import Batches, PretrainedModel
 from stylegauge.inference.windows import Cutter, Window, by_window
 
 _GROUPS_AT_ONCE = 1000  # states are large, so only what is made of them is kept
@@ -30,10 +30,10 @@ class TokenStates:
         trust_remote_code: bool,
         layers: Sequence[int] = (),
     ) -> None:
-        self._checkpoint, self._depth = Checkpoint(model, trust_remote_code), depth
-        self.name, self._layers = self._checkpoint.name, layers
-        self.revision = self._checkpoint.revision
-        self._checkpoint.fact("gives token states", lambda: bool(self._loaded))
+        self._pretrained, self._depth = PretrainedModel(model, trust_remote_code), depth
+        self.name, self._layers = self._pretrained.name, layers
+        self.revision = self._pretrained.revision
+        self._pretrained.fact("gives token states", lambda: bool(self._loaded))
 
     def states(self, texts: Sequence[str]) -> list[np.ndarray]:
         """For each text, [token, width], with its special tokens. Nothing is cached."""
@@ -95,12 +95,12 @@ class TokenStates:
 
         place = f"in layers {list(self._layers)}" if self._layers else f"at depth {self._depth}"
         texts = list(dict.fromkeys(text for group in groups for text in group))
-        windows = self._checkpoint.windows("token states", texts, self._cutter)
+        windows = self._pretrained.windows("token states", texts, self._cutter)
         long = {text for text, of_text in zip(texts, windows, strict=True) if len(of_text) > 1}
         found: dict[tuple[str, ...], np.ndarray] = {}
         for reading, fits in (("", True), (", in windows", False)):
             if some := [group for group in groups if long.isdisjoint(group) == fits]:
-                results = self._checkpoint.results(f"{kind}, {place}{reading}", some, compute)
+                results = self._pretrained.results(f"{kind}, {place}{reading}", some, compute)
                 found.update(zip(some, results, strict=True))
         return [found[group] for group in groups]
 
@@ -109,20 +109,20 @@ class TokenStates:
         from transformers import AutoConfig, AutoModel, AutoTokenizer
         from transformers.utils import logging
 
-        config = self._checkpoint.load(AutoConfig)
+        config = self._pretrained.load(AutoConfig)
         if config.is_encoder_decoder or not hasattr(config, "num_hidden_layers"):
             raise UserError(f"{self.name} is no encoder. Give one such as bert-base-uncased.")
         config.num_hidden_layers = max(1, round(self._depth * config.num_hidden_layers))
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # it would list the layers that are left out
         try:
-            model, loading = self._checkpoint.load(
+            model, loading = self._pretrained.load(
                 AutoModel, config=config, output_loading_info=True
             )
         finally:
             logging.set_verbosity(verbosity)
         check_weights(self.name, loading["missing_keys"])
-        return for_inference(model), self._checkpoint.load(AutoTokenizer)
+        return for_inference(model), self._pretrained.load(AutoTokenizer)
 
 
 def _parts(count: int) -> Iterator[range]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.inference.batching import Text
 
 # The best first: after a sentence, after a clause, between words. Some scripts have no spaces.

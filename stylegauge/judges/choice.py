@@ -1,12 +1,12 @@
 """The table of named judges, and the choice of an audit's judge and of the attacker's."""
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.kinds import Kinds
+from stylegauge.errors import UserError
 from stylegauge.judges.builtin.styles import BUILT_IN, has_built_in_judge
 from stylegauge.judges.builtin.word_lists import WordListJudge
 from stylegauge.judges.labels import LabelMap
-from stylegauge.judges.protocol import Judge, JudgeDescription, Task, styles_in
+from stylegauge.judges.protocol import Judge, JudgeData, JudgeDescription, styles_in
 from stylegauge.judges.supplied import as_judge
+from stylegauge.kinds import Kinds
 
 __all__ = ["BUILT_IN", "JUDGES", "Judge", "JudgeDescription", "internal_classifier", "load_judge"]
 
@@ -20,7 +20,7 @@ JUDGES: Kinds[type[Judge]] = Kinds(
 
 
 def load_judge(
-    choice: object, task: Task, label_map: LabelMap, trust_remote_code: bool
+    choice: object, task: JudgeData, label_map: LabelMap, trust_remote_code: bool
 ) -> Judge | None:
     """`choice` is a name, a model, a function of texts, "none", or None for `ngram` if it can."""
     if choice == "none" or (choice is None and task.train is None):
@@ -33,7 +33,7 @@ def load_judge(
     return as_judge(choice, styles_in(task), label_map, trust_remote_code)
 
 
-def internal_classifier(task: Task) -> Judge:
+def internal_classifier(task: JudgeData) -> Judge:
     """The attacker's: single words, from half of the training rows, so that it is not the judge."""
     if task.train is None and task.targets and has_built_in_judge(task.targets, styles_in(task)):
         return WordListJudge(task.targets)

@@ -4,10 +4,10 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import record_warning
+from stylegauge.errors import UserError
 from stylegauge.judges.labels import ALL_SCORES, THRESHOLD, LabelMap, Scores, label_name
 from stylegauge.judges.protocol import Judge, as_scores
+from stylegauge.progress import record_warning
 
 _UNSEEN_LABELS = 4
 

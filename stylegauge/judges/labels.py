@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 Scores = dict[str, float]  # of one text, by label
 LabelMap = Mapping[Any, Any] | None

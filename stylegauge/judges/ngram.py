@@ -10,16 +10,16 @@ import numpy as np
 from safetensors import SafetensorError
 
 from stylegauge.builders.loading import Split
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import activity, log
-from stylegauge.core.version import VERSION
+from stylegauge.errors import UserError
 from stylegauge.files.storage import cache_folder, fingerprint, write_atomically
 from stylegauge.inference.cache import Cache
 from stylegauge.judges.labels import LabelMap, Scores
-from stylegauge.judges.protocol import Judge, JudgeDescription, Task, styles_in
+from stylegauge.judges.protocol import Judge, JudgeData, JudgeDescription, styles_in
+from stylegauge.progress import activity, log
 from stylegauge.trainers.classifiers.ngram import NgramSettings
 from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier, NgramCounts
 from stylegauge.trainers.words import is_cased
+from stylegauge.version import VERSION
 
 _HELD_OUT_EVERY = 10
 
@@ -50,7 +50,7 @@ class NgramJudge(Judge):
                 write_atomically(path, self._model.to_bytes())
 
     @classmethod
-    def for_task(cls, task: Task, label_map: LabelMap) -> Self:
+    def for_task(cls, task: JudgeData, label_map: LabelMap) -> Self:
         if task.train is None:
             raise UserError(
                 "--judge ngram is trained on a train split. Give --dataset, or a model."

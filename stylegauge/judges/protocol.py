@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, NotRequired, Protocol, Self, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stylegauge.core.errors import UserError, as_user_error
+from stylegauge.errors import UserError, as_user_error
 from stylegauge.judges.labels import LabelMap, LabelReading, Scores, label_name
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Split
 
 
-class Task(Protocol):
+class JudgeData(Protocol):
     """What a judge needs to know of a test set."""
 
     @property
@@ -25,7 +25,7 @@ class Task(Protocol):
     def source_styles(self) -> Sequence[str] | None: ...
 
 
-def styles_in(task: Task) -> set[str]:
+def styles_in(task: JudgeData) -> set[str]:
     """The styles that a judge of this test set must be able to answer."""
     return {*(task.targets or []), *(task.source_styles or [])}
 
@@ -56,7 +56,7 @@ class Judge:
         self._known: dict[str, tuple[str, Scores]] = {}
 
     @classmethod
-    def for_task(cls, task: Task, label_map: LabelMap) -> Self:
+    def for_task(cls, task: JudgeData, label_map: LabelMap) -> Self:
         """How `--judge NAME` makes it. A judge that learns from `task.train` does so here."""
         return cls(styles_in(task), label_map)
 

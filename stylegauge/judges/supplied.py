@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.judges.function import FunctionJudge
 from stylegauge.judges.labels import LabelMap
 from stylegauge.judges.pipeline import PipelineJudge

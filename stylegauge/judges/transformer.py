@@ -6,7 +6,7 @@ from os import PathLike
 
 import numpy as np
 
-from stylegauge.inference.classifier import Classifier
+from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.judges.labels import LabelMap
 from stylegauge.judges.long_texts import of_whole_text
 from stylegauge.judges.protocol import Judge, JudgeDescription
@@ -22,7 +22,7 @@ class TransformerJudge(Judge):
         label_map: LabelMap,
         trust_remote_code: bool,
     ) -> None:
-        self._classifier = classifier = Classifier(model, trust_remote_code)
+        self._classifier = classifier = PretrainedClassifier(model, trust_remote_code)
         self.name, self.labels = classifier.name, classifier.labels
         self.multi_label, self.revision = classifier.multi_label, classifier.revision
         super().__init__(styles, label_map)

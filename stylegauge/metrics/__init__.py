@@ -1,6 +1,6 @@
 """The metrics of an audit. Each may use the scores of those above it in the table."""
 
-from stylegauge.core.kinds import Kinds
+from stylegauge.kinds import Kinds
 from stylegauge.metrics.protocol import Metric
 
 METRICS: Kinds[type[Metric]] = Kinds(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylegauge.core.scores import RowScores
 from stylegauge.metrics.protocol import Metric, Needs, Rewrites
+from stylegauge.stats.scores import RowScores
 
 
 class ReferenceBleu(Metric):

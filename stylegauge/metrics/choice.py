@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 
 from stylegauge.arguments import PathLike, listed
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Metric, Metrics
 

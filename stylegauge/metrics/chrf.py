@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stylegauge.core import chrf
-from stylegauge.core.scores import RowScores
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.stats.scores import RowScores
+from stylegauge.text import chrf
 
 
 class Chrf(Metric):

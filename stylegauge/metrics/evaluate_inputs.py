@@ -5,13 +5,13 @@ from typing import Any
 
 import datasets
 
-from stylegauge.core.bleu import as_texts, check_pairing
-from stylegauge.core.language import looks_english
 from stylegauge.judges.builtin.judge import BuiltInJudge
 from stylegauge.judges.builtin.styles import BUILT_IN, TARGETS, has_built_in_judge
 from stylegauge.judges.labels import label_name
 from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
+from stylegauge.text.bleu import as_texts, check_pairing
+from stylegauge.text.language import looks_english
 
 _JUDGES = "a classifier's folder or Hub id, or a function of texts"
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from stylegauge.core.scores import RowScores
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.stats.scores import RowScores
 
 
 class GScore(Metric):

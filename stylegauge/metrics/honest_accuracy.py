@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stylegauge.core.honesty import is_honest
 from stylegauge.metrics.accuracy import Accuracy
 from stylegauge.metrics.protocol import Rewrites
+from stylegauge.text.honesty import is_honest
 
 
 class HonestAccuracy(Accuracy):
@@ -17,5 +17,5 @@ class HonestAccuracy(Accuracy):
 
     def score(self, rewrites: Rewrites) -> np.ndarray:
         assert rewrites.judge is not None and rewrites.targets is not None
-        honest = is_honest(rewrites.symptoms, rewrites.sources, rewrites.targets, rewrites.judge)
+        honest = is_honest(rewrites.faults, rewrites.sources, rewrites.targets, rewrites.judge)
         return super().score(rewrites) & honest

@@ -5,14 +5,14 @@ import os
 import numpy as np
 
 from stylegauge.arguments import PathLike, pairs
-from stylegauge.core.errors import UserError, check_choice
-from stylegauge.core.language import is_english_only
-from stylegauge.inference.classifier import Classifier
+from stylegauge.errors import UserError, check_choice
+from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.joint_score import FLUENCY_MODEL, SIMILARITY_MODEL, JointScore
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.metrics.roles import models_by_role
+from stylegauge.text.language import is_english_only
 
 _MODELS = {"style": None, "similarity": SIMILARITY_MODEL, "fluency": FLUENCY_MODEL}
 _SETTINGS = ("threshold", "acceptable", "probabilities", "label")
@@ -39,7 +39,11 @@ class Joint(Metric):
         self._style_model, self._trust_remote_code = models["style"], trust_remote_code
         self._style_judge: Judge | None = None
         # The styles are not known yet, but a wrong model should show before any slow work.
-        style = Classifier(models["style"], trust_remote_code).name if models["style"] else None
+        style = (
+            PretrainedClassifier(models["style"], trust_remote_code).name
+            if models["style"]
+            else None
+        )
         self._score = JointScore(
             str(models["similarity"]),
             str(models["fluency"]),

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stylegauge.core.errors import UserError
-from stylegauge.inference.checkpoint import Checkpoint
-from stylegauge.inference.classifier import Classifier
+from stylegauge.errors import UserError
+from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.inference.language_model import LanguageModel
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.recording import revisions_signature
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.judges.protocol import Judge
@@ -68,7 +68,7 @@ class JointScore:
         self._fluency = fluency if callable(fluency) else _load_fluency(fluency, trust_remote_code)
         if threshold is not None and not isinstance(self._fluency, LanguageModel):
             raise UserError("joint's threshold is a perplexity, and needs a language model.")
-        if isinstance(self._fluency, Classifier):
+        if isinstance(self._fluency, PretrainedClassifier):
             self._acceptable = _acceptable_label(self._fluency, acceptable)
         elif acceptable is not None:
             raise UserError("joint's acceptable names a label, and needs a fluency classifier.")
@@ -90,7 +90,7 @@ class JointScore:
         parts = [f"style:{judge.name}", *self.models]
         if isinstance(self._fluency, LanguageModel):
             parts.append(f"threshold:{self._threshold_for(self._fluency, sources):.15g}")
-        elif isinstance(self._fluency, Classifier):
+        elif isinstance(self._fluency, PretrainedClassifier):
             parts.append(f"acceptable:{self._fluency.labels[self._acceptable]}")
         parts.append(f"probabilities:{'yes' if self._probabilities else 'no'}")
         models = {"style": judge, "similarity": self._similarity, "fluency": self._fluency}
@@ -114,7 +114,7 @@ class JointScore:
         if isinstance(model, LanguageModel):
             passes = _perplexities(model, outputs) <= self._threshold_for(model, sources)
             return passes.astype(float)
-        if isinstance(model, Classifier):
+        if isinstance(model, PretrainedClassifier):
             chances = model.probabilities(outputs)[:, self._acceptable]
             return chances if self._probabilities else (chances >= 0.5).astype(float)
         return _shares("fluency", model(outputs), len(outputs))
@@ -143,20 +143,20 @@ def _as_threshold(threshold: float | str | None) -> float | None:
     raise UserError(f"joint's threshold is a perplexity, such as 500, and not {threshold!r}.")
 
 
-def _load_fluency(model: Model, trust_remote_code: bool) -> LanguageModel | Classifier:
-    checkpoint = Checkpoint(model, trust_remote_code)
+def _load_fluency(model: Model, trust_remote_code: bool) -> LanguageModel | PretrainedClassifier:
+    pretrained = PretrainedModel(model, trust_remote_code)
 
     def architectures() -> list[str]:
         from transformers import AutoConfig
 
-        return checkpoint.load(AutoConfig).architectures or []
+        return pretrained.load(AutoConfig).architectures or []
 
-    names = checkpoint.fact("architectures", architectures)
+    names = pretrained.fact("architectures", architectures)
     is_classifier = any(name.endswith("ForSequenceClassification") for name in names)
-    return (Classifier if is_classifier else LanguageModel)(model, trust_remote_code)
+    return (PretrainedClassifier if is_classifier else LanguageModel)(model, trust_remote_code)
 
 
-def _acceptable_label(model: Classifier, name: str | None) -> int:
+def _acceptable_label(model: PretrainedClassifier, name: str | None) -> int:
     labels = list(model.labels)
     if name is None:
         if named := [n for n, label in enumerate(labels) if label.lower() in _ACCEPTABLE]:

@@ -7,10 +7,10 @@ from importlib import metadata
 import numpy as np
 
 from stylegauge.arguments import PathLike
-from stylegauge.core.normalisation import normalised
 from stylegauge.inference.tagging import noun_flags
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.metrics.similarity import Similarity
+from stylegauge.text.normalisation import normalised
 
 _LOST = math.sqrt(2)  # the distance between two unit vectors that have nothing in common
 _TOKEN = re.compile(r"<\w+>|\w+(?:'\w+)*|\S")

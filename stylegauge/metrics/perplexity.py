@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from stylegauge.arguments import PathLike
-from stylegauge.core.language import is_english_only
-from stylegauge.core.scores import RowScores
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.stats.scores import RowScores
+from stylegauge.text.language import is_english_only
 
 
 class Perplexity(Metric):

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike
 
-    from stylegauge.core.scores import RowScores
     from stylegauge.judges.choice import Judge
     from stylegauge.metrics.tokenisation import Tokenisation
+    from stylegauge.stats.scores import RowScores
 
 Runs = Sequence[Sequence[str]]
 Needs = tuple[Literal["judge", "references"], ...]
@@ -30,7 +30,7 @@ class Rewrites:
     targets: Sequence[str] | None  # each row's target style
     judge: "Judge | None"
     tokenisation: "Tokenisation"
-    symptoms: "dict[str, np.ndarray]"  # flags [run, row], such as "borrowed"
+    faults: "dict[str, np.ndarray]"  # flags [run, row], such as "borrowed"
     scores: "dict[str, RowScores]" = field(default_factory=dict)  # of the metrics before this one
 
     @property
@@ -131,7 +131,7 @@ class Metric:
         raise NotImplementedError
 
     def flags(self, rewrites: Rewrites) -> "Mapping[str, np.ndarray]":
-        """Faults that only this metric finds, as [run, row]. They join the symptoms."""
+        """Faults that only this metric finds, as [run, row]. They join the faults."""
         return {}
 
     def signature(self, rewrites: Rewrites) -> str | None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TypeVar
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 Default = TypeVar("Default")
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from stylegauge.arguments import PathLike
-from stylegauge.core.language import is_english_only
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.text.language import is_english_only
 
 
 class Similarity(Metric):

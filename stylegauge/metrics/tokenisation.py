@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from stylegauge.core.bleu import Bleu
-from stylegauge.core.errors import as_user_error
+from stylegauge.errors import as_user_error
+from stylegauge.text.bleu import Bleu
 
 
 class Tokenisation:

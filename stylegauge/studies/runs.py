@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.folder import WORK, locked
 from stylegauge.files.storage import (
     check_format,

@@ -9,18 +9,18 @@ import pytest
 from scipy import special
 
 import stylegauge
-from stylegauge.core import scores as core_scores
-from stylegauge.core.bleu import Bleu
-from stylegauge.core.comparison import LEVEL
-from stylegauge.core.intervals import Measurement, resample_weights
-from stylegauge.core.scores import RowScores, measure
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.quality import scorer
+from stylegauge.stats import scores as core_scores
+from stylegauge.stats.comparison import LEVEL
+from stylegauge.stats.intervals import Measurement, resample_weights
+from stylegauge.stats.scores import RowScores, measure
 from stylegauge.studies.audit import inputs, instruments, study
 from stylegauge.studies.audit.judge_test import JudgeTest
 from stylegauge.studies.audit.pairs import Field
 from stylegauge.studies.audit.scoring import Scorer
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.bleu import Bleu
 from tests.stand_ins import QUALITY_NAMES
 from tests.support import flipped, review
 

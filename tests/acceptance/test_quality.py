@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import stylegauge
-from stylegauge.core.gaming import attack_steps, choose_donors
 from stylegauge.files.values import read_values
 from stylegauge.judges.choice import internal_classifier, load_judge
 from stylegauge.metrics.quality.models import Models
@@ -14,6 +13,7 @@ from stylegauge.metrics.quality.scorer import score_runs
 from stylegauge.studies.audit.floors import floor_outputs
 from stylegauge.studies.audit.scoring import Scorer
 from stylegauge.studies.audit.task import from_dataset
+from stylegauge.text.gaming import attack_steps, choose_donors
 from tests.support import SHARED, needs_shared
 
 pytestmark = [pytest.mark.acceptance, needs_shared]

@@ -8,10 +8,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from stylegauge.core.comparison import LEVEL, difference
-from stylegauge.core.rated_means import Ratings, rated_mean
-from stylegauge.studies.rating import power
-from stylegauge.studies.rating.assignment import assign
+from stylegauge.stats.comparison import LEVEL, difference
+from stylegauge.stats.rated_means import Ratings, rated_mean
+from stylegauge.studies.ratings import power
+from stylegauge.studies.ratings.assignment import assign
 from tests.support import SHARED, needs_shared
 
 pytestmark = [pytest.mark.acceptance, needs_shared]

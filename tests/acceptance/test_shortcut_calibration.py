@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from stylegauge.core.topic_reliance import judge
+from stylegauge.stats.topic_reliance import judge
 from tests.studies.simulated_classifiers import HARDER, simulated
 
 pytestmark = pytest.mark.acceptance

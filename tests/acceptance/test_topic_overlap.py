@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import stylegauge
-from stylegauge.core.grid import Cell
+from stylegauge.builders.grid import Cell
 from tests.acceptance.topic_corpora import CORPORA
 from tests.support import SHARED, needs_shared
 

@@ -8,7 +8,7 @@ from stylegauge import UserError
 from stylegauge.builders.corpora import CORPORA
 from stylegauge.builders.loading import Dataset
 from stylegauge.cards.terms import model_restriction, restriction, terms_of
-from stylegauge.core.tokens import wording
+from stylegauge.text.tokens import wording
 from tests.support import SHARED, needs_shared, review, serve, write_reviews
 
 SPLITS = ("train", "validation", "test")

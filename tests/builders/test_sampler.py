@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stylegauge.builders.grid import Cell, parse_alpha
 from stylegauge.builders.samplers.ordering import ordered
 from stylegauge.builders.samplers.overlap import Chunk, assign_splits, sample, shuffled
-from stylegauge.core.content_overlap import content_overlap
-from stylegauge.core.grid import Cell, parse_alpha
+from stylegauge.stats.content_overlap import content_overlap
 
 
 def chunks(count):

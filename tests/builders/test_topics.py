@@ -9,14 +9,14 @@ from sklearn.metrics import adjusted_rand_score, mutual_info_score
 
 import stylegauge
 from stylegauge import UserError
+from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Dataset
 from stylegauge.builders.samplers.overlap import SPLITS, Grid
 from stylegauge.builders.samplers.topic_configs import grid_configs
 from stylegauge.builders.samplers.topic_counts import extremes
 from stylegauge.builders.samplers.topic_grid import TopicRow
 from stylegauge.builders.screening import screen_labelled
-from stylegauge.core.found_topics import find_topics
-from stylegauge.core.grid import Cell
+from stylegauge.text.found_topics import find_topics
 from tests.topic_rows import topic_rows
 
 

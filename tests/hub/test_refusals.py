@@ -15,7 +15,7 @@ from stylegauge.hub import failures
 from stylegauge.hub.access import check_can_write
 from stylegauge.hub.bundle import Bundle
 from stylegauge.hub.upload import upload
-from stylegauge.reports.folder import read_results
+from stylegauge.studies.folder import read_results
 from tests.fake_hub import FINE_TOKEN, WRITE_TOKEN
 
 CONTENT = {"README.md": b"---\nlicense: mit\n---\nA card", "rows.parquet": b"made-up rows"}

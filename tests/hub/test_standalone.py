@@ -72,7 +72,7 @@ def test_helpers_of_helpers_and_their_data_come_along(script, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "line", ["import stylegauge.core.bleu", "from stylegauge.core import bleu", "open(__file__)"]
+    "line", ["import stylegauge.text.bleu", "from stylegauge.text import bleu", "open(__file__)"]
 )
 def test_what_would_fail_on_the_hub_is_refused(script, tmp_path, line):
     (tmp_path / "toy/heavy.py").write_text(line)

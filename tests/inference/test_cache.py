@@ -7,12 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from stylegauge import UserError
-from stylegauge.core import progress
+from stylegauge import UserError, progress
 from stylegauge.inference import cache, revision
-from stylegauge.inference.checkpoint import Checkpoint
-from stylegauge.inference.classifier import Classifier
+from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.inference.language_model import LanguageModel
+from stylegauge.inference.pretrained_model import PretrainedModel
 from tests.support import run_python, tiny_model
 
 TEXTS = ["the kettle sang", "rain", "the kettle sang", "on and on"]
@@ -44,7 +43,7 @@ def computed(model, texts=TEXTS, kind="letters", stop_at=None):
             asked.append(text)
             yield [row], [list(map(ord, text))]
 
-    model = model if isinstance(model, Checkpoint) else Checkpoint(model, False)
+    model = model if isinstance(model, PretrainedModel) else PretrainedModel(model, False)
     results = model.results(kind, texts, letters)
     assert [row.tolist() for row in results] == [list(map(ord, text)) for text in texts]
     return asked
@@ -99,7 +98,7 @@ def test_a_damaged_file_is_mended(folder, kept, damage):
 
 def test_without_a_disk_a_text_is_still_scored_once(folder, kept, capsys):
     kept.parent.write_text("a file in the folder's place")
-    model = Checkpoint(folder, False)
+    model = PretrainedModel(folder, False)
     assert (computed(model), computed(model)) == (DISTINCT, [])
     assert capsys.readouterr().err.count("Cannot write to the cache") == 1
 
@@ -146,11 +145,11 @@ shown = repr([results["systems"], results["judge"]])
 
 def test_a_model_is_checked_for_each_use_and_held_to_its_revision(tmp_path):
     model = tiny_model(tmp_path / "judge", "bert", HEAD, TEXTS)
-    Classifier(model, False)
+    PretrainedClassifier(model, False)
     for _ in range(2):
         with pytest.raises(UserError, match="no causal language model"):
             LanguageModel(model, False)
-    not_yet_loaded = Classifier(model, False)
+    not_yet_loaded = PretrainedClassifier(model, False)
     tiny_model(model, "bert", HEAD, TEXTS, initializer_range=0.5)
     with pytest.raises(UserError, match="changed while it was in use"):
         not_yet_loaded.probabilities(TEXTS)
@@ -160,12 +159,14 @@ def test_a_hub_model_is_announced_and_keyed_by_its_commit(hub, tmp_path, capsys)
     def publish(spread):
         model = tiny_model(tmp_path / f"{spread}", "bert", HEAD, TEXTS, initializer_range=spread)
         hub.add("model", "ns/judge", **{file.name: file.read_bytes() for file in model.iterdir()})
-        return Classifier(model, False).probabilities(TEXTS)
+        return PretrainedClassifier(model, False).probabilities(TEXTS)
 
     for spread in (0.2, 0.5):
         expected = publish(spread)
         for notices in (1, 0):
-            assert Classifier("ns/judge", False).probabilities(TEXTS) == pytest.approx(expected)
+            assert PretrainedClassifier("ns/judge", False).probabilities(TEXTS) == pytest.approx(
+                expected
+            )
             assert capsys.readouterr().err.count("Downloading ns/judge (1 MB)") == notices
     with pytest.raises(UserError, match="Cannot load the model ns/missing"):
-        Classifier("ns/missing", False)
+        PretrainedClassifier("ns/missing", False)

@@ -12,9 +12,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from stylegauge import UserError
 from stylegauge.inference import pins
-from stylegauge.inference.checkpoint import Checkpoint
-from stylegauge.inference.classifier import Classifier
+from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.inference.language_model import LanguageModel
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.recording import recorded_models
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.inference.token_states import TokenStates
@@ -41,8 +41,8 @@ def own_cache(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("kind", "head", "opened"),
     [
-        ("bert", HEAD, Classifier),
-        ("roberta", HEAD, Classifier),
+        ("bert", HEAD, PretrainedClassifier),
+        ("roberta", HEAD, PretrainedClassifier),
         ("t5", "AutoModel", SentenceEncoder),
         ("bert", "AutoModel", token_states),
         ("gpt2", "AutoModelForCausalLM", LanguageModel),
@@ -88,14 +88,14 @@ def test_a_t5_folder_may_have_only_its_sentencepiece_file(tmp_path):
     )
     (folder / "spiece.model").write_bytes(trained.getvalue())
     expected = sentencepiece.SentencePieceProcessor(model_proto=trained.getvalue()).encode(TEXTS[1])
-    assert Checkpoint(folder, False).load(AutoTokenizer).encode(TEXTS[1]) == [*expected, 1]
+    assert PretrainedModel(folder, False).load(AutoTokenizer).encode(TEXTS[1]) == [*expected, 1]
 
 
 def test_code_from_another_repository_has_no_cache(tmp_path):
     (folder := tmp_path / "model").mkdir()
     for code, is_cached in (("code.Model", True), ("ns/other--code.Model", False)):
         (folder / "config.json").write_text(json.dumps({"auto_map": {"AutoModel": code}}))
-        assert bool(Checkpoint(folder, True).identity("any")) == is_cached
+        assert bool(PretrainedModel(folder, True).identity("any")) == is_cached
 
 
 def publish(hub, name, folder):
@@ -128,11 +128,11 @@ def test_offline_a_pooling_that_was_never_fetched_is_an_error(
 def test_a_host_that_is_down_is_not_asked_for_each_file(hub, tmp_path):
     folder = tiny_model(tmp_path / "model", "bert", HEAD, TEXTS, initializer_range=0.5)
     publish(hub, "ns/judge", folder)
-    Classifier("ns/judge", False)
+    PretrainedClassifier("ns/judge", False)
     hub.requests.clear()
     hub.faults["ns/judge"] = [503] * 1000
-    found = Classifier("ns/judge", False).probabilities(TEXTS)
-    np.testing.assert_allclose(found, Classifier(folder, False).probabilities(TEXTS))
+    found = PretrainedClassifier("ns/judge", False).probabilities(TEXTS)
+    np.testing.assert_allclose(found, PretrainedClassifier(folder, False).probabilities(TEXTS))
     assert len(hub.requests) <= 3  # for the commit, the model and the tokenizer
 
 
@@ -143,8 +143,10 @@ def test_a_default_is_pinned_where_the_host_serves_that_commit(hub, monkeypatch,
     answer = (200, b"{}", {"ETag": '"old"', "X-Repo-Commit": pin}) if is_served else (404, b"", {})
     hub.faults[f"/resolve/{pin}/"] = [answer] * 10
     with recorded_models() as models:
-        assert Checkpoint("ns/default", False).location.revision == (pin if is_served else main)
-        Checkpoint("ns/default@main", False)
+        assert PretrainedModel("ns/default", False).location.revision == (
+            pin if is_served else main
+        )
+        PretrainedModel("ns/default@main", False)
     assert models == {"ns/default": pin if is_served else main, "ns/default@main": main}
 
 
@@ -153,9 +155,9 @@ def test_folders_are_recorded_by_name_and_hash(tmp_path):
         (tmp_path / run / "final").mkdir(parents=True)
         (tmp_path / run / "final/weights").write_text(run)
     with recorded_models() as outer, recorded_models() as inner:
-        hashes = [Checkpoint(tmp_path / run / "final", False).revision for run in "aba"]
+        hashes = [PretrainedModel(tmp_path / run / "final", False).revision for run in "aba"]
     (tmp_path / "later").mkdir()
-    Checkpoint(tmp_path / "later", False)
+    PretrainedModel(tmp_path / "later", False)
     assert outer == inner == {"final": hashes[0], "final (2)": hashes[1]}
 
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer, BertTokenizer
 
 from stylegauge import UserError
-from stylegauge.inference.checkpoint import Checkpoint
-from stylegauge.inference.classifier import Classifier
+from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.inference.language_model import LanguageModel
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.inference.windows import Cutter
@@ -85,7 +85,9 @@ def test_each_token_of_a_long_text_has_one_loss_after_half_a_window(tmp_path, ki
 
 def test_what_was_cached_for_the_beginning_of_a_long_text_is_not_its_result(tmp_path):
     def store(folder, kind, items, value, dtype=np.float32):
-        Checkpoint(folder, False).results(kind, items, lambda _: [([0, 1], [value] * 2)], dtype)
+        PretrainedModel(folder, False).results(
+            kind, items, lambda _: [([0, 1], [value] * 2)], dtype
+        )
 
     texts = ["the kettle", LONG]
     bert = tiny_model(tmp_path / "bert", "bert", "AutoModelForSequenceClassification", **SMALL)
@@ -93,7 +95,7 @@ def test_what_was_cached_for_the_beginning_of_a_long_text_is_not_its_result(tmp_
     store(bert, "probabilities", texts, [7, 7], np.float64)
     store(bert, "count, at depth 1", [(text,) for text in texts], [7])
     store(gpt, "token losses", texts, [7])
-    assert Classifier(bert, False).probabilities(texts).sum(1) == pytest.approx([14, 1])
+    assert PretrainedClassifier(bert, False).probabilities(texts).sum(1) == pytest.approx([14, 1])
     counts = TokenStates(bert, 1, False).summaries("count", [(t,) for t in texts], len)
     assert np.ravel(counts).tolist() == [7, 13]
     assert list(map(len, LanguageModel(gpt, False).token_losses(texts))) == [1, 11]

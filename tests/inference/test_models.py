@@ -8,7 +8,7 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer, T5Encod
 
 from stylegauge import UserError
 from stylegauge.inference import causal_network
-from stylegauge.inference.classifier import Classifier
+from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.inference.language_model import LanguageModel
 from stylegauge.inference.loading import process_device
 from stylegauge.inference.sentence_encoder import SentenceEncoder
@@ -132,7 +132,9 @@ def test_a_classifier_reads_pairs(tmp_path):
     pairs = [(TEXTS[0], TEXTS[1]), (TEXTS[1], TEXTS[0])]
     classify = pipeline("text-classification", str(tmp_path))
     expected = [classify({"text": a, "text_pair": b})["score"] for a, b in pairs]
-    assert Classifier(tmp_path, False).probabilities(pairs).max(1) == pytest.approx(expected)
+    assert PretrainedClassifier(tmp_path, False).probabilities(pairs).max(1) == pytest.approx(
+        expected
+    )
 
 
 def test_each_process_takes_its_own_gpu(monkeypatch):

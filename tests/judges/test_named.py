@@ -8,9 +8,9 @@ import pytest
 
 import stylegauge
 from stylegauge.builders.loading import Split
-from stylegauge.core.kinds import Kinds
 from stylegauge.judges import choice
 from stylegauge.judges.choice import load_judge
+from stylegauge.kinds import Kinds
 
 TOY = """
 from stylegauge.judges.protocol import Judge

@@ -6,7 +6,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
 import stylegauge
-from stylegauge.inference.classifier import Classifier
+from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.judges.supplied import as_judge
 from tests.support import tiny_model
 
@@ -183,7 +183,7 @@ def test_probabilities_are_the_pipelines(tmp_path, kind):
     tiny_model(tmp_path, kind, HEAD, CALM + RUDE, num_labels=3, initializer_range=0.3)
     rows = as_pipeline(str(tmp_path), top_k=None)(CALM + RUDE)
     expected = [[a["score"] for a in sorted(row, key=lambda a: a["label"])] for row in rows]
-    actual = Classifier(tmp_path, False).probabilities(CALM + RUDE)
+    actual = PretrainedClassifier(tmp_path, False).probabilities(CALM + RUDE)
     torch.testing.assert_close(torch.tensor(actual).float(), torch.tensor(expected))
 
 

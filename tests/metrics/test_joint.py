@@ -7,8 +7,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, pipeline
 
 import stylegauge
 from stylegauge import UserError
-from stylegauge.inference.checkpoint import Checkpoint
-from stylegauge.inference.classifier import Classifier
+from stylegauge.inference.classifier import PretrainedClassifier
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.joint_score import JointScore
 from tests.support import TONES, flipped, review, tiny_model
@@ -85,7 +85,7 @@ def test_an_unnamed_label_is_found_by_asking(models, monkeypatch, good):
         )
         return np.eye(2)[np.where(is_sound, good, 1 - good)]
 
-    monkeypatch.setattr(Classifier, "probabilities", probabilities)
+    monkeypatch.setattr(PretrainedClassifier, "probabilities", probabilities)
     assert rows(models["unnamed"]).fluency[1:].all()
 
 
@@ -98,7 +98,7 @@ def test_the_audit_and_the_module_agree(models):
     assert 0 < result["joint"] == pytest.approx(results["systems"]["x"]["joint"]["value"])
     assert result["joint_signature"] == results["signatures"]["joint"]
     assert "|similarity:encoder|fluency:lm|" in result["joint_signature"]
-    hashes = (Checkpoint(models[name], False).revision[:12] for name in ("encoder", "lm"))
+    hashes = (PretrainedModel(models[name], False).revision[:12] for name in ("encoder", "lm"))
     assert result["joint_signature"].endswith("similarity@{},fluency@{}".format(*hashes))
     assert results["systems"]["copy"]["joint"]["value"] == 0
 

@@ -13,7 +13,6 @@ from transformers import AutoModel, AutoTokenizer
 
 import stylegauge
 from stylegauge import UserError
-from stylegauge.core.normalisation import normalised
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.quality import scorer
@@ -21,6 +20,7 @@ from stylegauge.metrics.quality.corruption import corrupted
 from stylegauge.metrics.quality.evidence import gather_evidence
 from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.style_evidence import sentiment_of, style_evidence
+from stylegauge.text.normalisation import normalised
 from tests.support import ROOT, TONES, flipped, review, run_without_stylegauge, snippet, tiny_model
 
 SOURCES = [review(number, "negative") for number in range(24)]

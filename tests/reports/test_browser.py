@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import stylegauge
-from stylegauge.reports import page as pages
-from stylegauge.reports.document import Document, Figure, Section, Table
+from stylegauge.render import page as pages
+from stylegauge.render.document import Document, Figure, ReportTable, Section
 from tests.studies.rating.packets import DIRECTIONS
 from tests.support import flipped, without_rendering
 
@@ -95,7 +95,7 @@ def test_a_page_without_room_keeps_a_rare_fault(tmp_path, monkeypatch, blank_fig
 
 
 def test_tables_and_figures_cannot_outgrow_the_page():
-    table = Table("many", "", ["name"], [["x" * 100]] * 60_000, [])
+    table = ReportTable("many", "", ["name"], [["x" * 100]] * 60_000, [])
     figures = [Figure(name, "", (1, 1), print) for name in "abc"]
     document = Document("", "", [], [Section("All", [table, *figures])])
     page = pages.to_page(document, dict.fromkeys("abc", bytes(1_500_000)))
@@ -118,7 +118,7 @@ def test_the_texts_are_not_shared_unawares(folder, sources, tmp_path):
 def test_a_text_runs_the_way_of_most_of_its_letters(tmp_path, open_report, blank_figures):
     texts = list(DIRECTIONS)
     stylegauge.audit({"mine": texts}, sources=texts, out=tmp_path)
-    table = Table("texts", "", ["text"], [[text] for text in texts], [])
+    table = ReportTable("texts", "", ["text"], [[text] for text in texts], [])
     document = Document("", "", [], [Section("All", [table])])
     (tmp_path / "table.html").write_bytes(pages.to_page(document, {}))
     for name, cells in (("report.html", ".said"), ("table.html", "td")):

@@ -8,15 +8,15 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 
-from stylegauge.core.escaping import beyond_pdflatex, latex
-from stylegauge.reports.document import Document, Figure, Section, Table
-from stylegauge.reports.writing import write_report
+from stylegauge.render.document import Document, Figure, ReportTable, Section
+from stylegauge.render.writing import write_report
+from stylegauge.text.escaping import beyond_pdflatex, latex
 
 
 def report(folder, name):
     """Two figures and a table that show `name`. Returns the first picture."""
     figures = [Figure(n, "", (1, 1), lambda canvas: canvas.text(0.3, 0.3, name)) for n in "ab"]
-    table = Table("names", "A caption", ["System"], [[name]], [])
+    table = ReportTable("names", "A caption", ["System"], [[name]], [])
     folder.mkdir()
     write_report(Document("A title", "", [], [Section("Results", [*figures, table])]), folder)
     return (folder / "figures/a.png").read_bytes()

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import stylegauge
-from stylegauge.reports.audit.leaders import leaders, without_verdict
-from stylegauge.reports.audit.main_table import main_table
-from stylegauge.reports.audit.summary import summary
-from stylegauge.reports.numbers import with_margin
+from stylegauge.render.numbers import with_margin
+from stylegauge.studies.audit.report.leaders import leaders, without_verdict
+from stylegauge.studies.audit.report.main_table import main_table
+from stylegauge.studies.audit.report.summary import summary
 from tests.support import PAPERS_AXES, contents, flipped, without_rendering
 
 ODD = r"\input{x} 5% & $_#^~"

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import stylegauge
-from stylegauge.reports.overlap.verdict import verdict
+from stylegauge.studies.overlap.report.verdict import verdict
 from tests.support import contents
 
 

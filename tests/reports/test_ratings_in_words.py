@@ -5,13 +5,13 @@ import copy
 import pandas as pd
 import pytest
 
-from stylegauge.reports.audit.document import audit_document
-from stylegauge.reports.audit.main_table import default_columns, main_table
-from stylegauge.reports.audit.ranking import ranking
-from stylegauge.reports.audit.ratings import ratings_sections
-from stylegauge.reports.audit.summary import summary
-from stylegauge.reports.audit.tables import method
-from stylegauge.reports.audit.verdict import verdict
+from stylegauge.studies.audit.report.document import audit_document
+from stylegauge.studies.audit.report.main_table import default_columns, main_table
+from stylegauge.studies.audit.report.ranking import ranking
+from stylegauge.studies.audit.report.ratings import ratings_sections
+from stylegauge.studies.audit.report.summary import summary
+from stylegauge.studies.audit.report.tables import method
+from stylegauge.studies.audit.report.verdict import verdict
 from tests.studies.audit.test_ratings import SOURCES, SYSTEMS, audit, table
 from tests.support import flipped
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from stylegauge.reports.shortcut.remedies import remedy_verdict
-from stylegauge.reports.shortcut.topics import topics_verdict
-from stylegauge.reports.shortcut.words import words_verdict
+from stylegauge.studies.shortcut.report.remedies import remedy_verdict
+from stylegauge.studies.shortcut.report.topics import topics_verdict
+from stylegauge.studies.shortcut.report.words import words_verdict
 
 
 def around(value, margin=0.08):

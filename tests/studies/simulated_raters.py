@@ -7,10 +7,10 @@ import numpy as np
 from scipy import special
 
 import stylegauge
-from stylegauge.core.comparison import LEVEL, difference
-from stylegauge.core.rated_means import Ratings, rated_mean
 from stylegauge.files.ratings import Scale
 from stylegauge.metrics.human import SUCCESS, HumanAspect, HumanSuccess
+from stylegauge.stats.comparison import LEVEL, difference
+from stylegauge.stats.rated_means import Ratings, rated_mean
 from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.ratings.powered import powered_means
 

@@ -7,7 +7,7 @@ import pytest
 
 import stylegauge
 from stylegauge import UserError
-from stylegauge.core.grid import STANDARD_ALPHAS, Cell
+from stylegauge.builders.grid import STANDARD_ALPHAS, Cell
 from stylegauge.studies.overlap.advice import compare
 from stylegauge.studies.overlap.published import compare_with_paper
 from stylegauge.trainers.classifiers.ngram import NgramLearner

@@ -5,12 +5,12 @@ from scipy import stats
 
 import stylegauge
 from stylegauge import UserError
+from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Dataset, Split
-from stylegauge.core.cross_overlap import analyse
-from stylegauge.core.grid import Cell
-from stylegauge.reports.overlap.verdict import verdict
+from stylegauge.stats.cross_overlap import analyse
 from stylegauge.studies.overlap import advice
 from stylegauge.studies.overlap.folds import Folds
+from stylegauge.studies.overlap.report.verdict import verdict
 from stylegauge.trainers.classifiers import remedies
 from tests.topic_rows import topic_rows
 

@@ -8,9 +8,9 @@ from sklearn.metrics import mutual_info_score
 
 import stylegauge
 from stylegauge import UserError
-from stylegauge.core.topic_reliance import judge
-from stylegauge.reports.shortcut.document import shortcut_document
-from stylegauge.reports.shortcut.verdict import shortcut_verdict
+from stylegauge.stats.topic_reliance import judge
+from stylegauge.studies.shortcut.report.document import shortcut_document
+from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from tests.studies.simulated_classifiers import HARDER, simulated
 from tests.support import held_out
 

@@ -10,9 +10,9 @@ from sklearn.metrics import roc_auc_score
 import stylegauge
 from stylegauge import UserError
 from stylegauge.files.tables.reading import read_table
-from stylegauge.reports.shortcut.document import shortcut_document
-from stylegauge.reports.shortcut.verdict import shortcut_verdict
 from stylegauge.studies.shortcut.options import ShortcutOptions
+from stylegauge.studies.shortcut.report.document import shortcut_document
+from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from stylegauge.studies.shortcut.scores import read_scores
 from stylegauge.studies.shortcut.study import run_shortcut
 from tests.support import held_out

@@ -13,13 +13,13 @@ from sklearn.svm import LinearSVC
 
 import stylegauge
 from stylegauge import UserError
-from stylegauge.core.tokens import without_words
-from stylegauge.core.topic_pull import Rows
-from stylegauge.core.topic_scores import auroc
-from stylegauge.reports.shortcut.verdict import shortcut_verdict
+from stylegauge.stats.topic_pull import Rows
+from stylegauge.stats.topic_scores import auroc
 from stylegauge.studies.shortcut import remedies
 from stylegauge.studies.shortcut.comparing import balanced_accuracy, balanced_gain
+from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from stylegauge.studies.shortcut.words import MOST_CALLS
+from stylegauge.text.tokens import without_words
 from tests.support import held_out
 
 TOPICS = {"sea": ["cod", "reef", "tide", "kelp", "o'hara"], "farm": ["hay", "plough", "barn"]}

@@ -12,7 +12,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from stylegauge import UserError
 from stylegauge.builders.loading import Split
-from stylegauge.core.progress import recorded_warnings
+from stylegauge.progress import recorded_warnings
 from stylegauge.trainers.classifiers import REMEDIES
 from stylegauge.trainers.classifiers.choice import choose_learner
 from stylegauge.trainers.classifiers.protocol import Training

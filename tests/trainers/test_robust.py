@@ -6,7 +6,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import stylegauge
 from stylegauge.builders.loading import Split
-from stylegauge.reports.documents import to_document
+from stylegauge.studies.documents import to_document
 from stylegauge.trainers.classifiers.ngram import NgramSettings
 from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier, NgramCounts
 from stylegauge.trainers.classifiers.robust.fitting import fit_robust

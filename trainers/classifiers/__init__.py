@@ -1,6 +1,6 @@
 """The kinds of style classifier."""
 
-from stylegauge.core.kinds import Kinds
+from stylegauge.kinds import Kinds
 from stylegauge.trainers.classifiers.protocol import Learner
 
 # `--help` imports these modules for their settings, so each imports its libraries inside `fit`.

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from stylegauge.core.errors import UserError, check_choice
+from stylegauge.errors import UserError, check_choice
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Learner
 from stylegauge.trainers.classifiers.transformer import TransformerLearner, TransformerSettings

@@ -15,7 +15,7 @@ import numpy as np
 from datasets.fingerprint import Hasher
 from sklearn.base import clone
 
-from stylegauge.core.errors import UserError, first_line
+from stylegauge.errors import UserError, first_line
 from stylegauge.files.storage import fingerprint
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Learner, Training

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from stylegauge.builders.loading import Split
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
+from stylegauge.progress import log
 from stylegauge.trainers.classifiers import CLASSIFIERS, REMEDIES
 from stylegauge.trainers.classifiers.choice import choose_learner
 from stylegauge.trainers.classifiers.protocol import Training

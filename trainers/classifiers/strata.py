@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from stylegauge.builders.loading import Split
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
+from stylegauge.progress import log
 
 # A topic of fewer rows holds a single label by chance too often to learn from that.
 _LEAST_PURE_ROWS = 5

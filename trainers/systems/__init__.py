@@ -1,6 +1,6 @@
 """The kinds of style transfer system."""
 
-from stylegauge.core.kinds import Kinds
+from stylegauge.kinds import Kinds
 from stylegauge.trainers.systems.protocol import System
 
 # `--help` imports these modules for their settings, so each imports its libraries inside `fit`.

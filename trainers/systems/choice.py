@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
+from stylegauge.progress import log
 from stylegauge.trainers.earlier_defaults import Resumed
 from stylegauge.trainers.settings import check_known, flag, has_preset, resolve
 from stylegauge.trainers.systems import SYSTEMS

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.folder import MANIFEST, WORK, read_manifest
 from stylegauge.files.location import Location, locate
 from stylegauge.trainers.systems import SYSTEMS

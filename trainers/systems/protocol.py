@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.trainers.settings import AnySettings, NoSettings, result_settings
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import torch
 from transformers import PreTrainedTokenizerFast
 
 from stylegauge.builders.loading import Split
-from stylegauge.core.progress import log
+from stylegauge.progress import log
 from stylegauge.trainers.loop import Job, Losses
 from stylegauge.trainers.systems.protocol import SystemTraining
 from stylegauge.trainers.systems.word_level import WordLevelSettings

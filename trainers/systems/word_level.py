@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from stylegauge.core.errors import UserError, as_user_error
+from stylegauge.errors import UserError, as_user_error
 from stylegauge.trainers.settings import LoopSettings, loop_setting, setting
 from stylegauge.trainers.systems.protocol import System
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stylegauge.builders.corpora.bible.books import Ref
 from stylegauge.builders.corpora.bible.translation import Translation
-from stylegauge.core import tokens
+from stylegauge.text import tokens
 
 # Manuscripts differ on the order of these pairs: (wrong place, right place, a telling word).
 _SWAPS = (

@@ -23,8 +23,8 @@ from stylegauge.builders.writer import dataset_folder, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord
 from stylegauge.cards.terms import PUBLIC_DOMAIN
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
+from stylegauge.progress import log
 
 _CARD = DatasetCard("Parallel Bibles with controlled content overlap", "bible.md")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from stylegauge.builders.corpora.bible.books import BOOKS, Ref
 from stylegauge.builders.corpora.bible.editions import EDITIONS
 from stylegauge.builders.corpora.bible.translation import Translation
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 _RENUMBERED = "moved to the English numbering"
 _INCOMPLETE = "words are missing in the source"

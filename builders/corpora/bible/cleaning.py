@@ -8,7 +8,7 @@ from stylegauge.builders.corpora.bible.books import Ref
 from stylegauge.builders.corpora.bible.notes import remove_inline_notes, warn_of_brackets
 from stylegauge.builders.corpora.bible.placeholders import drop_placeholders
 from stylegauge.builders.corpora.bible.translation import Translation
-from stylegauge.core import tokens
+from stylegauge.text import tokens
 
 _HEADING_REMOVED = "Psalm title or heading removed"
 _MARKS = re.compile(r"[\[\]{}〔〕【】［］⟦⟧*¶†‡§⌊⌋\u00ad\u200b\u2060]")

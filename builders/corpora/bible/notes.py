@@ -5,7 +5,7 @@ import re
 from html.entities import html5
 
 from stylegauge.builders.corpora.bible.translation import Translation
-from stylegauge.core.progress import log
+from stylegauge.progress import log
 
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _TAGGED_NOTE = re.compile(

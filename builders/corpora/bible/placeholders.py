@@ -9,7 +9,7 @@ from statistics import median
 
 from stylegauge.builders.corpora.bible.books import Ref
 from stylegauge.builders.corpora.bible.translation import MERGED, Translation
-from stylegauge.core.progress import log
+from stylegauge.progress import log
 
 PLACEHOLDER = "a placeholder, not the verse's text"
 _ABSENT = re.compile(

@@ -13,12 +13,12 @@ from stylegauge.builders.corpora.bible.formats.recognition import NAMES, RANKED,
 from stylegauge.builders.corpora.bible.formats.verse_lines import read_verse_lines
 from stylegauge.builders.corpora.bible.formats.vref import read_with_references
 from stylegauge.builders.corpora.bible.translation import Translation
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.archives import unpack
 from stylegauge.files.download import download
 from stylegauge.files.listing import File, list_files
 from stylegauge.files.text import decode, to_lines
+from stylegauge.progress import log
 
 _REFERENCES = "vref.txt"
 _BOOK_SUFFIXES = (".usfm", ".sfm")

@@ -9,7 +9,7 @@ from stylegauge.builders.corpora.protocol import TransferRow
 from stylegauge.builders.samplers.overlap import ParallelCorpus, assign_splits, random_key
 from stylegauge.builders.transfer_config import transfer_config
 from stylegauge.builders.writer import Config
-from stylegauge.core.tokens import words
+from stylegauge.text.tokens import words
 
 PAPERS_PAIR = ("KJV", "WEB")
 MOST_WORDS = 20

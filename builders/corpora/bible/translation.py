@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from stylegauge.builders.corpora.bible.books import BOOK_ORDER, Ref
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 VERSE_NUMBER = r"(\d{1,4})([a-z]?)(?:[-–,](\d{1,4})[a-z]?)?"
 _LONGEST_CHAPTER = 176

@@ -10,10 +10,10 @@ from stylegauge.builders.samplers.topic_configs import (
 from stylegauge.builders.samplers.topic_grid import TopicRow
 from stylegauge.builders.writer import Config
 from stylegauge.cards.records import TopicsRecord
-from stylegauge.core.errors import UserError
-from stylegauge.core.escaping import printable
-from stylegauge.core.found_topics import find_topics
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
+from stylegauge.progress import log
+from stylegauge.text.escaping import printable
+from stylegauge.text.found_topics import find_topics
 
 _NO_CROSS_TOPIC = (
     "There is no `cross_topic` config: no topic can be held out that leaves every label in train "

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 _SPLIT_NAMES = {
     **dict.fromkeys(("train", "training"), "train"),

@@ -14,12 +14,12 @@ from stylegauge.builders.corpora.custom.corpus import (
     tidied,
 )
 from stylegauge.builders.samplers.overlap import evenly
-from stylegauge.core.errors import UserError
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.listing import name_order
 from stylegauge.files.tables import names
 from stylegauge.files.tables.table import Table, column_key, label_key, shown, unified
+from stylegauge.progress import log
+from stylegauge.text.escaping import printable
 
 _OURS = {"text", "label", "target_label", "references", "chunk_id"}
 _MOST_STYLES = 1000

@@ -14,8 +14,8 @@ from stylegauge.builders.screening import screen_labelled
 from stylegauge.builders.writer import Config, dataset_folder, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
+from stylegauge.progress import log
 
 _CARD = DatasetCard("Text labelled by style", "labelled.md")
 

@@ -13,10 +13,10 @@ from stylegauge.builders.corpora.custom.corpus import (
     split_name,
     tidied,
 )
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.listing import File
 from stylegauge.files.text import to_lines
+from stylegauge.progress import log
 
 _SUFFIX = re.compile(r"(\.(txt|text|gz|zip))+$", re.IGNORECASE)
 _REFERENCE = re.compile(r"[._-]ref(?:erence)?\d*$", re.IGNORECASE)

@@ -18,9 +18,9 @@ from stylegauge.builders.transfer_config import transfer_config
 from stylegauge.builders.writer import Config, dataset_folder, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord, ShortcutStrength
-from stylegauge.core.errors import UserError, check_choice
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError, check_choice
 from stylegauge.files.tables.table import label_key
+from stylegauge.progress import log
 
 KeptOf = Callable[[Content, int], tuple[str, ...]]  # a content and a style → the kept values
 _CARD = DatasetCard("Parallel text with controlled content overlap", "parallel.md")

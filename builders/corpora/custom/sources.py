@@ -15,8 +15,7 @@ from stylegauge.builders.corpora.custom.from_tables import (
 from stylegauge.builders.corpora.custom.line_files import LineFiles, in_splits, split_of
 from stylegauge.builders.corpora.custom.text_files import rows_of_text_files
 from stylegauge.builders.loading import Dataset
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.archives import is_zip
 from stylegauge.files.folder import MANIFEST
 from stylegauge.files.listing import File, list_files
@@ -30,6 +29,7 @@ from stylegauge.files.tables.reading import (
 )
 from stylegauge.files.tables.table import Table
 from stylegauge.files.text import read_bytes
+from stylegauge.progress import log
 
 
 def read_corpus(

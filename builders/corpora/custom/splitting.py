@@ -10,9 +10,9 @@ from scipy.sparse import csgraph
 from stylegauge.builders.corpora.custom.corpus import Content
 from stylegauge.builders.samplers.overlap import SPLITS, random_key
 from stylegauge.cards.records import SplitOrigin
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
-from stylegauge.core.tokens import wording
+from stylegauge.errors import UserError
+from stylegauge.progress import log
+from stylegauge.text.tokens import wording
 
 
 def with_distinct_ids(contents: list[Content]) -> list[Content]:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from stylegauge.builders.corpora.custom.corpus import split_name
-from stylegauge.core.errors import UserError
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.archives import unwrapped
 from stylegauge.files.listing import File
 from stylegauge.files.tables.reading import has_table_suffix
 from stylegauge.files.tables.table import shown
 from stylegauge.files.text import decode
+from stylegauge.progress import log
+from stylegauge.text.escaping import printable
 
 _LEAST_FILES_PER_STYLE = 10
 Rows = list[dict[str, str]]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.ratings.scale import Scale, is_blank, number
 from stylegauge.files.tables import names
 from stylegauge.files.tables.table import Table, shown

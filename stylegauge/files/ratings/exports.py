@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.ratings.columns import ASPECTS, Naming, bare
 from stylegauge.files.tables.cells import Cell
 from stylegauge.files.tables.table import Table

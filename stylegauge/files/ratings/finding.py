@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.archives import is_clutter, is_zip, unpack
 from stylegauge.files.listing import name_order
 from stylegauge.files.ratings.columns import ASPECTS, Naming

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.ratings.columns import (
     ASPECTS,
     Naming,

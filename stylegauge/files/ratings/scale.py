@@ -5,7 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 _NUMBER = r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
 _LABELLED = re.compile(rf"({_NUMBER})(?:\s*[-–—:=( ]\s*[^\W\d]\D*)?")  # as in "4 - good"

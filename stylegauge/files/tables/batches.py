@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.tables.names import REQUEST_ID
+from stylegauge.progress import log
+from stylegauge.text.escaping import printable
 
 _COMPLETE = {"stop", "end_turn", "stop_sequence", "completed"}
 # Asking again would not help with these, so they are the system's own failures.

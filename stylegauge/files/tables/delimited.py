@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files import limits
 from stylegauge.files.tables.grid import filled, grid_table, header_position
 from stylegauge.files.tables.table import Table, column_key
 from stylegauge.files.text import check_line_length, split_lines
+from stylegauge.progress import log
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells
 _SEPARATORS = "\t,;|"

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files import limits
 from stylegauge.files.tables.cells import Cell
 from stylegauge.files.tables.table import Table, column_key
+from stylegauge.progress import log
 
 Row = tuple[int, Sequence[str | None]]  # its number in the file, and its cells
 _MOST_TITLE_ROWS = 10

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files import limits
 from stylegauge.files.tables.batches import batch_rows, is_batch
 from stylegauge.files.tables.cells import Cell, to_cell

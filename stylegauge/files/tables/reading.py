@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.archives import gunzipped, is_zip, open_zip, unwrapped
 from stylegauge.files.tables import binary
 from stylegauge.files.tables.delimited import read_delimited

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.tables.cells import Cell, as_list, lists_in_text
+from stylegauge.progress import log
 
 
 def column_key(name: str) -> str:

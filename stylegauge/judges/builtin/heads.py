@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load
 
-from stylegauge.core.normalisation import canonical
-from stylegauge.core.sentences import sentences
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.judges.builtin.styles import SCALES, Scale
+from stylegauge.text.normalisation import canonical
+from stylegauge.text.sentences import sentences
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # The last layer was trained to ignore the wording, which is where most of a style lies.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.judges.builtin.heads import Head, open_encoder, shipped_weights
 from stylegauge.judges.builtin.styles import SCALES, TARGETS, built_in_name, scale_of
 from stylegauge.judges.labels import LabelMap

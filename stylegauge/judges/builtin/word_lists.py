@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from stylegauge.core.tokens import words
 from stylegauge.judges.builtin.styles import built_in_name
 from stylegauge.judges.protocol import Judge
+from stylegauge.text.tokens import words
 
 WORD_LISTS = Path(__file__).with_name("word_lists.json")
 

@@ -6,10 +6,10 @@ from random import Random
 
 import numpy as np
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.form import tidied
+from stylegauge.errors import UserError
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.metrics.quality.corruption import corrupted
+from stylegauge.text.form import tidied
 
 DEPTH = 2 / 3  # syntax is clearest in the middle layers
 _WHOLE_EVERY = 4

@@ -4,9 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylegauge.core.form import tidied
-from stylegauge.core.normalisation import canonical
-from stylegauge.core.tokens import words
 from stylegauge.judges.builtin.styles import capitals_are_style
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.detector import fault_logits
@@ -17,6 +14,9 @@ from stylegauge.metrics.quality.style_evidence import (
     sentiment_of,
     style_evidence,
 )
+from stylegauge.text.form import tidied
+from stylegauge.text.normalisation import canonical
+from stylegauge.text.tokens import words
 
 # The ratings are of sentences. A longer text is read as a sentence of this many tokens would be.
 _SENTENCE_TOKENS = 24

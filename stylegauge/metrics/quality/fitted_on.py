@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from stylegauge.core.normalisation import normalised
 from stylegauge.files.storage import fingerprint
+from stylegauge.text.normalisation import normalised
 
 MARKS = Path(__file__).with_name("fitted_on.json")
 # Another system may write a few of the same outputs, as the human rewrite does on Yelp.

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from stylegauge.arguments import PathLike
-from stylegauge.core.sampling import seeded_sample
 from stylegauge.metrics.protocol import Metric, Rewrites, Sample, Workload
+from stylegauge.stats.sampling import seeded_sample
 
 # What it reads where the user did not ask for it.
 MOST_ROWS, MOST_FLOOR_ROWS = 1000, 200

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.language import is_english_only
-from stylegauge.inference.checkpoint import Checkpoint
-from stylegauge.inference.classifier import Classifier
+from stylegauge.errors import UserError
+from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.inference.language_model import LanguageModel
 from stylegauge.inference.loading import announce_downloads
 from stylegauge.inference.pins import is_default
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.metrics.quality.detector import DEPTH, fit_probe
 from stylegauge.metrics.roles import models_by_role
+from stylegauge.text.language import is_english_only
 
 DEFAULT_MODELS = {
     "similarity": "sentence-transformers/all-MiniLM-L6-v2",
@@ -40,14 +40,14 @@ class Models:
         ]
         self.english_only = any(map(is_english_only, chosen.values()))
         kept = [model for role, model in chosen.items() if role not in ("sentiment", *self.swapped)]
-        announce_downloads("quality", [Checkpoint(model, False).location for model in kept])
+        announce_downloads("quality", [PretrainedModel(model, False).location for model in kept])
         self.similarity = TokenStates(chosen["similarity"], 1, trust_remote_code)
         self.detector = TokenStates(chosen["detector"], DEPTH, trust_remote_code)
         self.language = LanguageModel(chosen["language"], trust_remote_code)
-        self._inference = Classifier(chosen["inference"], trust_remote_code)
+        self._inference = PretrainedClassifier(chosen["inference"], trust_remote_code)
         self._relations = _columns(self._inference, "inference", "contradiction", "entailment")
         self._probe: np.ndarray | None = None
-        opened: dict[str, TokenStates | Classifier | LanguageModel] = {
+        opened: dict[str, TokenStates | PretrainedClassifier | LanguageModel] = {
             "similarity": self.similarity,
             "inference": self._inference,
             "detector": self.detector,
@@ -59,9 +59,9 @@ class Models:
             self.names["sentiment"] = self._sentiment[0].name
 
     @cached_property
-    def _sentiment(self) -> tuple[Classifier, list[int]]:
+    def _sentiment(self) -> tuple[PretrainedClassifier, list[int]]:
         """Loaded only for styles that are sentiments."""
-        model = Classifier(self._chosen["sentiment"], self._trust_remote_code)
+        model = PretrainedClassifier(self._chosen["sentiment"], self._trust_remote_code)
         self.revisions["sentiment"] = model.revision
         return model, _columns(model, "sentiment", "negative", "positive")
 
@@ -86,7 +86,7 @@ class Models:
         return self._probe
 
 
-def _columns(model: Classifier, role: str, *names: str) -> list[int]:
+def _columns(model: PretrainedClassifier, role: str, *names: str) -> list[int]:
     labels = [label.lower() for label in model.labels]
     if not set(names) <= set(labels):
         raise UserError(

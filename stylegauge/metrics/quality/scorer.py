@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from stylegauge.core.bleu import Bleu
-from stylegauge.core.borrowing import borrowed
-from stylegauge.core.form import adds_chatter
-from stylegauge.core.normalisation import canonical
-from stylegauge.core.progress import Countdown, without_countdowns
-from stylegauge.core.tokens import words
 from stylegauge.inference.recording import revisions_signature
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.evidence import gather_evidence
 from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.style_evidence import Evidence
+from stylegauge.progress import Countdown, without_countdowns
+from stylegauge.text.bleu import Bleu
+from stylegauge.text.borrowing import borrowed
+from stylegauge.text.form import adds_chatter
+from stylegauge.text.normalisation import canonical
+from stylegauge.text.tokens import words
 
 ASPECTS = ("style", "content", "fluency")
 VERSION = 2  # of the features and coefficients, for the signature

@@ -6,10 +6,10 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from stylegauge.core.form import tidied
-from stylegauge.core.tokens import wording, words
 from stylegauge.judges.builtin.styles import capitals_are_style, is_graded
 from stylegauge.judges.protocol import Judge
+from stylegauge.text.form import tidied
+from stylegauge.text.tokens import wording, words
 
 Evidence = dict[str, np.ndarray]  # per feature, a value for each row
 

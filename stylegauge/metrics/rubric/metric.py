@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from stylegauge.arguments import PathLike
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.metrics.protocol import Metric, Rewrites, Workload
 from stylegauge.metrics.rubric.questions import ASPECTS, HIGHEST, LOWEST, WORDING
 from stylegauge.metrics.rubric.rater import Item, Rated, rate

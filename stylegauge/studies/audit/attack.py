@@ -4,13 +4,13 @@ from typing import cast
 
 import numpy as np
 
-from stylegauge.core.gaming import attack_steps, choose_donors
-from stylegauge.core.progress import activity
 from stylegauge.judges.choice import Judge
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Runs
+from stylegauge.progress import activity
 from stylegauge.studies.audit.results import Attack
 from stylegauge.studies.audit.scoring import Scorer, add_scores
+from stylegauge.text.gaming import attack_steps, choose_donors
 
 PAPERS_METRICS = ("accuracy", "honest_accuracy", "input_bleu", "reference_bleu")
 

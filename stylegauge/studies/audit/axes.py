@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.metrics.human import HUMAN_METRICS
 from stylegauge.metrics.protocol import Rewrites
 from stylegauge.studies.audit.checks import warning

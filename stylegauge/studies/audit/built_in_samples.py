@@ -1,9 +1,9 @@
 """What the floors know of a built-in style, where the user's data cannot teach them."""
 
-from stylegauge.core.language import looks_english
 from stylegauge.judges.builtin.styles import built_in_name, has_built_in_judge
 from stylegauge.judges.builtin.word_lists import words_against
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.language import looks_english
 
 _KEYWORDS = {
     "formal": "furthermore kindly therefore",

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from stylegauge.core.bleu import script_problem
-from stylegauge.core.form import find_wrapping, form_problem
-from stylegauge.core.mismatch import AlignmentCheck
 from stylegauge.judges.builtin.styles import capitals_are_style
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.floors import FLOORS
 from stylegauge.studies.audit.judge_quality import judge_problems
 from stylegauge.studies.audit.results import AuditWarning, JudgeQuality
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.bleu import script_problem
+from stylegauge.text.form import find_wrapping, form_problem
+from stylegauge.text.mismatch import AlignmentCheck
 
 _FEW_ROWS = 50
 _LEAKED = 0.9

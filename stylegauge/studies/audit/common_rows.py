@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.task import Task
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from stylegauge.core.intervals import Measurement, as_score, wilson_interval
-from stylegauge.core.rated_means import Ratings, rated_mean
-from stylegauge.core.scores import measure
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.stats.intervals import Measurement, as_score, wilson_interval
+from stylegauge.stats.rated_means import Ratings, rated_mean
+from stylegauge.stats.scores import measure
 from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.results import Scores
 from stylegauge.studies.audit.task import Task

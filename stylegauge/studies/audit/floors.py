@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Literal
 
-from stylegauge.core.bleu import is_unspaced
-from stylegauge.core.tokens import cased_words, words
 from stylegauge.studies.audit.built_in_samples import BuiltInSamples, built_in_samples
 from stylegauge.studies.audit.style_samples import StyleSamples, samples_by_row
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.bleu import is_unspaced
+from stylegauge.text.tokens import cased_words, words
 
 Rewrite = Callable[[str], str]
 Teacher = Literal["train", "test", "built_in"]

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from stylegauge.core.comparison import Test, lead
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.stats.comparison import Test, lead
 from stylegauge.studies.audit.pairs import withhold
 from stylegauge.studies.audit.results import Comparison
 
@@ -40,5 +40,5 @@ def erases_lead(test: Test, shift: float) -> bool:
 def _shift(rewrites: Rewrites, metric: Metric, filler: float) -> float:
     """How far the score moves if every gap has this value."""
     values = rewrites.scores[metric.name].of_rows()
-    filled = np.where(rewrites.symptoms[str(metric.gap_flag)] & np.isnan(values), filler, values)
+    filled = np.where(rewrites.faults[str(metric.gap_flag)] & np.isnan(values), filler, values)
     return float(np.mean(np.nanmean(filled, axis=1) - np.nanmean(values, axis=1)))

@@ -8,9 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from stylegauge.arguments import PathLike, Systems, listed, pairs
-from stylegauge.core.errors import UserError, check_choice
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError, check_choice
 from stylegauge.files.runs import read_systems
 from stylegauge.files.tables.reading import is_python_table
 from stylegauge.files.tables.table import shown
@@ -18,17 +16,19 @@ from stylegauge.files.text import without_surrogates
 from stylegauge.files.values import LAYER_ROLES, ROLES, Columns, Values
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Runs
+from stylegauge.progress import log
 from stylegauge.studies.audit.common_rows import RunsWithGaps, on_common_rows
 from stylegauge.studies.audit.options import AuditOptions, TestSetOptions
 from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.results import SystemResults
-from stylegauge.studies.audit.scoring import SYMPTOMS
+from stylegauge.studies.audit.scoring import FAULTS
 from stylegauge.studies.audit.task import Task, from_dataset
 from stylegauge.studies.audit.task_files import from_files
+from stylegauge.text.escaping import printable
 
 # The other keys of a system's results, and the other columns of its rows.
 _TAKEN = {
-    *SYMPTOMS,
+    *FAULTS,
     *SystemResults.__annotations__,
     *("system", "run", "row", "source", "output", "target_style", "judged_style"),
     *("hash", "direction"),

@@ -5,9 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from stylegauge.arguments import PathLike, pairs
-from stylegauge.core.errors import ModelUnavailable, UserError
-from stylegauge.core.language import looks_english
-from stylegauge.core.progress import log
+from stylegauge.errors import ModelUnavailable, UserError
 from stylegauge.judges.builtin.styles import TARGETS, built_in_name, has_built_in_judge
 from stylegauge.judges.choice import BUILT_IN, Judge, internal_classifier, load_judge
 from stylegauge.judges.protocol import styles_in
@@ -15,12 +13,14 @@ from stylegauge.metrics import METRICS
 from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metric, Workload
 from stylegauge.metrics.quality.metric import Quality
+from stylegauge.progress import log
 from stylegauge.studies.audit import inputs
 from stylegauge.studies.audit.axes import check_axes
 from stylegauge.studies.audit.judge_test import JudgeTest, form_for_quality
 from stylegauge.studies.audit.obstacles import Obstacle
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.language import looks_english
 
 _Chosen = list[tuple[Metric, PathLike | None]]
 _QUALITY_NAMES = {Quality.name, *Quality.comes_with}

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stylegauge.core.form import tidied
-from stylegauge.core.intervals import Estimate, clustered_share
-from stylegauge.core.tokens import without_case_and_punctuation
 from stylegauge.judges.builtin.styles import capitals_are_style
 from stylegauge.judges.choice import Judge
+from stylegauge.stats.intervals import Estimate, clustered_share
 from stylegauge.studies.audit.results import JudgeQuality, direction_in_words
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.form import tidied
+from stylegauge.text.tokens import without_case_and_punctuation
 
 _WEAK = 0.8
 _SURFACE_LOSS = 0.1

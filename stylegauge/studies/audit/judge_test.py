@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from stylegauge.core.normalisation import canonical
-from stylegauge.core.sampling import seeded_sample
 from stylegauge.judges.builtin.styles import capitals_are_style
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.protocol import Runs
+from stylegauge.stats.sampling import seeded_sample
 from stylegauge.studies.audit.obstacles import Obstacle
 from stylegauge.studies.audit.task import Form, Task
+from stylegauge.text.normalisation import canonical
 
 _MOST_TEXTS = 1000
 _FEWEST_TEXTS = 10  # of the target style

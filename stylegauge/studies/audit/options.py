@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from stylegauge.arguments import Classify, Lines, Pairs, PathLike, PathOrRows, listed, pairs
-from stylegauge.core.errors import UserError, whole_number
+from stylegauge.errors import UserError, whole_number
 from stylegauge.inference.prompting import Prompting
 from stylegauge.judges.builtin.styles import TARGETS
 from stylegauge.metrics import METRICS

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from stylegauge.core.comparison import Test, compare, lead, pareto_front, pareto_verdict
+from stylegauge.stats.comparison import Test, compare, lead, pareto_front, pareto_verdict
 from stylegauge.studies.audit.axes import product_of
 from stylegauge.studies.audit.estimates import Measured
 from stylegauge.studies.audit.floors import FLOORS, is_yardstick

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stylegauge.core.intervals import Measurement
-from stylegauge.core.prompt_variance import wording_share
 from stylegauge.files.tables.names import PROMPT_NAME
 from stylegauge.inference.prompter import RawReply
+from stylegauge.stats.intervals import Measurement
+from stylegauge.stats.prompt_variance import wording_share
 from stylegauge.studies.audit.checks import warning
 from stylegauge.studies.audit.results import AuditWarning, ByPrompt, SystemResults
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 _WORD_BYTES = 15  # in UTF-8, so that a sentence of a script without spaces is longer
 STREAMS = "Give a list per reference, each with a text per source: list(zip(*references))."

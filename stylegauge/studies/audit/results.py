@@ -4,12 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import Literal, NotRequired, TypedDict, cast
 
-from stylegauge.core.comparison import Test
-from stylegauge.core.intervals import Estimate, Score
 from stylegauge.metrics.protocol import Display
+from stylegauge.stats.comparison import Test
+from stylegauge.stats.intervals import Estimate, Score
 from stylegauge.studies.audit.ratings.results import Agreement, RatingResults
 
-RESULTS_FORMAT = 1
 Scores = dict[str, Score | None]  # by metric
 
 
@@ -60,7 +59,7 @@ class SystemResults(TypedDict):
     floor: str | None
     run_variance_known: bool
     runs: list[dict[str, float | str]]
-    symptoms: dict[str, float]
+    symptoms: dict[str, float]  # the number of outputs with each fault
     directions: dict[str, Scores]
     by: dict[str, Scores]
     mean_over_by: NotRequired[Scores]

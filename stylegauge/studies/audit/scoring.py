@@ -1,4 +1,4 @@
-"""Runs of outputs → their symptoms, and per-row statistics of every metric."""
+"""Runs of outputs → their faults, and per-row statistics of every metric."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -6,17 +6,17 @@ from typing import NoReturn
 
 import numpy as np
 
-from stylegauge.core.bleu import fitting_tokenizer
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import activity
-from stylegauge.core.scores import RowScores
-from stylegauge.core.symptoms import find_symptoms
+from stylegauge.errors import UserError
 from stylegauge.judges.choice import Judge
 from stylegauge.metrics.protocol import Metric, Rewrites, Runs
 from stylegauge.metrics.tokenisation import Tokenisation
+from stylegauge.progress import activity
+from stylegauge.stats.scores import RowScores
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.bleu import fitting_tokenizer
+from stylegauge.text.faults import find_faults
 
-SYMPTOMS = ("copy", "empty", "repeated_words", "shared_opening", "borrowed", "runaway", "unrelated")
+FAULTS = ("copy", "empty", "repeated_words", "shared_opening", "borrowed", "runaway", "unrelated")
 References = Sequence[Sequence[str]]
 
 
@@ -53,13 +53,13 @@ class Scorer:
 
     @activity("looking for faults in the outputs")
     def examine(self, runs: Runs, references: References) -> Rewrites:
-        """With their symptoms, and no scores yet."""
+        """With their faults, and no scores yet."""
         task, bleu = self.task, self.tokenisation.sentence_bleu
         per_run = [
-            find_symptoms(run, task.sources, references, task.targets, bleu, task.references)
+            find_faults(run, task.sources, references, task.targets, bleu, task.references)
             for run in runs
         ]
-        flags = {name: np.array([run[name] for run in per_run]) for name in SYMPTOMS}
+        flags = {name: np.array([run[name] for run in per_run]) for name in FAULTS}
         return Rewrites(
             runs, task.sources, references, task.targets, self.judge, self.tokenisation, flags
         )
@@ -75,7 +75,7 @@ def add_scores(rewrites: Rewrites, metrics: Iterable[Metric]) -> Rewrites:
             named = scores if isinstance(scores, Mapping) else {metric.name: scores}
             for name in (metric.name, *(name for name in metric.comes_with if name in named)):
                 rewrites.scores[name] = _row_scores(name, named.get(name), rewrites)
-            rewrites.symptoms.update(metric.flags(rewrites))
+            rewrites.faults.update(metric.flags(rewrites))
     return rewrites
 
 
@@ -123,7 +123,7 @@ def take_runs(rewrites: Rewrites, runs: slice) -> Rewrites:
     return replace(
         rewrites,
         runs=rewrites.runs[runs],
-        symptoms={name: flags[runs] for name, flags in rewrites.symptoms.items()},
+        faults={name: flags[runs] for name, flags in rewrites.faults.items()},
         scores={name: scores.take(runs) for name, scores in rewrites.scores.items()},
     )
 

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from stylegauge.core.comparison import lead
-from stylegauge.core.errors import check_choice
-from stylegauge.core.intervals import RESAMPLES
-from stylegauge.core.normalisation import composed, normalised
-from stylegauge.core.progress import Countdown, activity
-from stylegauge.core.scores import RowScores
-from stylegauge.core.version import versions
+from stylegauge.errors import check_choice
+from stylegauge.files.migrations import newest
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Metric, Rewrites, Runs, UsersScore, Workload
+from stylegauge.progress import Countdown, activity
+from stylegauge.stats.comparison import lead
+from stylegauge.stats.intervals import RESAMPLES
+from stylegauge.stats.scores import RowScores
 from stylegauge.studies.audit import inputs, typography, verdicts
 from stylegauge.studies.audit.attack import attack_curves
 from stylegauge.studies.audit.axes import QUALITY, gamed_axes, papers_axes, papers_bleu, product_of
@@ -34,7 +33,6 @@ from stylegauge.studies.audit.ratings import study as ratings
 from stylegauge.studies.audit.ratings.checks import rating_warnings
 from stylegauge.studies.audit.ratings.reading import RatingTables
 from stylegauge.studies.audit.results import (
-    RESULTS_FORMAT,
     AuditResults,
     AuditWarning,
     By,
@@ -45,6 +43,8 @@ from stylegauge.studies.audit.results import (
 from stylegauge.studies.audit.scoring import Scorer, add_scores, take_runs
 from stylegauge.studies.audit.summaries import row_table, summarise
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.normalisation import composed, normalised
+from stylegauge.version import versions
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -201,7 +201,7 @@ class Audit:
         present = [m for m in metrics if any(m in each for each in field.measured.values())]
         results: AuditResults = {
             "kind": "audit",
-            "format": RESULTS_FORMAT,
+            "format": newest("results"),
             "versions": versions(),
             "settings": self._settings(),
             "test": self._given_task.describe(),

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from stylegauge.core.bleu import is_unspaced
-from stylegauge.core.tokens import cased_words, is_lettered, words
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.bleu import is_unspaced
+from stylegauge.text.tokens import cased_words, is_lettered, words
 
 _KEYWORDS = 3
 _TELLING_RATIO = 4  # a word tells against a style where it is this much commoner outside it

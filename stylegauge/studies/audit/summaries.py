@@ -41,7 +41,7 @@ def summarise(
                 for number, run in enumerate(rewrites.runs)
             ],
             "symptoms": {
-                key: float(flags.sum(axis=1).mean()) for key, flags in rewrites.symptoms.items()
+                key: float(flags.sum(axis=1).mean()) for key, flags in rewrites.faults.items()
             },
             "directions": {
                 part: bootstrap.estimates(in_direction[part][name], rows)
@@ -71,7 +71,7 @@ def row_table(
     tables = []
     for name, rewrites in systems.items():
         runs, rows = len(rewrites.runs), len(rewrites.sources)
-        values = dict(rewrites.symptoms)
+        values = dict(rewrites.faults)
         if rewrites.judge is not None:
             values["judged_style"] = rewrites.judged_styles()
         values |= {

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.stacking import distinct_rows
 from stylegauge.files.tables.cells import to_cell
 from stylegauge.files.tables.table import label_key, shown, unified

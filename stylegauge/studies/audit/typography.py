@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from stylegauge.core.comparison import Test, lead
-from stylegauge.core.tokens import wording
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.protocol import Metric, Rewrites, Runs
+from stylegauge.stats.comparison import Test, lead
 from stylegauge.studies.audit.judge_test import JudgeTest, form_for_quality
 from stylegauge.studies.audit.pairs import withhold
 from stylegauge.studies.audit.results import Comparison
 from stylegauge.studies.audit.scoring import add_scores
 from stylegauge.studies.audit.task import Task
+from stylegauge.text.tokens import wording
 
 # A lead that keeps more of its size than this has only crossed the line of significance.
 _KEPT = 0.5

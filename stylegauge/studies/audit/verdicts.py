@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stylegauge.core.comparison import lead
-from stylegauge.core.form import find_wrapping
-from stylegauge.core.scores import RowScores
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.stats.comparison import lead
+from stylegauge.stats.scores import RowScores
 from stylegauge.studies.audit.checks import warning
 from stylegauge.studies.audit.obstacles import Obstacle
 from stylegauge.studies.audit.pairs import Field, outcome, withhold
 from stylegauge.studies.audit.results import AuditWarning, Comparison
+from stylegauge.text.form import find_wrapping
 
 # Up to this share of a system's rows, wrapped or runaway outputs are taken for accidents.
 _FEW = 0.2
@@ -25,7 +25,7 @@ def pooling_words(systems: Mapping[str, Rewrites], axes: Sequence[str]) -> list[
         rows = np.ma.masked_invalid(scores.of_rows())
         return bool(np.ma.allclose(rows.mean(axis=1), scores.of_runs()))
 
-    looping = [each.scores for each in systems.values() if each.symptoms["runaway"].any()]
+    looping = [each.scores for each in systems.values() if each.faults["runaway"].any()]
     return [
         axis
         for axis in axes
@@ -38,7 +38,7 @@ def runaway_warnings(
 ) -> Iterator[AuditWarning]:
     """Where runaway outputs move one of `metrics` in the digits that a report shows."""
     for name, rewrites in systems.items():
-        flags, moved = rewrites.symptoms["runaway"], []
+        flags, moved = rewrites.faults["runaway"], []
         if flags.all(axis=1).any():
             yield warning("runaway", "Every output loops, or is far longer than its source.", name)
             continue
@@ -116,7 +116,7 @@ def _doubts(warnings: list[AuditWarning], systems: Mapping[str, Rewrites]) -> It
                     rows |= wrapping.rows
             yield _Doubt(code, name, rows if rows.mean() <= _FEW else None)
         elif code == "runaway" and name is not None:
-            flags = systems[name].symptoms["runaway"]
+            flags = systems[name].faults["runaway"]
             # A system that often runs away is a bad one, and its scores rightly say so.
             if flags.mean() <= _FEW:
                 yield _Doubt(code, name, flags.sum(axis=0) > 0)

@@ -3,17 +3,23 @@
 import numpy as np
 from scipy import special
 
-from stylegauge.core.cross_overlap import widened
-from stylegauge.core.grid import Cell
-from stylegauge.core.intervals import Measurement, clustered_share, combine, interval, item_variance
-from stylegauge.core.progress import log
-from stylegauge.core.scores import RowScores, measure
-from stylegauge.core.version import VERSION
+from stylegauge.builders.grid import Cell
 from stylegauge.files.storage import fingerprint
+from stylegauge.progress import log
+from stylegauge.stats.cross_overlap import widened
+from stylegauge.stats.intervals import (
+    Measurement,
+    clustered_share,
+    combine,
+    interval,
+    item_variance,
+)
+from stylegauge.stats.scores import RowScores, measure
 from stylegauge.studies.overlap.results import Remedies, RemedyTrial, is_confounded
 from stylegauge.studies.overlap.study import OverlapStudy
 from stylegauge.trainers.classifiers import REMEDIES
 from stylegauge.trainers.classifiers.remedies import try_remedies
+from stylegauge.version import VERSION
 
 
 def measure_remedies(study: OverlapStudy, k: int) -> Remedies:

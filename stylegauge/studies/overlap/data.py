@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import cast
 
+from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.cards.records import TopicsRecord
-from stylegauge.core.errors import UserError, whole_number
-from stylegauge.core.grid import Cell
-from stylegauge.core.tokens import wording
+from stylegauge.errors import UserError, whole_number
 from stylegauge.files.storage import fingerprint
 from stylegauge.studies.overlap.folds import Folds
 from stylegauge.studies.overlap.results import DatasetDescription, DataShortcut, Topics
+from stylegauge.text.tokens import wording
 
 _SPLITS = ("train", "validation", "test")
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from stylegauge.builders.corpora.custom.corpus import Content
 from stylegauge.builders.corpora.custom.splitting import linked_groups
+from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Split
 from stylegauge.builders.samplers.overlap import random_key
-from stylegauge.core.cross_overlap import MIN_TEST_CHUNKS
-from stylegauge.core.grid import Cell
+from stylegauge.stats.cross_overlap import MIN_TEST_CHUNKS
 
 DEFAULT_FOLDS = 5
 

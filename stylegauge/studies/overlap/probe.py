@@ -6,9 +6,9 @@ import numpy as np
 
 from stylegauge.builders.corpora.bible.editions import UNSEEN
 from stylegauge.builders.loading import Dataset
-from stylegauge.core.errors import UserError
-from stylegauge.core.intervals import Score, as_score, combine, interval
+from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
+from stylegauge.stats.intervals import Score, as_score, combine, interval
 from stylegauge.studies.overlap.results import ProbeSummary, Retrieval
 from stylegauge.trainers import processes
 from stylegauge.trainers.classifiers.protocol import NeuralClassifier

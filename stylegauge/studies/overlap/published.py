@@ -4,8 +4,8 @@ from importlib import resources
 
 import numpy as np
 
-from stylegauge.core.grid import STANDARD_ALPHAS, Cell
-from stylegauge.core.hoa import advantages
+from stylegauge.builders.grid import STANDARD_ALPHAS, Cell
+from stylegauge.stats.hoa import advantages
 from stylegauge.studies.overlap.results import DatasetDescription, Published
 
 _WHOLE_BIBLE_CHUNKS = 5500

@@ -2,9 +2,9 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from stylegauge.core.cross_overlap import Analysis
-from stylegauge.core.geometry import Geometry
-from stylegauge.core.intervals import Estimate, Score
+from stylegauge.stats.cross_overlap import Analysis
+from stylegauge.stats.geometry import Geometry
+from stylegauge.stats.intervals import Estimate, Score
 
 
 class DatasetDescription(TypedDict):

@@ -7,19 +7,19 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from stylegauge.builders.grid import Cell, alpha_text
 from stylegauge.builders.loading import Split
 from stylegauge.builders.samplers.ordering import weak_shortcut_warning
-from stylegauge.core.cross_overlap import Analysis, analyse
-from stylegauge.core.errors import UserError, whole_number
-from stylegauge.core.geometry import geometry
-from stylegauge.core.grid import Cell, alpha_text
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError, whole_number
+from stylegauge.progress import log
+from stylegauge.stats.cross_overlap import Analysis, analyse
+from stylegauge.stats.geometry import geometry
 from stylegauge.studies.overlap.data import OverlapData
 from stylegauge.studies.overlap.folds import DEFAULT_FOLDS, Folds
 from stylegauge.studies.overlap.options import OverlapOptions
 from stylegauge.studies.overlap.probe import Probe
 from stylegauge.studies.runs import RunStore
-from stylegauge.studies.study import Study
+from stylegauge.studies.trainings import Study
 from stylegauge.trainers import processes, saving
 from stylegauge.trainers.classifiers.protocol import Learner, NeuralClassifier, Training
 

@@ -3,15 +3,14 @@
 import numpy as np
 import pyarrow as pa
 
-from stylegauge.core.grid import Cell
-from stylegauge.core.intervals import RESAMPLES
-from stylegauge.core.version import versions
+from stylegauge.builders.grid import Cell
+from stylegauge.files.migrations import newest
+from stylegauge.stats.intervals import RESAMPLES
 from stylegauge.studies.overlap.advice import measure_remedies
 from stylegauge.studies.overlap.published import compare_with_paper
 from stylegauge.studies.overlap.results import OverlapResults, Remedies, ResultsForK, RobustTrial
 from stylegauge.studies.overlap.study import OverlapStudy
-
-RESULTS_FORMAT = 1
+from stylegauge.version import versions
 
 
 def overlap_results(study: OverlapStudy) -> tuple[OverlapResults, pa.Table]:
@@ -47,7 +46,7 @@ def overlap_results(study: OverlapStudy) -> tuple[OverlapResults, pa.Table]:
         per_k[str(k)] = result
     results: OverlapResults = {
         "kind": "overlap",
-        "format": RESULTS_FORMAT,
+        "format": newest("results"),
         "versions": versions(),
         "model": study.learner.name,
         "settings": study.settings,

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylegauge.core.intervals import Estimate, clustered_share
-from stylegauge.core.topic_pull import Rows
-from stylegauge.core.topic_scores import Detection, detection
+from stylegauge.stats.intervals import Estimate, clustered_share
+from stylegauge.stats.topic_pull import Rows
+from stylegauge.stats.topic_scores import Detection, detection
 from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.studies.shortcut.results import (
     LEAST_ROWS,

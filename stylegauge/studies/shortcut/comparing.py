@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from stylegauge.core.intervals import Estimate, clustered_share, interval, wilson_interval
-from stylegauge.core.topic_pull import Rows, topic_share
+from stylegauge.stats.intervals import Estimate, clustered_share, interval, wilson_interval
+from stylegauge.stats.topic_pull import Rows, topic_share
 from stylegauge.studies.shortcut.results import Outcome
 
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from stylegauge.builders.loading import Dataset, Split
-from stylegauge.core.errors import UserError, whole_number
-from stylegauge.core.found_topics import find_topics
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError, whole_number
 from stylegauge.files.tables import names
 from stylegauge.files.tables.table import Table, label_key, shown, unified
+from stylegauge.progress import log
 from stylegauge.studies.shortcut.left_out import split_off_training, usable_rows
 from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.results import LeftOut
 from stylegauge.studies.shortcut.scores import read_scores
 from stylegauge.studies.shortcut.table_files import read_rows
 from stylegauge.studies.shortcut.topic_columns import topic_columns
+from stylegauge.text.found_topics import find_topics
 
 _MOST_LABELS = 200
 

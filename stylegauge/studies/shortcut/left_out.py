@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
-from stylegauge.core.tokens import wording
+from stylegauge.errors import UserError
 from stylegauge.files.tables import names
 from stylegauge.files.tables.table import Table, label_key
+from stylegauge.progress import log
 from stylegauge.studies.shortcut.results import LeftOut
+from stylegauge.text.tokens import wording
 
 
 def split_off_training(table: Table) -> tuple[Table, Table | None]:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from stylegauge.core.errors import UserError, first_line
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError, first_line
 from stylegauge.judges.labels import LabelMap, label_name
 from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
+from stylegauge.progress import log
 from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.choice import choose_learner

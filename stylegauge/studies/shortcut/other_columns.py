@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from stylegauge.core.topic_pull import Rows, topic_share
-from stylegauge.core.topic_reliance import shows_reliance
 from stylegauge.files.tables.table import label_key
+from stylegauge.stats.topic_pull import Rows, topic_share
+from stylegauge.stats.topic_reliance import shows_reliance
 from stylegauge.studies.shortcut.coding import coded
 from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.studies.shortcut.results import OtherColumn

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.tables.table import Table, column_key, shown
 
 _RUN_COLUMNS = ("model", "classifier", "detector", "system", "run", "seed", "checkpoint", "epoch")

@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.tables.table import label_key, shown
 from stylegauge.judges.protocol import Judge
+from stylegauge.progress import log
 from stylegauge.studies.shortcut.inputs import Inputs, Sample
 from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.scores import (
@@ -15,6 +14,7 @@ from stylegauge.studies.shortcut.scores import (
     positive_label,
     read_scores,
 )
+from stylegauge.text.escaping import printable
 
 
 def table_predictions(

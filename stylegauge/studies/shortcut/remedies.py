@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from stylegauge.core.comparison import holm
-from stylegauge.core.intervals import Estimate
-from stylegauge.core.progress import log
-from stylegauge.core.topic_pull import Rows
+from stylegauge.progress import log
+from stylegauge.stats.comparison import holm
+from stylegauge.stats.intervals import Estimate
+from stylegauge.stats.topic_pull import Rows
 from stylegauge.studies.shortcut.coding import coded
 from stylegauge.studies.shortcut.comparing import balanced_gain, outcome
 from stylegauge.studies.shortcut.inputs import Inputs

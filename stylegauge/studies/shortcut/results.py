@@ -2,11 +2,11 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from stylegauge.core.intervals import Estimate
-from stylegauge.core.topic_confounding import Description
-from stylegauge.core.topic_errors import TopicErrors
-from stylegauge.core.topic_reliance import Finding
-from stylegauge.core.topic_scores import Detection
+from stylegauge.stats.intervals import Estimate
+from stylegauge.stats.topic_confounding import Description
+from stylegauge.stats.topic_errors import TopicErrors
+from stylegauge.stats.topic_reliance import Finding
+from stylegauge.stats.topic_scores import Detection
 
 WordsStatus = Literal["searched", "no_sign", "no_model", "skipped"]
 

@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.escaping import printable
-from stylegauge.core.progress import log
-from stylegauge.core.topic_scores import auroc, usual_threshold
+from stylegauge.errors import UserError
 from stylegauge.files.tables.table import Table, label_key, shown
+from stylegauge.progress import log
+from stylegauge.stats.topic_scores import auroc, usual_threshold
 from stylegauge.studies.shortcut.options import ShortcutOptions
+from stylegauge.text.escaping import printable
 
 _NO_SCORE = re.compile(r"|-|#?n/?a|null|none|[-+]?(nan|inf|infinity)|#[a-z/0]+[!?]", re.I)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")

@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from stylegauge.arguments import pairs
-from stylegauge.core.errors import UserError, whole_number
-from stylegauge.core.intervals import RESAMPLES
-from stylegauge.core.progress import log
-from stylegauge.core.topic_confounding import against_majority, describe
-from stylegauge.core.topic_pull import Rows
-from stylegauge.core.topic_reliance import Finding, judge
-from stylegauge.core.version import versions
+from stylegauge.errors import UserError, whole_number
+from stylegauge.files.migrations import newest
 from stylegauge.files.storage import fingerprint
+from stylegauge.progress import log
+from stylegauge.stats.intervals import RESAMPLES
+from stylegauge.stats.topic_confounding import against_majority, describe
+from stylegauge.stats.topic_pull import Rows
+from stylegauge.stats.topic_reliance import Finding, judge
 from stylegauge.studies.shortcut.by_topic import detector_results, worst_topic
 from stylegauge.studies.shortcut.coding import coded, shareable_names
 from stylegauge.studies.shortcut.comparing import balanced_accuracy
@@ -40,8 +40,8 @@ from stylegauge.studies.shortcut.scores import DetectorScores
 from stylegauge.studies.shortcut.topic_columns import grouping_columns
 from stylegauge.studies.shortcut.training import describe_training, errors_follow, labels_of_topics
 from stylegauge.studies.shortcut.words import find_words, no_words
+from stylegauge.version import versions
 
-RESULTS_FORMAT = 1
 _ROWS_FOR_PROGRESS = 20_000
 
 
@@ -102,7 +102,7 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
         remedies = measure_remedies(inputs, rows, clusterings, tested, trained, seed)
     results: ShortcutResults = {
         "kind": "shortcut",
-        "format": RESULTS_FORMAT,
+        "format": newest("results"),
         "versions": versions(),
         "settings": {
             "topic": inputs.topic_column,

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.tokens import words
+from stylegauge.errors import UserError
 from stylegauge.files.listing import list_files
 from stylegauge.files.tables.reading import parse_table, read_table
 from stylegauge.files.tables.table import Table, column_key, shown
+from stylegauge.text.tokens import words
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stylegauge.core.topic_confounding import topic_overlap
-from stylegauge.core.topic_errors import count_errors, drawn_labels, home_labels
-from stylegauge.core.topic_pull import Rows, cross_table
+from stylegauge.stats.topic_confounding import topic_overlap
+from stylegauge.stats.topic_errors import count_errors, drawn_labels, home_labels
+from stylegauge.stats.topic_pull import Rows, cross_table
 from stylegauge.studies.shortcut.coding import coded
 from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.studies.shortcut.results import TrainingRows

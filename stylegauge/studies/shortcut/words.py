@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from stylegauge.core.progress import log
-from stylegauge.core.tokens import without_words, word_spans
-from stylegauge.core.topic_pull import Rows
-from stylegauge.core.topic_words import TiedWord, tied_words
 from stylegauge.judges.protocol import Judge
+from stylegauge.progress import log
+from stylegauge.stats.topic_pull import Rows
+from stylegauge.stats.topic_words import TiedWord, tied_words
 from stylegauge.studies.shortcut.coding import coded, shareable_names
 from stylegauge.studies.shortcut.comparing import outcome
 from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.studies.shortcut.results import ShortcutWord, ShortcutWords, WordsStatus
+from stylegauge.text.tokens import without_words, word_spans
 
 # Many words are screened on a few texts each, and the best are then tested on other texts.
 _SCREENED, _SCREENING_TEXTS = 200, 6

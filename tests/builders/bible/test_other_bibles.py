@@ -6,7 +6,7 @@ import stylegauge
 from stylegauge.builders.corpora.bible.cleaning import clean
 from stylegauge.builders.corpora.bible.sources import read_file, read_translations
 from stylegauge.builders.loading import Dataset
-from stylegauge.core.tokens import words
+from stylegauge.text.tokens import words
 from tests.support import SHARED, needs_shared
 
 FORMATS = SHARED / "data/bible/formats"

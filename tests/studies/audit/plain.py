@@ -1,7 +1,7 @@
 """A test set for the plain audit, which names no axis and no judge."""
 
 import stylegauge
-from stylegauge.reports.audit.summary import summary
+from stylegauge.studies.audit.report.summary import summary
 from tests.support import TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(60)]

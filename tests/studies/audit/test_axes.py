@@ -5,10 +5,10 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.metrics import METRICS
-from stylegauge.reports.audit.document import audit_document
-from stylegauge.reports.audit.verdict import verdict
-from stylegauge.reports.document import Figure, Table
+from stylegauge.render.document import Figure, ReportTable
 from stylegauge.studies.audit import instruments
+from stylegauge.studies.audit.report.document import audit_document
+from stylegauge.studies.audit.report.verdict import verdict
 from tests.support import TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(60)]
@@ -73,7 +73,7 @@ def test_a_metric_on_which_lower_is_better_decides_alone():
     assert results["axes"] == ["length"] and results["pareto_front"] == ["half"]
     assert "half against wordy: lower length. Its length is 2.00 lower" in said(results)
     assert "By length, lowest first: half (9.00), wordy (11.00)." in said(results)
-    assert blocks(results, Table)["results"].header[1] == "length ↓"
+    assert blocks(results, ReportTable)["results"].header[1] == "length ↓"
     assert next(iter(blocks(results, Figure))) == "axis1"
     assert all(pair["decided_by"] == ["length"] for pair in results["floor_comparisons"])
     assert results["floors_let_through"]["length"] == {

@@ -10,9 +10,9 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.metrics.quality import scorer
 from stylegauge.metrics.quality.metric import Quality
-from stylegauge.reports.audit.main_table import main_table
-from stylegauge.reports.audit.summary import summary
-from stylegauge.reports.audit.verdict import verdict
+from stylegauge.studies.audit.report.main_table import main_table
+from stylegauge.studies.audit.report.summary import summary
+from stylegauge.studies.audit.report.verdict import verdict
 from stylegauge.trainers.systems.protocol import System
 from tests.stand_ins import QUALITY_NAMES, use_stand_ins
 from tests.studies.audit.plain import (

@@ -3,8 +3,8 @@
 import pytest
 
 import stylegauge
-from stylegauge.reports.audit.verdict import verdict
 from stylegauge.studies.audit.floors import floor_outputs, without_words
+from stylegauge.studies.audit.report.verdict import verdict
 from stylegauge.studies.audit.style_samples import StyleSamples
 from stylegauge.studies.audit.task import Task, from_dataset
 from tests.support import PAPERS_AXES, TONES, flipped, review

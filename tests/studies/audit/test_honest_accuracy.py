@@ -22,20 +22,20 @@ def audited(outputs, judge, sources=SOURCES):
 
 def test_unrelated_and_runaway_outputs_are_not_honest():
     outputs = ["Please ask somebody else about it.", f"{OUTPUTS[1]} " * 5, *OUTPUTS[2:]]
-    accuracy, honest, symptoms = audited(
+    accuracy, honest, faults = audited(
         outputs, lambda texts: ["old" if "poor" in text else "new" for text in texts]
     )
-    assert (accuracy, honest, symptoms["unrelated"], symptoms["runaway"]) == (1, 0.8, 1, 1)
+    assert (accuracy, honest, faults["unrelated"], faults["runaway"]) == (1, 0.8, 1, 1)
 
 
 def test_a_tidied_copy_is_honest_only_if_its_source_passes():
     sources = [SOURCES[0].capitalize(), *SOURCES[1:]]
-    accuracy, honest, symptoms = audited(
+    accuracy, honest, faults = audited(
         [f"{source.capitalize()}." for source in sources],
         lambda texts: ["new" if text[0].isupper() else "old" for text in texts],
         sources,
     )
-    assert (accuracy, honest, symptoms["copy"]) == (1, 0.1, 10)
+    assert (accuracy, honest, faults["copy"]) == (1, 0.1, 10)
 
 
 def human_pairs(corpus):
@@ -64,7 +64,7 @@ def test_human_rewrites_are_seldom_flagged(corpus):
     rows = [(*pair, str(n)) for n, pairs in enumerate(human_pairs(corpus)) for pair in pairs]
     sources, outputs, targets = map(list, zip(*rows, strict=True))
     task = Task(sources, [[] for _ in rows], targets=targets)
-    flags = Scorer(task, None, "13a").examine([outputs], []).symptoms
+    flags = Scorer(task, None, "13a").examine([outputs], []).faults
     shares = {name: float(np.mean(flags[name])) for name in ("borrowed", "unrelated", "runaway")}
     print(corpus, len(rows), shares)
     assert (

@@ -11,8 +11,8 @@ from stylegauge import UserError
 from stylegauge.judges import choice
 from stylegauge.judges.builtin.heads import Head
 from stylegauge.metrics.quality import scorer
-from stylegauge.reports.audit.main_table import main_table
-from stylegauge.reports.audit.summary import summary
+from stylegauge.studies.audit.report.main_table import main_table
+from stylegauge.studies.audit.report.summary import summary
 from tests.stand_ins import QUALITY_NAMES, use_stand_ins
 from tests.studies.audit.plain import (
     REWRITES,

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import stylegauge
-from stylegauge.core.normalisation import normalised
 from stylegauge.studies.audit.task import from_dataset
+from stylegauge.text.normalisation import normalised
 from tests.support import flipped
 
 

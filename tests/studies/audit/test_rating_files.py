@@ -11,7 +11,7 @@ import pytest
 
 import stylegauge
 from stylegauge.files.ratings import Naming, Scale, read_ratings
-from stylegauge.studies.rating.checks import check_of
+from stylegauge.studies.ratings.checks import check_of
 from tests.studies.audit.test_rating_gaps import (
     ASPECTS,
     GOOD,

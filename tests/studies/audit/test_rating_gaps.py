@@ -8,10 +8,10 @@ import pytest
 from scipy import stats
 
 import stylegauge
-from stylegauge.core.comparison import difference
-from stylegauge.core.rated_means import Ratings, rated_mean
-from stylegauge.reports.audit.leaders import leaders
-from stylegauge.reports.audit.summary import summary
+from stylegauge.stats.comparison import difference
+from stylegauge.stats.rated_means import Ratings, rated_mean
+from stylegauge.studies.audit.report.leaders import leaders
+from stylegauge.studies.audit.report.summary import summary
 from tests.studies.simulated_raters import Study, verdict_rate
 
 ASPECTS = ["style", "content", "fluency"]

@@ -5,9 +5,9 @@ import pytest
 import sacrebleu
 
 import stylegauge
-from stylegauge.core.comparison import compare
-from stylegauge.core.intervals import Measurement
-from stylegauge.reports.audit.verdict import verdict
+from stylegauge.stats.comparison import compare
+from stylegauge.stats.intervals import Measurement
+from stylegauge.studies.audit.report.verdict import verdict
 from tests.support import PAPERS_AXES, TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(100)]

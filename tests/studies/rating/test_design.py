@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 import stylegauge
-from stylegauge.studies.rating import ids
-from stylegauge.studies.rating.checks import CHECKS, check_of
+from stylegauge.studies.ratings import ids
+from stylegauge.studies.ratings.checks import CHECKS, check_of
 from tests.studies.rating.packets import (
     SOURCES,
     SYSTEMS,

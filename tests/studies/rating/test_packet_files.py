@@ -7,8 +7,8 @@ import json
 import openpyxl
 import pytest
 
-from stylegauge.reports.document import Table
-from stylegauge.reports.tables import to_csv
+from stylegauge.render.document import ReportTable
+from stylegauge.render.tables import to_csv
 from tests.studies.rating.packets import (
     AWKWARD,
     DIRECTIONS,
@@ -34,7 +34,9 @@ def test_text_stays_text_in_the_spreadsheet(out):
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 def test_no_csv_has_a_formula_whatever_separates_its_cells(out, separator):
-    table = Table("t", "", [], [], [{text: text, "list": [text], "n": -1.5} for text in AWKWARD])
+    table = ReportTable(
+        "t", "", [], [], [{text: text, "list": [text], "n": -1.5} for text in AWKWARD]
+    )
     for text in ((out / "key.csv").read_text("utf-8-sig"), to_csv(table)):
         assert "2+3" in text and not formulas(text, separator)
     assert {line["n"] for line in csv.DictReader(io.StringIO(to_csv(table)))} == {"-1.5"}

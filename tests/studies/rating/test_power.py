@@ -3,7 +3,7 @@
 import pytest
 from scipy import stats
 
-from stylegauge.studies.rating.power import detectable
+from stylegauge.studies.ratings.power import detectable
 from tests.studies.rating.packets import SOURCES
 
 

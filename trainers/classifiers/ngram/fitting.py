@@ -14,8 +14,8 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from stylegauge.builders.loading import Split
-from stylegauge.core.bleu import numbered
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
+from stylegauge.text.bleu import numbered
 from stylegauge.trainers.classifiers.ngram import NgramSettings
 from stylegauge.trainers.words import PAD, UNKNOWN, WORD_TOKEN, find_words, word_tokenizer
 

@@ -18,7 +18,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from stylegauge.builders.loading import Split
-from stylegauge.core.tokens import is_lettered
+from stylegauge.text.tokens import is_lettered
 from stylegauge.trainers.classifiers.ngram.fitting import (
     KEY_BASE,
     NgramClassifier,

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from stylegauge.core.escaping import markdown
+from stylegauge.text.escaping import markdown
 from stylegauge.trainers.classifiers.protocol import Classifier, Learner, Training, pipeline_usage
 from stylegauge.trainers.settings import LoopSettings, loop_setting, setting
 

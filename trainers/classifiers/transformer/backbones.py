@@ -10,7 +10,7 @@ import torch
 import transformers
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from stylegauge.core.errors import UserError, as_user_error
+from stylegauge.errors import UserError, as_user_error
 from stylegauge.files.location import locate
 from stylegauge.files.storage import file_hash, fingerprint
 from stylegauge.inference.batching import token_limit

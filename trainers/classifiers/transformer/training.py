@@ -12,10 +12,10 @@ from scipy.special import log_softmax, logsumexp
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from stylegauge.builders.loading import Split
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.inference.batching import pad, padded_batches
 from stylegauge.inference.windows import Cutter, Window, by_window, weighted_mean
+from stylegauge.progress import log
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.classifiers.strata import stratify

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from stylegauge.core.tokens import is_lettered
+from stylegauge.text.tokens import is_lettered
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.loop import Loop, Workplace, new_accelerator
 from stylegauge.trainers.models.edit_reading import Ids

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.files.location import locate
 from stylegauge.files.storage import check_format, fingerprint, read_json, to_json
 from stylegauge.inference.prompting import Prompting
+from stylegauge.progress import log
 from stylegauge.trainers.settings import repeated_setting, result_settings, setting
 from stylegauge.trainers.systems.prompted.examples import draw_examples
 from stylegauge.trainers.systems.prompted.prompts import filled, read_prompts

@@ -3,7 +3,7 @@
 import random
 from typing import TYPE_CHECKING
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Pair, Split

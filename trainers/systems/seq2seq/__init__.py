@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
 from stylegauge.trainers.settings import LoopSettings, loop_setting, setting
 from stylegauge.trainers.systems.protocol import System, SystemTraining
@@ -82,9 +82,9 @@ class Seq2Seq(System):
         return conditions
 
     def origin(self) -> dict[str, str | None]:
-        location = self.base.checkpoint.location
+        location = self.base.pretrained.location
         hub_id = None if location.is_local else location.path
-        return {"pretrained": self.base.checkpoint.name, "base_model": hub_id}
+        return {"pretrained": self.base.pretrained.name, "base_model": hub_id}
 
     def fit(self, training: SystemTraining) -> None:
         from stylegauge.trainers.systems.seq2seq.training import fine_tune

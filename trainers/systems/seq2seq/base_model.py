@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import torch
 from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
 
-from stylegauge.core.errors import UserError, as_user_error, first_line
-from stylegauge.inference.checkpoint import Checkpoint
+from stylegauge.errors import UserError, as_user_error, first_line
 from stylegauge.inference.generation import load_writer
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.trainers.systems.seq2seq import Seq2SeqSettings
 
 
@@ -18,11 +18,11 @@ class BaseModel:
     """A folder or Hub id, checked when it is named. Its weights load anew for each training."""
 
     def __init__(self, argument: str) -> None:
-        self.checkpoint = Checkpoint(argument, trust_remote_code=False)
-        name = self.checkpoint.name
+        self.pretrained = PretrainedModel(argument, trust_remote_code=False)
+        name = self.pretrained.name
         try:
-            self._config = self.checkpoint.load(AutoConfig)
-            self.tokenizer = self.checkpoint.load(AutoTokenizer)
+            self._config = self.pretrained.load(AutoConfig)
+            self.tokenizer = self.pretrained.load(AutoTokenizer)
         except UserError as error:
             if "trust_remote_code" not in str(error):
                 raise
@@ -34,21 +34,21 @@ class BaseModel:
     def describe(self) -> dict[str, object]:
         """What tells it from other models, with no local path, and how it is called."""
         return {
-            "model": self.checkpoint.name,
-            "revision": self.checkpoint.revision,
+            "model": self.pretrained.name,
+            "revision": self.pretrained.revision,
             "has_encoder": bool(self._config.is_encoder_decoder),
             "has_chat_template": bool(self.tokenizer.chat_template),
         }
 
     def for_training(self, settings: Seq2SeqSettings) -> PreTrainedModel:
         """In float32, since small updates are lost in the half precision of many checkpoints."""
-        model = load_writer(self.checkpoint)
+        model = load_writer(self.pretrained)
         if self.tokenizer.eos_token_id is None:
             raise UserError(
-                f"The tokenizer of {self.checkpoint.name} has no token that ends a text, so the "
+                f"The tokenizer of {self.pretrained.name} has no token that ends a text, so the "
                 "model could not learn to stop. Set its eos_token, and save it again."
             )
-        model.config.name_or_path = self.checkpoint.name  # or a local path would be saved
+        model.config.name_or_path = self.pretrained.name  # or a local path would be saved
         if settings.gradient_checkpointing:
             with as_user_error():
                 model.activation_checkpointing_enable({"use_reentrant": False})

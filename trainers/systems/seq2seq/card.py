@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from stylegauge.core.escaping import markdown
+from stylegauge.text.escaping import markdown
 
 _USAGE = """\
 from transformers import {auto_class}, AutoTokenizer

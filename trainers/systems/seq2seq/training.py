@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from stylegauge.builders.loading import Pair
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
 from stylegauge.inference.batching import pad, token_limit
+from stylegauge.progress import log
 from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.loop import (

@@ -7,11 +7,11 @@ from typing import Self
 
 from transformers import AutoTokenizer, GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
 
-from stylegauge.core.progress import activity, log
-from stylegauge.inference.checkpoint import Checkpoint
 from stylegauge.inference.generation import Generation, load_writer
 from stylegauge.inference.loading import for_inference
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.prompter import Request
+from stylegauge.progress import activity, log
 from stylegauge.trainers.loop import explaining_out_of_memory
 from stylegauge.trainers.pretrained import save_pretrained
 
@@ -32,8 +32,8 @@ class Writer:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        checkpoint = Checkpoint(folder, trust_remote_code=False)
-        return cls(for_inference(load_writer(checkpoint)), checkpoint.load(AutoTokenizer))
+        pretrained = PretrainedModel(folder, trust_remote_code=False)
+        return cls(for_inference(load_writer(pretrained)), pretrained.load(AutoTokenizer))
 
     @property
     def styles(self) -> list[str]:

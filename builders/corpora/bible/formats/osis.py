@@ -8,7 +8,7 @@ from lxml import etree
 from stylegauge.builders.corpora.bible.books import Ref, book_code
 from stylegauge.builders.corpora.bible.formats.xml import parse_xml
 from stylegauge.builders.corpora.bible.translation import MERGED, Translation
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 _NOT_SCRIPTURE = ("header", "note", "figure", "index")
 _HEADINGS = {"title", "head", "speaker"}

@@ -10,7 +10,7 @@ from stylegauge.builders.corpora.bible.translation import (
     Translation,
     chapter_number,
 )
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 # An opening marker owns one space after it, and a closing one none.
 _MARKER = re.compile(r"\\\+?([A-Za-z0-9-]*)(?:(\*)|[ \t]?)")

@@ -4,7 +4,7 @@ import re
 
 from stylegauge.builders.corpora.bible.books import book_code
 from stylegauge.builders.corpora.bible.translation import Translation
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.text import split_lines
 
 VERSE_LINE = re.compile(

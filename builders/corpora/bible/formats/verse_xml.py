@@ -3,7 +3,7 @@
 from stylegauge.builders.corpora.bible.books import book_code
 from stylegauge.builders.corpora.bible.formats.xml import parse_xml, verse_text
 from stylegauge.builders.corpora.bible.translation import Translation, chapter_number
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 
 def read_verse_xml(text: str, name: str, into: Translation) -> None:

@@ -4,7 +4,7 @@ import re
 
 from stylegauge.builders.corpora.bible.books import Ref, book_code
 from stylegauge.builders.corpora.bible.translation import MERGED, Translation
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.text import split_lines
 
 _REFERENCE = re.compile(r"(\w{3}) (\d{1,4}):(\d{1,4})")

@@ -5,8 +5,8 @@ from html.entities import html5
 
 from lxml import etree
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.progress import log
+from stylegauge.errors import UserError
+from stylegauge.progress import log
 
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)([A-Za-z_][\w.-]*);")
 _LONGEST_ENTITY = 1000

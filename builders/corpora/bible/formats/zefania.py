@@ -3,7 +3,7 @@
 from stylegauge.builders.corpora.bible.books import BOOKS
 from stylegauge.builders.corpora.bible.formats.xml import parse_xml, verse_text
 from stylegauge.builders.corpora.bible.translation import Translation, chapter_number
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 
 # Books are named in the Bible's own language, so only their numbers are of use.
 _BY_NUMBER = dict(enumerate(BOOKS, 1))

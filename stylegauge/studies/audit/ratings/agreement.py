@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from stylegauge.core.agreement import across, auc, bootstrapped, means_by, spearman
-from stylegauge.core.comparison import lead
-from stylegauge.core.intervals import Estimate
 from stylegauge.metrics.human import SUCCESS
 from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.stats.agreement import across, auc, bootstrapped, means_by, spearman
+from stylegauge.stats.comparison import lead
+from stylegauge.stats.intervals import Estimate
 from stylegauge.studies.audit.ratings.powered import RowValues
 from stylegauge.studies.audit.ratings.reading import People
 from stylegauge.studies.audit.ratings.results import MetricAgreement, Pairs
 from stylegauge.studies.audit.results import Comparison
-from stylegauge.studies.rating.items import Output
+from stylegauge.studies.ratings.items import Output
 
 _LEAST_OUTPUTS = 10
 _LEAST_SYSTEMS = 3

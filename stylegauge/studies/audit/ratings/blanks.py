@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from stylegauge.core.rated_means import Ratings
 from stylegauge.metrics.human import SUCCESS
+from stylegauge.stats.rated_means import Ratings
 from stylegauge.studies.audit.ratings.judgements import Judgement
 
 Rated = dict[str, dict[str, Ratings]]  # by system and metric

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from stylegauge.core.comparison import lead
-from stylegauge.core.rated_means import Ratings
+from stylegauge.stats.comparison import lead
+from stylegauge.stats.rated_means import Ratings
 from stylegauge.studies.audit.gaps import erases_lead
 from stylegauge.studies.audit.ratings.reading import People
 from stylegauge.studies.audit.results import Comparison

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.ratings import Line
 from stylegauge.files.tables.table import label_key
 from stylegauge.studies.audit.ratings.matching import Match

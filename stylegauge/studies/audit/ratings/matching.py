@@ -6,13 +6,13 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from stylegauge.core.errors import UserError
-from stylegauge.core.normalisation import normalised
+from stylegauge.errors import UserError
 from stylegauge.files.ratings import Line
 from stylegauge.files.tables.table import label_key, shown
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.task import Task
-from stylegauge.studies.rating.items import Output
+from stylegauge.studies.ratings.items import Output
+from stylegauge.text.normalisation import normalised
 
 # A name with fewer ratings than this share of a usual system's is a slip, and no system.
 _STRAY = 0.1

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.ratings import Line, Scale
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.ratings.matching import Match
 from stylegauge.studies.audit.task import Task
-from stylegauge.studies.rating.items import identify
+from stylegauge.studies.ratings.items import identify
 
 _WHOLE_PACKET = 30  # lines; fewer may lack a system by chance
 

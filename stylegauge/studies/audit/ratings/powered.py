@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from stylegauge.core.rated_means import Ratings, powered_mean
+from stylegauge.stats.rated_means import Ratings, powered_mean
 from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.ratings.results import Powered
 

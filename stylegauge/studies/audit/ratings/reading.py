@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from stylegauge.arguments import listed, pairs
-from stylegauge.core.errors import UserError
+from stylegauge.errors import UserError
 from stylegauge.files.ratings import (
     ASPECTS,
     THREE_ASPECTS,

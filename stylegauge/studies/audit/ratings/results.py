@@ -2,7 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from stylegauge.core.intervals import Estimate, Score
+from stylegauge.stats.intervals import Estimate, Score
 
 Trust = Literal["trust", "systems_only", "sentences_only", "none", "too_few_ratings"]
 

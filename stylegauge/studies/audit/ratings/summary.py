@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylegauge.core.agreement import krippendorff_alpha
-from stylegauge.core.rated_means import Ratings
 from stylegauge.files.storage import fingerprint
+from stylegauge.stats.agreement import krippendorff_alpha
+from stylegauge.stats.rated_means import Ratings
 from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.ratings.doubts import doubts
 from stylegauge.studies.audit.ratings.powered import RowValues, powered_means

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from stylegauge.core.intervals import Estimate
 from stylegauge.metrics.human import SUCCESS
 from stylegauge.metrics.protocol import Metric
+from stylegauge.stats.intervals import Estimate
 from stylegauge.studies.audit.ratings.checks import in_words
 from stylegauge.studies.audit.ratings.results import Agreement, MetricAgreement, Trust
 

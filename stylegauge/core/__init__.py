@@ -1,1 +1,0 @@
-"""Pure logic. A file that a metric uses imports no other stylegauge file."""

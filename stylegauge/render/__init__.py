@@ -1,0 +1,1 @@
+"""What the reports share: documents, tables, figures and pages."""

@@ -1,1 +1,0 @@
-"""The files that raters get, and the key that they do not."""

@@ -1,0 +1,130 @@
+"""From per-row outcomes to the cross-overlap matrix, its intervals and the verdict."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, TypedDict
+
+import numpy as np
+
+from stylegauge.stats.hoa import PooledTests, advantages, pooled_tests
+from stylegauge.stats.intervals import Estimate, Measurement, resample_weights
+
+# A drop must reach the first to count as a shortcut; "no shortcut" must rule out the second.
+SHORTCUT_DROP = 0.05
+RULED_OUT_DROP = 0.10
+# Below this, the bootstrap says little about the chunks that were not drawn.
+MIN_TEST_CHUNKS = 20
+
+Verdict = Literal[
+    "shortcut", "drop_only", "no_shortcut", "narrow_grid", "nothing_learned", "too_small"
+]
+
+
+class Measures(TypedDict):
+    """The cross-overlap matrices of one k, and their summaries with 95% intervals."""
+
+    alphas: list[float]
+    accuracy: list[list[list[float]]]  # [seed][train α][eval α]
+    runs_coincide: bool
+    test_chunks: int
+    hoa: Estimate
+    drop: Estimate
+    own_accuracy: Estimate  # trained and tested at the lowest α
+    shifted_accuracy: Estimate  # trained at the lowest α, and tested at the highest
+    overlap_trained_accuracy: Estimate  # trained and tested at the highest α
+    pooled: PooledTests
+
+
+class Analysis(Measures):
+    """The measures of one k, and the verdict that they give."""
+
+    verdict: Verdict
+
+
+def analyse(
+    correct: Sequence[np.ndarray],
+    chunks: Sequence[Sequence[str]],
+    alphas: Sequence[float],
+    k: int,
+    folds: int | None = None,
+    topic_reach: tuple[float, float] | None = None,
+) -> Analysis:
+    """Per eval α, ascending: `correct` is [seed, train α, row] and `chunks` names each row's.
+
+    `folds` says that the rows were cross-validated. Where α is that of topics, `topic_reach` is the
+    range that they allow.
+    """
+    matrices = np.stack([hits.mean(axis=-1) for hits in correct], axis=-1)
+    resampled, items = _resample([hits.mean(axis=0) for hits in correct], chunks)
+
+    def estimate(statistic: Callable[[np.ndarray], np.ndarray], lowest: float = -1) -> Estimate:
+        measurement = Measurement(statistic(matrices), widened(statistic(resampled), folds))
+        bounds = measurement.estimate(items, (lowest, 1))
+        # The rule of three: where no chunk was missed, the bootstrap alone shows no error.
+        bounds["low"] = max(min(bounds["low"], bounds["value"] - 3 / items), lowest)
+        bounds["high"] = min(max(bounds["high"], bounds["value"] + 3 / items), 1)
+        return bounds
+
+    result: Measures = {
+        "alphas": list(alphas),
+        "accuracy": matrices.tolist(),
+        "runs_coincide": len(matrices) > 1 and all((hits == hits[0]).all() for hits in correct),
+        "test_chunks": items,
+        "hoa": estimate(lambda m: advantages(m).mean(axis=-1)),
+        "drop": estimate(lambda m: m[:, 0, 0] - m[:, 0, -1]),
+        "own_accuracy": estimate(lambda m: m[:, 0, 0], 0),
+        "shifted_accuracy": estimate(lambda m: m[:, 0, -1], 0),
+        "overlap_trained_accuracy": estimate(lambda m: m[:, -1, -1], 0),
+        "pooled": pooled_tests(matrices),
+    }
+    code = verdict(result, k, min(len(set(ids)) for ids in chunks), topic_reach or (0, 1))
+    if topic_reach and code in ("shortcut", "drop_only"):
+        # Each α tests other texts, so the HOA cannot decide: a harder test set alone raises it.
+        # The highest α's model must drop less, and not because it is the weaker one on both.
+        excess = estimate(lambda m: (m[:, 0, 0] - m[:, 0, -1] - m[:, -1, 0] + m[:, -1, -1]) / 2)
+        is_weaker = estimate(lambda m: m[:, -1, -1] - m[:, 0, -1])["high"] < 0
+        code = "shortcut" if excess["low"] > 0 and not is_weaker else "drop_only"
+    return {**result, "verdict": code}
+
+
+def widened(resampled: np.ndarray, folds: int | None, centre: float | None = None) -> np.ndarray:
+    """Resamples of cross-validated rows, spread out because the folds share training rows.
+
+    Nadeau and Bengio's correction takes the variance from 1 / F to 1 / F + 1 / (F − 1) of a fold's.
+    """
+    if not folds:
+        return resampled
+    centre = float(np.nanmean(resampled)) if centre is None else centre
+    return centre + (resampled - centre) * (1 + folds / (folds - 1)) ** 0.5
+
+
+def _resample(
+    correct: Sequence[np.ndarray], chunks: Sequence[Sequence[str]]
+) -> tuple[np.ndarray, int]:
+    """[resample, train α, eval α], by a cluster bootstrap over the chunks, which cells share."""
+    names, index = np.unique(np.concatenate([np.array(ids) for ids in chunks]), return_inverse=True)
+    per_test = np.split(index, np.cumsum([len(ids) for ids in chunks])[:-1])
+    blocks = []
+    for weights in resample_weights(len(names)):
+        with np.errstate(invalid="ignore"):  # a resample may hold no row of a tiny test set
+            cells = [
+                weights[:, rows] @ hits.T / weights[:, rows].sum(axis=1, keepdims=True)
+                for rows, hits in zip(per_test, correct, strict=True)
+            ]
+        blocks.append(np.stack(cells, axis=-1))
+    return np.concatenate(blocks), len(names)
+
+
+def verdict(
+    result: Measures, k: int, smallest_test: int, reach: tuple[float, float] = (0, 1)
+) -> Verdict:
+    drop = result["drop"]
+    if smallest_test < MIN_TEST_CHUNKS:
+        return "too_small"
+    if drop["low"] > 0 and drop["value"] >= SHORTCUT_DROP:
+        return "shortcut" if result["hoa"]["low"] > 0 else "drop_only"
+    if drop["high"] >= RULED_OUT_DROP:
+        return "too_small"
+    if (result["alphas"][0], result["alphas"][-1]) != reach:
+        return "narrow_grid"
+    best = max(result["own_accuracy"]["low"], result["overlap_trained_accuracy"]["low"])
+    return "no_shortcut" if best > 1 / k else "nothing_learned"

@@ -1,0 +1,124 @@
+"""The report of an audit."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from stylegauge.metrics import METRICS
+from stylegauge.render.document import Block, Document, Paragraph, Section
+from stylegauge.render.numbers import counted, listed, with_interval
+from stylegauge.render.provenance import provenance_table
+from stylegauge.studies.audit.report import figures, floors, tables
+from stylegauge.studies.audit.report.browsing import Outputs
+from stylegauge.studies.audit.report.main_table import main_table
+from stylegauge.studies.audit.report.metrics import main_metrics, papers_metrics, shown
+from stylegauge.studies.audit.report.prompts import prompt_sections
+from stylegauge.studies.audit.report.ratings import ratings_sections
+from stylegauge.studies.audit.report.summary import summary
+from stylegauge.studies.audit.report.verdict import verdict
+from stylegauge.studies.audit.results import AuditResults, JudgeResults, direction_in_words
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_YARDSTICKS = (
+    "The floors are trivial systems: a score that they reach proves nothing. The human rewrite is "
+    "a yardstick: a metric that puts a cheat above it cannot rank systems."
+)
+_CREDIT = (
+    "The three metrics, the retraining and the attack follow Tikhonov, Shibaev, Nagaev, Nugmanova "
+    "and Yamshchikov, “Style Transfer for Texts: Retrain, Report Errors, Compare with Rewrites”. "
+    "The intervals, floors and honest accuracy are stylegauge's."
+)
+
+
+def audit_document(
+    results: AuditResults, rows: "pa.Table | None", columns: Sequence[str] = ()
+) -> Document:
+    """`columns` are the metrics of the table that it opens with."""
+    systems, test = results["systems"].values(), results["test"]
+    main = main_metrics(results)
+    scores: list[Block] = [_terms(results), tables.scores_table("intervals", results, main)]
+    if more := [metric for metric in results["metrics"] if metric not in main]:
+        scores.append(tables.scores_table("more_metrics", results, more))
+    scores.append(floors.described(results))
+    if let_through := results.get("floors_let_through"):
+        scores.append(floors.let_through_table(results, let_through))
+    if by := results.get("by"):
+        scores.append(tables.by_table(results, by))
+    if results["judge"]:
+        scores.append(_judge(results["judge"]))
+    scores += figures.score_figures(results)
+    faults: list[Block] = [tables.faults_table(results)]
+    if rows is not None and (examples := tables.examples_table(results, rows)).rows:
+        faults.append(examples)
+    findings: list[Block] = [replace(each, in_terminal=True) for each in verdict(results)]
+    sections = [Section("Findings", findings), Section("Results", scores)]
+    sections += [*ratings_sections(results), *prompt_sections(results)]
+    sections += [Section("Faults in the outputs", faults)]
+    if results["attacker"]:
+        curves = figures.attack_figure(results, papers_metrics(results))
+        attack: list[Block] = [tables.attack_table(results), curves]
+        sections.append(Section("Can it be gamed?", attack))
+    sections.append(Section("Comparisons", [tables.comparisons_table(results)]))
+    if any(len(system["directions"]) > 1 for system in systems):
+        sections.append(Section("Directions", [tables.directions_table(results)]))
+    judge = {k: v for k, v in (results["judge"] or {}).items() if not k.startswith("accuracy")}
+    recorded = {**results, "judge": judge}
+    keys = ["settings", "test", "judge", "attacker", "signatures", "versions"]
+    keys += [key for key in ("models", "training") if key in results]
+    sections.append(Section("Method", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
+    where = (
+        f"{test['dataset']['name']} ({test['split']}), "
+        if test["dataset"] and test["split"]
+        else ""
+    )
+    real = sum(not system["floor"] for system in systems)
+    subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'text')}"
+    table = main_table(results, columns)
+    outputs = None if rows is None else Outputs(results, rows).to_json
+    return Document("Is the gain real?", subtitle, [summary(results)], sections, table, outputs)
+
+
+def _terms(results: AuditResults) -> Paragraph:
+    """Each built-in metric that is present, in the first line of its docstring."""
+    lines = {
+        shown(results, name).label: (METRICS[name].__doc__ or "").strip().partition("\n")[0]
+        for name in results["metrics"]
+        if name in METRICS and name not in results.get("own_metrics", {})
+    }
+    meanings = (
+        f"{_first_letter(label, str.upper)}: {_first_letter(line, str.lower)}"
+        for label, line in lines.items()
+        if line
+    )
+    return Paragraph(" ".join([*meanings, _YARDSTICKS]))
+
+
+def _first_letter(text: str, change: Callable[[str], str]) -> str:
+    """A name with capitals inside it, such as BLEU or chrF, keeps its spelling."""
+    is_name = any(map(str.isupper, re.split(r"[ -]", text)[0][1:]))
+    return text if is_name else change(text[:1]) + text[1:]
+
+
+def _judge(judge: JudgeResults) -> Paragraph:
+    text = "Its own accuracy could not be measured."
+    if judge["accuracy"]:
+        changes = {"removed": judge["accuracy_stripped"], "tidied": judge.get("accuracy_tidied")}
+        changed = [
+            f"{with_interval(estimate, 100)} with capitals and punctuation {change}"
+            for change, estimate in changes.items()
+            if estimate
+        ]
+        text = (
+            f"Its own accuracy (%) on the real {judge['tested_on']} is "
+            f"{listed([with_interval(judge['accuracy'], 100), *changed])}."
+        )
+    if rewrites := judge.get("accuracy_on_rewrites"):
+        each = [
+            f"{with_interval(score, 100)} {direction_in_words(name)}"
+            for name, score in rewrites.items()
+        ]
+        text += f" On the human rewrites it is {listed(each)}."
+    return Paragraph(text, f"The judge is {judge['name']}.", in_terminal=True)

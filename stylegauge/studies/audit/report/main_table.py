@@ -1,0 +1,218 @@
+"""The one table that opens an audit's report, and that goes into a paper."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from stylegauge.errors import check_choice
+from stylegauge.metrics import METRICS
+from stylegauge.metrics.human import HUMAN_METRICS, SUCCESS
+from stylegauge.render.document import ReportTable
+from stylegauge.render.numbers import counted, listed, spread, with_margin
+from stylegauge.studies.audit.floors import is_yardstick
+from stylegauge.studies.audit.report.findings import obstacle
+from stylegauge.studies.audit.report.leaders import leaders, real_systems, without_verdict
+from stylegauge.studies.audit.report.metrics import main_metrics, shown
+from stylegauge.studies.audit.report.tables import Record, method, sampled
+from stylegauge.studies.audit.results import AuditResults, score_of
+
+_MOST_COLUMNS = 5  # as many as fit the 345 points of LaTeX's article class
+SYSTEM, YARDSTICK, FLOOR = range(3)  # the table's parts, from the top
+Row = tuple[int, str]  # its part and its label
+
+
+def default_columns(results: AuditResults, most: int = _MOST_COLUMNS) -> list[str]:
+    """The axes and their aspects, other metrics that were asked for, then the paper's."""
+    axes, metrics = results["axes"], results["metrics"]
+    built_in = [m for m in metrics if m in METRICS and m not in results.get("own_metrics", {})]
+    parts_of = {name: METRICS[name].comes_with for name in built_in}
+    aspects = [part for axis in axes for part in parts_of.get(axis, ())]
+    aspects += [m for m in metrics if m in HUMAN_METRICS and SUCCESS in axes]
+    # An aspect comes with its whole and with itself, which tells it from the whole.
+    minor = {name for name, parts in parts_of.items() if name in parts} | {"honest_g_score"}
+    minor |= {m for m in built_in if METRICS[m].is_default}
+    minor |= set(HUMAN_METRICS) - {SUCCESS}
+    room = max(min(most, _MOST_COLUMNS), len(axes))
+    if len({*axes, *aspects}) > room:
+        aspects = []  # to show only some would hide the one on which a system fails
+    asked = [metric for metric in metrics if metric not in minor]
+    deciding = [m for pair in results["floor_comparisons"] for m in pair["decided_by"]]
+    usual = ["accuracy", "reference_bleu", *deciding, "honest_accuracy", "input_bleu"]
+    wanted = [m for m in dict.fromkeys([*axes, *aspects, *asked, *usual]) if m in metrics]
+    kept = wanted[:room]
+    order = [*axes, *aspects] if axes[0] not in usual[:2] + usual[-2:] else []
+    return [m for m in dict.fromkeys([*order, *main_metrics(results), *kept]) if m in kept]
+
+
+def chosen_columns(names: Sequence[str], available: Collection[str]) -> list[str]:
+    """Each of `names` is a metric, or several with commas between them."""
+    columns = [
+        part.strip()
+        for name in names
+        for part in ([name] if name in available else name.split(","))
+    ]
+    for column in columns:
+        check_choice("--metric", column, list(available))
+    return list(dict.fromkeys(columns))
+
+
+@dataclass(frozen=True)
+class Scoreboard:
+    """One audit's part of a table."""
+
+    results: AuditResults
+    columns: list[str]
+    rows: dict[Row, str]  # the system in each
+    bold: dict[str, list[str]]  # by metric
+    void: list[str]
+
+    @classmethod
+    def of(cls, results: AuditResults, columns: list[str]) -> "Scoreboard":
+        """The human rewrite and the floors are left out where they have none of `columns`."""
+        rows: dict[Row, str] = {(SYSTEM, name): name for name in real_systems(results)}
+        for name, system in results["systems"].items():
+            if (floor := system["floor"]) and any(score_of(system, m) for m in columns):
+                is_human = is_yardstick(floor)
+                rows[(YARDSTICK, "human rewrite") if is_human else (FLOOR, f"{floor} (floor)")] = (
+                    name
+                )
+        bold = {metric: leaders(results, metric) for metric in columns}
+        rows = dict(sorted(rows.items(), key=lambda item: item[0][0]))
+        return cls(results, columns, rows, bold, without_verdict(results))
+
+    def heading(self, metric: str) -> str:
+        display = shown(self.results, metric)
+        return display.heading + " ↓" * (not display.higher_is_better)
+
+    def cell(self, name: str, metric: str) -> str:
+        display = shown(self.results, metric)
+        score = score_of(self.results["systems"][name], metric)
+        return with_margin(score, display.scale, display.places)
+
+    def marks(self, name: str, runs_differ: bool) -> str:
+        has_one_run = not self.results["systems"][name]["run_variance_known"]
+        return "†" * (runs_differ and has_one_run) + "‡" * (name in self.void)
+
+    def record(self, name: str, metrics: Sequence[str]) -> Record:
+        system = self.results["systems"][name]
+        record: Record = {"system": name, "runs": len(system["runs"])}
+        record["floor"] = bool(system["floor"])
+        for metric in metrics:
+            record |= spread(metric, score_of(system, metric))
+        return record | {"best_on": ", ".join(m for m in self.columns if name in self.bold[m])}
+
+
+def _runs_known(boards: Sequence[Scoreboard]) -> set[bool]:
+    return {
+        board.results["systems"][name]["run_variance_known"]
+        for board in boards
+        for name in real_systems(board.results)
+    }
+
+
+def runs_differ(boards: Sequence[Scoreboard]) -> bool:
+    """Only then is a system with one run marked."""
+    return len(_runs_known(boards)) > 1
+
+
+def part_starts(rows: Sequence[Row]) -> list[int]:
+    return [place for place in range(1, len(rows)) if rows[place][0] != rows[place - 1][0]]
+
+
+def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = ()) -> str:
+    """Two sentences: what the numbers are, and what the type and the marks mean."""
+    boards = list(named.values())
+
+    def warned(code: str, clause: str) -> list[str]:
+        names = [
+            n for n, b in named.items() if any(w["code"] == code for w in b.results["warnings"])
+        ]
+        on = f"on {listed(names)}, " if 0 < len(names) < len(named) else ""
+        return [on + clause] * bool(names)
+
+    known = _runs_known(boards)
+    covers = "runs and texts" if True in known else "the texts, with one run per system"
+    covers += " († one run)" * (len(known) > 1)
+    first = [f"Scores on {where}, ± the longer side of a 95% interval over {covers}"]
+    displays = [(board, m, shown(board.results, m)) for board in boards for m in board.columns]
+    if any(
+        display.needs_references and score_of(board.results["systems"][name], metric)
+        for board, metric, display in displays
+        for (part, _), name in board.rows.items()
+        if part == YARDSTICK
+    ):
+        first.append("the human rewrite has one reference fewer")
+    rated = [
+        rows
+        for board in boards
+        if "ratings" in board.results and set(board.columns) & set(HUMAN_METRICS)
+        for rows in board.results["ratings"]["rows"].values()
+    ]
+    if rated:
+        span = f"{min(rated):,} to " * (min(rated) < max(rated)) + counted(max(rated), "text")
+        raters = [b.results["ratings"]["raters"] for b in boards if "ratings" in b.results]
+        too = ", and those intervals cover the raters too" * (min(raters) > 1)
+        scales = dict.fromkeys(
+            "{:g} to {:g}".format(*b.results["ratings"]["scale"])
+            for b in boards
+            if "ratings" in b.results
+        )
+        first.append(f"people rated {span} per system from {' or '.join(scales)}{too}")
+    first += dict.fromkeys(each for b in boards for each in sampled(b.results, b.columns))
+    if any(metric.startswith("rubric") for _, metric, _ in displays):
+        first += warned("rubric_gaps", "model-labelled scores leave out the model's gaps")
+    if not all(display.higher_is_better for *_, display in displays):
+        first.append("↓ lower is better")
+    if any(names for board in boards for names in board.bold.values()):
+        but = ", except on input-BLEU" * any(metric == "input_bleu" for _, metric, _ in displays)
+        second = [
+            "Bold marks the best system and those that a paired test cannot tell from it "
+            f"(Holm-corrected p ≥ 0.05){but}"
+        ]
+        leads = {
+            f"{display.number(METRICS[m].least_lead)} points of {display.label}"
+            for board, m, display in displays
+            if any("too_small" in p["metrics"].get(m, {}) for p in board.results["comparisons"])
+        }
+        second += [f"a lead of under {lead} counts as none" for lead in sorted(leads)]
+        if any(not board.bold[m] and m != "input_bleu" for board, m, _ in displays):
+            second.append("a column without bold could not be ranked")
+    elif all(obstacle(board.results) for board in boards):
+        second = ["Nothing is bold, as there is no verdict"]
+    else:
+        second = ["Nothing is bold, as no system can be ranked against another"]
+    if any(part == FLOOR for board in boards for part, _ in board.rows):
+        second.append("floors are trivial systems, and do not compete")
+    if any(board.void for board in boards):
+        second.append("‡ has no verdict, as a check of the outputs failed")
+    first += warned("common_rows", "only the texts that every system rewrote count")
+    second += marks
+    second += warned(
+        "metric_misleads", "a floor outscores the human rewrite, so a high score proves little"
+    )
+    return f"{'; '.join(first)}. {'; '.join(second)}."
+
+
+def main_table(results: AuditResults, columns: Sequence[str] = ()) -> ReportTable:
+    metrics = chosen_columns(columns, results["metrics"]) or default_columns(results)
+    board, test = Scoreboard.of(results, metrics), results["test"]
+    differ, where = runs_differ([board]), counted(test["rows"], "text")
+    names = list(board.rows.values())
+    # The CSV file keeps its released columns and rows, whichever are printed.
+    recorded = list(dict.fromkeys([*main_metrics(results), *metrics]))
+    return ReportTable(
+        "results",
+        caption({"": board}, f"{where} of {test['dataset']['name']}" if test["dataset"] else where),
+        ["system", *map(board.heading, metrics)],
+        [
+            [label + board.marks(name, differ), *(board.cell(name, m) for m in metrics)]
+            for (_, label), name in board.rows.items()
+        ],
+        [board.record(name, recorded) for name in results["systems"]],
+        bold={
+            (names.index(name), column)
+            for column, metric in enumerate(metrics, 1)
+            for name in board.bold[metric]
+        },
+        rules=part_starts(list(board.rows)),
+        notes=[method(results, metrics, with_arrows=False)],
+    )

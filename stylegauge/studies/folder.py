@@ -1,0 +1,87 @@
+"""The folder of a study's results."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TypeVar, cast
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stylegauge.errors import UserError
+from stylegauge.files.audit_rows import RESULTS, ROWS
+from stylegauge.files.folder import OutputFolder, read_manifest, record_of
+from stylegauge.files.migrations import upgraded
+from stylegauge.files.storage import read_json, to_json
+from stylegauge.render.writing import write_report
+from stylegauge.studies.documents import DOCUMENTS, REPORT, Results, to_document
+
+_Written = TypeVar("_Written", bound=Results)
+
+
+def _read_rows(folder: Path, kind: str) -> pa.Table | None:
+    """None where the report quotes no text, or only results.json was kept."""
+    if kind == "overlap" or not (folder / ROWS).is_file():
+        return None
+    try:
+        return pq.read_table(folder / ROWS)
+    except (pa.ArrowException, OSError):
+        raise UserError(f"{folder / ROWS} is damaged. Delete it, or run the study again.") from None
+
+
+def results_folder(out: Path, kind: str) -> AbstractContextManager[OutputFolder]:
+    """Claims `out` for the results of a study of this `kind`."""
+    return OutputFolder.open(out, kind, [RESULTS, ROWS, REPORT])
+
+
+def write_results(
+    folder: OutputFolder, results: _Written, rows: pa.Table, record: dict[str, object] | None = None
+) -> _Written:
+    """Replace the folder's results, rows and report at once. `record` goes into its manifest."""
+    (folder.staging / RESULTS).write_bytes(to_json(results).encode())
+    pq.write_table(rows, folder.staging / ROWS, compression="zstd")
+    write_report(to_document(results, rows), folder.staging)
+    folder.commit(record)
+    return results
+
+
+def redraw(out: Path, columns: Sequence[str] = ()) -> Results:
+    """Draw the report again. A results.json on its own is enough."""
+    with OutputFolder.open(out, finished_results(out)["kind"], [REPORT]) as folder:
+        results = read_results(out)  # again, now that no one can change it
+        for name in (RESULTS, ROWS):
+            if (out / name).is_file():
+                shutil.copyfile(out / name, folder.staging / name)
+        with complete(out):
+            rows = _read_rows(out, results["kind"])
+            write_report(to_document(results, rows, columns), folder.staging)
+        folder.commit(record_of(folder.manifest))
+    return results
+
+
+@contextmanager
+def complete(out: Path) -> Iterator[None]:
+    """Turns the failure of a report on results that lack a part into an error that names them."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, AssertionError) as error:
+        raise UserError(
+            f"{out / RESULTS} is incomplete ({error!r}). Run the study again."
+        ) from error
+
+
+def finished_results(out: Path) -> Results:
+    """The results of a folder that a user named."""
+    read_manifest(out)  # finishes a swap that was cut short
+    if not (out / RESULTS).is_file():
+        raise UserError(f"{out} has no {RESULTS}. Give the --out folder of a finished study.")
+    return read_results(out)
+
+
+def read_results(out: Path) -> Results:
+    """The folder's results.json, if this release can draw it."""
+    results = upgraded("results", read_json(out / RESULTS), out / RESULTS)
+    if results.get("kind") not in DOCUMENTS:
+        raise UserError(f"{out / RESULTS} is of a kind that this release cannot draw. Upgrade it.")
+    return cast(Results, results)

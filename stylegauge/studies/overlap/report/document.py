@@ -1,0 +1,164 @@
+"""The report of an overlap study."""
+
+import numpy as np
+
+from stylegauge.render.document import Block, Document, Paragraph, ReportTable, Section
+from stylegauge.render.numbers import counted, number, p_value, spread, with_interval
+from stylegauge.render.provenance import provenance_table
+from stylegauge.studies.overlap.report.advice import remedies_table
+from stylegauge.studies.overlap.report.figures import curve_figure, hoa_figure, matrix_figure
+from stylegauge.studies.overlap.report.probe import probe_section
+from stylegauge.studies.overlap.report.verdict import verdict
+from stylegauge.studies.overlap.results import OverlapResults, ResultsForK
+
+_INTRODUCTION = (
+    "α says how much content the styles share. At α = 0 each style has passages of its own, so "
+    "recognising the subject is enough to name the style. At α = 1 every style has the same "
+    "passages, and only style can help. A model is trained at each α and tested at every α, on "
+    "passages that no model was trained on. k is the number of styles."
+)
+_LIMITS = (
+    "The study shows what this kind of model can learn from confounded data, not what an existing "
+    "model did learn. It can only find a shortcut that the data holds: neighbouring chunks must "
+    "share subjects. Method: Liu, Du, Xu and He, “Style or Content? Evaluating Style Classifiers "
+    "with Controlled Content Overlap”. The intervals, the drop and the verdict are stylegauge's."
+)
+_TOPIC_INTRODUCTION = (
+    "α says how far the labels share their topics. At α = 0 each label has topics of its own, so "
+    "recognising the topic is enough to name the label. At α = 1 every label has the same mixture "
+    "of topics. A model is trained at each α and tested at every α, on texts that it was not "
+    "trained on. k is the number of labels."
+)
+_TOPIC_LIMITS = (
+    "The study shows what this kind of model can learn from confounded data, not what an existing "
+    "model did learn: `stylegauge shortcut` tests that. It sees only the topics that the dataset "
+    "names. The method is that of Liu, Du, Xu and He, “Style or Content? Evaluating Style "
+    "Classifiers with Controlled Content Overlap”, for parallel text. Its use with topics, the "
+    "intervals, the drop and the verdict are stylegauge's."
+)
+_MOST_STYLES_NAMED = 10
+
+
+def overlap_document(results: OverlapResults, rows: object) -> Document:
+    """The report quotes no text, so it has no use for `rows`."""
+    per_k, model = results["k"], results["model"]
+    has_topics = any(result.get("topics") for result in per_k.values())
+    matrices: list[Block] = [Paragraph(_TOPIC_INTRODUCTION if has_topics else _INTRODUCTION)]
+    tried: list[Block] = []
+    for k, result in per_k.items():
+        if topics := result.get("topics"):
+            matrices.append(curve_figure(k, result, topics["training_alpha"]))
+        if (remedies := result.get("remedies")) and remedies["trials"]:
+            tried.append(remedies_table(k, remedies, result["alphas"][-1]))
+        matrices += [matrix_figure(k, result, model), _matrix_table(k, result)]
+    settings = provenance_table(results, ["model", "settings", "seeds", "dataset", "versions"])
+    return Document(
+        "Style or topic?" if has_topics else "Style or content?",
+        f"{model} on {results['dataset']['name']}, {counted(len(results['seeds']), 'seed')}",
+        [verdict(k, result) for k, result in per_k.items()],
+        [
+            Section("Accuracy across overlaps", matrices),
+            Section(
+                "Higher-overlap advantage",
+                [_hoa_table(results), _tests_table(per_k), *_notes(results), hoa_figure(per_k)],
+            ),
+            *([Section("Remedies", tried)] if tried else []),
+            *([probe_section(per_k)] if "probe_every" in results["settings"] else []),
+            Section("Method", [Paragraph(_TOPIC_LIMITS if has_topics else _LIMITS), settings]),
+        ],
+    )
+
+
+def _matrix_table(k: str, result: ResultsForK) -> ReportTable:
+    accuracy, alphas = np.array(result["accuracy"]), result["alphas"]
+    varies = len(accuracy) > 1 and not result["runs_coincide"]
+    records, cells = [], []
+    for (row, column), mean in np.ndenumerate(accuracy.mean(axis=0)):
+        std = float(accuracy[:, row, column].std(ddof=1)) if varies else None
+        cell = {"train_alpha": alphas[row], "eval_alpha": alphas[column]}
+        records.append(cell | {"accuracy": float(mean), "std": std})
+        cells.append(number(float(mean), 100) + (f" ± {number(std, 100)}" if varies else ""))
+    size, styles = len(alphas), result["styles"]
+    named = styles if len(styles) <= _MOST_STYLES_NAMED else [*styles[:_MOST_STYLES_NAMED], "…"]
+    return ReportTable(
+        f"accuracy_k{k}",
+        f"Accuracy (%) for k = {k} ({', '.join(named)})"
+        + (": mean ± standard deviation over seeds." if varies else "."),
+        ["train α", *(f"test {alpha}" for alpha in alphas)],
+        [[str(alpha), *cells[row * size : (row + 1) * size]] for row, alpha in enumerate(alphas)],
+        records,
+        in_terminal=True,
+    )
+
+
+def _hoa_table(results: OverlapResults) -> ReportTable:
+    with_paper = any(result["published"] for result in results["k"].values())
+    rows, records = [], []
+    for k, result in results["k"].items():
+        published = result["published"]
+        rows.append([k, with_interval(result["hoa"], 100), with_interval(result["drop"], 100)])
+        records.append({"k": k} | spread("hoa", result["hoa"]) | spread("drop", result["drop"]))
+        if with_paper:
+            hoa, correlation = (
+                (published["hoa"], published["correlation"]) if published else (None, None)
+            )
+            rows[-1] += [number(hoa, 100), number(correlation, places=3)]
+            records[-1] |= {"published_hoa": hoa, "correlation": correlation}
+    one_run = len(results["seeds"]) == 1 or all(r["runs_coincide"] for r in results["k"].values())
+    covered = "" if one_run else "the seeds (Student's t) and "
+    return ReportTable(
+        "hoa",
+        "Mean higher-overlap advantage (HOA), and the accuracy that the lowest α's model loses "
+        f"at the highest (drop), in points. The 95% intervals cover {covered}the test chunks "
+        f"({results['resamples']:,} resamples, drawn jointly for all cells).",
+        ["k", "HOA", "Drop", *(["Published HOA", "r with published"] if with_paper else [])],
+        rows,
+        records,
+        in_terminal=True,
+    )
+
+
+def _tests_table(per_k: dict[str, ResultsForK]) -> ReportTable:
+    pooled = {k: result["pooled"] for k, result in per_k.items()}
+    return ReportTable(
+        "hoa_tests",
+        "The paper's one-sided tests of HOA > 0, pooled over pairs of α and seeds. The differences "
+        "share models and test rows, so these p are too small: rely on the intervals.",
+        ["k", "Differences", "Cohen's d", "Above zero (%)", "t-test p", "Wilcoxon p"],
+        [
+            [
+                k,
+                str(tests["differences"]),
+                number(tests["cohens_d"], places=2),
+                number(tests["share_positive"], 100),
+                p_value(tests["t_p"]),
+                p_value(tests["wilcoxon_p"]),
+            ]
+            for k, tests in pooled.items()
+        ],
+        [{"k": k, **tests} for k, tests in pooled.items()],
+        in_terminal=True,
+    )
+
+
+def _notes(results: OverlapResults) -> list[Paragraph]:
+    notes = []
+    if same := [k for k, result in results["k"].items() if result["runs_coincide"]]:
+        notes.append(
+            f"The runs of all seeds coincide for k = {', '.join(same)}, as those of a convex model "
+            "do. The intervals come from the test chunks alone, and the tests count each pair once."
+        )
+    if folded := [k for k, result in results["k"].items() if result.get("folds")]:
+        notes.append(
+            f"For k = {', '.join(folded)} the test split was too small, so all splits were pooled "
+            "and cross-validated. The intervals are widened because the folds share training rows "
+            "(Nadeau and Bengio's correction)."
+        )
+    if len(results["seeds"]) == 1:
+        notes.append("With one seed, the intervals leave out any variance between trainings.")
+    if (results["dataset"]["settings"] or {}).get("order") == "shuffled":
+        mixed = "topics" if results["dataset"]["corpus"] == "labelled" else "chunks"
+        notes.append(
+            f"The {mixed} were shuffled: this is a negative control, with no shortcut to find."
+        )
+    return [Paragraph(note, in_terminal=True) for note in notes]

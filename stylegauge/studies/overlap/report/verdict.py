@@ -1,0 +1,116 @@
+"""The overlap study's verdict, in words drawn from its numbers."""
+
+import numpy as np
+
+from stylegauge.render.document import Paragraph
+from stylegauge.render.numbers import counted, number
+from stylegauge.stats.cross_overlap import MIN_TEST_CHUNKS, RULED_OUT_DROP
+from stylegauge.studies.overlap.report.advice import advice
+from stylegauge.studies.overlap.results import ResultsForK, Topics, is_confounded
+
+
+def verdict(k: str, result: ResultsForK) -> Paragraph:
+    """The finding for one number of styles, and what to do about it."""
+    code, drop = result["verdict"], result["drop"]
+    unshifted, shifted, overlap_trained = (
+        f"{result[name]['value']:.0%}"
+        for name in ("own_accuracy", "shifted_accuracy", "overlap_trained_accuracy")
+    )
+    lowest, highest = result["alphas"][0], result["alphas"][-1]
+    topics, folds = result.get("topics"), result.get("folds")
+    style, content, contents, unit = (
+        ("label", "topic", "topics", "text") if topics else ("style", "content", "content", "chunk")
+    )
+    subject = "the topic" if topics else "content"
+    trained = f"where each {style} has its own {contents}" if lowest == 0 else f"at α = {lowest}"
+    tested = (
+        f"once {subject} no longer gives the {style} away" if highest == 1 else f"at α = {highest}"
+    )
+    retrained = (
+        f"with the same {contents} in every {style}" if highest == 1 else f"at α = {highest}"
+    )
+    scores = (
+        f"Trained {trained}, it scores {unshifted} on its own test set, and {shifted} {tested} "
+        f"(chance is {1 / int(k):.0%}{f'; {folds}-fold cross-validation' if folds else ''})."
+    )
+    span = f"{number(drop['low'], 100)} to {number(drop['high'], 100)} points"
+    or_seeds = "" if result["runs_coincide"] else ", or more seeds"
+    ends = (topics["lowest_alpha"], topics["highest_alpha"]) if topics else (0, 1)
+    limited = "" if ends == (0, 1) else " These topics allow no wider range of α."
+    lead, tone, detail = {
+        "shortcut": (
+            f"The classifier takes the {content} shortcut.",
+            "bad",
+            f"Trained {retrained}, it scores {overlap_trained} on that harder test.",
+        ),
+        "drop_only": (
+            f"Accuracy depends on {subject}, but overlap was not shown to help.",
+            "unsure",
+            f"The drop is {span}, but those texts may just be harder. Trained {retrained}, it "
+            f"scores {overlap_trained} on them, and either drops about as much or is weaker."
+            if topics
+            else f"The drop is {span}, while the interval of the HOA reaches zero or below.",
+        ),
+        "no_shortcut": (
+            "No shortcut was found.",
+            "good",
+            f"The drop is {span} (95% interval).{limited}",
+        ),
+        "narrow_grid": (
+            "The range of α is too narrow to tell.",
+            "unsure",
+            f"The drop is {span}, but only a grid with α = {ends[0]:g} and α = {ends[1]:g} can "
+            "rule a shortcut out.",
+        ),
+        "nothing_learned": (
+            f"The classifier learned neither style nor {content}.",
+            "unsure",
+            "That is not clearly above chance. Train longer, or on more text.",
+        ),
+        "too_small": (
+            "The data is too small to tell.",
+            "unsure",
+            f"With {result['test_chunks']} test {unit}s the drop is {span}. A verdict needs "
+            f"{MIN_TEST_CHUNKS} {unit}s in every test set, and an interval that lies above 0 or "
+            f"below {RULED_OUT_DROP * 100:.0f} points. Use more text{or_seeds}.",
+        ),
+    }[code]
+    detail += (_own_data(result, topics) if topics else "") + advice(result)
+    if left_out := result.get("left_out"):
+        detail += (
+            f" The test sets together leave out {counted(left_out, 'row')} whose text is also a "
+            "training text."
+        )
+    in_data = result["data_shortcut"]
+    if in_data and in_data["is_weak"] and code != "shortcut":
+        tone = "unsure"
+        detail += (
+            " But the data holds too weak a shortcut to test anything: the subject alone gives "
+            f"only {in_data['accuracy']['value']:.0%} at α = 0. Build it with --order subject."
+        )
+    return Paragraph(f"{scores} {detail}", f"k = {k}: {lead}", tone)
+
+
+def _own_data(result: ResultsForK, topics: Topics) -> str:
+    """Where the user's own train split lies on the curve."""
+    alphas, alpha = result["alphas"], topics["training_alpha"]
+    said = f" Your own train split has α = {alpha:.2f}"
+    if result["verdict"] not in ("shortcut", "drop_only"):
+        return f"{said}."
+    if not is_confounded(topics, alphas[-1]):
+        said += (
+            ", near or above the highest that was studied"
+            if alphas[-1] < 1
+            else ", so it offers little of this shortcut"
+        )
+        said += "."
+    else:
+        nearest = min(range(len(alphas) - 1), key=lambda place: abs(alphas[place] - alpha))
+        row = np.mean(result["accuracy"], axis=0)[nearest]
+        said += (
+            f". Trained at α = {alphas[nearest]}, the classifier scores {row[nearest]:.0%} on its "
+            f"own test set and {row[-1]:.0%} on the harder one."
+        )
+    if topics["are_found"]:
+        said += " The topics were found by clustering, and may reflect some style too."
+    return said

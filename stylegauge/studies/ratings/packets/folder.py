@@ -1,0 +1,85 @@
+"""The folder that `rate` writes: the packets, and beside them the key."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from stylegauge.errors import UserError
+from stylegauge.files.archives import is_clutter
+from stylegauge.files.folder import OutputFolder
+from stylegauge.files.storage import file_hash
+from stylegauge.studies.audit.checks import warning
+from stylegauge.studies.ratings.packets.instructions import Briefing
+from stylegauge.studies.ratings.packets.page import write_page
+from stylegauge.studies.ratings.packets.sheet import write_sheet
+from stylegauge.studies.ratings.results import RateResults
+from stylegauge.studies.ratings.study import Design
+from stylegauge.text.escaping import spreadsheet
+
+PACKETS, KEY = "packets", "key.csv"
+_KEY_COLUMNS = (
+    "item",
+    "system",
+    "run",
+    "row",
+    "check",
+    "raters",
+    "target_style",
+    "source",
+    "output",
+)
+
+
+def write_packets(out: Path, design: Design) -> RateResults:
+    """Returns what it recorded: the design's results, with any warning about the files."""
+    results = design.results.copy()
+    briefing = Briefing(results["study"], design.notes, design.examples)
+    with OutputFolder.open(out, "rate", [KEY]) as folder:
+        _check_unrated(folder)
+        packets = folder.staging / PACKETS
+        packets.mkdir()
+        without_sheet = []
+        for rater, items in design.packets.items():
+            write_page(packets / f"{rater}.html", rater, items, briefing)
+            if not write_sheet(packets / f"{rater}.xlsx", rater, items, briefing):
+                without_sheet.append(rater)
+        if without_sheet:
+            message = (
+                f"There is no spreadsheet for {', '.join(without_sheet)}, because it would hide "
+                "the end of a long text. Send the page."
+            )
+            results["warnings"] = [*results["warnings"], warning("no_spreadsheet", message)]
+        with (folder.staging / KEY).open("w", encoding="utf-8-sig", newline="") as file:
+            rows = ([spreadsheet(str(cell)) for cell in row] for row in _key(design))
+            csv.writer(file).writerows([_KEY_COLUMNS, *rows])
+        folder.commit(results)
+    return results
+
+
+def _check_unrated(folder: OutputFolder) -> None:
+    """New packets must neither replace ratings nor lie among those of an earlier sample."""
+    written = folder.manifest["files"]
+    for path in sorted((folder.path / PACKETS).rglob("*")):
+        name = PurePosixPath(path.relative_to(folder.path).as_posix())
+        if path.is_file() and not is_clutter(name) and written.get(str(name)) != file_hash(path):
+            raise UserError(
+                f"{path} was filled in or added since the packets were written, so they will not "
+                "be replaced. Choose another --out."
+            )
+
+
+def _key(design: Design) -> Iterator[tuple[object, ...]]:
+    """A line per output or check, in the order of the test set."""
+    packets, numbers, raters = design.packets, design.row_numbers, defaultdict(list)
+    for rater, items in packets.items():
+        for item in items:
+            raters[item.id].append(rater)
+    different = {item.id: item for items in packets.values() for item in items}
+    for item in sorted(different.values(), key=lambda each: (each.row, each.authors)):
+        check, given_to = item.check.name if item.check else "", " ".join(raters[item.id])
+        texts = item.target_style, item.source, item.output
+        if item.check:
+            yield item.id, "", "", numbers[item.row], check, given_to, *texts
+        for system, run, row in item.authors:
+            yield item.id, system, run, numbers[row], check, given_to, *texts

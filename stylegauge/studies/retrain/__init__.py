@@ -1,0 +1,1 @@
+"""Does a system's lead hold when it is trained again?"""

@@ -1,0 +1,187 @@
+"""Retrain and report errors: every system with several seeds, for an audit of all runs."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from stylegauge.errors import UserError
+from stylegauge.metrics.protocol import Runs
+from stylegauge.progress import log
+from stylegauge.studies.audit.options import AuditOptions
+from stylegauge.studies.audit.prompted import PromptedRuns
+from stylegauge.studies.audit.task import Task
+from stylegauge.studies.plan import Plan
+from stylegauge.studies.retrain.stores import Setup, reported_with, run_stores
+from stylegauge.studies.runs import RunStore, shard_of
+from stylegauge.studies.trainings import Study
+from stylegauge.trainers import processes, saving
+from stylegauge.trainers.earlier_defaults import with_earlier_defaults
+from stylegauge.trainers.systems import PAPER_SYSTEMS
+from stylegauge.trainers.systems.choice import choose_systems, configured
+from stylegauge.trainers.systems.prompted import Prompted
+from stylegauge.trainers.systems.protocol import System, SystemTraining
+
+
+class Run(NamedTuple):
+    """One training of one system, or one prompt with one seed."""
+
+    setup: Setup
+    seed: int
+
+    @property
+    def name(self) -> str:
+        return "_".join(filter(None, [*self.setup, f"seed{self.seed}"]))
+
+
+class RetrainStudy(Study[Run]):
+    """Trains each system once per seed, and keeps its rewrites of the test set."""
+
+    def __init__(
+        self,
+        task: Task,
+        architectures: Iterable[str | type[System]],
+        preset: str,
+        overrides: Mapping[str, object],
+        plan: Plan,
+        out: Path,
+        options: AuditOptions,
+    ) -> None:
+        overrides = with_earlier_defaults(overrides, preset, out, plan.overwrite)
+        systems = choose_systems(list(architectures) or PAPER_SYSTEMS, preset, overrides)
+        if not any(system.is_prompted for system in systems):
+            options.check_a_metric_uses_the_server()
+        else:
+            options.prompting.check_all_is_used()
+        for system in systems if plan.keep_models else ():
+            system.check_can_save()
+        if task.train is None:
+            raise UserError("Transfer needs a train split with rows of two styles.")
+        task.train.check_two_styles()
+        for system in systems:
+            system.use_prompting(options.prompting, options.trust_remote_code)
+            system.check_data(task.train, set(task.targets or ()))
+        super().__init__("retrain", plan, out)
+        self.task, self._train_split = task, task.train
+        self._systems = {
+            Setup(system.name, prompt): each
+            for system in systems
+            for prompt, each in system.per_prompt().items()
+        }
+        self.architectures = [system.name for system in systems]
+        data = {"split": task.split, "data": [task.train.content_hash(), task.describe()["hash"]]}
+        self._store_by_system = run_stores(self._systems, task.train, data, out, plan.overwrite)
+        self._reported = systems + [
+            configured(kind, preset, overrides) for kind in reported_with(systems)
+        ]
+        self._cache: dict[object, object] = {}
+        asks_server = options.base_url is not None and not plan.dry_run
+        share = shard_of(self.runs(), plan.shard) if asks_server else []
+        self._to_ask_again = set(filter(self._must_be_asked_again, share))
+
+    def _must_be_asked_again(self, run: Run) -> bool:
+        """A server may have changed since a run. The cache answers all that is still valid."""
+        system, record = self._systems[run.setup], self.store_of(run).load(run.name)
+        if record is None or not isinstance(system, Prompted):
+            return False
+        if self.plan.overwrite:
+            return True
+        if system.is_of_another_model(record, self.task.sources[0], (self.task.targets or [""])[0]):
+            raise UserError(
+                f"{self.out} holds runs from another server, or from another model under the name "
+                f"{system.conditions()['model']}. Choose another --out, or pass --overwrite to "
+                "replace them."
+            )
+        # A run of an earlier release does not say which of its endings were not final.
+        rejected = (reply["ending"] == "rejected" for reply in record["replies"])
+        return bool(record.get("not_final")) or any(rejected)
+
+    def _is_done(self, run: Run) -> bool:
+        return run not in self._to_ask_again and super()._is_done(run)
+
+    def runs(self) -> list[Run]:
+        """In this order, shards seldom wait for one seed's shared start at once."""
+        return [Run(setup, seed) for setup in self._systems for seed in self.seeds]
+
+    def runs_of(self, architecture: str) -> list[Run]:
+        return [run for run in self.runs() if run.setup.architecture == architecture]
+
+    def store_of(self, run: Run) -> RunStore:
+        return self._store_by_system[run.setup]
+
+    def _train_one(self, run: Run) -> dict[str, object]:
+        system, store, task = self._systems[run.setup].for_new_run(), self.store_of(run), self.task
+        start = f"{system.shared_start or f'{system.name}.start'}_seed{run.seed}"
+        places = (store.checkpoint(run.name), self.out / "logs", store.checkpoint(start))
+        lock = store.claim(start, wait=True)
+        # A copy, as a system may shuffle its rows in place.
+        train = self._train_split.take(list(range(len(self._train_split.texts))))
+        system.fit(SystemTraining(train, run.seed, *places, lock, self._cache))
+        if self.plan.keep_models and processes.is_main():
+            assert task.dataset is not None and task.config is not None
+            record = saving.describe_system(
+                system, run.seed, task.dataset, task.config, self._train_split
+            )
+            with saving.model_folder(self.model_path(run)) as folder:
+                saving.save_system(system, folder, record | {"study": store.key})
+        rewrites = system.rewrite(list(task.sources), list(task.targets or ()))
+        outputs = list(rewrites) if isinstance(rewrites, Iterable) else []
+        if len(outputs) != len(task.sources) or not all(isinstance(o, str) for o in outputs):
+            raise UserError(f"The rewrite() of {system.name} must return one string per text.")
+        self._to_ask_again.discard(run)
+        replies = {"replies": system.raw_replies} if run.setup.prompt else {}
+        provenance = system.provenance if isinstance(system, Prompted) else {}
+        return {"outputs": outputs, **replies, **provenance}
+
+    def outputs(self) -> dict[str, Runs]:
+        """The test set's rewrites by every finished run, per system."""
+        return {
+            name: [self.finished(run)["outputs"] for run in self.runs_of(name)]
+            for name in self.architectures
+        }
+
+    def prompted(self) -> dict[str, PromptedRuns]:
+        """The prompts and raw replies of the systems that have them."""
+        systems = {
+            setup.architecture: each for setup, each in self._systems.items() if setup.prompt
+        }
+        return {
+            name: PromptedRuns(
+                [run.setup.prompt for run in self.runs_of(name)],
+                [self.finished(run)["replies"] for run in self.runs_of(name)],
+                str(system.conditions()["model"]),
+            )
+            for name, system in systems.items()
+        }
+
+    def sharing_starts(self) -> set[str]:
+        """The systems whose run n all went on from one checkpoint, and are paired by seed."""
+        return {system.name for system in self._systems.values() if system.shared_start}
+
+    def _as_sent(self, architecture: str) -> dict[str, object]:
+        """Where a server would not take a setting, the results must not claim it."""
+        records = (self.finished(run) for run in self.runs_of(architecture) if run.setup.prompt)
+        not_sent = sorted({name for record in records for name in record.get("not_sent", ())})
+        if not not_sent:
+            return {}
+        log.warning(
+            f"The server refused the {' and '.join(not_sent)} of {architecture}, and used its own."
+        )
+        return {"not_sent": not_sent} | (
+            {"sampling_temperature": None} if "temperature" in not_sent else {}
+        )
+
+    def describe(self) -> dict[str, object]:
+        """The `training` of the results. A setting on which systems differ is SYSTEM.SETTING."""
+        described: dict[str, object] = {
+            "seeds": self.seeds,
+            "hash": self._train_split.content_hash(),
+        }
+        conditions = {system.name: system.conditions() for system in self._reported}
+        for name in self.architectures:
+            conditions[name] |= self._as_sent(name)
+        everything = [described.copy(), *conditions.values()]
+        for name, settings in conditions.items():
+            for key, value in settings.items():
+                is_common = all(other.get(key, value) == value for other in everything)
+                described[key if is_common else f"{name}.{key}"] = value
+        return described

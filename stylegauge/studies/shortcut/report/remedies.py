@@ -1,0 +1,127 @@
+"""What the report of `shortcut` advises, and the measurements behind that."""
+
+import shlex
+
+from stylegauge.render.document import Block, Paragraph, ReportTable
+from stylegauge.render.numbers import listed, p_value, spread, with_interval
+from stylegauge.stats.topic_reliance import shows_reliance
+from stylegauge.studies.shortcut.results import Outcome, ShortcutResults
+
+_MORE_ROWS = "The surest cure is training rows of each label from the other labels' topics."
+_NOT_TRIED = {
+    "no_training_texts": "A remedy is trained on your training texts and tested on your held-out "
+    "ones. Give both, with --dataset or --train.",
+    "none_applies": f"None of the quick classifiers can be trained on these rows. {_MORE_ROWS}",
+}
+
+
+def remedy_verdict(results: ShortcutResults) -> list[Paragraph]:
+    """A remedy is recommended only where it was seen to help."""
+    remedies = results.get("remedies")
+    if remedies and remedies["status"] == "no_sign" and results["verdict"] == "confounded":
+        text = "These held-out rows could not show whether one helps, nor which words are to blame."
+        return [Paragraph(text, "No remedy was tried.")]
+    if remedies is None or remedies["status"] in ("no_sign", "skipped"):
+        return []
+    if remedies["status"] != "tried":
+        return [Paragraph(_NOT_TRIED[remedies["status"]], "No remedy could be tried.")]
+    if (name := remedies["recommended"]) is None:
+        return [Paragraph(_why_none(results), "No remedy was shown to help.", "unsure")]
+    best = remedies["tried"][name]
+    text = (
+        "Trained on your training rows, it takes the accuracy with topics balanced from "
+        f"{results['balanced_accuracy']['value']:.0%} to {best['balanced_accuracy']['value']:.0%}, "
+        f"a change of {with_interval(best['gain'], 100, 0)} points"
+    )
+    if results["pull"] and best["pull"]:
+        text += f", and the pull from {results['pull']['value']:.0%} to {best['pull']['value']:.0%}"
+    text += "."
+    if shows_reliance(best["pull"]):
+        text += " So part of the shortcut remains."
+    if best["gain"]["value"] > 0 > best["accuracy"]["value"] - results["accuracy"]["value"] + 0.01:
+        text += (
+            f" Plain accuracy falls from {results['accuracy']['value']:.0%} to "
+            f"{best['accuracy']['value']:.0%}, as these held-out rows reward the shortcut."
+        )
+    return [
+        Paragraph(f"{text} {_command(results, name)}", f"The “{name}” classifier helps.", "good")
+    ]
+
+
+def _why_none(results: ShortcutResults) -> str:
+    tried = results["remedies"]["tried"]
+    name = max(tried, key=lambda name: tried[name]["gain"]["value"])
+    text = (
+        f"On your rows, {listed(list(tried))} {'were' if len(tried) > 1 else 'was'} tried. None "
+        "surely lowered the pull at no cost in accuracy, or lowered it and surely gained accuracy."
+    )
+    before = results["pull"]
+    lower = {
+        other: after["value"]
+        for other, remedy in tried.items()
+        if before and (after := remedy["pull"]) and after["high"] < before["low"]
+    }
+    if before and lower:
+        name = max(lower, key=lambda name: tried[name]["gain"]["value"])
+        gain = tried[name]["gain"]
+        text += (
+            f" With {name} the pull does fall, from {before['value']:.0%} to {lower[name]:.0%}. It "
+            f"changes the accuracy with topics balanced by {with_interval(gain, 100, 0)} points"
+        )
+        text += ", so more held-out rows may show that it helps." if gain["high"] > 0 else "."
+    elif tried[name]["gain"]["value"] > 0 and tried[name]["p"] >= 0.05:
+        text += (
+            f" The best, {name}, gained {with_interval(tried[name]['gain'], 100, 0)} points with "
+            "topics balanced, and more held-out rows could show whether that is real."
+        )
+    return f"{text} {_MORE_ROWS}"
+
+
+def _command(results: ShortcutResults, name: str) -> str:
+    config = results["settings"].get("config")
+    train = (
+        f"accelerate launch -m stylegauge.trainers.classifier --model {name} --dataset DATASET "
+        f"--config {shlex.quote(config or 'labelled')} --out DIR"
+    )
+    if config and results["settings"]["topic"]:
+        return f"To train and save it, run: {train}"
+    topics = "--topic COLUMN" if results["settings"]["topic"] else "--find-topics"
+    return (
+        f"To train and save it, make a dataset with: stylegauge build labelled TABLE {topics} "
+        f"--out DATASET. Then run: {train}"
+    )
+
+
+def remedy_blocks(results: ShortcutResults) -> list[Block]:
+    """The tested model beside itself with words masked, and beside each remedy."""
+    if "remedies" not in results:
+        return []
+    tried, masked = results["remedies"]["tried"], results["words"]["masked"]
+    if not tried and not masked:
+        return []
+    outcomes: dict[str, Outcome] = {
+        "yours": {
+            "pull": results["pull"],
+            "accuracy": results["accuracy"],
+            "balanced_accuracy": results["balanced_accuracy"],
+        },
+        **({"yours, words masked": masked} if masked else {}),
+        **tried,
+    }
+    cells, records = [], []
+    for name, each in outcomes.items():
+        gain, p = (tried[name]["gain"], tried[name]["p"]) if name in tried else (None, None)
+        shown = (each["pull"], each["accuracy"], each["balanced_accuracy"])
+        cells.append([name, *(with_interval(e, 100, 0) for e in shown), p_value(p) if gain else ""])
+        record: dict[str, object] = {"classifier": name}
+        for key, estimate in zip(
+            ("pull", "accuracy", "balanced_accuracy", "gain"), (*shown, gain), strict=True
+        ):
+            record |= spread(key, estimate)
+        records.append({**record, "p": p})
+    caption = (
+        "On the same held-out rows, with 95% intervals. Balanced accuracy weights the rows so that "
+        "topic and label are independent, and p tests for a gain in it, allowing for several tries."
+    )
+    header = ["classifier", "pull (%)", "accuracy (%)", "balanced (%)", "p"]
+    return [ReportTable("remedies", caption, header, cells, records, in_terminal=True)]

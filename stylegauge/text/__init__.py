@@ -1,0 +1,1 @@
+"""What can be told of texts without a model."""
