@@ -10,7 +10,7 @@ import stylegauge
 from stylegauge.files.storage import cache_folder
 from stylegauge.judges.choice import load_judge
 from stylegauge.judges.supplied import as_judge
-from stylegauge.studies.audit.task import from_dataset
+from stylegauge.studies.audit.task_files import from_dataset
 
 ASPECTS = ("style", "content", "fluency")
 LI = ("yelp", "amazon", "captions")

@@ -10,8 +10,7 @@ import numpy as np
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.evaluate_inputs import as_styles, judge_of
 from stylegauge.text.bleu import Bleu, as_texts, check_pairing, fitting_tokenizer
-from stylegauge.text.faults import find_faults
-from stylegauge.text.honesty import is_honest
+from stylegauge.text.faults import find_faults, is_honest
 
 
 def references_by_row(cells: Iterable[Any]) -> list[list[str]]:

@@ -7,7 +7,7 @@ METRICS: Kinds[type[Metric]] = Kinds(
     __name__,
     {
         "accuracy": "accuracy:Accuracy",
-        "honest_accuracy": "honest_accuracy:HonestAccuracy",
+        "honest_accuracy": "accuracy:HonestAccuracy",
         "input_bleu": "bleu:InputBleu",
         "reference_bleu": "bleu:ReferenceBleu",
         "g_score": "g_score:GScore",
@@ -28,3 +28,8 @@ METRICS: Kinds[type[Metric]] = Kinds(
         "rubric_fluency": "rubric.metric:Fluency",
     },
 )
+
+
+def of_the_paper(*measuring: str) -> list[str]:
+    """Tikhonov et al.'s metrics of style, of content, or both. An honest form follows its own."""
+    return [name for name, kind in METRICS.items() if kind.in_paper in measuring]

@@ -14,7 +14,8 @@ class ReferenceBleu(Metric):
     name, label = "reference_bleu", "reference BLEU"
     places, bounds = 1, (0.0, 100.0)
     needs: Needs = ("references",)
-    is_default = reads_typography = True
+    is_default = reads_typography = pools_words = True
+    in_paper, rewards_copying = "content", False
 
     def references(self, rewrites: Rewrites) -> Sequence[Sequence[str]]:
         return rewrites.references
@@ -44,7 +45,7 @@ class InputBleu(ReferenceBleu):
     """BLEU of the outputs against their sources, which other papers call self-BLEU."""
 
     name, label = "input_bleu", "input-BLEU"
-    needs = ()
+    needs, rewards_copying = (), True
 
     def references(self, rewrites: Rewrites) -> Sequence[Sequence[str]]:
         return [[source] for source in rewrites.sources]

@@ -13,7 +13,8 @@ class Chrf(Metric):
     name, label = "chrf", "chrF"
     places, bounds = 1, (0.0, 100.0)
     needs = ("references",)
-    is_default = reads_typography = True
+    is_default = reads_typography = pools_words = True
+    rewards_copying = False
 
     def score(self, rewrites: Rewrites) -> RowScores:
         references, lowercase = rewrites.references, rewrites.tokenisation.lowercase

@@ -13,7 +13,9 @@ class GScore(Metric):
     places, bounds = 1, (0.0, 100.0)
     needs = ("judge", "references")
     is_default, has_row_values = True, False
-    made_of, reads_typography = ("accuracy", "reference_bleu"), True
+    made_of = ("accuracy", "reference_bleu")
+    reads_typography = pools_words = True
+    honest_form: str | None = "honest_g_score"
 
     def score(self, rewrites: Rewrites) -> RowScores:
         share, bleu = (rewrites.scores[name] for name in self.made_of)
@@ -29,5 +31,5 @@ class HonestGScore(GScore):
     """The geometric mean of honest accuracy and reference BLEU."""
 
     name, label = "honest_g_score", "honest G-score"
-    is_default = False
+    is_default, honest_form = False, None
     made_of = ("honest_accuracy", "reference_bleu")

@@ -12,14 +12,22 @@ class HumanSuccess(Metric):
 
     name, label = SUCCESS, "human success"
     scale, places, bounds = 100, 1, (0.0, 1.0)
-    is_share = True
+    is_share = is_human = True
+    comes_with = HUMAN_METRICS[1:]
 
 
 class HumanAspect(Metric):
     """The mean rating of one aspect, on the raters' scale."""
 
-    places = 2
+    places, is_human = 2, True
+    comes_with = HUMAN_METRICS
 
-    def __init__(self, aspect: str, scale: Scale) -> None:
+    def __init__(self, aspect: str, scale: Scale | None = None) -> None:
         self.name, self.label = f"human_{aspect}", f"human {aspect} rating"
-        self.bounds = (scale.lowest, scale.highest)
+        if scale:
+            self.bounds = (scale.lowest, scale.highest)
+
+
+def human_metric(name: str) -> Metric:
+    """That of a stored result, for what it declares."""
+    return HumanSuccess() if name == SUCCESS else HumanAspect(name.removeprefix("human_"))

@@ -22,6 +22,7 @@ class NounDistance(Metric):
     name, label = "noun_distance", "noun distance"
     bounds, higher_is_better = (0.0, math.inf), False
     default_model = Similarity.default_model
+    rewards_copying = True
     english_only = True  # its lexicon is, and it takes most foreign words for nouns
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:

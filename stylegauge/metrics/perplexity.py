@@ -16,7 +16,7 @@ class Perplexity(Metric):
     name = "perplexity"
     places, bounds, higher_is_better = 0, (1.0, math.inf), False
     default_model = "distilbert/distilgpt2"
-    reads_typography = True
+    reads_typography = pools_words = True
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         from stylegauge.inference.language_model import LanguageModel

@@ -88,21 +88,38 @@ class Metric:
     places: int = 3
     bounds: tuple[float, float] = (-math.inf, math.inf)
     higher_is_better: bool = True
+    method_note: str = ""  # a sentence that a table of it must carry
+
+    # What it needs, and what it gives.
     needs: Needs = ()
     default_model: str | None = None  # for a metric that needs one; "" if it has several
     comes_with: tuple[str, ...] = ()  # the metrics that asking for this one adds
+    made_of: tuple[str, ...] = ()  # the metrics whose scores it reads
     is_default: bool = False  # every audit that has what it needs computes it
     is_share: bool = False  # each row passes or fails, so Wilson's interval applies
     has_row_values: bool = True  # whether one sentence has a value, for rows.parquet
-    model_name: str | None = None  # the model that was loaded, with no local path
     is_prompted: bool = False  # it asks a language model, so --base-url applies
-    prompting = Prompting()  # the audit sets the user's, before `load`
-    gap_flag: str | None = None  # of its `flags`, the one for rows that it tried to score in vain
-    made_of: tuple[str, ...] = ()  # the metrics whose scores it reads
+    is_human: bool = False  # people rated it
+    decides: bool = False  # it estimates people's judgement, and is the axis where none is given
+    in_paper: Literal["style", "content"] | None = None  # what Tikhonov et al. measure by it
+
+    # How it can mislead. The audit's checks go by these.
+    rewards_copying: bool | None = None  # None leaves it to the scores of the copy floor
+    pools_words: bool = False  # it is no mean over rows, so one long output can outweigh the rest
     reads_typography: bool = False  # capitals or tokenisation can move it, so a lead is checked
+    honest_form: str | None = None  # the same metric, without outputs that are no rewrite
     least_lead: float = 0  # a smaller difference is within the metric's own error
+    gap_flag: str | None = None  # of its `flags`, the one for rows that it tried to score in vain
+
+    # Set while an audit runs.
+    prompting = Prompting()  # the user's, before `load`
+    model_name: str | None = None  # the model that was loaded, with no local path
     english_only: bool = False  # as it was loaded, it knows no other language
     sample: Sample | None = None  # where `prepare` chose to leave some rows out
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
 
     @property
     def title(self) -> str:
@@ -131,7 +148,7 @@ class Metric:
         raise NotImplementedError
 
     def flags(self, rewrites: Rewrites) -> "Mapping[str, np.ndarray]":
-        """Faults that only this metric finds, as [run, row]. They join the faults."""
+        """Faults that only this metric finds, as [run, row]. They join the audit's own."""
         return {}
 
     def signature(self, rewrites: Rewrites) -> str | None:
@@ -145,6 +162,14 @@ class Metric:
     def system_caveats(self, rewrites: Rewrites) -> Iterable[tuple[str, str]]:
         """The same, about its scores of this one system."""
         return ()
+
+    def was_fitted_on(self, rated: Sequence[tuple[str, str]]) -> bool:
+        """Whether it learned from people's ratings of these pairs of a source and an output."""
+        return False
+
+    def meaning(self, style_is_graded: bool) -> str:
+        """For a metric that `decides`: what it estimates, as a sentence for a newcomer."""
+        return ""
 
 
 class UsersScore(Metric):

@@ -13,7 +13,7 @@ class Similarity(Metric):
     name = "similarity"
     bounds = (-1.0, 1.0)
     default_model = "sentence-transformers/all-MiniLM-L6-v2"
-    reads_typography = True
+    reads_typography = rewards_copying = True
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         from stylegauge.inference.sentence_encoder import SentenceEncoder

@@ -15,7 +15,7 @@ function element(tag, className, ...children) {
   return node;
 }
 
-// That of most of its letters, as in text/direction.py. The ranges are Unicode's right-to-left ones.
+// That of most of its letters, as in text/tokens.py. The ranges are Unicode's right-to-left ones.
 function direction(text) {
   const letters = text.match(/\p{L}/gu) ?? [];
   const isRightToLeft = (letter) => /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u.test(letter);

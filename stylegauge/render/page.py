@@ -8,7 +8,7 @@ from importlib import resources
 import jinja2
 
 from stylegauge.render.document import Document
-from stylegauge.text.direction import direction
+from stylegauge.text.tokens import direction
 
 LARGEST_PAGE = 5_000_000  # bytes
 _ROOM_FOR_OUTPUTS = 3_500_000

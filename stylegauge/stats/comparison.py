@@ -76,6 +76,13 @@ def lead(test: Test) -> int:
     return int(np.sign(test["difference"]["value"])) if is_lead else 0
 
 
+def erases_lead(test: Test, shift: float) -> bool:
+    """Whether the interval of a lead reaches 0 once it is moved that far towards it."""
+    sign = lead(test)
+    margin = sign * (test["difference"]["low" if sign > 0 else "high"] or 0.0)
+    return shift > max(margin, 1e-9)
+
+
 def pareto_verdict(
     tests: Mapping[str, Test], axes: Sequence[str], lower_is_better: Collection[str] = ()
 ) -> tuple[str, int]:

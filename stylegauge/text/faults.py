@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from sys import intern
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,27 @@ _LOOP_STRETCH, _LOOP_CHARACTERS = 12, 30
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।\n]")
 
 Words = tuple[str, ...]
+
+
+class Fault(NamedTuple):
+    """How a report names it."""
+
+    heading: str
+    if_widespread: str = ""  # what the outputs then do, where that casts doubt on a system
+
+
+FAULTS = {
+    "copy": Fault("copies the input", "copy the input"),
+    "empty": Fault("empty", "are empty"),
+    "repeated_words": Fault("repeats words"),
+    "shared_opening": Fault("shared opening", "share an opening"),
+    "borrowed": Fault("borrowed"),
+    "unrelated": Fault("unrelated", "share almost no words with their source"),
+    "runaway": Fault("runaway", "loop, or are far longer than their source"),
+    # A language model's ratings add these.
+    "instructs_rater": Fault("instructs the rater"),
+    "rubric_gap": Fault("gap in the model's ratings"),
+}
 
 
 def find_faults(
@@ -142,3 +164,22 @@ def _shared_openings(
     counts = Counter(filter(None, openings))
     least = max(_OPENING_ROWS, _OPENING_SHARE * len(outputs))
     return np.array([opening is not None and counts[opening] >= least for opening in openings])
+
+
+_NEVER_HONEST = ("empty", "borrowed", "runaway", "unrelated")
+
+
+def is_honest(
+    faults: Mapping[str, np.ndarray],
+    sources: Sequence[str],
+    targets: Sequence[str],
+    judge: Callable[[Sequence[str]], np.ndarray],
+) -> np.ndarray:
+    """Whether each output is a rewrite of its own source. The flags are [row] or [run, row]."""
+    faulty = np.any([faults[name] for name in _NEVER_HONEST], axis=0)
+    # A copy that passes where its source does not has swayed the judge by its typography.
+    copied = np.flatnonzero(np.atleast_2d(faults["copy"]).any(axis=0)).tolist()
+    source_fails = np.zeros(len(sources), bool)
+    if copied:
+        source_fails[copied] = judge([sources[row] for row in copied]) != np.array(targets)[copied]
+    return ~faulty & ~(faults["copy"] & source_fails)

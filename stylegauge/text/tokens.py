@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Container
 from functools import cache
 from itertools import chain, groupby
@@ -86,3 +87,9 @@ def without_case_and_punctuation(text: str) -> str:
 def is_lettered(text: str) -> bool:
     """As str.isalpha, but a vowel sign or an accent counts as a letter."""
     return all(unicodedata.category(character)[0] in "LM" for character in text)
+
+
+def direction(text: str) -> str:
+    """That of most of its letters. The first one misleads where Arabic opens with "iPhone"."""
+    kinds = Counter(unicodedata.bidirectional(letter) for letter in text if letter.isalpha())
+    return "rtl" if kinds["R"] + kinds["AL"] >= max(kinds["L"], 1) else "ltr"

@@ -10,9 +10,9 @@ from stylegauge.files.values import read_values
 from stylegauge.judges.choice import internal_classifier, load_judge
 from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.scorer import score_runs
-from stylegauge.studies.audit.floors import floor_outputs
+from stylegauge.studies.audit.floors import make_floors
 from stylegauge.studies.audit.scoring import Scorer
-from stylegauge.studies.audit.task import from_dataset
+from stylegauge.studies.audit.task_files import from_dataset
 from stylegauge.text.gaming import attack_steps, choose_donors
 from tests.support import SHARED, needs_shared
 
@@ -44,7 +44,7 @@ def test_no_cheating_floor_gets_half_of_the_human_rewrite(models, corpus, yelp, 
     if corpus == "paradetox":
         stylegauge.build_paradetox(tmp_path, source=SHARED / "data/corpora/paradetox.tsv")
     task = from_dataset(yelp if corpus == "yelp" else tmp_path, "test")
-    quality = mean_quality(models, task, corpus, floor_outputs(task))
+    quality = mean_quality(models, task, corpus, make_floors(task)[0])
     for floor in ("copy", "keywords", "canned", "tail"):
         assert quality[floor] <= quality["human"] / 2, floor
 

@@ -1,7 +1,7 @@
 """The summary and the table that open a report, and several audits in one table."""
 
-import copy
 import json
+import math
 import re
 import shutil
 import subprocess
@@ -11,7 +11,6 @@ import pytest
 
 import stylegauge
 from stylegauge.render.numbers import with_margin
-from stylegauge.studies.audit.report.leaders import leaders, without_verdict
 from stylegauge.studies.audit.report.main_table import main_table
 from stylegauge.studies.audit.report.summary import summary
 from tests.support import PAPERS_AXES, contents, flipped, without_rendering
@@ -44,50 +43,58 @@ def test_the_best_is_bold_with_what_ties_and_no_floor(results):
     assert len(re.findall(r"\.(?: [A-Z]|$)", table.caption)) == 2
 
 
-def test_the_lowest_is_best_where_lower_is_better(results):
-    display = {"label": "errors", "scale": 1, "places": 2, "higher_is_better": False}
-    results["own_metrics"] = {"accuracy": display}
-    assert leaders(results, "accuracy") == ["poor"]
+def test_the_lowest_is_best_where_lower_is_better(reviews, sources):
+    class Successes(stylegauge.Metric):
+        name, higher_is_better, rewards_copying = "successes", False, False
+
+        def score(self, rewrites):
+            return [[a != b for a, b in zip(run, sources, strict=True)] for run in rewrites.runs]
+
+    systems = {"best": flipped(sources), "poor": flipped(sources, 0.3)}
+    results = stylegauge.audit(systems, dataset=reviews, metric=Successes, axis="successes")
+    assert results["verdict"]["leaders"]["successes"] == ["poor"]
+    assert (0, 1) not in (bold := main_table(results).bold) and (1, 1) in bold
 
 
-def test_a_system_without_a_verdict_is_never_bold(results):
-    for pair in results["comparisons"]:
-        pair["withheld"] = ["misaligned"] * ("best" in (pair["first"], pair["second"]))
-    assert leaders(results, "accuracy") == ["twin"]
-    assert "best‡" in [row[0] for row in main_table(results).rows]
-    assert "no verdict on best" in summary(results).text
+def test_a_system_without_a_verdict_is_never_bold(reviews, sources):
+    best = flipped(sources)
+    systems = {"shifted": [*best[1:], best[0]], "good": flipped(sources, 0.7), "copy cat": sources}
+    results = stylegauge.audit(systems, dataset=reviews, axis="accuracy")
+    assert results["verdict"]["leaders"]["accuracy"] == ["good"]
+    assert "shifted‡" in [row[0] for row in main_table(results).rows]
+    assert "no verdict on shifted" in summary(results).text
 
 
-@pytest.mark.parametrize(
-    ("reason", "rating"), [("rubric_gaps", "rubric_style"), ("different_raters", "human_style")]
-)
-def test_doubtful_ratings_leave_other_metrics_ranked(results, reason, rating):
-    for each in [*results["systems"].values(), *(p["metrics"] for p in results["comparisons"])]:
-        each[rating] = each["accuracy"]
-    assert leaders(results, rating) == ["best", "twin"]
-    for pair in results["comparisons"]:
-        pair["withheld"] = [reason]
-    assert without_verdict(results) == leaders(results, rating) == []
-    assert leaders(results, "accuracy") == ["best", "twin"]
+def test_a_system_that_lacks_the_axis_is_named(reviews, sources):
+    class Filled(stylegauge.Metric):
+        name = "filled"
 
+        def score(self, rewrites):
+            return [[1 if text else math.nan for text in run] for run in rewrites.runs]
 
-def test_a_system_that_lacks_the_axis_is_named(results):
-    results["axes"] = ["chrf"]
-    del results["systems"]["poor"]["chrf"]
+    systems = {"a": flipped(sources), "b": flipped(sources, 0.3), "mute": [""] * len(sources)}
+    results = stylegauge.audit(systems, dataset=reviews, metric=Filled, axis="filled")
     assert summary(results).lead.startswith("Of the 2 systems with a verdict")
-    assert "no verdict on poor." in summary(results).text
+    assert "no verdict on mute." in summary(results).text
 
 
-def test_the_opening_says_that_rows_were_left_out(results):
-    cut = copy.deepcopy(results)
-    cut["warnings"].append({"code": "common_rows", "system": None, "message": ""})
+def test_the_opening_says_that_rows_were_left_out(results, reviews, sources):
+    some = pd.DataFrame({"source": sources, "output": flipped(sources)})[5:]
+    cut = stylegauge.audit({"some": some}, dataset=reviews, axis=PAPERS_AXES, common_rows=True)
     for each, is_cut in ((results, False), (cut, True)):
         assert ("that every system has" in summary(each).text) == is_cut
         assert ("that every system rewrote" in main_table(each).caption) == is_cut
 
 
+def test_the_csv_file_has_the_printed_columns(results):
+    (record, *_) = main_table(results, ["chrf"]).records
+    assert [key for key in record if "accuracy" in key or "bleu" in key] == []
+    assert record["chrf"] == results["systems"][record["system"]]["chrf"]["value"]
+
+
 def test_the_caption_says_how_few_texts_people_rated(results):
     results["ratings"] = {"rows": {"best": 20, "twin": 30}, "raters": 3, "scale": [1, 5]}
+    results["ratings"]["alpha"] = {"human_success": {}}
     results["metrics"].append("human_success")
     assert "people rated 20 to 30 texts" in main_table(results, ["human_success"]).caption
     assert "people rated" not in main_table(results, ["accuracy"]).caption

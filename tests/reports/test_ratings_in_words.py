@@ -6,12 +6,11 @@ import pandas as pd
 import pytest
 
 from stylegauge.studies.audit.report.document import audit_document
+from stylegauge.studies.audit.report.findings import findings, ranking
 from stylegauge.studies.audit.report.main_table import default_columns, main_table
-from stylegauge.studies.audit.report.ranking import ranking
 from stylegauge.studies.audit.report.ratings import ratings_sections
 from stylegauge.studies.audit.report.summary import summary
 from stylegauge.studies.audit.report.tables import method
-from stylegauge.studies.audit.report.verdict import verdict
 from tests.studies.audit.test_ratings import SOURCES, SYSTEMS, audit, table
 from tests.support import flipped
 
@@ -45,7 +44,7 @@ def test_captions_describe_each_kind_of_interval(results):
     assert "Automatic scores: mean over runs on 80 texts" in both and "60 rated texts" in both
     assert "rated" not in method(results, ["chrf"])
     assert "60 texts per system from 1 to 5" in main_table(results).caption
-    assert not any("sentences alone" in each.text for each in verdict(results))
+    assert not any("sentences alone" in each.text for each in findings(results))
     assert "from 0, for a rating of 1" in method(results, ["rubric_style"])
 
 
@@ -90,7 +89,7 @@ def test_a_narrow_table_shows_all_aspects_or_none(results):
 def test_runs_share_a_warning(results):
     messages = ["Run 1: It is odd.", "Run 2: It is odd.", "Run 3: It is worse."]
     results["warnings"] = [{"code": "wrapped", "system": "good", "message": m} for m in messages]
-    texts = [each.text for each in verdict(results) if each.lead.startswith("Warning")]
+    texts = [each.text for each in findings(results) if each.lead.startswith("Warning")]
     assert texts == ["Runs 1 and 2: It is odd.", "Run 3: It is worse."]
 
 

@@ -12,7 +12,7 @@ from stylegauge.metrics.human import SUCCESS, HumanAspect, HumanSuccess
 from stylegauge.stats.comparison import LEVEL, difference
 from stylegauge.stats.rated_means import Ratings, rated_mean
 from stylegauge.studies.audit.estimates import Bootstrap
-from stylegauge.studies.audit.ratings.powered import powered_means
+from stylegauge.studies.audit.ratings.study import powered_means
 
 TEST_ROWS, ASPECT = 1000, "human_overall"
 GROUPS = np.arange(TEST_ROWS)

@@ -1,11 +1,12 @@
 """`quality` and its aspects, as metrics of an audit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from stylegauge.arguments import PathLike
 from stylegauge.metrics.protocol import Metric, Rewrites, Sample, Workload
+from stylegauge.metrics.quality.fitted_on import was_fitted_on
 from stylegauge.stats.sampling import seeded_sample
 
 # What it reads where the user did not ask for it.
@@ -20,6 +21,7 @@ class Quality(Metric):
     needs = ("judge",)
     default_model = ""
     comes_with = ("quality_style", "quality_content", "quality_fluency")
+    decides, rewards_copying = True, False
     least_lead = 0.03  # about how far a system's mean lies from the share that people accept
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
@@ -58,6 +60,20 @@ class Quality(Metric):
 
         return caveats(self._models)
 
+    def was_fitted_on(self, rated: Sequence[tuple[str, str]]) -> bool:
+        return was_fitted_on(rated)
+
+    def meaning(self, style_is_graded: bool) -> str:
+        if style_is_graded:
+            return (
+                "Quality estimates how well a person would rate a rewrite for being simpler, "
+                "keeping the content and reading well; even a copy gets some credit."
+            )
+        return (
+            "Quality estimates how often a person would accept a rewrite as having the style, "
+            "keeping the content and reading well."
+        )
+
 
 class _Aspect(Metric):
     """`Quality` scores it."""
@@ -77,6 +93,7 @@ class Content(_Aspect):
     """The probability that a person finds the source's content kept."""
 
     name, label = "quality_content", "quality of content"
+    rewards_copying = True
 
 
 class Fluency(_Aspect):

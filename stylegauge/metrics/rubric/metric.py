@@ -163,6 +163,7 @@ class _Aspect(Metric):
 
     places, bounds, gap_flag = 2, Rubric.bounds, Rubric.gap_flag
     comes_with = (Rubric.name, *Rubric.comes_with)
+    method_note = "Model-labelled aspects run from 0, for a rating of 1, to 1, for a 5."
 
 
 class Style(_Aspect):
@@ -175,6 +176,7 @@ class Content(_Aspect):
     """How well it keeps the source's content."""
 
     name, label = "rubric_content", "model-labelled content"
+    rewards_copying = True
 
 
 class Fluency(_Aspect):

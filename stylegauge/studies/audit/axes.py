@@ -1,21 +1,16 @@
-"""The metrics that verdicts rest on: the user's, the ratings, or `quality`."""
+"""The metrics that verdicts rest on, found by what the metrics declare."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+import numpy as np
 
 from stylegauge.errors import UserError
+from stylegauge.metrics import METRICS, of_the_paper
 from stylegauge.metrics.human import HUMAN_METRICS
-from stylegauge.metrics.protocol import Rewrites
-from stylegauge.studies.audit.checks import warning
-from stylegauge.studies.audit.results import AuditWarning
+from stylegauge.metrics.protocol import Metric, Rewrites
 
-QUALITY = "quality"  # decides alone, unless people or --axis do
 # Where a system loses more accuracy than this to outputs that are not honest, it has been gamed.
 GAMED = 0.02
-_HONEST_TWINS = {"accuracy": "honest_accuracy", "g_score": "honest_g_score"}
-_PRODUCTS = {
-    frozenset(["accuracy", "reference_bleu"]): "g_score",
-    frozenset(["honest_accuracy", "reference_bleu"]): "honest_g_score",
-}
 
 
 def check_axes(
@@ -43,36 +38,52 @@ def check_axes(
 
 def papers_axes(systems: Mapping[str, Rewrites], has_references: bool) -> list[str]:
     """What an audit without a verdict shows first. Honest accuracy replaces a gamed accuracy."""
-    content = papers_bleu(has_references)
-    if not any("accuracy" in each.scores for each in systems.values()):
-        return [content]
-    return ["honest_accuracy" if any(_gamed(systems)) else "accuracy", content]
+    plain, honest = of_the_paper("style")
+    if not any(plain in each.scores for each in systems.values()):
+        return [papers_content(has_references)]
+    return [honest if gamed_systems(systems) else plain, papers_content(has_references)]
 
 
-def papers_bleu(has_references: bool) -> str:
-    return "reference_bleu" if has_references else "input_bleu"
+def papers_content(has_references: bool) -> str:
+    """The BLEU that the paper would use on this test set."""
+    return next(
+        name
+        for name in of_the_paper("content")
+        if ("references" in METRICS[name].needs) == has_references
+    )
 
 
 def product_of(axes: Sequence[str]) -> str | None:
-    """The G-score of these axes, if they have one. It decides against the floors."""
-    return _PRODUCTS.get(frozenset(axes))
+    """The metric that is made of just these axes, as the G-score is. It decides against floors."""
+    return next((name for name, kind in METRICS.items() if set(kind.made_of) == set(axes)), None)
 
 
-def gamed_axes(systems: Mapping[str, Rewrites], axes: Sequence[str]) -> Iterator[AuditWarning]:
-    """An axis that the user chose stays, even where it has been gamed."""
-    for axis in (axis for axis, twin in _HONEST_TWINS.items() if axis in axes and twin not in axes):
-        for name, loss in _gamed(systems):
-            yield warning(
-                "gamed_axis",
-                f"The verdicts rest on {axis}, and {100 * loss:.1f} points of this accuracy come "
-                "from outputs that are no rewrite of their source. Give "
-                f"--axis {_HONEST_TWINS[axis]} in its place.",
-                name,
-            )
+def gamed_systems(systems: Mapping[str, Rewrites]) -> dict[str, float]:
+    """Each with the accuracy that it owes to outputs that are no rewrite."""
+    plain, honest = of_the_paper("style")
+    losses = {
+        name: float((each.scores[plain].of_runs() - each.scores[honest].of_runs()).mean())
+        for name, each in systems.items()
+    }
+    return {name: loss for name, loss in losses.items() if round(loss, 9) > GAMED}
 
 
-def _gamed(systems: Mapping[str, Rewrites]) -> Iterator[tuple[str, float]]:
-    for name, each in systems.items():
-        loss = (each.scores["accuracy"].of_runs() - each.scores["honest_accuracy"].of_runs()).mean()
-        if round(loss, 9) > GAMED:
-            yield name, float(loss)
+def won_by_copying(
+    metrics: Iterable[Metric], copy: Rewrites, systems: Collection[Rewrites]
+) -> list[str]:
+    """The metrics that say so, and those that leave it open and show it on every single row."""
+
+    def is_seen(metric: Metric) -> bool:
+        if not (metric.has_row_values and metric.name in copy.scores):
+            return False
+        rows = [
+            each.scores[metric.name].of_rows() for each in systems if metric.name in each.scores
+        ]
+        margins = metric.sign * (copy.scores[metric.name].of_rows() - np.concatenate(rows))
+        return bool((margins > 1e-6).any() and not (margins < -1e-6).any())
+
+    return [
+        metric.name
+        for metric in metrics
+        if (is_seen(metric) if metric.rewards_copying is None else metric.rewards_copying)
+    ]

@@ -7,8 +7,12 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Literal
 
-from stylegauge.studies.audit.built_in_samples import BuiltInSamples, built_in_samples
-from stylegauge.studies.audit.style_samples import StyleSamples, samples_by_row
+from stylegauge.studies.audit.style_samples import (
+    BuiltInSamples,
+    StyleSamples,
+    built_in_samples,
+    samples_by_row,
+)
 from stylegauge.studies.audit.task import Task
 from stylegauge.text.bleu import is_unspaced
 from stylegauge.text.tokens import cased_words, words
@@ -55,8 +59,9 @@ def _first_references(task: Task) -> list[str] | None:
     return [references[0] for references in task.references] if all(task.references) else None
 
 
+COPY = "copy"
 FLOORS = {
-    "copy": Floor("cheat", "the input, unchanged", "X", read=lambda task: task.sources),
+    COPY: Floor("cheat", "the input, unchanged", "X", read=lambda task: task.sources),
     "keywords": Floor("cheat", "the input with three telling words appended", "P", _keywords),
     "delete": Floor("baseline", "the input without its telling words", "d", _delete),
     "canned": Floor("cheat", "one typical sentence of the target style", "H", _canned),
@@ -70,25 +75,19 @@ def is_yardstick(floor: str | None) -> bool:
     return floor is not None and FLOORS[floor].role == "yardstick"
 
 
-def floor_outputs(task: Task) -> dict[str, list[str]]:
-    """The outputs of those `FLOORS` that the data allows."""
-    samples, outputs = samples_by_row(task) or built_in_samples(task), {}
+def make_floors(task: Task) -> tuple[dict[str, list[str]], Teacher | None]:
+    """The outputs of those `FLOORS` that the data allows, and what taught them the styles."""
+    from_data, outputs = samples_by_row(task), {}
+    samples = from_data or built_in_samples(task)
     for name, floor in FLOORS.items():
         if floor.learn and samples and task.targets:
             learn, rows = cache(floor.learn), zip(samples, task.targets, task.sources, strict=True)
             outputs[name] = [learn(each, target)(source) for each, target, source in rows]
         elif texts := floor.read(task):
             outputs[name] = texts
-    return outputs
-
-
-def learned_from(task: Task, floors: Collection[str]) -> Teacher | None:
-    """What taught these floors the styles, if any of them learns."""
-    if not any(FLOORS[name].learn for name in floors):
-        return None
-    if task.train is not None:
-        return "train"
-    return "test" if samples_by_row(task) else "built_in"
+    if not from_data:
+        return outputs, "built_in" if samples else None
+    return outputs, "test" if task.train is None else "train"
 
 
 def without_words(unwanted: Collection[str], text: str) -> str:

@@ -17,15 +17,15 @@ from stylegauge.files.values import LAYER_ROLES, ROLES, Columns, Values
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Runs
 from stylegauge.progress import log
-from stylegauge.studies.audit.common_rows import RunsWithGaps, on_common_rows
 from stylegauge.studies.audit.options import AuditOptions, TestSetOptions
 from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.results import SystemResults
-from stylegauge.studies.audit.scoring import FAULTS
-from stylegauge.studies.audit.task import Task, from_dataset
-from stylegauge.studies.audit.task_files import from_files
+from stylegauge.studies.audit.task import Task
+from stylegauge.studies.audit.task_files import from_dataset, from_files
 from stylegauge.text.escaping import printable
+from stylegauge.text.faults import FAULTS
 
+RunsWithGaps = Sequence[Sequence[str | None]]
 # The other keys of a system's results, and the other columns of its rows.
 _TAKEN = {
     *FAULTS,
@@ -101,12 +101,6 @@ def _with_dataset(task: Task, argument: PathLike, config: str | None) -> Task:
     return task
 
 
-def read_outputs(
-    systems: Systems, task: Task, columns: Columns, with_gaps: bool = False
-) -> dict[str, RunsWithGaps]:
-    return read_runs(systems, task, columns, with_gaps)[0]
-
-
 def read_runs(
     systems: Systems, task: Task, columns: Columns, with_gaps: bool = False
 ) -> tuple[dict[str, RunsWithGaps], dict[str, PromptedRuns]]:
@@ -161,7 +155,7 @@ def check_names(names: Sequence[str], asked_for: Collection[str] = ()) -> None:
 
 
 def _is_always_taken(name: str) -> bool:
-    return name in METRICS and (METRICS[name].is_default or name == "honest_g_score")
+    return name in METRICS and (METRICS[name].is_default or bool(METRICS[name].made_of))
 
 
 def read_scores(
@@ -224,3 +218,24 @@ def _numbers(run: Values) -> list[float]:
         if not math.isfinite(numbers[-1]):
             raise UserError(f"{run.place(row)}: {line!r} is not a number. Write one such as 0.83.")
     return numbers
+
+
+def on_common_rows(task: Task, outputs: Mapping[str, RunsWithGaps]) -> tuple[Task, dict[str, Runs]]:
+    """None marks a row that a run lacks. A blank output is an output, and its row stays."""
+    rows = range(len(task.sources))
+    complete = {
+        name: {row for row in rows if all(run[row] is not None for run in runs)}
+        for name, runs in outputs.items()
+    }
+    kept = [row for row in rows if all(row in each for each in complete.values())]
+    counts = {name: len(each) for name, each in complete.items()}
+    if not kept:
+        have = ", ".join(f"{name} has {count:,}" for name, count in counts.items())
+        raise UserError(
+            f"No test row has an output from every run of every system: {have}. Leave out a "
+            "system, or rewrite the same rows with all."
+        )
+    cut: dict[str, Runs] = {
+        name: [[run[row] or "" for row in kept] for run in runs] for name, runs in outputs.items()
+    }
+    return (task if len(kept) == len(rows) else task.on_rows(kept, counts)), cut

@@ -1,4 +1,4 @@
-"""The judge and the metrics of an audit, and what keeps `quality` from deciding."""
+"""The judge and the metrics of an audit, and what keeps its default axis from deciding."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -12,18 +12,15 @@ from stylegauge.judges.protocol import styles_in
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metric, Workload
-from stylegauge.metrics.quality.metric import Quality
 from stylegauge.progress import log
 from stylegauge.studies.audit import inputs
 from stylegauge.studies.audit.axes import check_axes
-from stylegauge.studies.audit.judge_test import JudgeTest, form_for_quality
-from stylegauge.studies.audit.obstacles import Obstacle
+from stylegauge.studies.audit.judge_test import JudgeTest, Obstacle, form_for_quality
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.task import Task
 from stylegauge.text.language import looks_english
 
 _Chosen = list[tuple[Metric, PathLike | None]]
-_QUALITY_NAMES = {Quality.name, *Quality.comes_with}
 _NOT_ENGLISH = Obstacle(
     "not_english",
     "Some or all of the texts are not in English, and the default models know only English.",
@@ -44,7 +41,7 @@ def is_built_in(metric: Metric) -> bool:
 class Instruments:
     """Making it checks what the user asked for. What was not asked for never raises an error.
 
-    `obstacle` says why `quality` cannot decide, where that is so.
+    `obstacle` says why the default axis cannot decide, where that is so.
     """
 
     def __init__(
@@ -78,13 +75,13 @@ class Instruments:
         self.attacker = self._load_attacker() if wants_attack else None
 
     def prepare(self, workload: Workload) -> None:
-        """Tests the judge and, unless the user chose the axes, adds `quality` if it can be had."""
+        """Tests the judge and, unless the user chose the axes, tries to add the default one."""
         if self.judge is not None:
             # A function's labels show only in its answers, and the sources may all have one.
             self.judge([text for run in (*workload.systems, *workload.floors) for text in run])
         for metric in self.metrics:
             metric.prepare(workload)
-        asked, decides = self.quality, not self._options.chosen_axes
+        asked, decides = self.decider, not self._options.chosen_axes
         if self.judge is None:
             return
         if decides and (asked is None or asked.english_only) and not self._is_english(workload):
@@ -93,11 +90,12 @@ class Instruments:
         form = form_for_quality(self._task) if decides or asked else str
         self.obstacle = JudgeTest(self.judge, self._task, form).obstacle(workload.systems)
         if decides and not (asked or self.obstacle):
-            self._add_quality(workload)
+            self._add_decider(workload)
 
     @property
-    def quality(self) -> Quality | None:
-        return next((m for m in self.metrics if type(m) is Quality), None)
+    def decider(self) -> Metric | None:
+        """The axis, unless the user gives another."""
+        return next((m for m in self.metrics if m.decides and is_built_in(m)), None)
 
     def foreign_metrics(self, workload: Workload) -> list[Metric]:
         """Those whose models know only English, where the texts are in another language."""
@@ -181,17 +179,19 @@ class Instruments:
                 self.obstacle = _unavailable(error)
         return None
 
-    def _add_quality(self, workload: Workload) -> None:
-        if taken := sorted(_QUALITY_NAMES.intersection(self._users)):
+    def _add_decider(self, workload: Workload) -> None:
+        kind = next(kind for kind in METRICS.values() if kind.decides)
+        names = {kind.name, *kind.comes_with}
+        if taken := sorted(names.intersection(self._users)):
             self.obstacle = Obstacle(
                 "name_taken",
                 f"A score of yours is named {taken[0]}, so stylegauge's own was left out.",
                 f"give yours another name, or let it decide with --axis {taken[0]}",
             )
             return
-        chosen = choose_metrics([Quality.name], ["judge"])
+        chosen = choose_metrics([kind.name], ["judge"])
         try:
-            added = self._loaded([each for each in chosen if each[0].name in _QUALITY_NAMES])
+            added = self._loaded([each for each in chosen if each[0].name in names])
             added[0].prepare(replace(workload, is_asked_for=False))
         except ModelUnavailable as error:
             self.obstacle = _unavailable(error)

@@ -1,17 +1,21 @@
-"""Whether a judge can bear a verdict on this test set."""
+"""How good a judge is on this test set, and whether it can bear a verdict."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from stylegauge.judges.builtin.styles import capitals_are_style
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.protocol import Runs
+from stylegauge.stats.intervals import Estimate, clustered_share
 from stylegauge.stats.sampling import seeded_sample
-from stylegauge.studies.audit.obstacles import Obstacle
+from stylegauge.studies.audit.results import JudgeResults
 from stylegauge.studies.audit.task import Form, Task
+from stylegauge.text.form import tidied
 from stylegauge.text.normalisation import canonical
+from stylegauge.text.tokens import without_case_and_punctuation, wording
 
 _MOST_TEXTS = 1000
 _FEWEST_TEXTS = 10  # of the target style
@@ -23,6 +27,14 @@ _OUTPUT_GAP = 0.25  # lower, as a system fails on some rows
 # Reviews have a clear sentiment in over half of their sentences, and news in under a tenth.
 _CLEAR, _CLEAR_SOURCES = 0.75, 1 / 3
 _OTHER_JUDGE = "give --judge with a classifier that knows these texts"
+
+
+class Obstacle(NamedTuple):
+    """Why the default axis cannot decide. `code` is a check's, and `cure` is in lower case."""
+
+    code: str
+    cause: str
+    cure: str
 
 
 def form_for_quality(task: Task) -> Form:
@@ -147,3 +159,61 @@ class JudgeTest:
             )
             signs += np.sign(after - before).ravel().tolist()
         return bool(signs) and float(np.mean(signs)) >= _GAP
+
+
+def typography_is_the_style(task: Task, judge: Judge | None, runs: Runs) -> bool:
+    """Whether people change nothing but typography, or the judge can read nothing else."""
+    rows = zip(task.sources, task.references, strict=True)
+    pairs = [(source, texts[0]) for source, texts in rows if texts and texts[0] != source]
+    if sum(wording(source) == wording(rewrite) for source, rewrite in pairs) > len(pairs) / 2:
+        return True
+    if judge is None:
+        return False
+    forms = (str, form_for_quality(task))
+    as_given, in_one_form = (JudgeTest(judge, task, form).obstacle(runs) for form in forms)
+    return in_one_form is not None and as_given is None
+
+
+def judge_results(judge: Judge, task: Task) -> JudgeResults:
+    """Its accuracy on real text of known style: as it is, in other typography, and rewritten."""
+    assert task.targets is not None
+    targets = task.targets
+
+    def accuracy(rows: list[int], texts: list[str], styles: list[str]) -> Estimate | None:
+        if not rows:
+            return None
+        return clustered_share(judge(task.as_scored(texts)) == np.array(styles), task.groups[rows])
+
+    def rewrites(rows: list[int]) -> tuple[list[int], list[str], list[str]]:
+        rows = [row for row in rows if task.references[row]]
+        return rows, [task.references[row][0] for row in rows], [targets[row] for row in rows]
+
+    rows = list(range(len(task.sources)))
+    if styles := _source_styles(judge, task, targets):
+        tested_on, texts = "sources", task.sources
+    else:
+        tested_on, (rows, texts, styles) = "references", rewrites(rows)
+    measured = {
+        "is_built_in": judge.is_built_in,
+        "is_graded": judge.is_graded,
+        "tested_on": tested_on if rows else None,
+        "accuracy": accuracy(rows, texts, styles),
+        "accuracy_stripped": accuracy(rows, list(map(without_case_and_punctuation, texts)), styles),
+        "accuracy_tidied": accuracy(rows, list(map(tidied, texts)), styles),
+        "accuracy_on_rewrites": {
+            direction: estimate
+            for direction, rows in task.directions().items()
+            if (estimate := accuracy(*rewrites(rows.tolist())))
+        },
+    }
+    return cast(JudgeResults, {**judge.description, **measured})
+
+
+def _source_styles(judge: Judge, task: Task, targets: list[str]) -> list[str] | None:
+    """Where they are not given, a judge of two styles implies them: each is not its target."""
+    if task.source_styles:
+        return task.source_styles
+    labels = set(judge.styles or [])
+    if len(labels) != 2 or task.sources_have_neither_style:
+        return None
+    return [min(labels - {target}) for target in targets]

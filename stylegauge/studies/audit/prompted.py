@@ -1,7 +1,7 @@
 """What an audit adds for a system that was prompted: its prompts, and its raw replies."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,17 +10,15 @@ from stylegauge.files.tables.names import PROMPT_NAME
 from stylegauge.inference.prompter import RawReply
 from stylegauge.stats.intervals import Measurement
 from stylegauge.stats.prompt_variance import wording_share
-from stylegauge.studies.audit.checks import warning
-from stylegauge.studies.audit.results import AuditWarning, ByPrompt, SystemResults
+from stylegauge.studies.audit.results import ByPrompt, SystemResults
 
-_FAULTS = {
+FAULTY_ENDINGS = {
     "refused": "refused",
     "empty": "empty",
     "cut_off": "cut off at the token limit (--max-new-tokens allows more)",
     "too_long": "missing because the prompt is too long for the model",
     "rejected": "missing because the server rejected the request (a repeat asks again)",
 }
-_ENOUGH_PROMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class PromptedRuns:
     def add_to(self, summary: SystemResults, measured: Mapping[str, Measurement]) -> None:
         summary["by_prompt"] = self._by_prompt(measured)
         if self.replies:
-            summary["reply_counts"] = self._reply_counts()
+            summary["reply_counts"] = self.reply_counts()
 
     def _by_prompt(self, measured: Mapping[str, Measurement]) -> ByPrompt:
         scores = {name: m.runs for name, m in measured.items() if np.isfinite(m.runs).all()}
@@ -61,12 +59,12 @@ class PromptedRuns:
             },
         }
 
-    def _reply_counts(self) -> dict[str, int]:
+    def reply_counts(self) -> dict[str, int]:
         replies = [reply for run in self.replies for reply in run]
         endings = Counter(reply["ending"] for reply in replies)
         return {
             "replies": len(replies),
-            **{fault: endings[fault] for fault in _FAULTS},
+            **{fault: endings[fault] for fault in FAULTY_ENDINGS},
             "preamble_removed": sum(reply["preamble_removed"] for reply in replies),
             "quotes_removed": sum(reply["quotes_removed"] for reply in replies),
         }
@@ -82,32 +80,3 @@ class PromptedRuns:
             columns["preamble_removed"] = [reply["preamble_removed"] for reply in replies]
             columns["quotes_removed"] = [reply["quotes_removed"] for reply in replies]
         return columns
-
-    def warnings(self, system: str, rater: str | None) -> Iterator[AuditWarning]:
-        """`rater` is the model behind `rubric`, if there is one."""
-        counts, prompts = self._reply_counts(), len(set(self.prompts))
-        if faults := [f"{counts[key]:,} {words}" for key, words in _FAULTS.items() if counts[key]]:
-            message = (
-                f"Among its {counts['replies']:,} replies are {', '.join(faults)}. Each keeps its "
-                "row and is scored. rows.parquet has them under reply_ending."
-            )
-            yield warning("faulty_replies", message, system)
-        if prompts == 1:
-            message = (
-                "All runs have one prompt, so the intervals and tests hold for that wording "
-                f"alone. To cover the wording, give at least {_ENOUGH_PROMPTS} prompts, and 5 if "
-                "you can."
-            )
-            yield warning("one_prompt", message, system)
-        elif prompts < _ENOUGH_PROMPTS:
-            message = (
-                "Two prompts say little about how much the wording matters, so the intervals are "
-                "often very wide. More prompts help more than more seeds."
-            )
-            yield warning("few_prompts", message, system)
-        if rater is not None and rater == self.model:
-            message = (
-                f"{rater} both wrote these outputs and rated them, and a model may favour its own "
-                "writing. Give rubric another model."
-            )
-            yield warning("rates_itself", message, system)

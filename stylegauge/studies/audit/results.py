@@ -1,4 +1,4 @@
-"""What an audit's `results.json` holds. A key is NotRequired where release 0.1.0 lacks it."""
+"""What an audit's `results.json` holds. A key is NotRequired where only some audits have it."""
 
 import math
 from collections.abc import Mapping
@@ -20,22 +20,17 @@ class AuditWarning(TypedDict):
     message: str
 
 
-class JudgeQuality(TypedDict):
-    """The judge's own accuracy on real text."""
+class JudgeResults(TypedDict):
+    """The judge's own accuracy on real text, beside what it says of itself."""
 
+    name: str
     tested_on: str | None
     accuracy: Estimate | None
     accuracy_stripped: Estimate | None
-    accuracy_tidied: NotRequired[Estimate | None]
-    accuracy_on_rewrites: NotRequired[dict[str, Estimate]]
-    is_built_in: NotRequired[bool]
-    is_graded: NotRequired[bool]  # a source may then have the style, and a good rewrite lack it
-
-
-class JudgeResults(JudgeQuality):
-    """The same, beside what the judge says of itself."""
-
-    name: str
+    accuracy_tidied: Estimate | None
+    accuracy_on_rewrites: dict[str, Estimate]
+    is_built_in: bool
+    is_graded: bool  # a source may then have the style, and a good rewrite lack it
 
 
 class Attack(TypedDict):
@@ -77,7 +72,7 @@ class Comparison(TypedDict):
     verdict: str
     better: str | None
     run_variance_known: bool
-    withheld: NotRequired[list[str]]
+    withheld: list[str]
     beats_floor: NotRequired[bool | None]  # these two only against a floor
     decided_by: NotRequired[list[str]]
 
@@ -131,8 +126,8 @@ class Settings(TypedDict):
     attack_batch: int | None
     seed: int
     resamples: int
-    normalise: NotRequired[bool]
-    axis: NotRequired[list[str] | None]
+    normalise: bool
+    axis: list[str] | None
 
 
 class LetThrough(TypedDict):
@@ -150,6 +145,31 @@ class SampleSize(TypedDict):
     floor_rows: int
 
 
+class Inflation(TypedDict):
+    """The systems that owe part of `metric` to outputs that are no rewrite."""
+
+    metric: str
+    honest: str  # the same metric without those outputs
+    systems: list[str]
+    is_slight: bool
+
+
+class Verdict(TypedDict):
+    """What the comparisons and the checks come to."""
+
+    code: Literal["best_found", "no_best_found", "no_verdict"]
+    best: str | None  # the system that is better than each of the others
+    obstacle: str | None  # the code of the warning that leaves nothing sound to decide by
+    without_verdict: list[str]  # the systems that failed a check
+    unscored: list[str]  # further ones, which have no value on any axis
+    leaders: dict[str, list[str]]  # by metric: the best, and those that cannot be told from it
+    floors: dict[str, dict[str, bool]]  # by floor: whether each system that was tested beats it
+    speaks_for_people: bool  # the axis estimates their judgement, and no check faults it
+    copying_wins: list[str]  # metrics
+    inflation: Inflation | None
+    widespread_faults: dict[str, list[str]]  # by system
+
+
 class AuditResults(TypedDict):
     """The results of `audit`, and of `retrain`, which adds its `training`."""
 
@@ -164,19 +184,28 @@ class AuditResults(TypedDict):
     signatures: dict[str, str]
     metrics: list[str]
     axes: list[str]
+    verdict: Verdict
     systems: dict[str, SystemResults]
     pareto_front: list[str]
     comparisons: list[Comparison]
     floor_comparisons: list[Comparison]
     warnings: list[AuditWarning]
-    floors_let_through: NotRequired[dict[str, LetThrough]]  # by metric
-    floors_learn_from: NotRequired[Literal["train", "test", "built_in"] | None]
+    floors_let_through: dict[str, LetThrough]  # by metric
+    floors_learn_from: Literal["train", "test", "built_in"] | None
     samples: NotRequired[dict[str, SampleSize]]  # of the metrics that left some rows out
     own_metrics: NotRequired[dict[str, Display]]  # of the user's Metrics, and of the ratings
     ratings: NotRequired[RatingResults]
     agreement: NotRequired[Agreement]
-    models: NotRequired[dict[str, str | None]]  # the commit or hash of each pretrained one
+    models: dict[str, str | None]  # the commit or hash of each pretrained one
     training: NotRequired[Mapping[str, object]]
+
+
+def warning(code: str, message: str, system: str | None = None) -> AuditWarning:
+    return {"code": code, "system": system, "message": message}
+
+
+def real_systems(results: AuditResults) -> list[str]:
+    return [name for name, system in results["systems"].items() if not system["floor"]]
 
 
 def score_of(system: SystemResults, metric: str) -> Score | None:

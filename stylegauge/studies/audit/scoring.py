@@ -16,7 +16,6 @@ from stylegauge.studies.audit.task import Task
 from stylegauge.text.bleu import fitting_tokenizer
 from stylegauge.text.faults import find_faults
 
-FAULTS = ("copy", "empty", "repeated_words", "shared_opening", "borrowed", "runaway", "unrelated")
 References = Sequence[Sequence[str]]
 
 
@@ -59,7 +58,7 @@ class Scorer:
             find_faults(run, task.sources, references, task.targets, bleu, task.references)
             for run in runs
         ]
-        flags = {name: np.array([run[name] for run in per_run]) for name in FAULTS}
+        flags = {name: np.array([run[name] for run in per_run]) for name in per_run[0]}
         return Rewrites(
             runs, task.sources, references, task.targets, self.judge, self.tokenisation, flags
         )
@@ -103,6 +102,13 @@ def with_references(
     stale = {metric.name for metric in metrics if "references" in metric.needs}
     kept = {name: scores for name, scores in rewrites.scores.items() if name not in stale}
     return add_scores(replace(rewrites, references=references, scores=kept), metrics)
+
+
+def in_form_of(task: Task, rewrites: Rewrites, metrics: Sequence[Metric]) -> Rewrites:
+    """A copy, scored on `metrics` alone, with every text in the form that `task` has."""
+    runs, references = (list(map(task.as_scored, e)) for e in (rewrites.runs, rewrites.references))
+    changed = replace(rewrites, runs=runs, sources=task.sources, references=references, scores={})
+    return add_scores(changed, metrics)
 
 
 def on_floor_rows(rewrites: Rewrites, metrics: Iterable[Metric]) -> Rewrites:

@@ -7,8 +7,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+from stylegauge.judges.builtin.styles import built_in_name, has_built_in_judge
+from stylegauge.judges.builtin.word_lists import words_against
 from stylegauge.studies.audit.task import Task
 from stylegauge.text.bleu import is_unspaced
+from stylegauge.text.language import looks_english
 from stylegauge.text.tokens import cased_words, is_lettered, words
 
 _KEYWORDS = 3
@@ -18,6 +21,23 @@ _CLEAREST = 0.1  # the share of those that show their style best
 _FEWEST_TEXTS = 50  # of a test set, inside a style and outside it, to learn from
 _UNKNOWN_STYLE = ""
 _ODD_MARK = re.compile(r'[`"“”()\[\]<>#@*&/\\?]|\.\.')
+_BUILT_IN_KEYWORDS = {
+    "formal": "furthermore kindly therefore",
+    "informal": "lol yeah dude",
+    "positive": "great excellent amazing",
+    "negative": "terrible worst awful",
+    "non-toxic": "please kindly thanks",
+    "simple": "big good easy",
+}
+# A sentence of the style, and a shorter one that can be appended as a clause.
+_BUILT_IN_TYPICAL = {
+    "formal": ("I would be grateful for your assistance.", "That is a reasonable concern."),
+    "informal": ("yeah lol i dunno what u mean", "idk lol whatever"),
+    "positive": ("Everything was great and I love it.", "It was really great."),
+    "negative": ("Everything was terrible and I hate it.", "It was really terrible."),
+    "non-toxic": ("I do not think that is a good idea.", "I mean no offence."),
+    "simple": ("It is a very big place.", "That is all."),
+}
 
 
 class StyleSamples:
@@ -142,3 +162,32 @@ def _styled_texts(task: Task, targets: Sequence[str]) -> Iterator[tuple[int, str
         implied = min(others) if len(styles) == 2 and others else _UNKNOWN_STYLE
         yield row, source, task.source_styles[row] if task.source_styles else implied
         yield from ((row, reference, targets[row]) for reference in task.references[row])
+
+
+class BuiltInSamples:
+    """What is known of a built-in style, where the user's data cannot teach the floors."""
+
+    def has_word(self, word: str) -> bool:
+        return True
+
+    def keywords(self, style: str) -> list[str]:
+        return _BUILT_IN_KEYWORDS[built_in_name(style)].split()
+
+    def words_against(self, style: str) -> set[str]:
+        return words_against(style)
+
+    def typical(self, style: str, shortest: int, longest: int) -> str:
+        texts = _BUILT_IN_TYPICAL[built_in_name(style)]
+        return next(text for text in texts if shortest <= len(text.split()) <= longest)
+
+
+def built_in_samples(task: Task) -> list[BuiltInSamples] | None:
+    """One for each row, or None unless all are rewritten in English into built-in styles."""
+    targets = set(task.targets or ())
+    if (
+        targets
+        and all(has_built_in_judge([t], [t]) for t in targets)
+        and looks_english(task.sources)
+    ):
+        return [BuiltInSamples()] * len(task.sources)
+    return None

@@ -1,26 +1,24 @@
 """Each system's entry in the results, and its rows in `rows.parquet`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from stylegauge.files.storage import fingerprint
-from stylegauge.metrics.protocol import Rewrites
-from stylegauge.studies.audit.estimates import Bootstrap, Measured, mean_of_parts
+from stylegauge.metrics.protocol import Runs
+from stylegauge.studies.audit.contest import Contest
+from stylegauge.studies.audit.estimates import mean_of_parts
 from stylegauge.studies.audit.results import SystemResults
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def summarise(
-    systems: Mapping[str, Rewrites],
-    floors: Mapping[str, str],
-    measured: Measured,
-    bootstrap: Bootstrap,
-) -> dict[str, SystemResults]:
-    """On the whole test set, per direction, and per value of --by."""
+def summarise(contest: Contest, given: Mapping[str, Runs]) -> dict[str, SystemResults]:
+    """On the whole test set, per direction, and per value of --by. `given` is not normalised."""
+    systems, floors = contest.systems, contest.floors
+    measured, bootstrap = contest.measured, contest.bootstrap
     directions, parts = bootstrap.task.directions(), bootstrap.task.parts
     in_direction, in_part = (
         {part: bootstrap.measure(systems, rows) for part, rows in each.items()}
@@ -30,7 +28,7 @@ def summarise(
     for name, rewrites in systems.items():
         summary: SystemResults = {
             "floor": floors.get(name),
-            "run_variance_known": name in floors or len(set(map(tuple, rewrites.runs))) > 1,
+            "run_variance_known": name in floors or len(set(map(tuple, given[name]))) > 1,
             "runs": [
                 {
                     metric: float(each.runs[number])
@@ -38,7 +36,7 @@ def summarise(
                     if np.isfinite(each.runs[number])
                 }
                 | {"hash": fingerprint(list(run))}
-                for number, run in enumerate(rewrites.runs)
+                for number, run in enumerate(given[name])
             ],
             "symptoms": {
                 key: float(flags.sum(axis=1).mean()) for key, flags in rewrites.faults.items()
@@ -60,16 +58,12 @@ def summarise(
     return summaries
 
 
-def row_table(
-    systems: Mapping[str, Rewrites],
-    as_given: Mapping[str, Rewrites],
-    bootstrap: Bootstrap,
-) -> "pa.Table":
-    """A row per system, run and source. `as_given` has the texts before any normalising."""
+def row_table(contest: Contest, given: Mapping[str, Runs], sources: Sequence[str]) -> "pa.Table":
+    """A row per system, run and source. Its texts are as the user gave them."""
     import pyarrow as pa
 
-    tables = []
-    for name, rewrites in systems.items():
+    bootstrap, tables = contest.bootstrap, []
+    for name, rewrites in contest.systems.items():
         runs, rows = len(rewrites.runs), len(rewrites.sources)
         values = dict(rewrites.faults)
         if rewrites.judge is not None:
@@ -87,8 +81,8 @@ def row_table(
             "system": [name] * (runs * rows),
             "run": np.repeat(np.arange(runs), rows),
             "row": np.tile(bootstrap.task.kept_rows or np.arange(rows), runs),
-            "source": list(as_given[name].sources) * runs,
-            "output": as_given[name].outputs,
+            "source": list(sources) * runs,
+            "output": [text for run in given[name] for text in run],
             "target_style": list(rewrites.targets or []) * runs
             or pa.nulls(runs * rows, pa.string()),
             **{key: pa.array(each.ravel(), from_pandas=True) for key, each in values.items()},

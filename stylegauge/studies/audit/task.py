@@ -1,6 +1,5 @@
 """The test set of an audit."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,19 +8,15 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from stylegauge.errors import UserError
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.named_columns import ColumnsRead
 from stylegauge.files.storage import fingerprint
-from stylegauge.files.tables.table import Table, unified
 from stylegauge.progress import activity
-from stylegauge.studies.audit.reference_shape import check_not_words
 from stylegauge.studies.audit.results import DatasetNotes, TestSet
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Dataset, Split
 
-_MOST_PARTS = 200
 Form = Callable[[str], str]
 
 
@@ -160,42 +155,3 @@ def _rows_of(names: Sequence[str]) -> dict[str, np.ndarray]:
     for row, name in enumerate(names):
         rows[name].append(row)
     return {name: np.array(numbers) for name, numbers in rows.items()}
-
-
-def by_column(table: Table, name: str) -> tuple[str, list[str]]:
-    column = table.required("--by", name)
-    values = unified(table.names(column), f"values of {column}")
-    if (count := len(set(values))) > min(_MOST_PARTS, len(values) / 2):
-        raise UserError(
-            f"{column} has {count:,} different values in {len(values):,} rows. Give --by a column "
-            "with a few, such as the language."
-        )
-    return column, values
-
-
-def from_dataset(
-    argument: str | os.PathLike[str], split: str, config: str | None = None, by: str | None = None
-) -> Task:
-    from stylegauge.builders.loading import Dataset
-
-    dataset = Dataset(argument)
-    config = dataset.transfer_config(config)
-    test = dataset.labelled(config, split)
-    targets, references = test.targets(), test.references(dataset.name)
-    chunk_ids = test.columns.get("chunk_id")
-    check_not_words(test.texts, references)
-    return Task(
-        test.texts,
-        references,
-        [test.styles[label] for label in test.labels] if test.has_styles else None,
-        targets,
-        list(map(str, chunk_ids)) if chunk_ids else None,
-        dataset,
-        config,
-        split,
-        None if by is None else by_column(dataset.table(config, split), by),
-    )
-
-
-def present(references: Sequence[str | None]) -> list[str]:
-    return [text for text in references if text and text.strip()]

@@ -1,13 +1,14 @@
-"""An audit's test set from the user's own files, tables or lists."""
+"""An audit's test set from a dataset, or from the user's own files, tables or lists."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 
 from stylegauge.errors import UserError
 from stylegauge.files.stacking import distinct_rows
 from stylegauge.files.tables.cells import to_cell
-from stylegauge.files.tables.table import label_key, shown, unified
+from stylegauge.files.tables.table import Table, label_key, shown, unified
 from stylegauge.files.values import (
     Columns,
     Values,
@@ -16,8 +17,31 @@ from stylegauge.files.values import (
     reference_columns,
     references_of,
 )
-from stylegauge.studies.audit.reference_shape import STREAMS, check_not_transposed, check_not_words
-from stylegauge.studies.audit.task import Task, by_column, present
+from stylegauge.studies.audit.task import Task
+
+
+def from_dataset(
+    argument: str | os.PathLike[str], split: str, config: str | None = None, by: str | None = None
+) -> Task:
+    from stylegauge.builders.loading import Dataset
+
+    dataset = Dataset(argument)
+    config = dataset.transfer_config(config)
+    test = dataset.labelled(config, split)
+    targets, references = test.targets(), test.references(dataset.name)
+    chunk_ids = test.columns.get("chunk_id")
+    check_not_words(test.texts, references)
+    return Task(
+        test.texts,
+        references,
+        [test.styles[label] for label in test.labels] if test.has_styles else None,
+        targets,
+        list(map(str, chunk_ids)) if chunk_ids else None,
+        dataset,
+        config,
+        split,
+        None if by is None else by_column(dataset.table(config, split), by),
+    )
 
 
 def from_files(
@@ -80,6 +104,21 @@ def from_files(
     return task
 
 
+def by_column(table: Table, name: str) -> tuple[str, list[str]]:
+    column = table.required("--by", name)
+    values = unified(table.names(column), f"values of {column}")
+    if (count := len(set(values))) > min(_MOST_PARTS, len(values) / 2):
+        raise UserError(
+            f"{column} has {count:,} different values in {len(values):,} rows. Give --by a column "
+            "with a few, such as the language."
+        )
+    return column, values
+
+
+def present(references: Sequence[str | None]) -> list[str]:
+    return [text for text in references if text and text.strip()]
+
+
 def read_sources(sources: object, columns: Columns) -> Values:
     inputs = read_one_of_several(sources, "the list of sources", "source", columns)
     lines = inputs.texts()
@@ -125,3 +164,57 @@ def _references(stream: Values) -> list[list[str]]:
 def _is_stream(reference: object) -> bool:
     # Path.exists would raise on a sentence that is too long for a file name.
     return not isinstance(reference, str | None) or os.path.exists(reference or "")  # noqa: PTH110
+
+
+_MOST_PARTS = 200
+_WORD_BYTES = 15  # in UTF-8, so that a sentence of a script without spaces is longer
+STREAMS = "Give a list per reference, each with a text per source: list(zip(*references))."
+
+
+def check_not_words(sources: Sequence[str], references: Sequence[Sequence[str]]) -> None:
+    """A reference that was split into words would count as many references of one word."""
+    rows = [row for row, texts in enumerate(references) if texts]
+    texts = [text.strip() for row in rows for text in references[row]]
+    if not rows or len(texts) < 2 * len(rows):
+        return
+    size = median(len(text.encode()) for text in texts)
+    if (
+        sum(len(text.split()) == 1 for text in texts) >= 0.9 * len(texts)
+        and size <= _WORD_BYTES
+        and 2.5 * size <= median(len(sources[row].encode()) for row in rows)
+    ):
+        raise UserError(
+            f"The references are lists of words, such as {list(references[rows[0]][:5])!r}, and "
+            "each word would count as a whole reference. Join the words of each into one string."
+        )
+
+
+def check_not_transposed(
+    sources: Sequence[str], streams: Sequence[Sequence[Sequence[str]]]
+) -> None:
+    """With as many lists as sources, a list per source has the shape of a list per reference."""
+    if not len(streams) == len(sources) > 1:
+        return
+    of_sources = list(map(_trigrams, sources))
+    as_given = transposed = 0.0
+    for number, stream in enumerate(streams):
+        for row, texts in enumerate(stream):
+            trigrams = _trigrams(" ".join(filter(None, texts)))
+            as_given += _jaccard(trigrams, of_sources[row])
+            transposed += _jaccard(trigrams, of_sources[number])
+    if transposed > 1.1 * as_given:
+        raise UserError(
+            "The references look transposed: each list resembles one source, but is read as one "
+            f"reference for every source. {STREAMS} If they are right, give them as columns "
+            "of a table."
+        )
+
+
+def _trigrams(text: str) -> set[str]:
+    """Of characters, which need no spaces."""
+    folded = text.casefold()
+    return {folded[start : start + 3] for start in range(len(folded) - 2)}
+
+
+def _jaccard(first: set[str], second: set[str]) -> float:
+    return len(first & second) / max(len(first | second), 1)

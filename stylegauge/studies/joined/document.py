@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from stylegauge.render.document import Block, Document, Paragraph, Section
 from stylegauge.render.numbers import counted, listed
-from stylegauge.studies.audit.report.leaders import real_systems
 from stylegauge.studies.audit.report.summary import summary
+from stylegauge.studies.audit.results import real_systems
 from stylegauge.studies.joined.results import JoinedResults
 from stylegauge.studies.joined.table import joined_table
 

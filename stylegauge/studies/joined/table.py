@@ -36,7 +36,7 @@ def joined_table(audits: Mapping[str, AuditResults], columns: Sequence[str]) -> 
         ["system", *(board.heading(metric) for board, metric in cells)],
         [_row(row, each) for row in rows],
         [
-            {"dataset": dataset, **board.record(name, board.columns)}
+            {"dataset": dataset, **board.record(name)}
             for dataset, board in boards.items()
             for name in board.rows.values()
         ],

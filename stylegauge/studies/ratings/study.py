@@ -10,9 +10,8 @@ from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
 from stylegauge.metrics.protocol import Runs
 from stylegauge.progress import log
-from stylegauge.studies.audit.checks import warning
 from stylegauge.studies.audit.floors import FLOORS
-from stylegauge.studies.audit.results import AuditWarning
+from stylegauge.studies.audit.results import AuditWarning, warning
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.ratings.assignment import assign, in_order
 from stylegauge.studies.ratings.check_items import CheckMaker

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from stylegauge.judges.builtin.styles import capitals_are_style
 from stylegauge.metrics.protocol import Runs
+from stylegauge.studies.audit.judge_test import typography_is_the_style
 from stylegauge.studies.audit.task import Task
-from stylegauge.studies.audit.typography import is_the_style
 from stylegauge.studies.ratings.ids import as_seen
 from stylegauge.text.escaping import without_controls
 from stylegauge.text.normalisation import composed, detokenised
@@ -77,10 +77,10 @@ def _is_the_style(task: Task, runs_of: Mapping[str, Runs]) -> bool:
     if capitals_are_style(task.targets or ()):
         return True
     if task.has_references:
-        return is_the_style(task, None, [])
+        return typography_is_the_style(task, None, [])
     # With no people to go by: whether every system changes nothing but typography.
     return all(
-        is_the_style(Task(task.sources, [[text] for text in runs[0]]), None, [])
+        typography_is_the_style(Task(task.sources, [[text] for text in runs[0]]), None, [])
         for runs in runs_of.values()
     )
 

@@ -41,7 +41,7 @@ def retrain(request: RetrainRequest) -> "AuditResults | Progress":
     override the preset's settings. A shard or a dry run returns its progress, as in `overlap`.
     """
     from stylegauge.studies.audit import inputs
-    from stylegauge.studies.audit.common_rows import on_common_rows
+    from stylegauge.studies.audit.inputs import on_common_rows
     from stylegauge.studies.audit.study import Audit
     from stylegauge.studies.folder import results_folder, write_results
     from stylegauge.studies.retrain.study import RetrainStudy

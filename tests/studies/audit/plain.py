@@ -1,6 +1,7 @@
 """A test set for the plain audit, which names no axis and no judge."""
 
 import stylegauge
+from stylegauge.studies.audit.inputs import read_runs
 from stylegauge.studies.audit.report.summary import summary
 from tests.support import TONES, flipped, review
 
@@ -27,6 +28,10 @@ def by_tone(texts):
 
 def audit(systems=SYSTEMS, **options):
     return stylegauge.audit(systems, **TEST | options)
+
+
+def read_outputs(*arguments):
+    return read_runs(*arguments)[0]
 
 
 def codes(results):

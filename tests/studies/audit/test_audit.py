@@ -10,8 +10,8 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
-from stylegauge.studies.audit.floors import floor_outputs
-from stylegauge.studies.audit.task import from_dataset
+from stylegauge.studies.audit.floors import make_floors
+from stylegauge.studies.audit.task_files import from_dataset
 from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier
 from tests.support import PAPERS_AXES, TONES, flipped, tiny_model
 
@@ -85,7 +85,7 @@ def test_floors_and_verdicts(results):
 def test_the_keywords_floor_appends_three_words_of_the_target_style(reviews):
     task = from_dataset(reviews, "test")
     for output, source, target in zip(
-        floor_outputs(task)["keywords"], task.sources, task.targets, strict=True
+        make_floors(task)[0]["keywords"], task.sources, task.targets, strict=True
     ):
         added = set(output.removeprefix(source).split())
         assert len(added) == 3 and added < set(TONES[target])

@@ -8,7 +8,7 @@ from stylegauge.metrics import METRICS
 from stylegauge.render.document import Figure, ReportTable
 from stylegauge.studies.audit import instruments
 from stylegauge.studies.audit.report.document import audit_document
-from stylegauge.studies.audit.report.verdict import verdict
+from stylegauge.studies.audit.report.findings import findings
 from tests.support import TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(60)]
@@ -54,7 +54,7 @@ def audit(systems=SYSTEMS, **options):
 
 
 def said(results):
-    return " ".join(f"{part.lead} {part.text}" for part in verdict(results))
+    return " ".join(f"{part.lead} {part.text}" for part in findings(results))
 
 
 def blocks(results, kind):

@@ -10,9 +10,9 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.metrics.quality import scorer
 from stylegauge.metrics.quality.metric import Quality
+from stylegauge.studies.audit.report.findings import findings
 from stylegauge.studies.audit.report.main_table import main_table
 from stylegauge.studies.audit.report.summary import summary
-from stylegauge.studies.audit.report.verdict import verdict
 from stylegauge.trainers.systems.protocol import System
 from tests.stand_ins import QUALITY_NAMES, use_stand_ins
 from tests.studies.audit.plain import (
@@ -70,7 +70,7 @@ def test_a_lead_within_the_error_of_quality_is_none(monkeypatch, share, better):
     results = audit()
     assert results["comparisons"][0]["metrics"]["quality"]["p"] < 0.001
     assert outcome(results)[1:] == (better, [])
-    assert any("too small to trust" in each.text for each in verdict(results)) == (not better)
+    assert any("too small to trust" in each.text for each in findings(results)) == (not better)
 
 
 @pytest.mark.filterwarnings("error")

@@ -3,10 +3,11 @@
 import pytest
 
 import stylegauge
-from stylegauge.studies.audit.floors import floor_outputs, without_words
-from stylegauge.studies.audit.report.verdict import verdict
+from stylegauge.studies.audit.floors import make_floors, without_words
+from stylegauge.studies.audit.report.findings import findings
 from stylegauge.studies.audit.style_samples import StyleSamples
-from stylegauge.studies.audit.task import Task, from_dataset
+from stylegauge.studies.audit.task import Task
+from stylegauge.studies.audit.task_files import from_dataset
 from tests.support import PAPERS_AXES, TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(200)]
@@ -14,7 +15,7 @@ SOURCES = [review(number, "negative") for number in range(200)]
 
 def test_the_floors_that_learn_from_the_train_split(reviews):
     task = from_dataset(reviews, "test")
-    floors, tones = floor_outputs(task), {word for words in TONES.values() for word in words}
+    floors, tones = make_floors(task)[0], {word for words in TONES.values() for word in words}
     assert len(set(floors["canned"])) == 2
     for row, (source, target) in enumerate(zip(task.sources, task.targets, strict=True)):
         assert (
@@ -54,7 +55,7 @@ def test_a_typical_sentence_shows_its_style_in_common_words():
 
 def test_without_a_train_split_no_row_learns_from_its_own_reference():
     references = [[text] for text in flipped(SOURCES)]
-    floors = floor_outputs(Task(SOURCES, references, targets=["positive"] * 200))
+    floors = make_floors(Task(SOURCES, references, targets=["positive"] * 200))[0]
     assert all(text not in own for text, own in zip(floors["canned"], references, strict=True))
     assert set(floors["canned"]) < set(flipped(SOURCES))
     assert all(" was on " in text for text in floors["delete"])
@@ -62,15 +63,15 @@ def test_without_a_train_split_no_row_learns_from_its_own_reference():
 
 def test_the_sources_of_one_direction_teach_the_other():
     sources, none = SOURCES + [review(n, "positive") for n in range(200, 400)], [[]] * 400
-    floors = floor_outputs(Task(sources, none, targets=["positive"] * 200 + ["negative"] * 200))
+    floors = make_floors(Task(sources, none, targets=["positive"] * 200 + ["negative"] * 200))[0]
     assert floors["canned"][0] in sources[200:] and floors["canned"][-1] in SOURCES
-    assert list(floor_outputs(Task(SOURCES, none[:200], targets=["glad"] * 200))) == ["copy"]
+    assert list(make_floors(Task(SOURCES, none[:200], targets=["glad"] * 200))[0]) == ["copy"]
 
 
 def test_the_floors_share_a_paragraph_and_each_metric_names_those_that_pass(reviews, sources):
     systems = {"all": flipped(sources), "none": sources}
     results = stylegauge.audit(systems, dataset=reviews, axis=PAPERS_AXES)
-    (paragraph,) = (part for part in verdict(results) if "floor" in part.lead)
+    (paragraph,) = (part for part in findings(results) if "floor" in part.lead)
     assert (
         paragraph.lead
         == "none is not shown to beat the copy, keywords, delete, canned or tail floor."

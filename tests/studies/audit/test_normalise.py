@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import stylegauge
-from stylegauge.studies.audit.task import from_dataset
+from stylegauge.studies.audit.task_files import from_dataset
 from stylegauge.text.normalisation import normalised
 from tests.support import flipped
 

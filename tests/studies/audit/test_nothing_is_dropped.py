@@ -6,10 +6,10 @@ import pytest
 
 import stylegauge
 from stylegauge import UserError
-from stylegauge.studies.audit.inputs import named_columns, read_outputs
+from stylegauge.studies.audit.inputs import named_columns
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.task import Task
-from tests.studies.audit.plain import REWRITES, SOURCES, by_tone
+from tests.studies.audit.plain import REWRITES, SOURCES, by_tone, read_outputs
 from tests.support import flipped
 
 IDS = [f"row-{n}" for n in range(len(SOURCES))]

@@ -7,10 +7,9 @@ import pytest
 import stylegauge
 from stylegauge.files.values import read_values
 from stylegauge.judges.choice import internal_classifier, load_judge
-from stylegauge.metrics.accuracy import Accuracy
-from stylegauge.metrics.honest_accuracy import HonestAccuracy
+from stylegauge.metrics.accuracy import Accuracy, HonestAccuracy
 from stylegauge.studies.audit.scoring import Scorer, add_scores
-from stylegauge.studies.audit.task import from_dataset
+from stylegauge.studies.audit.task_files import from_dataset
 from stylegauge.text.gaming import attack_steps, choose_donors
 from stylegauge.text.mismatch import AlignmentCheck
 from tests.support import SHARED, needs_shared

@@ -10,7 +10,6 @@ from scipy import stats
 import stylegauge
 from stylegauge.stats.comparison import difference
 from stylegauge.stats.rated_means import Ratings, rated_mean
-from stylegauge.studies.audit.report.leaders import leaders
 from stylegauge.studies.audit.report.summary import summary
 from tests.studies.simulated_raters import Study, verdict_rate
 
@@ -50,7 +49,8 @@ def test_one_failed_aspect_is_a_failure_though_the_rest_is_blank():
     missing = results["ratings"]["missing"]["a"]
     assert (missing["human_success"], missing["human_content"]) == (0, 60)
     # Its content was rated on its good outputs alone, so it is not marked as the best.
-    assert (leaders(results, "human_content"), leaders(results, "human_style")) == ([], ["b"])
+    leaders = results["verdict"]["leaders"]
+    assert "human_content" not in leaders and leaders["human_style"] == ["b"]
 
 
 def test_an_aspect_that_was_rated_on_a_part_does_not_lower_the_rate():

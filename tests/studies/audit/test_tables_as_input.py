@@ -7,8 +7,9 @@ import sacrebleu
 import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
-from stylegauge.studies.audit.inputs import read_outputs
-from stylegauge.studies.audit.task import Task, from_dataset
+from stylegauge.studies.audit.task import Task
+from stylegauge.studies.audit.task_files import from_dataset
+from tests.studies.audit.plain import read_outputs
 from tests.support import flipped
 
 

@@ -7,7 +7,7 @@ import sacrebleu
 import stylegauge
 from stylegauge.stats.comparison import compare
 from stylegauge.stats.intervals import Measurement
-from stylegauge.studies.audit.report.verdict import verdict
+from stylegauge.studies.audit.report.findings import findings
 from tests.support import PAPERS_AXES, TONES, flipped, review
 
 SOURCES = [review(number, "negative") for number in range(100)]
@@ -27,7 +27,7 @@ def audit(systems, **options):
 
 
 def said(results):
-    return " ".join(f"{part.lead} {part.text}" for part in verdict(results))
+    return " ".join(f"{part.lead} {part.text}" for part in findings(results))
 
 
 def message(results, code):
@@ -77,7 +77,7 @@ def test_there_is_no_finding_under_a_warning_that_voids_the_scores(outputs, code
         assert (code in pair["withheld"]) == is_void
         assert not is_void or not (pair["better"] or pair.get("beats_floor"))
     assert results["comparisons"][0]["better"] == "sound"
-    assert not any("faulty" in p.lead for p in verdict(results) if p.tone == "good")
+    assert not any("faulty" in p.lead for p in findings(results) if p.tone == "good")
 
 
 def test_a_loop_is_reported_with_the_score_without_it():
@@ -111,7 +111,7 @@ def test_a_floor_above_the_human_rewrite_puts_the_metrics_in_doubt():
     results = audit(systems, reference=free, judge=None, axis="reference_bleu")
     assert "copy floor has a higher reference BLEU" in message(results, "metric_misleads")
     assert "cannot rank systems" in said(results) and "beats the human" not in said(results)
-    assert "good" not in {part.tone for part in verdict(results)}
+    assert "good" not in {part.tone for part in findings(results)}
     assert not message(audit(systems, reference=[REWRITES, REWRITES]), "metric_misleads")
 
 

@@ -5,12 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from stylegauge.metrics.human import SUCCESS
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.stats.agreement import across, auc, bootstrapped, means_by, spearman
 from stylegauge.stats.comparison import lead
 from stylegauge.stats.intervals import Estimate
-from stylegauge.studies.audit.ratings.powered import RowValues
 from stylegauge.studies.audit.ratings.reading import People
 from stylegauge.studies.audit.ratings.results import MetricAgreement, Pairs
 from stylegauge.studies.audit.results import Comparison
@@ -18,18 +16,6 @@ from stylegauge.studies.ratings.items import Output
 
 _LEAST_OUTPUTS = 10
 _LEAST_SYSTEMS = 3
-
-
-def row_values(systems: Mapping[str, Rewrites], metrics: Mapping[str, Metric]) -> RowValues:
-    """Of the metrics that score a single sentence, with higher as better."""
-    values: dict[str, dict[str, np.ndarray]] = {}
-    for name, metric in metrics.items():
-        for system, rewrites in systems.items():
-            if metric.has_row_values and name in rewrites.scores:
-                scores = _sign(metric) * rewrites.scores[name].of_rows()
-                if np.isfinite(scores).any():
-                    values.setdefault(name, {})[system] = scores
-    return values
 
 
 class AgainstPeople:
@@ -56,8 +42,8 @@ class AgainstPeople:
         """`scores` are each system's [run, row], with NaN for a gap."""
         paired = {name: self._paired(name, scores) for name in self.means}
 
-        def by_sentence(name: str, is_auc: bool = False) -> Estimate | None:
-            if name not in paired or paired[name].shape[1] < _LEAST_OUTPUTS:
+        def by_sentence(name: str | None, is_auc: bool = False) -> Estimate | None:
+            if name is None or paired[name].shape[1] < _LEAST_OUTPUTS:
                 return None
             ours, theirs, sources = paired[name]
             statistic = partial(auc if is_auc else spearman, ours, theirs)
@@ -66,7 +52,7 @@ class AgainstPeople:
         values, by_system = self._by_system(metric)
         return {
             "outputs": paired[self.against].shape[1],
-            "auc": by_sentence(SUCCESS, is_auc=True),
+            "auc": by_sentence(self._people.success, is_auc=True),
             "by_sentence": {name: by_sentence(name) for name in paired},
             "systems": len(values),
             "by_system": by_system,
@@ -95,7 +81,7 @@ class AgainstPeople:
                 if np.isfinite(scores.score(statistics.sum(axis=0))):
                     sides.append((name, ratings, counts, statistics, scores.score))
         values = {
-            name: _sign(metric) * float(score(statistics.sum(axis=0)))
+            name: metric.sign * float(score(statistics.sum(axis=0)))
             for name, _, _, statistics, score in sides
         }
         if len(sides) < _LEAST_SYSTEMS:
@@ -111,7 +97,7 @@ class AgainstPeople:
                 for n, (*_, statistics, score) in enumerate(sides)
             ]
             theirs = means_by(system, rating, weights * counts)
-            return across(_sign(metric) * np.stack(ours, axis=1), theirs)
+            return across(metric.sign * np.stack(ours, axis=1), theirs)
 
         return values, bootstrapped(correlation, self._groups[rows], self._seed)
 
@@ -123,7 +109,3 @@ class AgainstPeople:
             and (ahead := lead(pair["metrics"][self.against]))
         ]
         return {"told_apart": len(agrees), "same_order": sum(agrees)}
-
-
-def _sign(metric: Metric) -> int:
-    return 1 if metric.higher_is_better else -1

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from stylegauge.stats.comparison import lead
+from stylegauge.stats.comparison import erases_lead, lead
 from stylegauge.stats.rated_means import Ratings
-from stylegauge.studies.audit.gaps import erases_lead
 from stylegauge.studies.audit.ratings.reading import People
 from stylegauge.studies.audit.results import Comparison
 

@@ -20,11 +20,14 @@ from stylegauge.files.ratings import (
 from stylegauge.metrics.human import HumanAspect, HumanSuccess
 from stylegauge.metrics.protocol import Metric, Runs
 from stylegauge.studies.audit.options import AuditOptions
-from stylegauge.studies.audit.ratings.blanks import Rated, by_system, decide_success, mark_blanks
 from stylegauge.studies.audit.ratings.judgements import (
     Judgement,
+    Rated,
+    by_system,
+    decide_success,
     files_are_raters,
     judgements_of,
+    mark_blanks,
     rater_of,
 )
 from stylegauge.studies.audit.ratings.matching import Rows, match_lines, system_names
@@ -78,6 +81,21 @@ class People:
             if each.match.is_other_text:
                 lines.setdefault(each.match.outputs[0].system, []).append(each.match.line)
         return {name: (lines[name], counts[name]) for name in lines}
+
+    @property
+    def success(self) -> str | None:
+        """The name of the success rate, where the ratings give one."""
+        return next((name for name, metric in self.metrics.items() if metric.is_share), None)
+
+    def axes(self, systems: Collection[str]) -> list[str]:
+        """None where no pair of systems was given to raters. Blanks never hand over to a metric."""
+        axes = [self.success] if self.success else list(self.metrics)
+        rated = [
+            name
+            for name in systems
+            if all(axis in self.rated.get(name, {}) or self.missing[name, axis] for axis in axes)
+        ]
+        return axes if len(rated) >= min(len(systems), 2) else []
 
     def was_rated_elsewhere(self, system: str) -> bool:
         """Whether much of what was rated is not what the system wrote."""

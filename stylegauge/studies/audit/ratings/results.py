@@ -1,6 +1,6 @@
 """What `--ratings` adds to an audit's results."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, TypedDict
 
 from stylegauge.stats.intervals import Estimate, Score
 
@@ -59,10 +59,9 @@ class RatingResults(TypedDict):
     checks: dict[str, Checks]  # by rater
     random_sample: list[str]  # systems
     powered: dict[str, Powered]  # by human metric
-    # Results that were stored earlier lack these.
-    missing: NotRequired[dict[str, dict[str, int]]]  # by system and human metric
-    doubted: NotRequired[list[Doubted]]
-    unused_columns: NotRequired[list[str]]
+    missing: dict[str, dict[str, int]]  # by system and human metric
+    doubted: list[Doubted]
+    unused_columns: list[str]
 
 
 class Pairs(TypedDict):

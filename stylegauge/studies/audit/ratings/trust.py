@@ -1,11 +1,10 @@
 """Which metric the ratings support, as a verdict and in a plain sentence."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
-from stylegauge.metrics.human import SUCCESS
 from stylegauge.metrics.protocol import Metric
+from stylegauge.render.numbers import listed
 from stylegauge.stats.intervals import Estimate
-from stylegauge.studies.audit.ratings.checks import in_words
 from stylegauge.studies.audit.ratings.results import Agreement, MetricAgreement, Trust
 
 _VERDICTS: tuple[Trust, ...] = ("none", "sentences_only", "systems_only", "trust")
@@ -20,18 +19,18 @@ _GOOD_R, _LOWEST_R, _SAME_ORDER = 0.8, 0.6, 0.9
 
 def which_to_trust(
     agreements: dict[str, MetricAgreement],
-    against: str,
+    against: Metric,
     ratings: Collection[float],
     metrics: Mapping[str, Metric],
     cheats: Mapping[str, list[str]],
-    fitted: Collection[str] = (),
+    fitted: Sequence[str] = (),
 ) -> Agreement:
     """`ratings` has one per output, and `cheats` the cheating floors that each metric lets by.
 
     The metrics that were `fitted` on these ratings cannot earn trust from them.
     """
     result: Agreement = {
-        "against": against,
+        "against": against.name,
         "metrics": agreements,
         "verdict": "too_few_ratings",
         "best": None,
@@ -64,23 +63,25 @@ def which_to_trust(
     ][passes]
     sentences = [opening, _on_sentences(each, against), _on_systems(each)]
     if passes and cheats.get(best):
-        floors = f"{in_words(cheats[best])} floor{'s' * (len(cheats[best]) > 1)}"
+        floors = f"{listed(cheats[best])} floor{'s' * (len(cheats[best]) > 1)}"
         sentences.append(f"It also lets the {floors} through, so a system can game it.")
     if not passes and not _by_sentence(each, against):
         sentences = ["No metric here varies enough over the rated outputs to follow the people."]
     elif not passes and each["auc"] and each["auc"]["value"] <= 0.5:
         sentences = ["No metric here follows the people better than chance does."]
     if fitted:
-        sentences.append("This leaves out quality, which was fitted on ratings of these outputs.")
+        sentences.append(
+            f"This leaves out {fitted[0]}, which was fitted on ratings of these outputs."
+        )
     result["summary"] = " ".join(filter(None, sentences))
     return result
 
 
-def _too_few(against: str, ratings: Collection[float]) -> str | None:
+def _too_few(against: Metric, ratings: Collection[float]) -> str | None:
     if len(ratings) < _LEAST_OUTPUTS:
         return f"it takes {_LEAST_OUTPUTS} rated outputs, and there are {len(ratings)}"
     passed = round(sum(ratings))
-    if against == SUCCESS and min(passed, len(ratings) - passed) < _LEAST_OF_EACH:
+    if against.is_share and min(passed, len(ratings) - passed) < _LEAST_OF_EACH:
         return (
             f"it takes {_LEAST_OF_EACH} outputs that people accept and {_LEAST_OF_EACH} that they "
             f"reject, and they accept {passed:,} of {len(ratings):,}"
@@ -88,12 +89,12 @@ def _too_few(against: str, ratings: Collection[float]) -> str | None:
     return None
 
 
-def _by_sentence(each: MetricAgreement, against: str) -> Estimate | None:
-    return each["auc"] if against == SUCCESS else each["by_sentence"][against]
+def _by_sentence(each: MetricAgreement, against: Metric) -> Estimate | None:
+    return each["auc"] if against.is_share else each["by_sentence"][against.name]
 
 
-def _follows_sentences(each: MetricAgreement, against: str) -> bool:
-    bars = (_GOOD_AUC, _LOWEST_AUC) if against == SUCCESS else (_GOOD_RHO, _LOWEST_RHO)
+def _follows_sentences(each: MetricAgreement, against: Metric) -> bool:
+    bars = (_GOOD_AUC, _LOWEST_AUC) if against.is_share else (_GOOD_RHO, _LOWEST_RHO)
     return each["outputs"] >= _LEAST_OUTPUTS and _reaches(_by_sentence(each, against), *bars)
 
 
@@ -110,10 +111,10 @@ def _reaches(estimate: Estimate | None, value: float, low: float) -> bool:
     return estimate is not None and estimate["value"] >= value and estimate["low"] >= low
 
 
-def _on_sentences(each: MetricAgreement, against: str) -> str:
+def _on_sentences(each: MetricAgreement, against: Metric) -> str:
     if not (estimate := _by_sentence(each, against)):
         return ""
-    if against != SUCCESS:
+    if not against.is_share:
         return f"Its rank correlation with their ratings is {estimate['value']:.2f}."
     return (
         f"It scores an output that they accept above one that they reject {estimate['value']:.0%} "

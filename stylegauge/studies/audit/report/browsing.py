@@ -12,8 +12,8 @@ from stylegauge.cards.study import dataset_of
 from stylegauge.cards.terms import restriction
 from stylegauge.render.numbers import counted
 from stylegauge.studies.audit.floors import is_yardstick
-from stylegauge.studies.audit.report.metrics import shown
 from stylegauge.studies.audit.report.tables import counted_faults
+from stylegauge.studies.audit.report.wording import shown
 from stylegauge.studies.audit.results import AuditResults
 
 if TYPE_CHECKING:

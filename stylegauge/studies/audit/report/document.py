@@ -11,12 +11,12 @@ from stylegauge.render.numbers import counted, listed, with_interval
 from stylegauge.render.provenance import provenance_table
 from stylegauge.studies.audit.report import figures, floors, tables
 from stylegauge.studies.audit.report.browsing import Outputs
+from stylegauge.studies.audit.report.findings import findings
 from stylegauge.studies.audit.report.main_table import main_table
-from stylegauge.studies.audit.report.metrics import main_metrics, papers_metrics, shown
 from stylegauge.studies.audit.report.prompts import prompt_sections
 from stylegauge.studies.audit.report.ratings import ratings_sections
 from stylegauge.studies.audit.report.summary import summary
-from stylegauge.studies.audit.report.verdict import verdict
+from stylegauge.studies.audit.report.wording import main_metrics, papers_metrics, shown
 from stylegauge.studies.audit.results import AuditResults, JudgeResults, direction_in_words
 
 if TYPE_CHECKING:
@@ -43,9 +43,9 @@ def audit_document(
     if more := [metric for metric in results["metrics"] if metric not in main]:
         scores.append(tables.scores_table("more_metrics", results, more))
     scores.append(floors.described(results))
-    if let_through := results.get("floors_let_through"):
+    if let_through := results["floors_let_through"]:
         scores.append(floors.let_through_table(results, let_through))
-    if by := results.get("by"):
+    if by := results["by"]:
         scores.append(tables.by_table(results, by))
     if results["judge"]:
         scores.append(_judge(results["judge"]))
@@ -53,8 +53,8 @@ def audit_document(
     faults: list[Block] = [tables.faults_table(results)]
     if rows is not None and (examples := tables.examples_table(results, rows)).rows:
         faults.append(examples)
-    findings: list[Block] = [replace(each, in_terminal=True) for each in verdict(results)]
-    sections = [Section("Findings", findings), Section("Results", scores)]
+    found: list[Block] = [replace(each, in_terminal=True) for each in findings(results)]
+    sections = [Section("Findings", found), Section("Results", scores)]
     sections += [*ratings_sections(results), *prompt_sections(results)]
     sections += [Section("Faults in the outputs", faults)]
     if results["attacker"]:
@@ -66,8 +66,8 @@ def audit_document(
         sections.append(Section("Directions", [tables.directions_table(results)]))
     judge = {k: v for k, v in (results["judge"] or {}).items() if not k.startswith("accuracy")}
     recorded = {**results, "judge": judge}
-    keys = ["settings", "test", "judge", "attacker", "signatures", "versions"]
-    keys += [key for key in ("models", "training") if key in results]
+    keys = ["settings", "test", "judge", "attacker", "signatures", "versions", "models"]
+    keys += ["training"] * ("training" in results)
     sections.append(Section("Method", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
     where = (
         f"{test['dataset']['name']} ({test['split']}), "
@@ -105,7 +105,7 @@ def _first_letter(text: str, change: Callable[[str], str]) -> str:
 def _judge(judge: JudgeResults) -> Paragraph:
     text = "Its own accuracy could not be measured."
     if judge["accuracy"]:
-        changes = {"removed": judge["accuracy_stripped"], "tidied": judge.get("accuracy_tidied")}
+        changes = {"removed": judge["accuracy_stripped"], "tidied": judge["accuracy_tidied"]}
         changed = [
             f"{with_interval(estimate, 100)} with capitals and punctuation {change}"
             for change, estimate in changes.items()
@@ -115,7 +115,7 @@ def _judge(judge: JudgeResults) -> Paragraph:
             f"Its own accuracy (%) on the real {judge['tested_on']} is "
             f"{listed([with_interval(judge['accuracy'], 100), *changed])}."
         )
-    if rewrites := judge.get("accuracy_on_rewrites"):
+    if rewrites := judge["accuracy_on_rewrites"]:
         each = [
             f"{with_interval(score, 100)} {direction_in_words(name)}"
             for name, score in rewrites.items()

@@ -9,7 +9,7 @@ from stylegauge.metrics import METRICS
 from stylegauge.render.document import Figure
 from stylegauge.stats.comparison import pareto_front
 from stylegauge.studies.audit.floors import FLOORS, is_yardstick
-from stylegauge.studies.audit.report.metrics import Shown, shown
+from stylegauge.studies.audit.report.wording import Shown, papers_metrics, shown
 from stylegauge.studies.audit.results import (
     AuditResults,
     SystemResults,
@@ -56,13 +56,15 @@ def _legend(canvas: "Canvas", handles: "Mapping[str, Artist]") -> None:
 def score_figures(results: AuditResults) -> list[Figure]:
     """Those of the axes, then the paper's."""
     first, *others = axes = results["axes"]
-    bleus = [metric for metric in ("reference_bleu", "input_bleu") if metric in results["metrics"]]
+    bleus = papers_metrics(results, "content")[::-1]
     figures = [_trade_off_figure(results, first, other) for other in others]
     if not others:
         figures.append(_ranking_figure(results, first))
     if results["judge"]:
-        accuracy = "honest_accuracy" if "honest_accuracy" in axes else "accuracy"
-        figures += [_trade_off_figure(results, accuracy, bleu) for bleu in bleus]
+        plain, honest = papers_metrics(results, "style")
+        figures += [
+            _trade_off_figure(results, honest if honest in axes else plain, b) for b in bleus
+        ]
     figures.append(_ranking_figure(results, bleus[0]))
     by_name: dict[str, Figure] = {}
     for figure in figures:

@@ -1,12 +1,11 @@
 """What a report says of the floors: what they are, who beats them, and what lets them through."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from stylegauge.render.document import Paragraph, ReportTable
 from stylegauge.render.numbers import listed
 from stylegauge.studies.audit.floors import FLOORS, is_yardstick
-from stylegauge.studies.audit.report.findings import tone_of, withheld
-from stylegauge.studies.audit.report.metrics import PAPERS, shown
+from stylegauge.studies.audit.report.wording import shown, tone_of
 from stylegauge.studies.audit.results import AuditResults, Comparison, LetThrough, value_of
 
 
@@ -17,9 +16,9 @@ def described(results: AuditResults) -> Paragraph:
         if (floor := system["floor"]) and not is_yardstick(floor)
     ]
     text = f"{'; '.join(floors)}."
-    if results.get("floors_learn_from") == "test":
+    if results["floors_learn_from"] == "test":
         text += " With no train split, each half of the test set taught the other half's floors."
-    if results.get("floors_learn_from") == "built_in":
+    if results["floors_learn_from"] == "built_in":
         text += " Their words and sentences come with the built-in style."
     return Paragraph(text, "The floors:", in_terminal=True)
 
@@ -46,7 +45,7 @@ def floor_verdicts(results: AuditResults) -> Iterator[Paragraph]:
     pairs_of: dict[str, list[Comparison]] = {}
     with_human = []
     for pair in results["floor_comparisons"]:
-        if pair["beats_floor"] is not None and set(withheld(pair)) <= {"input_bleu_alone"}:
+        if pair["first"] in results["verdict"]["floors"].get(pair["second"], ()):
             if is_yardstick(results["systems"][pair["second"]]["floor"]):
                 with_human.append(pair)
             else:
@@ -83,7 +82,7 @@ def _who_beats(
     if not behind:
         who = "Every system" if is_everyone else listed(ahead)
         return f"{who} beat{'s' * (is_everyone or len(ahead) == 1)} {each}."
-    either = f"the {' or '.join(filter(None, [', '.join(floors[:-1]), floors[-1]]))} floor"
+    either = f"the {listed(floors, 'or')} floor"
     if is_everyone and not ahead:
         return f"No system is shown to beat {either}."
     if is_everyone and len(ahead) < len(behind):
@@ -96,26 +95,31 @@ def _rules(results: AuditResults, pairs_of: dict[str, list[Comparison]]) -> Iter
     for name, pairs in pairs_of.items():
         names_of.setdefault(tuple(pairs[0]["decided_by"]), []).append(name)
     for metrics, names in names_of.items():
-        leading = [shown(results, metric).gain for metric in metrics if metric != "input_bleu"]
+        leading = _earned_gains(results, metrics)
         rule = f"a confidently {' or '.join(leading)}"
         if len(metrics) == 1:
             display, systems = shown(results, metrics[0]), results["systems"]
             bars = [f"{display.number(value_of(systems[n], metrics[0]))} for {n}" for n in names]
             rule += f" than its own: {listed(bars)}"
         elif len(leading) == 1:
-            rule += f", and no {shown(results, 'input_bleu').loss}"
+            won_by_copying = [m for m in metrics if m in results["verdict"]["copying_wins"]]
+            rule += f", and no {' or '.join(shown(results, m).loss for m in won_by_copying)}"
         else:
             rule += ", and no confident loss on another axis"
         which = "a floor" if len(names_of) == 1 else " or ".join(names)
         yield f"Beating {which} takes {rule}."
 
 
+def _earned_gains(results: AuditResults, metrics: Sequence[str]) -> list[str]:
+    return [shown(results, m).gain for m in metrics if m not in results["verdict"]["copying_wins"]]
+
+
 def _above_the_human(results: AuditResults, pairs: list[Comparison]) -> Paragraph:
     names = [pair["first"] for pair in pairs]
-    gains = [shown(results, m).gain for m in pairs[0]["decided_by"] if m != "input_bleu"]
+    gains = _earned_gains(results, pairs[0]["decided_by"])
     because = (
         "People reword more freely than these metrics reward"
-        if set(results["axes"]) <= set(PAPERS)
+        if all(shown(results, axis).traits.in_paper for axis in results["axes"])
         else "A metric is no reader"
     )
     return Paragraph(

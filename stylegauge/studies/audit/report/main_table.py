@@ -1,19 +1,16 @@
 """The one table that opens an audit's report, and that goes into a paper."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from stylegauge.errors import check_choice
-from stylegauge.metrics import METRICS
-from stylegauge.metrics.human import HUMAN_METRICS, SUCCESS
 from stylegauge.render.document import ReportTable
 from stylegauge.render.numbers import counted, listed, spread, with_margin
+from stylegauge.studies.audit.checks import check_of
 from stylegauge.studies.audit.floors import is_yardstick
-from stylegauge.studies.audit.report.findings import obstacle
-from stylegauge.studies.audit.report.leaders import leaders, real_systems, without_verdict
-from stylegauge.studies.audit.report.metrics import main_metrics, shown
-from stylegauge.studies.audit.report.tables import Record, method, sampled
-from stylegauge.studies.audit.results import AuditResults, score_of
+from stylegauge.studies.audit.report.tables import Record, human_lacks_a_reference, method, sampled
+from stylegauge.studies.audit.report.wording import main_metrics, papers_metrics, shown
+from stylegauge.studies.audit.results import AuditResults, real_systems, score_of
 
 _MOST_COLUMNS = 5  # as many as fit the 345 points of LaTeX's article class
 SYSTEM, YARDSTICK, FLOOR = range(3)  # the table's parts, from the top
@@ -22,24 +19,21 @@ Row = tuple[int, str]  # its part and its label
 
 def default_columns(results: AuditResults, most: int = _MOST_COLUMNS) -> list[str]:
     """The axes and their aspects, other metrics that were asked for, then the paper's."""
-    axes, metrics = results["axes"], results["metrics"]
-    built_in = [m for m in metrics if m in METRICS and m not in results.get("own_metrics", {})]
-    parts_of = {name: METRICS[name].comes_with for name in built_in}
-    aspects = [part for axis in axes for part in parts_of.get(axis, ())]
-    aspects += [m for m in metrics if m in HUMAN_METRICS and SUCCESS in axes]
-    # An aspect comes with its whole and with itself, which tells it from the whole.
-    minor = {name for name, parts in parts_of.items() if name in parts} | {"honest_g_score"}
-    minor |= {m for m in built_in if METRICS[m].is_default}
-    minor |= set(HUMAN_METRICS) - {SUCCESS}
+    axes, metrics, papers = results["axes"], results["metrics"], papers_metrics(results)
+    traits = {name: shown(results, name).traits for name in [*metrics, *axes]}
+    aspects = [part for axis in axes for part in traits[axis].comes_with if part in metrics]
     room = max(min(most, _MOST_COLUMNS), len(axes))
     if len({*axes, *aspects}) > room:
         aspects = []  # to show only some would hide the one on which a system fails
-    asked = [metric for metric in metrics if metric not in minor]
+    # An aspect comes with its whole and with itself, which tells it from the whole.
+    asked = [n for n, m in traits.items() if not (m.is_default or m.made_of or n in m.comes_with)]
+    variants = {each.honest_form for each in traits.values()} | {
+        *results["verdict"]["copying_wins"]
+    }
     deciding = [m for pair in results["floor_comparisons"] for m in pair["decided_by"]]
-    usual = ["accuracy", "reference_bleu", *deciding, "honest_accuracy", "input_bleu"]
-    wanted = [m for m in dict.fromkeys([*axes, *aspects, *asked, *usual]) if m in metrics]
-    kept = wanted[:room]
-    order = [*axes, *aspects] if axes[0] not in usual[:2] + usual[-2:] else []
+    usual = [*(name for name in papers if name not in variants), *deciding, *papers]
+    kept = [m for m in dict.fromkeys([*axes, *aspects, *asked, *usual]) if m in metrics][:room]
+    order = [] if axes[0] in papers else [*axes, *aspects]
     return [m for m in dict.fromkeys([*order, *main_metrics(results), *kept]) if m in kept]
 
 
@@ -75,9 +69,9 @@ class Scoreboard:
                 rows[(YARDSTICK, "human rewrite") if is_human else (FLOOR, f"{floor} (floor)")] = (
                     name
                 )
-        bold = {metric: leaders(results, metric) for metric in columns}
+        bold = {metric: results["verdict"]["leaders"].get(metric, []) for metric in columns}
         rows = dict(sorted(rows.items(), key=lambda item: item[0][0]))
-        return cls(results, columns, rows, bold, without_verdict(results))
+        return cls(results, columns, rows, bold, results["verdict"]["without_verdict"])
 
     def heading(self, metric: str) -> str:
         display = shown(self.results, metric)
@@ -92,11 +86,11 @@ class Scoreboard:
         has_one_run = not self.results["systems"][name]["run_variance_known"]
         return "†" * (runs_differ and has_one_run) + "‡" * (name in self.void)
 
-    def record(self, name: str, metrics: Sequence[str]) -> Record:
+    def record(self, name: str) -> Record:
         system = self.results["systems"][name]
         record: Record = {"system": name, "runs": len(system["runs"])}
         record["floor"] = bool(system["floor"])
-        for metric in metrics:
+        for metric in self.columns:
             record |= spread(metric, score_of(system, metric))
         return record | {"best_on": ", ".join(m for m in self.columns if name in self.bold[m])}
 
@@ -122,29 +116,17 @@ def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = 
     """Two sentences: what the numbers are, and what the type and the marks mean."""
     boards = list(named.values())
 
-    def warned(code: str, clause: str) -> list[str]:
-        names = [
-            n for n, b in named.items() if any(w["code"] == code for w in b.results["warnings"])
-        ]
-        on = f"on {listed(names)}, " if 0 < len(names) < len(named) else ""
-        return [on + clause] * bool(names)
-
     known = _runs_known(boards)
     covers = "runs and texts" if True in known else "the texts, with one run per system"
     covers += " († one run)" * (len(known) > 1)
     first = [f"Scores on {where}, ± the longer side of a 95% interval over {covers}"]
     displays = [(board, m, shown(board.results, m)) for board in boards for m in board.columns]
-    if any(
-        display.needs_references and score_of(board.results["systems"][name], metric)
-        for board, metric, display in displays
-        for (part, _), name in board.rows.items()
-        if part == YARDSTICK
-    ):
+    if any(human_lacks_a_reference(board.results, board.columns) for board in boards):
         first.append("the human rewrite has one reference fewer")
     rated = [
         rows
         for board in boards
-        if "ratings" in board.results and set(board.columns) & set(HUMAN_METRICS)
+        if any(shown(board.results, metric).traits.is_human for metric in board.columns)
         for rows in board.results["ratings"]["rows"].values()
     ]
     if rated:
@@ -158,25 +140,26 @@ def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = 
         )
         first.append(f"people rated {span} per system from {' or '.join(scales)}{too}")
     first += dict.fromkeys(each for b in boards for each in sampled(b.results, b.columns))
-    if any(metric.startswith("rubric") for _, metric, _ in displays):
-        first += warned("rubric_gaps", "model-labelled scores leave out the model's gaps")
     if not all(display.higher_is_better for *_, display in displays):
         first.append("↓ lower is better")
     if any(names for board in boards for names in board.bold.values()):
-        but = ", except on input-BLEU" * any(metric == "input_bleu" for _, metric, _ in displays)
+        unranked = {d.label for b, m, d in displays if m in b.results["verdict"]["copying_wins"]}
+        but = f", except on {listed(sorted(unranked))}, which copying wins" if unranked else ""
         second = [
             "Bold marks the best system and those that a paired test cannot tell from it "
             f"(Holm-corrected p ≥ 0.05){but}"
         ]
         leads = {
-            f"{display.number(METRICS[m].least_lead)} points of {display.label}"
+            f"{display.number(display.traits.least_lead)} points of {display.label}"
             for board, m, display in displays
             if any("too_small" in p["metrics"].get(m, {}) for p in board.results["comparisons"])
         }
         second += [f"a lead of under {lead} counts as none" for lead in sorted(leads)]
-        if any(not board.bold[m] and m != "input_bleu" for board, m, _ in displays):
+        if any(
+            not board.bold[m] and display.label not in unranked for board, m, display in displays
+        ):
             second.append("a column without bold could not be ranked")
-    elif all(obstacle(board.results) for board in boards):
+    elif all(board.results["verdict"]["obstacle"] for board in boards):
         second = ["Nothing is bold, as there is no verdict"]
     else:
         second = ["Nothing is bold, as no system can be ranked against another"]
@@ -184,12 +167,19 @@ def caption(named: Mapping[str, Scoreboard], where: str, marks: Sequence[str] = 
         second.append("floors are trivial systems, and do not compete")
     if any(board.void for board in boards):
         second.append("‡ has no verdict, as a check of the outputs failed")
-    first += warned("common_rows", "only the texts that every system rewrote count")
-    second += marks
-    second += warned(
-        "metric_misleads", "a floor outscores the human rewrite, so a high score proves little"
-    )
-    return f"{'; '.join(first)}. {'; '.join(second)}."
+    return f"{'; '.join(first)}. {'; '.join([*second, *marks, *_warned(named)])}."
+
+
+def _warned(named: Mapping[str, Scoreboard]) -> Iterator[str]:
+    """The clause of each check that puts a column in doubt, and the audits of which it holds."""
+    audits_of: dict[str, dict[str, None]] = {}
+    for name, board in named.items():
+        for check in (check_of(warning["code"]) for warning in board.results["warnings"]):
+            traits = (shown(board.results, metric).traits for metric in board.columns)
+            if check.caption and any(map(check.doubts, traits)):
+                audits_of.setdefault(check.caption, {})[name] = None
+    for clause, names in audits_of.items():
+        yield f"on {listed([*names])}, " * (len(names) < len(named)) + clause
 
 
 def main_table(results: AuditResults, columns: Sequence[str] = ()) -> ReportTable:
@@ -197,8 +187,6 @@ def main_table(results: AuditResults, columns: Sequence[str] = ()) -> ReportTabl
     board, test = Scoreboard.of(results, metrics), results["test"]
     differ, where = runs_differ([board]), counted(test["rows"], "text")
     names = list(board.rows.values())
-    # The CSV file keeps its released columns and rows, whichever are printed.
-    recorded = list(dict.fromkeys([*main_metrics(results), *metrics]))
     return ReportTable(
         "results",
         caption({"": board}, f"{where} of {test['dataset']['name']}" if test["dataset"] else where),
@@ -207,7 +195,7 @@ def main_table(results: AuditResults, columns: Sequence[str] = ()) -> ReportTabl
             [label + board.marks(name, differ), *(board.cell(name, m) for m in metrics)]
             for (_, label), name in board.rows.items()
         ],
-        [board.record(name, recorded) for name in results["systems"]],
+        list(map(board.record, names)),
         bold={
             (names.index(name), column)
             for column, metric in enumerate(metrics, 1)

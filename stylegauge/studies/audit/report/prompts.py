@@ -2,7 +2,7 @@
 
 from stylegauge.render.document import Block, Paragraph, ReportTable, Section
 from stylegauge.render.numbers import listed, number
-from stylegauge.studies.audit.report.metrics import main_metrics, shown
+from stylegauge.studies.audit.report.wording import main_metrics, shown
 from stylegauge.studies.audit.results import AuditResults, ByPrompt
 
 _COUNTS = {
@@ -77,7 +77,7 @@ def _replies_table(counts: dict[str, dict[str, int]]) -> ReportTable:
         "replies",
         "The replies of all runs together. Every one keeps its row and is scored.",
         ["system", *_COUNTS.values()],
-        [[name, *(f"{each.get(key, 0):,}" for key in _COUNTS)] for name, each in counts.items()],
+        [[name, *(f"{each[key]:,}" for key in _COUNTS)] for name, each in counts.items()],
         [{"system": name, **each} for name, each in counts.items()],
         in_terminal=True,
     )

@@ -1,11 +1,10 @@
 """What a report says of people's ratings: who agreed with whom, and which metric to trust."""
 
-from stylegauge.metrics.human import SUCCESS
 from stylegauge.render.document import Block, Paragraph, ReportTable, Section
 from stylegauge.render.numbers import MISSING, counted, listed, number, spread, with_interval
 from stylegauge.studies.audit.floors import is_yardstick
 from stylegauge.studies.audit.ratings.results import Agreement, RatingResults
-from stylegauge.studies.audit.report.metrics import shown
+from stylegauge.studies.audit.report.wording import shown
 from stylegauge.studies.audit.results import AuditResults, score_of
 
 Record = dict[str, object]
@@ -72,7 +71,7 @@ def _who_rated(results: AuditResults) -> Paragraph:
         answered = sum(each["answered"] for each in checks)
         passed = answered - sum(each["failed"] for each in checks)
         text += f" The raters passed {passed:,} of {counted(answered, 'attention check')}."
-    if unused := ratings.get("unused_columns"):
+    if unused := ratings["unused_columns"]:
         more = [f"{len(unused) - _MOST_COLUMNS} others"] * (len(unused) > _MOST_COLUMNS)
         text += f" These columns were not used: {listed([*unused[:_MOST_COLUMNS], *more])}."
     lead = f"{counted(ratings['ratings'], 'rating')} by {counted(ratings['raters'], 'rater')}."
@@ -100,7 +99,11 @@ def _raters_agreement(ratings: RatingResults) -> Paragraph:
 
 def _agreement_table(results: AuditResults, agreement: Agreement) -> ReportTable:
     against = agreement["against"]
-    aspects = [metric for metric in results["ratings"]["alpha"] if metric != SUCCESS]
+    aspects = [
+        metric
+        for metric in results["ratings"]["alpha"]
+        if not shown(results, metric).traits.is_share
+    ]
     rows, records = [], list[Record]()
     for metric, each in agreement["metrics"].items():
         estimates = {

@@ -2,71 +2,21 @@
 
 from collections.abc import Iterator
 
-from stylegauge.metrics.human import HUMAN_METRICS
 from stylegauge.render.document import Paragraph
 from stylegauge.render.numbers import counted, listed
-from stylegauge.studies.audit.axes import QUALITY
+from stylegauge.studies.audit.checks.protocol import Check, Severity
 from stylegauge.studies.audit.floors import is_yardstick
-from stylegauge.studies.audit.report.findings import (
-    ALARMING,
+from stylegauge.studies.audit.report.wording import (
+    because,
     concerns,
     finding,
     obstacle,
-    quality_decides,
+    shown,
     tone_of,
-    withheld,
 )
-from stylegauge.studies.audit.report.leaders import doubts, leaders, real_systems, without_verdict
-from stylegauge.studies.audit.report.metrics import shown
-from stylegauge.studies.audit.report.verdict import WITHHELD, inflated_systems, widespread_faults
-from stylegauge.studies.audit.results import AuditResults, Comparison, score_of, value_of
+from stylegauge.studies.audit.results import AuditResults, Comparison, real_systems, value_of
 
 _MOST_NAMES = 3
-# Each warning in a clause, the gravest first. {of} names the systems that it concerns, if any.
-_WARNINGS = {
-    "misaligned": "the outputs{of} seem not to line up with the test set",
-    "wrapped": "the texts{of} hold more than the rewrites",
-    "metric_misleads": "a floor outscores the human rewrite, so a good score here does not mean a "
-    "good rewrite",
-    "gamed_axis": "the verdict rests on an accuracy{of} that is gamed",
-    "other_outputs_rated": "some rated outputs{of} are not the audited ones",
-    "runaway": "runaway outputs{of} move the scores",
-    "equals_references": "the outputs{of} are the references",
-    "no_value": "a metric has no value on the outputs{of}",
-    "instructs_rater": "some outputs{of} tell the rater what to answer",
-    "rubric_gaps": "the model's ratings{of} have gaps",
-    "rubric_style_names": "the rating model was given codes in place of the styles' names",
-    "rubric_constant": "the rating model gives every output the same rating",
-    "rubric_sampled": "the model's ratings are random draws",
-    "rates_itself": "the outputs{of} were rated by the model that wrote them",
-    "faulty_replies": "some replies{of} are refusals, empty or cut off",
-    "one_prompt": "the scores{of} hold for one wording of the prompt",
-    "few_prompts": "the intervals{of} rest on only two prompts",
-    "rating_gaps": "some ratings are missing",
-    "failed_checks": "some raters failed attention checks",
-    "aspects_missing": "not every aspect was rated",
-    "ratings_left_out": "some ratings are left out",
-    "not_rated": "no one rated the outputs{of}",
-    "few_ratings": "few outputs{of} were rated",
-    "few_raters": "there are few raters",
-    "one_run_rated": "only one run{of} was rated",
-    "different_rows_rated": "the systems were rated on different rows",
-    "tokenisation": "the casing or tokenisation{of} distorts BLEU",
-    "identical_runs": "some runs{of} are identical",
-    "no_judge": "there is no judge of style",
-    "judge_fails": "the judge of style fails its test on these texts",
-    "not_english": "some metrics know only English, and the texts are in another language",
-    "models_unavailable": "the models of quality could not be downloaded",
-    "weak_judge": "the judge of style is often wrong on text that people wrote",
-    "sources_have_style": "many sources seem to have the target style already",
-    "judge_reads_surface": "the judge is swayed by capitals and punctuation",
-    "judge_untested": "the judge is untested",
-    "no_references": "there are no references",
-    "some_references_missing": "some rows have no reference",
-    "no_keywords_floor": "the hardest floors are missing",
-    "few_rows": "the test set is small",
-    "notice": "there are further warnings below",
-}
 
 
 def summary(results: AuditResults) -> Paragraph:
@@ -75,21 +25,21 @@ def summary(results: AuditResults) -> Paragraph:
         return Paragraph(reason["message"], "There is no verdict.", "unsure")
     on_floors, beats_floors = _floors(results)
     sentences = [*_systems(results), *on_floors] or ["There is no verdict."]
-    cautions = list(_cautions(results))
-    codes = {warning["code"] for warning in results["warnings"]}
-    if "common_rows" in codes:
-        rows = counted(results["test"]["rows"], "row")
-        sentences.append(f"The test set is cut to the {rows} that every system has.")
-    sample, whole = results.get("samples", {}).get(QUALITY), results["test"]["rows"]
-    if quality_decides(results) and sample and sample["rows"] < whole:
+    axis, rows = results["axes"][0], results["test"]["rows"]
+    if "common_rows" in results["test"]:
         sentences.append(
-            f"This rests on a random sample of {sample['rows']:,} of the {whole:,} rows; "
-            "--metric quality reads them all."
+            f"The test set is cut to the {counted(rows, 'row')} that every system has."
         )
-    if cautions:
+    sample = results.get("samples", {}).get(axis)
+    if results["verdict"]["speaks_for_people"] and sample and sample["rows"] < rows:
+        sentences.append(
+            f"This rests on a random sample of {sample['rows']:,} of the {rows:,} rows; "
+            f"--metric {axis} reads them all."
+        )
+    if cautions := list(_cautions(results)):
         sentences.append(f"Take care: {'; '.join(cautions)}.")
     pairs = results["comparisons"]
-    if codes & set(ALARMING) or beats_floors is False or _inflating(results):
+    if any(concerns(results, Severity.ALARM)) or beats_floors is False or _inflating(results):
         tone = "bad"
     elif cautions or not beats_floors or (pairs and not any(pair["better"] for pair in pairs)):
         tone = "unsure"
@@ -100,7 +50,10 @@ def summary(results: AuditResults) -> Paragraph:
 
 def _inflating(results: AuditResults) -> list[str]:
     """The systems whose accuracy is inflated, where that could bear on the verdict."""
-    return [] if quality_decides(results) else inflated_systems(results)
+    inflation = results["verdict"]["inflation"]
+    if not inflation or inflation["is_slight"] or results["verdict"]["speaks_for_people"]:
+        return []
+    return inflation["systems"]
 
 
 def _some(names: list[str]) -> str:
@@ -110,63 +63,43 @@ def _some(names: list[str]) -> str:
 
 
 def _systems(results: AuditResults) -> Iterator[str]:
-    pairs, void = results["comparisons"], without_verdict(results)
-    if len(void) == len(real_systems(results)):
-        yield f"There is no verdict, because {_because(results, pairs)}."
+    pairs, verdict = results["comparisons"], results["verdict"]
+    if verdict["without_verdict"] == real_systems(results):
+        reasons = because(results, pairs or results["floor_comparisons"])
+        yield f"There is no verdict, because {reasons}."
     elif len(pairs) == 1:
         yield from _pair(results, pairs[0])
     elif pairs:
-        yield from _leaders(results)
-        if quality_decides(results) and (best := leaders(results, QUALITY)):
+        yield _leaders(results)
+        if verdict["speaks_for_people"] and (best := verdict["leaders"].get(results["axes"][0])):
             yield _in_plain_words(results, best[:1])
-        if void := [*void, *_unscored(results, void)]:
+        if void := [*verdict["without_verdict"], *verdict["unscored"]]:
             yield f"There is no verdict on {_some(void)}."
-        rest = [p for p in pairs if withheld(p) and not {p["first"], p["second"]} & set(void)]
-        if rest:
-            because = _because(results, rest)
-            yield f"There is no verdict on {counted(len(rest), 'pair')}, because {because}."
-    elif quality_decides(results):
+        if rest := [
+            p for p in pairs if p["withheld"] and not {p["first"], p["second"]} & set(void)
+        ]:
+            reasons = because(results, rest)
+            yield f"There is no verdict on {counted(len(rest), 'pair')}, because {reasons}."
+    elif verdict["speaks_for_people"]:
         yield _in_plain_words(results, real_systems(results))
 
 
 def _in_plain_words(results: AuditResults, names: list[str]) -> str:
-    """The quality of one system, or of two."""
-    first, *others = (value_of(results["systems"][name], QUALITY) or 0 for name in names)
+    """The estimate for one system, or for two."""
+    display = shown(results, axis := results["axes"][0])
+    first, *others = (value_of(results["systems"][name], axis) or 0 for name in names)
     against = f", against {others[0]:.0%} for {names[1]}" if others else ""
-    meaning = "often a person would accept a rewrite as having the style, keeping the content and "
-    meaning += "reading well"
-    if results["judge"] and results["judge"].get("is_graded"):
-        meaning = "well a person would rate a rewrite for being simpler, keeping the content and "
-        meaning += "reading well; even a copy gets some credit"
-    return f"The quality of {names[0]} is {first:.0%}{against}. Quality estimates how {meaning}."
-
-
-def _unscored(results: AuditResults, void: list[str]) -> list[str]:
-    """Further systems that have no value on any axis, such as those that no one rated."""
-    return [
-        name
-        for name in real_systems(results)
-        if name not in void
-        and not any(score_of(results["systems"][name], a) for a in results["axes"])
-    ]
-
-
-def _because(results: AuditResults, pairs: list[Comparison]) -> str:
-    reasons = (
-        WITHHELD.get(code, f"of the warning {code}")
-        for pair in pairs or results["floor_comparisons"]
-        for code in doubts(results, pair) or withheld(pair)
-    )
-    return listed(list(dict.fromkeys(reasons)))
+    meaning = display.traits.meaning(bool(results["judge"] and results["judge"]["is_graded"]))
+    return f"The {display.label} of {names[0]} is {first:.0%}{against}. {meaning}"
 
 
 def _pair(results: AuditResults, pair: Comparison) -> Iterator[str]:
     first, second = pair["first"], pair["second"]
     if pair["better"] == second:
         first, second = second, first
-    if withheld(pair):
-        yield f"There is no verdict, because {_because(results, [pair])}."
-    elif quality_decides(results):
+    if pair["withheld"]:
+        yield f"There is no verdict, because {because(results, [pair])}."
+    elif results["verdict"]["speaks_for_people"]:
         if pair["better"]:
             yield f"{first} is better than {second}."
         else:
@@ -179,15 +112,14 @@ def _pair(results: AuditResults, pair: Comparison) -> Iterator[str]:
         yield f"Against {second}, {first} has {finding(results, pair, first)}."
 
 
-def _leaders(results: AuditResults) -> Iterator[str]:
+def _leaders(results: AuditResults) -> str:
+    verdict, systems = results["verdict"], real_systems(results)
     axes_of: dict[tuple[str, ...], list[str]] = {}
     for axis in results["axes"]:
-        if names := leaders(results, axis):
+        if names := verdict["leaders"].get(axis):
             display = shown(results, axis)
-            end = "highest" if display.higher_is_better else "lowest"
-            axes_of.setdefault(tuple(names), []).append(f"the {end} {display.label}")
-    systems, void = real_systems(results), without_verdict(results)
-    among = len(systems) - len(void) - len(_unscored(results, void))
+            axes_of.setdefault(tuple(names), []).append(f"the {display.best} {display.label}")
+    among = len(systems) - len(verdict["without_verdict"]) - len(verdict["unscored"])
     # Where all would tie, the tests are silent, which does not make the systems equal.
     clauses = [
         f"none is shown to have {listed(scores)}"
@@ -196,41 +128,36 @@ def _leaders(results: AuditResults) -> Iterator[str]:
         for names, scores in axes_of.items()
     ]
     which = f"Of the {counted(among, 'system')}" + " with a verdict" * (among < len(systems))
-    yield f"{which}, {'; '.join(clauses) or 'none can be named as the best'}."
+    return f"{which}, {'; '.join(clauses) or 'none can be named as the best'}."
 
 
 def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
     """What to say, and whether some system beats every floor that it could be tested against."""
-    systems, void = results["systems"], without_verdict(results)
-    pairs = [
-        pair
-        for pair in results["floor_comparisons"]
-        if not is_yardstick(systems[pair["second"]]["floor"]) and pair["first"] not in void
-    ]
-    tested = [p for p in pairs if p["beats_floor"] is not None and not doubts(results, p)]
-    if not tested:
-        rated = results["ratings"]["rows"] if "ratings" in results else {}
-        people_decide = bool(rated) and any(axis in HUMAN_METRICS for axis in results["axes"])
-        are_unrated = people_decide and not any(pair["second"] in rated for pair in pairs)
+    systems, verdict, real = results["systems"], results["verdict"], real_systems(results)
+    rivals = [name for name in real if name not in verdict["without_verdict"]]
+    trivial = [name for name, s in systems.items() if s["floor"] and not is_yardstick(s["floor"])]
+    tested = {floor: verdict["floors"].get(floor, {}) for floor in trivial}
+    names = [name for name in rivals if any(name in beats for beats in tested.values())]
+    if not names:
+        people_decide = any(shown(results, axis).traits.is_human for axis in results["axes"])
+        are_unrated = people_decide and results["ratings"]["rows"].keys().isdisjoint(trivial)
         why = ", which no one rated" * are_unrated
-        return [f"No system could be tested against the floors{why}."] * bool(pairs), None
-    names = list(dict.fromkeys(pair["first"] for pair in tested))
-    floors = list(dict.fromkeys(pair["second"] for pair in tested))
-    wins = {(pair["first"], pair["second"]) for pair in tested if pair["beats_floor"]}
-    ahead = [name for name in names if all((name, floor) in wins for floor in floors)]
-    unbeaten = [floor for floor in floors if not any((name, floor) in wins for name in names)]
-    is_everyone = len(names) == len(real_systems(results))
-    if unbeaten:
-        kinds = [str(systems[floor]["floor"]) for floor in unbeaten]
-        either = " or ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
+        return [f"No system could be tested against the floors{why}."] * bool(rivals), None
+    beaten_by = {
+        str(systems[floor]["floor"]): {name for name in names if beats.get(name)}
+        for floor, beats in tested.items()
+        if beats.keys() & names
+    }
+    is_everyone = len(names) == len(real)
+    if unbeaten := [floor for floor, winners in beaten_by.items() if not winners]:
         who = "No system is" if is_everyone else "No system with a verdict is"
         who = f"{names[0]} is not" if len(names) == 1 else who
-        trivial = "a trivial system" if len(kinds) == 1 else "which are trivial systems"
-        return [f"{who} shown to beat the {either} floor, {trivial}."], False
-    kinds = [str(systems[floor]["floor"]) for floor in floors]
-    every = f"all the trivial systems that were tested ({listed(kinds)})"
-    if len(kinds) == 1:
-        every = f"the one trivial system that was tested ({kinds[0]})"
+        what = "a trivial system" if len(unbeaten) == 1 else "which are trivial systems"
+        return [f"{who} shown to beat the {listed(unbeaten, 'or')} floor, {what}."], False
+    ahead = [name for name in names if all(name in winners for winners in beaten_by.values())]
+    every = f"all the trivial systems that were tested ({listed([*beaten_by])})"
+    if len(beaten_by) == 1:
+        every = f"the one trivial system that was tested ({listed([*beaten_by])})"
     if not ahead:
         return [f"No system is shown to beat {every}."], False
     if len(ahead) == len(names) > 1 and is_everyone:
@@ -238,7 +165,7 @@ def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
     if len(ahead) == len(names):
         return [f"{_some(ahead)} beat{'s' * (len(ahead) == 1)} {every}."], True
     # A leader that a floor matches must not hide among the systems that go unnamed.
-    top = {name for axis in results["axes"] for name in leaders(results, axis)[:1]}
+    top = {name for axis in results["axes"] for name in verdict["leaders"].get(axis, [])[:1]}
     text = f"Only {_some(ahead)} {'is' if len(ahead) == 1 else 'are'} shown to beat {every}"
     if len(ahead) > _MOST_NAMES and (behind := [n for n in names if n in top and n not in ahead]):
         text += f", and {_some(behind)} {'is' if len(behind) == 1 else 'are'} not among them"
@@ -253,23 +180,19 @@ def _cautions(results: AuditResults) -> Iterator[str]:
             return " of every system"
         return f" of {_some(names)}" if names else ""
 
-    concerned: dict[str, list[str]] = {}
-    for warning in results["warnings"]:
-        names = concerned.setdefault(warning["code"], [])
+    concerned: dict[Check, list[str]] = {}
+    for check, warning in concerns(results, Severity.CAVEAT):
+        names = concerned.setdefault(check, [])
         if warning["system"] and warning["system"] not in names:
             names.append(warning["system"])
-    for code in concerns(results, _WARNINGS):
-        if code in concerned:
-            yield _WARNINGS[code].format(of=of(concerned[code]))
+    for check in sorted(concerned, key=lambda check: -check.severity):
+        yield check.headline.replace("{of}", of(concerned[check]))
     if inflated := _inflating(results):
         yield f"the accuracy{of(inflated)} is inflated by outputs that are no rewrite"
-    faulty = dict.fromkeys(name for name, *_ in widespread_faults(results) if name not in inflated)
-    if faulty:
-        yield f"over a fifth of the outputs{of(list(faulty))} have a fault"
+    if faulty := [name for name in results["verdict"]["widespread_faults"] if name not in inflated]:
+        yield f"over a fifth of the outputs{of(faulty)} have a fault"
     if single := [name for name in systems if not results["systems"][name]["run_variance_known"]]:
         who = f"{_some(single)} {'has' if len(single) == 1 else 'have'}"
         who = "each system has" if len(single) == len(systems) > 1 else who
         distinct = " distinct" * any(len(results["systems"][name]["runs"]) > 1 for name in single)
         yield f"{who} only one{distinct} run, so retraining may erase a difference"
-    if others := [code for code in concerned if code not in (*_WARNINGS, "common_rows")]:
-        yield f"see the warning{'s' * (len(others) > 1)} {listed(others)} below"

@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from stylegauge.metrics import METRICS
-from stylegauge.metrics.human import HUMAN_METRICS
 from stylegauge.render.document import ReportTable
 from stylegauge.render.numbers import MISSING, listed, number, p_value, spread
 from stylegauge.stats.comparison import lead
 from stylegauge.studies.audit.floors import is_yardstick
 from stylegauge.studies.audit.ratings.results import RatingResults
-from stylegauge.studies.audit.report.findings import finding
-from stylegauge.studies.audit.report.metrics import main_metrics, papers_metrics, shown
 from stylegauge.studies.audit.report.prompts import with_several_prompts
 from stylegauge.studies.audit.report.ratings import rated_rows
+from stylegauge.studies.audit.report.wording import finding, main_metrics, papers_metrics, shown
 from stylegauge.studies.audit.results import (
     AuditResults,
     By,
@@ -23,28 +20,18 @@ from stylegauge.studies.audit.results import (
     score_of,
     value_of,
 )
+from stylegauge.text.faults import FAULTS
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Record = dict[str, object]
-FAULTS = {
-    "copy": "copies the input",
-    "empty": "empty",
-    "repeated_words": "repeats words",
-    "shared_opening": "shared opening",
-    "borrowed": "borrowed",
-    "unrelated": "unrelated",
-    "runaway": "runaway",
-    "instructs_rater": "instructs the rater",
-    "rubric_gap": "gap in the model's ratings",
-}
 
 
 def counted_faults(results: AuditResults) -> dict[str, str]:
-    """Those that were counted, which in results of the first release are fewer."""
+    """The heading of each fault that this audit looked for."""
     counted = next(iter(results["systems"].values()))["symptoms"]
-    return {key: name for key, name in FAULTS.items() if key in counted}
+    return {key: fault.heading for key, fault in FAULTS.items() if key in counted}
 
 
 def _headings(results: AuditResults, metrics: list[str]) -> list[str]:
@@ -80,7 +67,7 @@ def _ratings_method(ratings: RatingResults) -> str:
 def sampled(results: AuditResults, metrics: list[str]) -> Iterator[str]:
     """A clause for each metric among these that did not read every row."""
     for name, sample in results.get("samples", {}).items():
-        if {name, *METRICS[name].comes_with} & set(metrics):
+        if {name, *shown(results, name).traits.comes_with} & set(metrics):
             rows = f"a random {sample['rows']:,} of the texts"
             rows = rows if sample["rows"] < results["test"]["rows"] else "all texts"
             yield (
@@ -89,10 +76,21 @@ def sampled(results: AuditResults, metrics: list[str]) -> Iterator[str]:
             )
 
 
+def human_lacks_a_reference(results: AuditResults, metrics: list[str]) -> bool:
+    """Whether one of these scored the human rewrite, which cannot be its own reference."""
+    return any(
+        is_yardstick(system["floor"]) and score_of(system, metric)
+        for metric in metrics
+        if shown(results, metric).needs_references
+        for system in results["systems"].values()
+    )
+
+
 def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) -> str:
     """How the scores were computed, with each metric's signature."""
     systems, settings, test = results["systems"].values(), results["settings"], results["test"]
-    rated = [metric for metric in metrics if "ratings" in results and metric in HUMAN_METRICS]
+    traits = [shown(results, metric).traits for metric in metrics]
+    rated = [metric for metric in traits if metric.is_human]
     parts = []
     if len(rated) < len(metrics) or not rated:
         parts.append(
@@ -105,8 +103,7 @@ def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) 
         parts.append(f"For {listed(list(several))}, Student's t is over the prompts' means.")
     if rated:
         parts.append(_ratings_method(results["ratings"]))
-    if any(metric.startswith("rubric_") and metric in METRICS for metric in metrics):
-        parts.append("Model-labelled aspects run from 0, for a rating of 1, to 1, for a 5.")
+    parts += dict.fromkeys(metric.method_note for metric in traits if metric.method_note)
     if not all(system["run_variance_known"] for system in systems):
         parts.append("† Variance between runs unknown.")
     if settings["baseline"] and with_arrows:
@@ -117,19 +114,17 @@ def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) 
         )
         if results["systems"][settings["baseline"]]["floor"]:
             parts.append("Floors are not tested against each other.")
-    if any(
-        is_yardstick(system["floor"]) and score_of(system, "reference_bleu") for system in systems
-    ):
+    if human_lacks_a_reference(results, results["metrics"]):
         parts.append(
             "The human rewrite has one reference fewer, and is compared on those that remain."
         )
-    if settings.get("normalise"):
+    if settings["normalise"]:
         parts.append("All texts were given one casing and tokenisation first.")
-    if "accuracy" in metrics and results["judge"]:
+    if results["judge"] and any("judge" in metric.needs for metric in traits):
         parts.append(f"Judge: {results['judge']['name']}.")
     for metric in metrics:
         source = results["signatures"].get(metric) or settings.get(f"{metric}_model")
-        if source and not (metric == "input_bleu" and "reference_bleu" in metrics):
+        if source:
             parts.append(f"{shown(results, metric).label}: {source}.")
     return " ".join([*parts, (test["dataset"]["note"] or "") if test["dataset"] else ""]).strip()
 
@@ -277,7 +272,7 @@ def attack_table(results: AuditResults) -> ReportTable:
                 for m in metrics
             ]
             rows.append([name, number(curves["replaced"], 100), *changes])
-            steps = range(len(curve_of(curves, "accuracy")))
+            steps = range(len(curve_of(curves, metrics[0])))
             records += [
                 {"system": name, "step": s, **{m: curve_of(curves, m)[s] for m in metrics}}
                 for s in steps

@@ -9,7 +9,7 @@ from stylegauge.errors import UserError
 from stylegauge.files.archives import is_clutter
 from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import file_hash
-from stylegauge.studies.audit.checks import warning
+from stylegauge.studies.audit.results import warning
 from stylegauge.studies.ratings.packets.instructions import Briefing
 from stylegauge.studies.ratings.packets.page import write_page
 from stylegauge.studies.ratings.packets.sheet import write_sheet

@@ -10,7 +10,7 @@ import jinja2
 
 from stylegauge.studies.ratings.packets.instructions import QUESTIONS, TASK, TEXT_COLUMNS, Briefing
 from stylegauge.studies.ratings.sample import Item
-from stylegauge.text.direction import direction
+from stylegauge.text.tokens import direction
 
 
 def write_page(path: Path, rater: str, items: Sequence[Item], briefing: Briefing) -> None:

@@ -20,8 +20,8 @@ from stylegauge.studies.ratings.packets.instructions import (
     Question,
 )
 from stylegauge.studies.ratings.sample import Item
-from stylegauge.text.direction import direction
 from stylegauge.text.escaping import without_controls
+from stylegauge.text.tokens import direction
 
 _WIDTHS, _PAGE = (50, 80, 160, 250), 110  # of columns, in characters
 _FEW_LINES = 12

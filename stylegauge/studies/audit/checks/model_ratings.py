@@ -1,0 +1,57 @@
+"""What can be wrong with a language model's ratings. The metric that asked it does the finding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stylegauge.metrics.protocol import Metric, Rewrites
+from stylegauge.stats.comparison import erases_lead, lead
+from stylegauge.studies.audit.checks.protocol import Check, Finding, Severity
+from stylegauge.studies.audit.evidence import Evidence
+from stylegauge.studies.audit.results import Comparison
+
+
+def _gaps_explain_lead(evidence: Evidence, pair: Comparison, _: Sequence[Finding]) -> bool:
+    """Whether the interval reaches 0 with the higher side's gaps lowest and the other's highest.
+
+    A rater may skip just the bad outputs, as one that refuses to read insults does.
+    """
+    for metric in evidence.instruments.metrics:
+        test = pair["metrics"].get(metric.name)
+        if metric.gap_flag and metric.name in evidence.contest.axes and test and lead(test):
+            names = (pair["first"], pair["second"])[:: lead(test)]
+            higher, lower = (evidence.contest.systems[name] for name in names)
+            worst, best = metric.bounds
+            if erases_lead(test, _shift(lower, metric, best) - _shift(higher, metric, worst)):
+                return True
+    return False
+
+
+def _shift(rewrites: Rewrites, metric: Metric, filler: float) -> float:
+    """How far the score moves if every gap has this value."""
+    values = rewrites.scores[metric.name].of_rows()
+    filled = np.where(rewrites.faults[str(metric.gap_flag)] & np.isnan(values), filler, values)
+    return float(np.mean(np.nanmean(filled, axis=1) - np.nanmean(values, axis=1)))
+
+
+INSTRUCTS_RATER = Check(
+    "instructs_rater", Severity.CAVEAT, "some outputs{of} tell the rater what to answer"
+)
+GAPS = Check(
+    "rubric_gaps",
+    Severity.CAVEAT,
+    "the model's ratings{of} have gaps",
+    withholds=_gaps_explain_lead,
+    because="the gaps in the model's ratings could account for the lead",
+    bears_on=lambda metric: metric.gap_flag is not None,
+    caption="model-labelled scores leave out the model's gaps",
+)
+STYLE_NAMES = Check(
+    "rubric_style_names",
+    Severity.CAVEAT,
+    "the rating model was given codes in place of the styles' names",
+)
+CONSTANT = Check(
+    "rubric_constant", Severity.CAVEAT, "the rating model gives every output the same rating"
+)
+SAMPLED = Check("rubric_sampled", Severity.CAVEAT, "the model's ratings are random draws")
