@@ -3,7 +3,7 @@ OUT ?= out
 BIN := $(CURDIR)/.venv/bin
 TREE := build/tree
 
-.PHONY: help run test pytest programs lint acceptance bench publish
+.PHONY: help run test pytest compiled programs lint acceptance bench publish
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -19,8 +19,13 @@ run: .venv/installed ## build the built-in Bible data and run both studies on it
 test: .venv/installed-dev programs ## lint, types, import direction and tests
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest
 
-pytest: .venv/installed-dev
+pytest: .venv/installed-dev compiled
 	"$(BIN)/pytest" -q --numprocesses 2 --dist loadfile
+
+# pip compiles what it installs, but not an editable project. Where Python may write no bytecode
+# itself, every process would compile the source again.
+compiled: .venv/installed
+	@"$(BIN)/python" -m compileall -q stylegauge builders cards trainers
 
 programs: ## install Chromium and pdflatex for the tests, or say how
 	@bash .ci/install-programs
@@ -29,7 +34,7 @@ acceptance: .venv/installed-dev ## the full studies and simulations, and the pac
 	@bash .ci/install-programs acceptance
 	"$(BIN)/pytest" -q -m acceptance
 
-bench: .venv/installed-dev ## time stylegauge beside its peers; ONLY="bleu audit" picks some
+bench: .venv/installed-dev compiled ## time stylegauge beside its peers; ONLY="bleu audit" picks some
 	@"$(BIN)/python" benchmarks/speed.py $(ONLY)
 	@test -n "$(ONLY)" || "$(BIN)/python" benchmarks/growth.py
 

@@ -15,8 +15,8 @@ from sacrebleu.significance import PairedTest, Result
 from speed_tools import Workbench, garbled, row, timed
 
 import stylegauge
+from stylegauge.studies.audit.attack import choose_donors
 from stylegauge.text.bleu import Bleu, compute
-from stylegauge.text.gaming import choose_donors
 
 
 def corpus_bleu(bench: Workbench) -> Iterator[str]:

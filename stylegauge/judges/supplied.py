@@ -6,9 +6,8 @@ from os import PathLike
 from stylegauge.errors import UserError
 from stylegauge.judges.function import FunctionJudge
 from stylegauge.judges.labels import LabelMap
-from stylegauge.judges.pipeline import PipelineJudge
+from stylegauge.judges.pretrained import PipelineJudge, TransformerJudge
 from stylegauge.judges.protocol import Judge
-from stylegauge.judges.transformer import TransformerJudge
 
 
 def as_judge(

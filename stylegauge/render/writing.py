@@ -4,6 +4,9 @@ import re
 import warnings
 from pathlib import Path
 
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
+
 from stylegauge.progress import log
 from stylegauge.render.document import Document, Figure, ReportTable
 from stylegauge.render.page import to_page
@@ -42,7 +45,6 @@ def write_report(document: Document, folder: Path) -> None:
 
 def _write_figure(figure: Figure, folder: Path) -> set[str]:
     """Returns the characters that no installed font has."""
-    from stylegauge.render.fonts import fonts_for
 
     missing = _draw(figure, folder, [])
     fallbacks = fonts_for(missing) if missing else []
@@ -92,3 +94,34 @@ def _warn_of_characters(undrawn: set[str], tables: list[ReportTable]) -> None:
 
 def _some(characters: set[str]) -> str:
     return " ".join(sorted(characters)[:5]) + " and others" * (len(characters) > 5)
+
+
+def fonts_for(characters: set[str]) -> list[str]:
+    """The names of a few fonts that between them have as many of `characters` as can be had."""
+    coverage = {}
+    # matplotlib's own list is cached, and would lack a font that was installed on our advice.
+    for path in sorted(font_manager.findSystemFonts()):
+        try:
+            font = FT2Font(path)
+        except (OSError, RuntimeError):  # damaged, or made of bitmaps, as colour emoji are
+            continue
+        # Last Resort "has" every character, as a box.
+        if font.scalable and "lastresort" not in font.family_name.replace(" ", "").lower():
+            coverage[path] = {c for c in characters if font.get_char_index(ord(c))}
+    names, lacking = [], set(characters)
+    # Of equals, a TrueType font embeds best in a PDF.
+    for path in sorted(coverage, key=lambda path: (-len(coverage[path]), path.endswith(".otf"))):
+        if coverage[path] & lacking and (name := _register(path)):
+            names.append(name)
+            lacking -= coverage[path]
+    return names
+
+
+def _register(path: str) -> str | None:
+    manager = font_manager.fontManager
+    if not any(entry.fname == path for entry in manager.ttflist):
+        try:
+            manager.addfont(path)
+        except (OSError, RuntimeError, ValueError):
+            return None
+    return next(entry.name for entry in manager.ttflist if entry.fname == path)

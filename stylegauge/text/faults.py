@@ -20,6 +20,7 @@ _OPENING_ROWS = 3
 _LONGER_TIMES, _LONGER_WORDS, _LONGER_BYTES = 4, 30, 150
 _LOOP_STRETCH, _LOOP_CHARACTERS = 12, 30
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।\n]")
+_NEVER_HONEST = ("empty", "borrowed", "runaway", "unrelated")
 
 Words = tuple[str, ...]
 
@@ -164,9 +165,6 @@ def _shared_openings(
     counts = Counter(filter(None, openings))
     least = max(_OPENING_ROWS, _OPENING_SHARE * len(outputs))
     return np.array([opening is not None and counts[opening] >= least for opening in openings])
-
-
-_NEVER_HONEST = ("empty", "borrowed", "runaway", "unrelated")
 
 
 def is_honest(

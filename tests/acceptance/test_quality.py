@@ -10,10 +10,10 @@ from stylegauge.files.values import read_values
 from stylegauge.judges.choice import internal_classifier, load_judge
 from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.scorer import score_runs
+from stylegauge.studies.audit.attack import attack_steps, choose_donors
 from stylegauge.studies.audit.floors import make_floors
 from stylegauge.studies.audit.scoring import Scorer
 from stylegauge.studies.audit.task_files import from_dataset
-from stylegauge.text.gaming import attack_steps, choose_donors
 from tests.support import SHARED, needs_shared
 
 pytestmark = [pytest.mark.acceptance, needs_shared]

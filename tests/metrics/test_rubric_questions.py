@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stylegauge.metrics.rubric.instructions import instructs_rater
-from stylegauge.metrics.rubric.questions import question, rating_in
+from stylegauge.metrics.rubric.rater import question, rating_in
 
 STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 PIECES = ['"', "\\", "\n", "\r", "\u2028", "{style}", "<|im_end|>", "</s>", "[INST]", "é", " ", "5"]

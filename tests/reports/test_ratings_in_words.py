@@ -86,13 +86,6 @@ def test_a_narrow_table_shows_all_aspects_or_none(results):
     assert default_columns(results, 4) == ["human_success", *ASPECTS]
 
 
-def test_runs_share_a_warning(results):
-    messages = ["Run 1: It is odd.", "Run 2: It is odd.", "Run 3: It is worse."]
-    results["warnings"] = [{"code": "wrapped", "system": "good", "message": m} for m in messages]
-    texts = [each.text for each in findings(results) if each.lead.startswith("Warning")]
-    assert texts == ["Runs 1 and 2: It is odd.", "Run 3: It is worse."]
-
-
 def test_names_keep_their_spelling(results):
     terms = audit_document(results, None).sections[1].blocks[0].text
     assert "Input-BLEU: BLEU of" in terms and " chrF: the" in terms

@@ -5,8 +5,7 @@ import pytest
 from scipy import stats
 
 from stylegauge.stats.comparison import difference
-from stylegauge.stats.intervals import Measurement
-from stylegauge.stats.prompt_variance import wording_share
+from stylegauge.stats.intervals import Measurement, wording_share
 from stylegauge.stats.rated_means import Ratings, rated_mean
 from tests.stats.simulated_prompts import Design, rates
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from sacrebleu import sentence_bleu
 
+from stylegauge.studies.audit.attack import attack_steps, choose_donors
 from stylegauge.text.bleu import Bleu
 from stylegauge.text.borrowing import borrowed, shared_variants
 from stylegauge.text.faults import find_faults
-from stylegauge.text.gaming import attack_steps, choose_donors
 from tests.support import flipped, review
 
 BLEU = Bleu(effective_order=True)

@@ -79,7 +79,7 @@ class _Aspect(Metric):
     """`Quality` scores it."""
 
     scale, places, bounds = Quality.scale, Quality.places, Quality.bounds
-    needs = Quality.needs
+    needs, rewards_copying = Quality.needs, False
     comes_with = (Quality.name, *Quality.comes_with)
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from stylegauge.arguments import PathLike
 from stylegauge.errors import UserError
 from stylegauge.metrics.protocol import Metric, Rewrites, Workload
-from stylegauge.metrics.rubric.questions import ASPECTS, HIGHEST, LOWEST, WORDING
-from stylegauge.metrics.rubric.rater import Item, Rated, rate
+from stylegauge.metrics.rubric.rater import ASPECTS, HIGHEST, LOWEST, WORDING, Item, Rated, rate
 
 _SUCCESS = 4  # the least rating that passes, as for people's ratings
 _FLOOR_ROWS = 200
@@ -37,7 +36,7 @@ class Rubric(Metric):
     is_share = is_prompted = True
     default_model = ""
     comes_with = tuple(f"rubric_{aspect}" for aspect in ASPECTS)
-    gap_flag = "rubric_gap"
+    gap_flag, rewards_copying = "rubric_gap", False
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         if not model:
@@ -163,6 +162,7 @@ class _Aspect(Metric):
 
     places, bounds, gap_flag = 2, Rubric.bounds, Rubric.gap_flag
     comes_with = (Rubric.name, *Rubric.comes_with)
+    rewards_copying = False
     method_note = "Model-labelled aspects run from 0, for a rating of 1, to 1, for a 5."
 
 

@@ -1,6 +1,7 @@
-"""The duplicate attack on a system's runs, measured after each step."""
+"""The duplicate attack of Tikhonov et al. on a system's runs, measured after each step."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -12,7 +13,9 @@ from stylegauge.progress import Countdown, activity
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.results import Attack, SystemResults
 from stylegauge.studies.audit.scoring import Scorer, add_scores
-from stylegauge.text.gaming import attack_steps, choose_donors
+from stylegauge.text.bleu import Bleu
+
+ATTACK_STEPS = 10
 
 
 def add_attacks(
@@ -43,3 +46,37 @@ def _curves(runs: Runs, scorer: Scorer, attacker: Judge, batch: int | None, seed
         replaced.append(np.mean(donors != np.arange(len(donors))))
     means = {name: np.mean([run[name] for run in curves], axis=0).tolist() for name in curves[0]}
     return cast(Attack, {"replaced": float(np.mean(replaced)), **means})
+
+
+def choose_donors(
+    outputs: Sequence[str],
+    sources: Sequence[str],
+    targets: Sequence[str],
+    failed: np.ndarray,
+    bleu: Bleu,
+    batch: int | None = None,
+) -> np.ndarray:
+    """For each row, the row whose output the attack puts there: itself, if it stays."""
+    donors = np.arange(len(outputs))
+    pools = defaultdict(list)
+    for row, target in enumerate(targets):
+        pools[row // (batch or len(outputs)), target].append(row)
+    for pool in map(np.array, pools.values()):
+        takers, givers = pool[failed[pool]], pool[~failed[pool]]
+        if len(takers) and len(givers):
+            blocks = bleu.all_pairs([outputs[r] for r in givers], [sources[r] for r in takers])
+            donors[takers] = givers[np.concatenate([block.argmax(axis=1) for block in blocks])]
+    return donors
+
+
+def attack_steps(
+    outputs: Sequence[str], donors: np.ndarray, failed: np.ndarray, seed: int
+) -> Iterator[list[str]]:
+    """The outputs before the attack, and after each of ten equal groups of replacements."""
+    current = list(outputs)
+    yield list(current)
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(failed))
+    for group in np.array_split(shuffled, ATTACK_STEPS):
+        for row in group:
+            current[row] = outputs[donors[row]]
+        yield list(current)

@@ -11,6 +11,7 @@ from stylegauge.metrics.protocol import Metric, Rewrites
 
 # Where a system loses more accuracy than this to outputs that are not honest, it has been gamed.
 GAMED = 0.02
+_NEARLY_ALL = 0.9
 
 
 def check_axes(
@@ -69,18 +70,18 @@ def gamed_systems(systems: Mapping[str, Rewrites]) -> dict[str, float]:
 
 
 def won_by_copying(
-    metrics: Iterable[Metric], copy: Rewrites, systems: Collection[Rewrites]
+    metrics: Iterable[Metric], copy: Rewrites, rewriters: Collection[Rewrites]
 ) -> list[str]:
-    """The metrics that say so, and those that leave it open and show it on every single row."""
+    """The metrics that say so, and those that leave it open and show it on these outputs."""
 
     def is_seen(metric: Metric) -> bool:
-        if not (metric.has_row_values and metric.name in copy.scores):
+        scored = [each for each in rewriters if metric.name in each.scores]
+        if not (metric.has_row_values and scored and metric.name in copy.scores):
             return False
-        rows = [
-            each.scores[metric.name].of_rows() for each in systems if metric.name in each.scores
-        ]
-        margins = metric.sign * (copy.scores[metric.name].of_rows() - np.concatenate(rows))
-        return bool((margins > 1e-6).any() and not (margins < -1e-6).any())
+        rows = np.concatenate([each.scores[metric.name].of_rows() for each in scored])
+        is_changed = ~np.concatenate([each.faults["copy"] for each in scored]) & np.isfinite(rows)
+        margins = metric.sign * (copy.scores[metric.name].of_rows() - rows)[is_changed]
+        return (margins > 0).sum() > _NEARLY_ALL * len(margins) and not (margins < 0).any()
 
     return [
         metric.name

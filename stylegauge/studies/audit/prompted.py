@@ -8,8 +8,7 @@ import numpy as np
 
 from stylegauge.files.tables.names import PROMPT_NAME
 from stylegauge.inference.prompter import RawReply
-from stylegauge.stats.intervals import Measurement
-from stylegauge.stats.prompt_variance import wording_share
+from stylegauge.stats.intervals import Measurement, wording_share
 from stylegauge.studies.audit.results import ByPrompt, SystemResults
 
 FAULTY_ENDINGS = {

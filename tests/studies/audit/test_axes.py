@@ -6,7 +6,6 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.metrics import METRICS
 from stylegauge.render.document import Figure, ReportTable
-from stylegauge.studies.audit import instruments
 from stylegauge.studies.audit.report.document import audit_document
 from stylegauge.studies.audit.report.findings import findings
 from tests.support import TONES, flipped, review
@@ -30,7 +29,7 @@ class Length(stylegauge.Metric):
 class Quality(stylegauge.Metric):
     """Accepts the right rewrite, and half accepts one that goes on."""
 
-    name, needs = "quality", ("judge",)
+    name, needs, decides = "quality", ("judge",), True
 
     def score(self, rewrites):
         rows = (zip(run, flipped(rewrites.sources), strict=True) for run in rewrites.runs)
@@ -42,7 +41,6 @@ def quality(monkeypatch):
     kinds = type(METRICS)
     real = kinds.__getitem__
     monkeypatch.setitem(METRICS._places, "quality", "")
-    monkeypatch.setattr(instruments, "Quality", Quality)
     monkeypatch.setattr(
         kinds, "__getitem__", lambda self, name: Quality if name == "quality" else real(self, name)
     )

@@ -8,9 +8,9 @@ import stylegauge
 from stylegauge.files.values import read_values
 from stylegauge.judges.choice import internal_classifier, load_judge
 from stylegauge.metrics.accuracy import Accuracy, HonestAccuracy
+from stylegauge.studies.audit.attack import attack_steps, choose_donors
 from stylegauge.studies.audit.scoring import Scorer, add_scores
 from stylegauge.studies.audit.task_files import from_dataset
-from stylegauge.text.gaming import attack_steps, choose_donors
 from stylegauge.text.mismatch import AlignmentCheck
 from tests.support import SHARED, needs_shared
 

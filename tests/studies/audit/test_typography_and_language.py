@@ -128,8 +128,8 @@ def test_english_models_give_no_verdict_on_russian(audit_in, axis, tmp_path):
     assert outcome(results) == ("no_verdict", None, ["not_english"])
     assert opening(results).startswith("There is no verdict. ")
     assert "models of the language" in opening(results)
-    english = audit_in(list, axis=axis)
-    assert outcome(english)[1] and "not_english" not in codes(english)
+    english = audit_in(list, axis=["accuracy", axis])
+    assert not outcome(english)[2] and "not_english" not in codes(english)
 
 
 def test_the_joint_module_warns_of_russian(english_models):
@@ -150,8 +150,8 @@ def test_a_built_in_judge_gives_no_verdict_on_russian_outputs():
 
 def test_russian_has_a_verdict_on_other_models_and_other_axes(audit_in, english_models):
     results = audit_in(
-        in_russian, axis="similarity", metric={"similarity": english_models["other"]}
+        in_russian, axis=["accuracy", "similarity"], metric={"similarity": english_models["other"]}
     )
-    assert outcome(results)[1] and "not_english" not in codes(results)
+    assert not outcome(results)[2] and "not_english" not in codes(results)
     results = audit_in(in_russian, axis="accuracy", metric="similarity")
     assert outcome(results)[1:] == ("good", []) and "not_english" in codes(results)

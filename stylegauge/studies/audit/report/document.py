@@ -10,7 +10,6 @@ from stylegauge.render.document import Block, Document, Paragraph, Section
 from stylegauge.render.numbers import counted, listed, with_interval
 from stylegauge.render.provenance import provenance_table
 from stylegauge.studies.audit.report import figures, floors, tables
-from stylegauge.studies.audit.report.browsing import Outputs
 from stylegauge.studies.audit.report.findings import findings
 from stylegauge.studies.audit.report.main_table import main_table
 from stylegauge.studies.audit.report.prompts import prompt_sections
@@ -77,7 +76,11 @@ def audit_document(
     real = sum(not system["floor"] for system in systems)
     subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'text')}"
     table = main_table(results, columns)
-    outputs = None if rows is None else Outputs(results, rows).to_json
+    outputs = None
+    if rows is not None:  # the terminal has none, and need not wait for the cards' libraries
+        from stylegauge.studies.audit.report.browsing import Outputs
+
+        outputs = Outputs(results, rows).to_json
     return Document("Is the gain real?", subtitle, [summary(results)], sections, table, outputs)
 
 
