@@ -18,7 +18,7 @@ from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.recording import recorded_models
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.inference.token_states import TokenStates
-from stylegauge.judges.builtin.judge import ENCODER
+from stylegauge.judges.builtin.heads import ENCODER
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.joint_score import FLUENCY_MODEL, SIMILARITY_MODEL
 from stylegauge.metrics.quality.models import DEFAULT_MODELS

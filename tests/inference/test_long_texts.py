@@ -14,7 +14,7 @@ from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.inference.windows import Cutter
-from stylegauge.judges.builtin.judge import Head
+from stylegauge.judges.builtin.heads import Head
 from tests.support import tiny_model
 
 HALVES = ["the kettle sang on and on.", "a cold rain fell down"]  # of 8 and 7 tokens

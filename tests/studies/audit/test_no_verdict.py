@@ -9,7 +9,7 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.judges import choice
-from stylegauge.judges.builtin.judge import Head
+from stylegauge.judges.builtin.heads import Head
 from stylegauge.metrics.quality import scorer
 from stylegauge.studies.audit.report.main_table import main_table
 from stylegauge.studies.audit.report.summary import summary
