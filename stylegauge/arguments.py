@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from stylegauge.errors import UserError, whole_number
-from stylegauge.files.tables.cells import to_cell
+from stylegauge.files.tables.table import to_cell
 from stylegauge.files.text import without_surrogates
 from stylegauge.progress import activity
 

@@ -1,4 +1,8 @@
-"""Progress and warnings, on stderr. Silence them through the `stylegauge` logger."""
+"""Progress and warnings, on stderr. Silence them through the `stylegauge` logger.
+
+They are plain lines, since jobs run on clusters: in a log file, tqdm's bar piles up on one line,
+and rich's shows nothing until the work is over.
+"""
 
 import logging
 import os

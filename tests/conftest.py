@@ -32,7 +32,7 @@ from filelock import FileLock  # noqa: E402
 import stylegauge  # noqa: E402
 from stylegauge.builders.loading import Dataset  # noqa: E402
 from stylegauge.cli.main import main  # noqa: E402
-from stylegauge.hub import failures  # noqa: E402
+from stylegauge.hub import access  # noqa: E402
 from tests.fake_chat_server import fake_chat_server  # noqa: E402
 from tests.fake_hub import WRITE_TOKEN, fake_hub  # noqa: E402
 from tests.stand_ins import forget_the_quality_module, use_stand_ins  # noqa: E402
@@ -174,7 +174,7 @@ def hub(monkeypatch, tmp_path):
         monkeypatch.setenv("HF_ENDPOINT", hub.url)
         monkeypatch.setenv("HF_TOKEN", WRITE_TOKEN)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        monkeypatch.setattr(failures, "PAUSES", (0, 0, 0))
+        monkeypatch.setattr(access, "PAUSES", (0, 0, 0))
         monkeypatch.setattr(
             _http, "time", SimpleNamespace(**vars(time) | {"sleep": lambda _: None})
         )

@@ -35,7 +35,7 @@ def is_zip(data: bytes) -> bool:
 
 
 @contextmanager
-def explaining_damage(name: str) -> Iterator[None]:
+def _explaining_damage(name: str) -> Iterator[None]:
     try:
         yield
     except UserError:
@@ -59,7 +59,7 @@ def gunzipped(data: bytes, name: str) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
     limit, size = limits.expansion_limit(len(data)), 0
-    with explaining_damage(name), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+    with _explaining_damage(name), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
         while block := stream.read(1 << 20):  # counted first, so that a refusal takes no memory
             if (size := size + len(block)) > limit:
                 raise too_expanded(name, limit)
@@ -68,7 +68,7 @@ def gunzipped(data: bytes, name: str) -> bytes:
 
 
 def open_zip(data: bytes, name: str) -> zipfile.ZipFile:
-    with explaining_damage(name):
+    with _explaining_damage(name):
         archive = zipfile.ZipFile(io.BytesIO(data))
     members, limit = archive.infolist(), limits.expansion_limit(len(data))
     if len(members) > limits.MAX_MEMBERS:
@@ -87,7 +87,7 @@ def unpack(data: bytes, name: str, wanted: Callable[[str], bool] = bool) -> dict
     """By path, the members of a zip that are `wanted`. Any other file is its own member, ""."""
     if not is_zip(data):
         return {"": gunzipped(data, name)}
-    with open_zip(data, name) as archive, explaining_damage(name):
+    with open_zip(data, name) as archive, _explaining_damage(name):
         return {
             member.filename: archive.open(member).read(member.file_size + 1)
             for member in archive.infolist()

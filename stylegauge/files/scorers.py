@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from stylegauge.errors import UserError
-from stylegauge.files.tables.cells import Cell
-from stylegauge.files.tables.table import Table
+from stylegauge.files.tables.table import Cell, Table
 
 _COMET = re.compile(r"(?P<file>[^\t]+)\tSegment (?P<segment>\d{1,9})\tscore: (?P<score>\S+)\s*")
 _BERT_SCORE_TOTAL = re.compile(r"\S+ P: \S+ R: \S+ F1: \S+\s*")

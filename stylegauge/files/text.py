@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from stylegauge.errors import UserError
@@ -42,19 +43,26 @@ def read_bytes(path: Path) -> bytes:
         raise UserError(f"{str(path)[:60]!r} is no valid path. Check it.") from None
 
 
-def decode(data: bytes, name: str) -> str:
-    """`name` is the file's, for messages. A warning names any encoding that is not Unicode."""
+def _encoding(data: bytes) -> str:
+    # Loading chardet's models takes 0.17 s, which most files can be spared. UTF-16 has NULs.
+    with suppress(UnicodeDecodeError):
+        if "\0" not in data.decode():
+            return "utf-8"
     import chardet
 
     detected = chardet.detect(
         data,
-        max_bytes=max(len(data), 1),
+        max_bytes=len(data),
         include_encodings=_ENCODINGS,
         no_match_encoding="utf-8",
         compat_names=False,
     )
-    # It names none for what it takes to be binary, such as ASCII with colour codes.
-    encoding = detected["encoding"] or "utf-8"
+    return detected["encoding"] or "utf-8"  # it names none for what it takes to be binary
+
+
+def decode(data: bytes, name: str) -> str:
+    """`name` is the file's, for messages. A warning names any encoding that is not Unicode."""
+    encoding = _encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:

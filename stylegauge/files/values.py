@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -35,6 +35,7 @@ LAYER_ROLES = ("system", "run")  # these tell apart the runs in one table
 _KEYS = ("id", "source", "target_style")
 _TAB = "\t"
 Columns = Mapping[str, str]  # a role → the column that the user named for it
+_MOST_TABLES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ def read_one_of_several(source: object, what: str, role: str, columns: Columns) 
         return Values(lines, what, lambda row: f"{what}, row {row + 1}", is_file=False)
     path = Path(source).expanduser()
     if not os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises on a name that is too long)
-        return parse_values(read_bytes(path), str(path), role, columns)
+        return _parse_values(read_bytes(path), str(path), role, columns)
     files = [p for p in path.iterdir() if p.is_file() and not is_clutter(PurePosixPath(p.name))]
     if not files:
         raise UserError(f"{path} holds no file. For a run per subfolder, give 'NAME={path}/*'.")
@@ -117,7 +118,7 @@ def read_one_of_several(source: object, what: str, role: str, columns: Columns) 
     return stacked(str(path), parts)
 
 
-def parse_values(data: bytes, origin: str, role: str, columns: Columns) -> Values:
+def _parse_values(data: bytes, origin: str, role: str, columns: Columns) -> Values:
     expected = {column_key(name) for usual in (*ROLES.values(), columns.values()) for name in usual}
     path = PurePosixPath(origin)
     # Many a .tsv is plain lines, and many a .txt has a header.
@@ -242,3 +243,27 @@ def stacked(name: str, parts: Sequence[Values]) -> Values:
         for column in dict.fromkeys(column for table in tables for column in table.columns)
     }
     return replace(values, table=Table(name, columns, range(1, len(values.lines) + 1)))
+
+
+@dataclass
+class ColumnsRead:
+    """What a command's tables hold, to check that each column named with --column was found."""
+
+    roles: set[str] = field(default_factory=set)
+    headers: dict[str, list[str]] = field(default_factory=dict)  # by the table's origin
+
+    def add(self, values: Values) -> None:
+        self.roles |= values.named
+        if values.table:
+            self.headers[values.table.origin] = list(values.table.columns)
+
+    def check(self, columns: Columns, excused: Collection[str] = ()) -> None:
+        for role, name in columns.items():
+            if role in self.roles or role in excused:
+                continue
+            tables = [f"{origin} has {shown(header)}" for origin, header in self.headers.items()]
+            found = "; ".join(tables[:_MOST_TABLES_SHOWN]) or "No file was read as a table"
+            raise UserError(
+                f"--column {role}={name} names a column that no table read for its {role} has. "
+                f"{found}. Correct the name, or leave it out."
+            )

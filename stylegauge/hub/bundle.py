@@ -1,6 +1,7 @@
 """Exactly what goes into one repository."""
 
 import hashlib
+import json
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,11 +16,14 @@ from stylegauge.errors import UserError
 from stylegauge.files.folder import MANIFEST, PREDICTIONS, make_manifest, read_manifest, record_of
 from stylegauge.files.storage import file_hash, to_json
 from stylegauge.files.text import decode, read_bytes
-from stylegauge.hub.local_paths import without_local_paths
 from stylegauge.hub.outcomes import Repository
+from stylegauge.inference.server_address import shareable_name
 
 CARD = "README.md"
 Content = Path | bytes
+# Where a model's files name the model that it rests on.
+_NAMING_KEYS = ("model", "_name_or_path", "name_or_path", "base_model_name_or_path")
+_NAMING_FILES = ("prompted.json", "config.json", "adapter_config.json", "tokenizer_config.json")
 
 
 @dataclass(frozen=True)
@@ -110,5 +114,28 @@ def folder_bundle(folder: Path, repo_id: str, card: str | None = None) -> Bundle
                 f"{listed[name]} has changed since stylegauge wrote it, so the card may no longer "
                 "be true. Delete it, and repeat the command that wrote it."
             )
-    shared = {name: without_local_paths(path) for name, path in listed.items() if name != CARD}
+    shared = {name: _without_local_paths(path) for name, path in listed.items() if name != CARD}
     return bundle if content | shared == content else replace(bundle, content=content | shared)
+
+
+def _without_local_paths(file: Path) -> Path | bytes:
+    """The file itself, or its content with each path of this machine cut to its last part."""
+    if file.name not in _NAMING_FILES:
+        return file
+    stored = json.loads(file.read_bytes())
+    shared = _shared(stored)
+    if shared == stored:
+        return file
+    # The last part alone might be the name of another model.
+    mark = {"path_removed": True} if file.name == "prompted.json" else {}
+    return to_json(shared | mark).encode()
+
+
+def _shared(record: dict[str, object]) -> dict[str, object]:
+    shared = dict(record)
+    for key, value in record.items():
+        if isinstance(value, dict):
+            shared[key] = _shared(value)
+        elif key in _NAMING_KEYS and isinstance(value, str):
+            shared[key] = shareable_name(value)
+    return shared

@@ -13,7 +13,7 @@ METRICS = {
     "content_overlap": (),
     "hoa": ("numpy", "scipy"),
     "input_bleu": ("numpy", "sacrebleu>=2.6"),
-    "joint": (*_JUDGING, "torch", "transformers"),
+    "joint": (*_JUDGING, "sentence-transformers>=6.3", "torch", "transformers"),
     "quality": (*_JUDGING, "scikit-learn", "torch", "transformers"),
     "reference_bleu": ("numpy", "sacrebleu>=2.6"),
     "style_accuracy": _JUDGING,

@@ -5,15 +5,17 @@ Servers word their errors as they like, so nothing here is decided by an error's
 
 import itertools
 import json
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import httpx2
 import openai
 
 from stylegauge.errors import UserError, first_line
-from stylegauge.inference.chat_http import http_client
-from stylegauge.inference.prompter import Ending, Reply, Request
+from stylegauge.inference.prompter import Ending, NoAnswer, Rejected, Reply, Request
 from stylegauge.inference.server_address import ServerAddress
 
 _ENDINGS: dict[str, Ending] = {
@@ -32,18 +34,9 @@ _SEARCHES = 3  # for settings that the server takes: the first rows may be at fa
 _SHORT_PROMPT = "Say yes."
 _TRIES_FOR_AN_ENDING = 3
 _LISTING_SECONDS = 10
-
-
-class NoAnswer(Exception):
-    """A failure that may pass. Its message holds no secret."""
-
-
-class Rejected(Exception):
-    """The fault of one prompt or of all: only the server's answers to others tell which."""
-
-    def __init__(self, said: str, if_all_fail: str, may_be_settings: bool = False) -> None:
-        super().__init__(said)
-        self.if_all_fail, self.may_be_settings = if_all_fail, may_be_settings
+_DEADLINE = "stylegauge_deadline"
+_KEPT_HEADERS = ("content-length", "x-stainless-raw-response")  # the client reads the second back
+_JSON_HEADERS = {"Accept": "application/json", "Content-Type": "application/json"}
 
 
 class _BadEnding(Rejected):
@@ -68,9 +61,9 @@ class ChatClient:
         self._searches_left = _SEARCHES
         self._client = openai.OpenAI(
             base_url=address.url,
-            api_key="unused",  # `http_client` sets the header
+            api_key="unused",  # `_http_client` sets the header
             timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
-            http_client=http_client(address, timeout),
+            http_client=_http_client(address, timeout),
         )
 
     def close(self) -> None:
@@ -252,3 +245,52 @@ def _settings(request: Request) -> dict[str, Any]:
         form = {"name": "rating", "strict": True, "schema": schema}
         settings["response_format"] = {"type": "json_schema", "json_schema": form}
     return settings | {"temperature": request.temperature}
+
+
+def _http_client(address: ServerAddress, timeout: float) -> httpx2.Client:
+    """It decides which headers leave this machine, and how long a reply may take."""
+
+    def before(request: httpx2.Request) -> None:
+        if not address.is_openai:  # the `openai` client adds headers from OPENAI_* variables
+            kept = {
+                name: request.headers[name] for name in _KEPT_HEADERS if name in request.headers
+            }
+            own = {"Host": request.url.netloc.decode(), "User-Agent": "stylegauge"}
+            request.headers = httpx2.Headers(own | _JSON_HEADERS | kept)
+        request.headers.pop("Authorization", None)
+        if address.authorization:
+            request.headers["Authorization"] = address.authorization
+        request.extensions[_DEADLINE] = time.monotonic() + timeout
+
+    def after(response: httpx2.Response) -> None:
+        assert isinstance(response.stream, httpx2.SyncByteStream)
+        response.stream = _Timed(response.stream, response.request.extensions[_DEADLINE])
+
+    try:
+        # A redirect, or a proxy for a local server, would take the text somewhere else.
+        return openai.DefaultHttpxClient(
+            follow_redirects=False,
+            trust_env=not address.is_loopback,
+            event_hooks={"request": [before], "response": [after]},
+        )
+    except ImportError:
+        cure = "A SOCKS proxy needs `pip install socksio`."
+    except (ValueError, httpx2.InvalidURL):  # not quoted: a proxy's address may hold a password
+        cure = "Its address must begin with http://, https:// or socks5://."
+    raise UserError(f"The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used. {cure}")
+
+
+class _Timed(httpx2.SyncByteStream):
+    """httpx times each read alone, so a reply that trickles would never run out of time."""
+
+    def __init__(self, stream: httpx2.SyncByteStream, deadline: float) -> None:
+        self._stream, self._deadline = stream, deadline
+
+    def __iter__(self) -> Iterator[bytes]:
+        for chunk in self._stream:
+            if time.monotonic() > self._deadline:
+                raise httpx2.ReadTimeout("The reply took too long.")
+            yield chunk
+
+    def close(self) -> None:
+        self._stream.close()

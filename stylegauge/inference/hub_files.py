@@ -1,4 +1,8 @@
-"""What the Hub and its cache hold of a model. A file out of reach is not a missing one."""
+"""What the Hub and its cache hold of a model. huggingface_hub does every download.
+
+transformers and sentence-transformers take a file that is out of reach for one that does not exist,
+and transformers retries each optional file at length while a host is down.
+"""
 
 import time
 from contextlib import suppress

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stylegauge.inference.pretrained_model import Batches, PretrainedModel
-from stylegauge.progress import without_countdowns
+from stylegauge.inference.pretrained_model import PretrainedModel
 
 if TYPE_CHECKING:
     from stylegauge.inference.causal_network import CausalNetwork
@@ -25,18 +24,9 @@ class LanguageModel:
     def token_losses(self, texts: Sequence[str]) -> list[np.ndarray]:
         """For each text, the negative log-probability of each of its tokens."""
         stripped = [text.strip() for text in texts]
-        results = self._pretrained.results
-        with without_countdowns():
-            fit = results("fits", stripped, self._fit, bool)
-        losses: dict[str, np.ndarray] = {}
-        for kind, fits in (("token losses", True), ("token losses in a sliding window", False)):
-            if some := [text for text, flag in zip(stripped, fit, strict=True) if flag[0] == fits]:
-                found = results(kind, some, lambda new: self._network(new))
-                losses.update(zip(some, found, strict=True))
-        return [losses[text] for text in stripped]
-
-    def _fit(self, texts: list[str]) -> Batches:
-        yield range(len(texts)), self._network.fit(texts)
+        return self._pretrained.results(
+            "all token losses", stripped, lambda new: self._network(new)
+        )
 
     def losses(self, texts: Sequence[str]) -> np.ndarray:
         """[text, (the sum of its tokens' losses, their number)]."""

@@ -17,8 +17,7 @@ from stylegauge.inference.batching import Text
 from stylegauge.inference.cache import Cache
 from stylegauge.inference.hub_files import cached
 from stylegauge.inference.loading import PRECISION, load_pretrained
-from stylegauge.inference.recording import record_model
-from stylegauge.inference.revision import held_to, revision_of
+from stylegauge.inference.revision import held_to, record_model, revision_of
 from stylegauge.inference.windows import Cutter, Window, windows_at
 from stylegauge.progress import Countdown, activity, without_countdowns
 
@@ -35,15 +34,10 @@ class PretrainedModel:
         location = locate(model, "model")
         self.name = location.name
         self._trust_remote_code = trust_remote_code
-        self._revision = revision_of(location)
-        self.location = held_to(location, self._revision)
-        record_model(self.name, self._revision)
+        self.revision = revision_of(location)
+        self.location = held_to(location, self.revision)
+        record_model(self.name, self.revision)
         self._caches: dict[str, Cache] = {}
-
-    @property
-    def revision(self) -> str | None:
-        """A Hub commit, or a hash of the folder. None if it cannot be told."""
-        return self._revision
 
     def load(self, auto_class: Any, **options: Any) -> Any:
         """The model, tokenizer or config of this revision."""
@@ -52,7 +46,7 @@ class PretrainedModel:
             "trust_remote_code": self._trust_remote_code,
         }
         loaded = load_pretrained(auto_class, self.location.path, **options)
-        if self.location.is_local and revision_of(self.location) != self._revision:
+        if self.location.is_local and revision_of(self.location) != self.revision:
             raise UserError(
                 f"The folder {self.location.path} changed while it was in use. Repeat the command "
                 "when nothing writes to it."
@@ -107,13 +101,13 @@ class PretrainedModel:
     def identity(self, kind: str) -> object:
         """All that such a result depends on, or None where that cannot be told."""
         config = self._config()
-        if not self._revision or "--" in str(config.get("auto_map")):  # code in another repository
+        if not self.revision or "--" in str(config.get("auto_map")):  # code in another repository
             return None
         stored = config.get("dtype") or config.get("torch_dtype") or PRECISION
         precision = PRECISION if stored == PRECISION else f"{stored}, loaded as {PRECISION}"
         # Another release of transformers may tokenise otherwise.
         code = (metadata.version("transformers"), self._trust_remote_code)
-        return [self._revision, kind, precision, code]
+        return [self.revision, kind, precision, code]
 
     def _config(self) -> dict[str, Any]:
         """Read without transformers. If it is damaged, loading says so."""
@@ -122,7 +116,7 @@ class PretrainedModel:
             path = (
                 Path(place.path, name)
                 if place.is_local
-                else cached(place.path, name, self._revision)
+                else cached(place.path, name, self.revision)
             )
             return dict(json.loads(path.read_bytes())) if path else {}
         return {}

@@ -1,17 +1,38 @@
 """A language model that answers prompts, here or on a server, and the cache of its replies."""
 
 import json
+import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypedDict
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Literal, TypedDict
 
+from stylegauge.errors import UserError
 from stylegauge.inference.cache import Cache
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.progress import Countdown, activity, log
+from stylegauge.version import VERSION
+
+if TYPE_CHECKING:
+    from stylegauge.inference.generation import Generation
 
 # "too_long" is a prompt that a model here cannot read, "rejected" one that a server will not answer
 # while it answers others, and "failed" a request with no answer.
 Ending = Literal["complete", "cut_off", "refused", "too_long", "rejected", "failed"]
+# The markup in which a reasoning model thinks before it answers.
+_TAG = r"(?:[\w-]+:)?(?:think|thinking|thought|thoughts|reasoning)"
+_OPENS = (
+    rf"<{_TAG}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>"
+    r"|<\|channel\|?>\s*(?:analysis|thought|commentary)"
+)
+_CLOSES = (
+    rf"</{_TAG}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<channel\|>"
+    r"|<\|channel\|>\s*final\b.{0,40}?<\|message\|>"
+)
+# The opening mark may stand in the chat template, and so be missing from the reply.
+_THOUGHTS = re.compile(rf"(?is)^.*(?:{_CLOSES})|(?:{_OPENS}).*|<\|(?:return|end)\|>\s*$")
 
 
 @dataclass(frozen=True)
@@ -42,6 +63,18 @@ class Reply:
     not_sent: tuple[str, ...] = ()  # settings of the request that the server would not take
     alias: str = ""  # the model that answered, where the server calls it by another name
     is_final: bool = field(default=True, compare=False)  # asking again would change nothing
+
+
+class NoAnswer(Exception):
+    """A server's failure that may pass. Its message holds no secret."""
+
+
+class Rejected(Exception):
+    """The fault of one prompt or of all: only the server's answers to others tell which."""
+
+    def __init__(self, said: str, if_all_fail: str, may_be_settings: bool = False) -> None:
+        super().__init__(said)
+        self.if_all_fail, self.may_be_settings = if_all_fail, may_be_settings
 
 
 class RawReply(TypedDict):
@@ -118,3 +151,34 @@ class Prompter:
     def _answer(self, requests: list[Request], keep: Keep, cached: list[Request]) -> None:
         """Calls `keep`, from any thread, with each reply. `cached` were answered before."""
         raise NotImplementedError
+
+
+class LocalPrompter(Prompter):
+    """A chat model, an encoder-decoder, or a plain language model, which continues the prompt."""
+
+    place = "on this machine"
+
+    def __init__(self, model: str | PathLike[str], trust_remote_code: bool) -> None:
+        try:
+            self._pretrained = PretrainedModel(model, trust_remote_code)
+            self._pretrained.fact("writes text", lambda: bool(self._generation))
+        except UserError as error:
+            raise UserError(f"{error} For a model on a server, give --base-url.") from error
+        self.name = self._pretrained.name
+        identity = self._pretrained.identity("replies")
+        self._cache = Cache(identity and [VERSION, identity], of_replies=True)
+
+    @cached_property
+    def _generation(self) -> "Generation":
+        from stylegauge.inference.generation import Generation
+
+        return Generation.load(self._pretrained)
+
+    def _answer(self, requests: list[Request], keep: Keep, cached: list[Request]) -> None:
+        for request, reply in self._generation(requests):
+            keep(request, reply)
+
+
+def without_thoughts(reply: str) -> str:
+    """What the model answered. Thoughts that never end leave no answer."""
+    return _THOUGHTS.sub("", reply).strip()

@@ -32,7 +32,7 @@ class Prompting:
     def open(self, model: str | os.PathLike[str], trust_remote_code: bool) -> "Prompter":
         """Checks what can be checked without a request."""
         if self.base_url is None:
-            from stylegauge.inference.local_prompter import LocalPrompter
+            from stylegauge.inference.prompter import LocalPrompter
 
             return LocalPrompter(model, trust_remote_code)
         from stylegauge.inference.server_prompter import ServerPrompter

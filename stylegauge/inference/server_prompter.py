@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
 from stylegauge.inference.cache import Cache
-from stylegauge.inference.prompter import Keep, Prompter, Reply, Request
+from stylegauge.inference.prompter import Keep, NoAnswer, Prompter, Rejected, Reply, Request
 from stylegauge.inference.server_address import ServerAddress, shareable_name
 from stylegauge.progress import log
 
 if TYPE_CHECKING:
-    from stylegauge.inference.chat_client import ChatClient, Rejected
+    from stylegauge.inference.chat_client import ChatClient
 
 _RETRIES = 6  # about 20 s of back-off
 _FIRST_RETRIES = 1  # until the server has answered once, a failure is likely the user's mistake
@@ -79,8 +79,6 @@ class ServerPrompter(Prompter):
         return self._alias is not None and fingerprint(self._alias) not in stamp[1:]
 
     def _learn_alias(self, request: Request) -> None:
-        from stylegauge.inference.chat_client import NoAnswer, Rejected
-
         if self._alias is None:
             with self._connect() as client, suppress(NoAnswer, Rejected):
                 self._alias = client.send(request, 0).alias
@@ -198,8 +196,6 @@ class _Job:
 
     def _check_rejections(self) -> None:
         """They are their rows' own only if the server still answers a request as it did before."""
-        from stylegauge.inference.chat_client import NoAnswer, Rejected
-
         if (rejection := self._last_rejection) is None:
             return
         if self._answered is not None:
@@ -217,8 +213,6 @@ class _Job:
             finished.set_result(None)
 
     def _send_next(self, retries: int, on_failure: Callable[[Request], None]) -> None:
-        from stylegauge.inference.chat_client import NoAnswer, Rejected
-
         with self._lock:
             if not self._waiting:
                 return

@@ -1,6 +1,6 @@
 """A pretrained encoder's state for each token of a text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from os import PathLike
 from typing import Any
@@ -88,21 +88,14 @@ class TokenStates:
         """`summarise` of the states of each group of texts, cached under the name `kind`."""
 
         def compute(missing: list[tuple[str, ...]]) -> Batches:
-            for rows in _parts(len(missing)):
+            for start in range(0, len(missing), _GROUPS_AT_ONCE):
+                rows = range(len(missing))[start : start + _GROUPS_AT_ONCE]
                 texts = list(dict.fromkeys(text for row in rows for text in missing[row]))
                 states = dict(zip(texts, self.states(texts), strict=True))
                 yield rows, [summarise(*(states[text] for text in missing[row])) for row in rows]
 
         place = f"in layers {list(self._layers)}" if self._layers else f"at depth {self._depth}"
-        texts = list(dict.fromkeys(text for group in groups for text in group))
-        windows = self._pretrained.windows("token states", texts, self._cutter)
-        long = {text for text, of_text in zip(texts, windows, strict=True) if len(of_text) > 1}
-        found: dict[tuple[str, ...], np.ndarray] = {}
-        for reading, fits in (("", True), (", in windows", False)):
-            if some := [group for group in groups if long.isdisjoint(group) == fits]:
-                results = self._pretrained.results(f"{kind}, {place}{reading}", some, compute)
-                found.update(zip(some, results, strict=True))
-        return [found[group] for group in groups]
+        return self._pretrained.results(f"{kind}, {place}, in windows", groups, compute)
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -123,8 +116,3 @@ class TokenStates:
             logging.set_verbosity(verbosity)
         check_weights(self.name, loading["missing_keys"])
         return for_inference(model), self._pretrained.load(AutoTokenizer)
-
-
-def _parts(count: int) -> Iterator[range]:
-    for start in range(0, count, _GROUPS_AT_ONCE):
-        yield range(start, min(start + _GROUPS_AT_ONCE, count))

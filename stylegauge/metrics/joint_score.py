@@ -12,7 +12,7 @@ from stylegauge.errors import UserError
 from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.inference.language_model import LanguageModel
 from stylegauge.inference.pretrained_model import PretrainedModel
-from stylegauge.inference.recording import revisions_signature
+from stylegauge.inference.revision import revisions_signature
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.judges.protocol import Judge
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-from stylegauge.inference.recording import recorded_models
+from stylegauge.inference.revision import recorded_models
 from stylegauge.progress import recorded_warnings
 
 _Results = TypeVar("_Results")

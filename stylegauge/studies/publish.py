@@ -23,8 +23,7 @@ def publish(
     With `private=None`, text that may not be shared is private, and the rest public. `stage` is
     a folder to write to in place of the Hub.
     """
-    from stylegauge.hub import bundle, metrics, staging
-    from stylegauge.hub.upload import upload
+    from stylegauge.hub import bundle, metrics, upload
     from stylegauge.studies.publishing import study_bundles
 
     bundle.check_repo_id(repo_id)
@@ -40,5 +39,5 @@ def publish(
     else:
         bundles = study_bundles(expanded(what), repo_id)
     if stage is not None:
-        return staging.stage(bundles, expanded(stage))
-    return [upload(each, private, overwrite) for each in bundles]
+        return upload.stage(bundles, expanded(stage))
+    return [upload.upload(each, private, overwrite) for each in bundles]

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -61,6 +63,11 @@ def test_unicode_needs_no_warning(text, capsys):
 @settings(deadline=None)
 def test_any_utf8_comes_back_as_it_was_written(text):
     assert decode(text.encode(), "f") == text
+
+
+def test_utf8_is_read_without_loading_chardet(monkeypatch):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    assert decode(LINES[0].encode("utf-8-sig"), "f") == LINES[0]
 
 
 def test_another_script_in_a_legacy_encoding():

@@ -8,7 +8,7 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.hub.bundle import Bundle
 from stylegauge.hub.metrics import METRICS
-from stylegauge.hub.staging import stage
+from stylegauge.hub.upload import stage
 from stylegauge.trainers import classifier, transfer
 from tests.fake_hub import READ_TOKEN, WRITE_TOKEN
 from tests.support import ROOT, contents

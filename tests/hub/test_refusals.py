@@ -11,7 +11,7 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.cards.licences import check_licence
 from stylegauge.cards.study import study_card
-from stylegauge.hub import failures
+from stylegauge.hub import access
 from stylegauge.hub.access import check_can_write
 from stylegauge.hub.bundle import Bundle
 from stylegauge.hub.upload import upload
@@ -25,7 +25,7 @@ REPORT = Bundle("ns/report", "audit", {}, CONTENT, "its text is confidential")
 @pytest.fixture
 def pauses(monkeypatch):
     taken = []
-    monkeypatch.setattr(failures, "time", SimpleNamespace(sleep=taken.append))
+    monkeypatch.setattr(access, "time", SimpleNamespace(sleep=taken.append))
     return taken
 
 

@@ -11,11 +11,10 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from stylegauge import UserError
-from stylegauge.inference import pins
 from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.inference.language_model import LanguageModel
 from stylegauge.inference.pretrained_model import PretrainedModel
-from stylegauge.inference.recording import recorded_models
+from stylegauge.inference.revision import PINS, is_default, recorded_models
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.judges.builtin.heads import ENCODER
@@ -110,7 +109,9 @@ def test_offline_a_pooling_that_was_never_fetched_is_an_error(
     folder = tiny_model(tmp_path / "model", texts=TEXTS, initializer_range=0.5)
     if is_declared:
         (folder / "pool").mkdir()
-        (folder / "pool/config.json").write_text('{"pooling_mode": "cls"}')
+        (folder / "pool/config.json").write_text(
+            '{"embedding_dimension": 16, "pooling_mode": "cls"}'
+        )
         pooling = {"path": "pool", "type": "sentence_transformers.models.Pooling"}
         (folder / "modules.json").write_text(json.dumps([pooling]))
     publish(hub, "ns/encoder", folder)
@@ -139,7 +140,7 @@ def test_a_host_that_is_down_is_not_asked_for_each_file(hub, tmp_path):
 @pytest.mark.parametrize("is_served", [True, False])
 def test_a_default_is_pinned_where_the_host_serves_that_commit(hub, monkeypatch, is_served):
     pin, main = "a" * 40, hub.add("model", "ns/default", **{"config.json": b"{}"}).sha
-    monkeypatch.setitem(pins.PINS, "ns/default", pin)
+    monkeypatch.setitem(PINS, "ns/default", pin)
     answer = (200, b"{}", {"ETag": '"old"', "X-Repo-Commit": pin}) if is_served else (404, b"", {})
     hub.faults[f"/resolve/{pin}/"] = [answer] * 10
     with recorded_models() as models:
@@ -164,11 +165,11 @@ def test_folders_are_recorded_by_name_and_hash(tmp_path):
 def test_every_default_model_is_pinned():
     of_metrics = {kind.default_model for _, kind in METRICS.items() if kind.default_model}
     defaults = {*of_metrics, *DEFAULT_MODELS.values(), ENCODER, FLUENCY_MODEL, SIMILARITY_MODEL}
-    assert defaults == set(pins.PINS)
+    assert defaults == set(PINS)
 
 
 def test_only_another_model_or_commit_is_a_swap():
     default = "distilbert/distilgpt2"
-    same = [default, f"{default}@main", f"{default}@{pins.PINS[default]}", "distilgpt2@2290a62"]
+    same = [default, f"{default}@main", f"{default}@{PINS[default]}", "distilgpt2@2290a62"]
     others = [f"{default}@v2", f"{default}@{'a' * 40}", "someone/distilgpt2"]
-    assert [model for model in same + others if pins.is_default(model, default)] == same
+    assert [model for model in same + others if is_default(model, default)] == same

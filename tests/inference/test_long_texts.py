@@ -97,8 +97,8 @@ def test_what_was_cached_for_the_beginning_of_a_long_text_is_not_its_result(tmp_
     store(gpt, "token losses", texts, [7])
     assert PretrainedClassifier(bert, False).probabilities(texts).sum(1) == pytest.approx([14, 1])
     counts = TokenStates(bert, 1, False).summaries("count", [(t,) for t in texts], len)
-    assert np.ravel(counts).tolist() == [7, 13]
-    assert list(map(len, LanguageModel(gpt, False).token_losses(texts))) == [1, 11]
+    assert np.ravel(counts).tolist() == [4, 13]
+    assert list(map(len, LanguageModel(gpt, False).token_losses(texts))) == [2, 11]
 
 
 def test_a_built_in_head_reads_the_end_of_a_text_without_spaces(tmp_path):

@@ -15,6 +15,10 @@ from stylegauge.inference.sentence_encoder import SentenceEncoder
 from tests.support import tiny_model
 
 TEXTS = ["the kettle sang", "rain", "a kettle and the rain sang on and on", "on and on"]
+SIZES = {
+    "Pooling": {"word_embedding_dimension": 16},
+    "Dense": {"in_features": 16, "out_features": 5, "bias": False},
+}
 
 
 def test_a_causal_model_may_have_a_mask_token(tmp_path):
@@ -48,7 +52,7 @@ def declare(folder, **modules):
     for name, settings in modules.items():
         listing.append({"path": name, "type": f"sentence_transformers.models.{name}"})
         (folder / name).mkdir()
-        (folder / name / "config.json").write_text(json.dumps(settings))
+        (folder / name / "config.json").write_text(json.dumps(SIZES.get(name, {}) | settings))
     (folder / "modules.json").write_text(json.dumps(listing))
 
 
@@ -100,8 +104,9 @@ def test_a_t5_encoder_with_a_dense_layer_a_prompt_and_a_length(tmp_path):
     ("modules", "message"),
     [
         ({"LSTM": {}}, "LSTM, which stylegauge cannot run"),
-        ({"Pooling": {"pooling_mode": "median"}}, "median pooling"),
-        ({"Dense": {"bias": False}}, "holds no weights"),
+        ({"Pooling": {"pooling_mode": "median"}}, "pooling mode: 'median'"),
+        ({"Dense": {}}, "holds no weights"),
+        ({"Dense": {"activation_function": "own.Swish"}}, "Swish, which stylegauge cannot run"),
     ],
 )
 def test_an_embedding_that_cannot_be_followed_is_refused(tmp_path, modules, message):

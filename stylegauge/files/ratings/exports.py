@@ -12,8 +12,7 @@ from typing import Any
 
 from stylegauge.errors import UserError
 from stylegauge.files.ratings.columns import ASPECTS, Naming, bare
-from stylegauge.files.tables.cells import Cell
-from stylegauge.files.tables.table import Table
+from stylegauge.files.tables.table import Cell, Table
 
 _ASPECT_COLUMNS = ("aspect", "criterion", "dimension", "attribute", "question", "metric")
 _VALUE_COLUMNS = ("rating", "score", "value", "answer", "response")

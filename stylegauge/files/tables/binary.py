@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, cast
 from stylegauge.errors import UserError, first_line
 from stylegauge.files import limits
 from stylegauge.files.archives import too_expanded
-from stylegauge.files.tables.cells import Cell, to_cell
 from stylegauge.files.tables.grid import Row, filled, grid_table
-from stylegauge.files.tables.table import Table
+from stylegauge.files.tables.table import Cell, Table, to_cell
 from stylegauge.progress import log
 
 if TYPE_CHECKING:

@@ -1,4 +1,9 @@
-"""CSV and TSV: which separator a file has, and whether its quotation marks are text."""
+"""CSV and TSV: which separator a file has, and whether its quotation marks are text.
+
+`csv` parses, but the choice is ours. With no error, `csv.Sniffer` and pandas' `sep=None` both
+take a title or Excel's line `sep=;` for the header, and merge the rows of a file that was joined
+with tabs if a text opens with a quotation mark.
+"""
 
 import csv
 import re

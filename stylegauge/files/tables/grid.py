@@ -6,8 +6,7 @@ from collections.abc import Collection, Sequence
 
 from stylegauge.errors import UserError
 from stylegauge.files import limits
-from stylegauge.files.tables.cells import Cell
-from stylegauge.files.tables.table import Table, column_key
+from stylegauge.files.tables.table import Cell, Table, column_key
 from stylegauge.progress import log
 
 Row = tuple[int, Sequence[str | None]]  # its number in the file, and its cells

@@ -1,14 +1,22 @@
 """A table of text. Nothing is taken for a number or a missing value: NA, null and 007 are text."""
 
+import ast
+import json
+import math
 import re
 import unicodedata
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from stylegauge.errors import UserError
-from stylegauge.files.tables.cells import Cell, as_list, lists_in_text
 from stylegauge.progress import log
+
+Cell = str | list[str] | None
+_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
+# numpy prints a list with no commas.
+_LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)*+\]", re.DOTALL)
 
 
 def column_key(name: str) -> str:
@@ -70,12 +78,12 @@ class Table:
     def lists(self, column: str) -> list[Sequence[str]]:
         """The texts of each cell, which may be none, one or several."""
         cells = self.columns[column]
-        return list(map(as_list, lists_in_text(cells) or cells))
+        return list(map(_as_list, _lists_in_text(cells) or cells))
 
     def samples(self, column: str) -> list[list[str]] | None:
         """The lists of a column that holds any, with their blank texts. Else None."""
         cells = self.columns[column]
-        cells = (any(cells) and lists_in_text(cells)) or cells
+        cells = (any(cells) and _lists_in_text(cells)) or cells
         if not any(isinstance(cell, list) for cell in cells):
             return None
         return [cell if isinstance(cell, list) else [cell] if cell else [] for cell in cells]
@@ -105,3 +113,45 @@ def unified(names: Sequence[str], what: str) -> list[str]:
 def label_key(name: str) -> str:
     plain = " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
     return re.sub(r"^(-?\d+)[.,]0+$|(?<=\w)\.$", r"\1", plain)
+
+
+def to_cell(value: object) -> Cell:
+    """A stored value as text, a list of texts, or nothing."""
+    if value is None or isinstance(value, str):
+        return value
+    if hasattr(value, "tolist"):  # numpy's
+        return to_cell(value.tolist())
+    if isinstance(value, list | tuple):
+        return [
+            c if isinstance(c, str) else json.dumps(c) if c else "" for c in map(to_cell, value)
+        ]
+    if isinstance(value, float):  # pandas writes NaN for a blank, and then 7.0 for 7
+        return None if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "replace")
+    return None if type(value).__name__ in ("NAType", "NaTType") else str(value)
+
+
+def _as_list(cell: Cell) -> Sequence[str]:
+    if isinstance(cell, str):
+        return (cell,) if cell.strip() else ()
+    return [text for text in cell or () if text.strip()]
+
+
+def _lists_in_text(cells: Sequence[Cell]) -> list[Cell] | None:
+    """A column of lists that was saved as CSV. Every cell must be one, or they are all text."""
+    written = (cell for cell in cells if cell)
+    if not all(isinstance(cell, str) and _LIST.fullmatch(cell.strip()) for cell in written):
+        return None
+    try:
+        return [list(map(_unquoted, _STRING.findall(str(cell or "")))) for cell in cells]
+    except (SyntaxError, ValueError):
+        return None
+
+
+def _unquoted(literal: str) -> str:
+    try:
+        return json.loads(literal, strict=False)
+    except ValueError:
+        with warnings.catch_warnings(action="ignore"):  # of an unknown escape
+            return ast.literal_eval(literal.replace("\n", "\\n"))

@@ -12,8 +12,8 @@ from stylegauge.errors import UserError
 from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.inference.language_model import LanguageModel
 from stylegauge.inference.loading import announce_downloads
-from stylegauge.inference.pins import is_default
 from stylegauge.inference.pretrained_model import PretrainedModel
+from stylegauge.inference.revision import is_default
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.metrics.quality.detector import DEPTH, fit_probe
 from stylegauge.metrics.roles import models_by_role

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from stylegauge.inference.recording import revisions_signature
+from stylegauge.inference.revision import revisions_signature
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.evidence import gather_evidence
 from stylegauge.metrics.quality.models import Models

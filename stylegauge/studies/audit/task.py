@@ -11,9 +11,9 @@ import numpy as np
 
 from stylegauge.errors import UserError
 from stylegauge.files.joining import RowKeys
-from stylegauge.files.named_columns import ColumnsRead
 from stylegauge.files.storage import fingerprint
 from stylegauge.files.tables.table import Table, unified
+from stylegauge.files.values import ColumnsRead
 from stylegauge.progress import activity
 from stylegauge.studies.audit.reference_shape import check_not_words
 from stylegauge.studies.audit.results import DatasetNotes, TestSet

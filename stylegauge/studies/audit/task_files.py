@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from stylegauge.errors import UserError
 from stylegauge.files.stacking import distinct_rows
-from stylegauge.files.tables.cells import to_cell
-from stylegauge.files.tables.table import label_key, shown, unified
+from stylegauge.files.tables.table import label_key, shown, to_cell, unified
 from stylegauge.files.values import (
     Columns,
     Values,

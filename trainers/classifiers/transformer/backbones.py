@@ -15,8 +15,7 @@ from stylegauge.files.location import locate
 from stylegauge.files.storage import file_hash, fingerprint
 from stylegauge.inference.batching import token_limit
 from stylegauge.inference.loading import check_weights, load_pretrained
-from stylegauge.inference.recording import record_model
-from stylegauge.inference.revision import held_to, revision_of
+from stylegauge.inference.revision import held_to, record_model, revision_of
 from stylegauge.trainers.classifiers.transformer import TransformerSettings
 from stylegauge.trainers.models.head import StyleHeadConfig, StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import label_maps

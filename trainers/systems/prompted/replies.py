@@ -2,8 +2,7 @@
 
 import re
 
-from stylegauge.inference.prompter import RawReply, Reply
-from stylegauge.inference.thoughts import without_thoughts
+from stylegauge.inference.prompter import RawReply, Reply, without_thoughts
 
 _ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|absolutely)\b[ \t]*[!,.]*"
 _REWRITE = r"(?:rewrit\w+|revis\w+|rephras\w+|paraphras\w+|version|text|sentence|output|answer)"
