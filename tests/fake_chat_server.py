@@ -5,7 +5,14 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest import mock
+
+import httpcore2
+
+# Each new client would read the system's certificates again, which was half of these tests' time.
+_certificates = cache(httpcore2.default_ssl_context)
 
 
 @dataclass
@@ -98,7 +105,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def fake_chat_server(answer=lambda request: "4"):
-    with ChatServer(answer) as server:
+    with ChatServer(answer) as server, mock.patch("httpcore2.default_ssl_context", _certificates):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server

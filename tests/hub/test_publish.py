@@ -70,6 +70,7 @@ def test_what_others_wrote_is_replaced_only_when_asked(hub, tiny_data, study):
         stylegauge.publish(study, "ns/hoa")
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_restricted_text_is_private_unless_the_user_says_so(hub, cli, reviews, sources, tmp_path):
     assert "(private)" in cli("publish", reviews, "ns/yelp")[1]
     assert "(public)" in cli("publish", reviews, "ns/yelp", "--public")[1]
