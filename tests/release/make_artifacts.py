@@ -209,8 +209,8 @@ def command_flags():
 
     from typer.main import get_command
 
-    from stylegauge.cli.main import app
     from stylegauge.trainers import classifier, settings, transfer
+    from stylegauge.trainers.classifier import app
 
     of_classifiers = (settings.NgramSettings, settings.TransformerSettings)
     kinds = dict.fromkeys(["overlap", "trainers/classifier.py"], of_classifiers)

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from stylegauge.files.storage import fingerprint
-from stylegauge.inference.prompter import Prompter, Reply, Request
-from stylegauge.inference.thoughts import without_thoughts
+from stylegauge.inference.prompter import Prompter, Reply, Request, without_thoughts
 from stylegauge.metrics.rubric.instructions import instructs_rater
 
 LOWEST, HIGHEST = 1, 5

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from stylegauge.files.joining import RowKeys
-from stylegauge.files.named_columns import ColumnsRead
 from stylegauge.files.storage import fingerprint
+from stylegauge.files.values import ColumnsRead
 from stylegauge.progress import activity
 from stylegauge.studies.audit.results import DatasetNotes, TestSet
 
