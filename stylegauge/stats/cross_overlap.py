@@ -76,7 +76,7 @@ def analyse(
         "overlap_trained_accuracy": estimate(lambda m: m[:, -1, -1], 0),
         "pooled": pooled_tests(matrices),
     }
-    code = verdict(result, k, min(len(set(ids)) for ids in chunks), topic_reach or (0, 1))
+    code = _verdict(result, k, min(len(set(ids)) for ids in chunks), topic_reach or (0, 1))
     if topic_reach and code in ("shortcut", "drop_only"):
         # Each α tests other texts, so the HOA cannot decide: a harder test set alone raises it.
         # The highest α's model must drop less, and not because it is the weaker one on both.
@@ -114,7 +114,7 @@ def _resample(
     return np.concatenate(blocks), len(names)
 
 
-def verdict(
+def _verdict(
     result: Measures, k: int, smallest_test: int, reach: tuple[float, float] = (0, 1)
 ) -> Verdict:
     drop = result["drop"]

@@ -1,5 +1,8 @@
-"""How closely topic and label go together in held-out rows, and the accuracy on either side."""
+"""Held-out rows by topic and label: how closely the two go together, and where the errors lie."""
 
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TypedDict
 
 import numpy as np
@@ -11,10 +14,53 @@ from stylegauge.stats.intervals import (
     interval,
     item_variance,
     resample_weights,
+    wilson_interval,
 )
-from stylegauge.stats.topic_pull import MIN_ROWS, Rows, cross_table, ratio
 
-_FOLDS, _REPEATS, _SHUFFLES = 5, 10, 200
+MIN_ROWS = 20  # on each side of a contrast
+_FOLDS, _REPEATS, _SHUFFLES, _PERMUTATIONS = 5, 10, 200, 999
+_SPREAD = 0.9  # of α with shuffled labels; above it, the labels are well spread over the topics
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Numbers from 0. A prediction that is no label is −1. A group's rows share their content."""
+
+    topics: np.ndarray
+    labels: np.ndarray
+    predictions: np.ndarray
+    groups: np.ndarray
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """[topic, label]."""
+        return cross_table(self.topics, self.labels, self.topics.max() + 1, self.labels.max() + 1)
+
+    @cached_property
+    def correct(self) -> np.ndarray:
+        return self.predictions == self.labels
+
+    @property
+    def comparable(self) -> int:
+        """The rows outside their label's largest topic. With none, nothing can be compared."""
+        return int(len(self.labels) - self.counts.max(axis=0).sum())
+
+
+def coded(values: Iterable[str], names: Sequence[str]) -> np.ndarray:
+    """Each value's place in `names`, or −1."""
+    index = {name: number for number, name in enumerate(names)}
+    return np.array([index.get(value, -1) for value in values], int)
+
+
+def cross_table(first: np.ndarray, second: np.ndarray, height: int, width: int) -> np.ndarray:
+    """How many rows have each pair of numbers."""
+    cells = np.bincount(first * width + second, minlength=height * width)
+    return cells.reshape(height, width).astype(float)
+
+
+def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """For a `top` that is 0 wherever `bottom` is; it gives 0 there."""
+    return top / np.maximum(bottom, 1e-12)
 
 
 class RowCounts(TypedDict):
@@ -30,6 +76,7 @@ class Description(TypedDict):
 
     alpha: Estimate
     alpha_shuffled: Estimate
+    labels_are_spread: bool
     majority_accuracy: Estimate
     topic_only_accuracy: Estimate
     accuracy: Estimate
@@ -56,9 +103,11 @@ def describe(rows: Rows, seed: int) -> Description:
     mixed, against = ((rows.counts > 0).sum(axis=1) > 1)[rows.topics], against_majority(rows)
     by_topic = guessed_from(rows.topics, rows.labels, groups, generator)
     is_commonest = rows.labels == np.bincount(rows.labels).argmax()
+    alpha, by_chance = _resampled_overlap(rows, seed), float(np.mean(shuffled))
     return {
-        "alpha": _resampled_overlap(rows, seed),
-        "alpha_shuffled": {"value": float(np.mean(shuffled)), "low": low, "high": high},
+        "alpha": alpha,
+        "alpha_shuffled": {"value": by_chance, "low": low, "high": high},
+        "labels_are_spread": alpha["value"] > _SPREAD * by_chance,
         "majority_accuracy": clustered_share(is_commonest, groups),
         "topic_only_accuracy": clustered_share(by_topic, groups),
         "accuracy": clustered_share(rows.correct, groups),
@@ -141,3 +190,102 @@ def _resampled_overlap(rows: Rows, seed: int) -> Estimate:
     ]
     variance, freedom = item_variance(np.array(draws), items)
     return interval(topic_overlap(rows.counts), np.sqrt(variance), freedom, (0.0, 1.0))
+
+
+def _balancing_weights(rows: Rows) -> np.ndarray:
+    """Weights that sum to 1, under which a label is as common in each of its topics as overall.
+
+    Plain accuracy on confounded rows rewards the shortcut, and would hide a remedy.
+    """
+    counts = rows.counts
+    independent = counts.sum(axis=1, keepdims=True) * counts.sum(axis=0) * (counts > 0)
+    weights = independent[rows.topics, rows.labels] / counts[rows.topics, rows.labels]
+    return weights / weights.sum()
+
+
+def balanced_accuracy(rows: Rows, correct: np.ndarray) -> Estimate:
+    """The accuracy under `_balancing_weights`, with Wilson's interval."""
+    weights = _balancing_weights(rows)
+    share = float(np.clip(weights @ correct, 0, 1))
+    variance = float((np.bincount(rows.groups, weights * (correct - share)) ** 2).sum())
+    # Kish's effective number, of groups where no error shows how they cluster, and else of rows.
+    if variance < 1e-18:
+        return wilson_interval(share, 1 / float((np.bincount(rows.groups, weights) ** 2).sum()))
+    return wilson_interval(share, min(1 / float(weights @ weights), share * (1 - share) / variance))
+
+
+def balanced_gain(rows: Rows, predictions: np.ndarray) -> tuple[Estimate, float]:
+    """The paired gain in balanced accuracy over the rows' own predictions, and its one-sided p.
+
+    The variance is taken under the null hypothesis, as in McNemar's test, and by group.
+    """
+    changes = (predictions == rows.labels).astype(float) - rows.correct
+    by_group = np.bincount(rows.groups, _balancing_weights(rows) * changes)
+    gain, error = float(by_group.sum()), float(np.sqrt((by_group**2).sum()))
+    p = float(special.ndtr(-gain / error)) if error else 1.0
+    return interval(gain, error, len(by_group) - 1, (-1.0, 1.0)), p
+
+
+class TopicErrors(TypedDict):
+    """Numbers of errors. `by_chance` is what `following` would be if the topic had no effect."""
+
+    all: int
+    following: int
+    other: int
+    by_chance: float
+    p: float
+
+
+def home_labels(counts: np.ndarray) -> np.ndarray:
+    """[topic, label]: whether a topic has two standard errors more than its share of a label."""
+    total = counts.sum()
+    of_topic, of_label = counts.sum(axis=1, keepdims=True) / total, counts.sum(axis=0) / total
+    expected = total * of_topic * of_label
+    return counts - expected > 2 * np.sqrt(expected * (1 - of_topic) * (1 - of_label))
+
+
+def count_errors(rows: Rows, homes: np.ndarray, seed: int) -> TopicErrors:
+    """An error follows the topic where the predicted label is at home there, and the true one not.
+
+    Chance is measured by shuffling the predictions within each true label, as in the topic
+    confusion test.
+    """
+    at_home = np.pad(homes, ((0, 0), (0, 1)))  # the prediction −1 is at home nowhere
+    is_away = ~at_home[rows.topics, rows.labels]
+    topics, labels = rows.topics[is_away], rows.labels[is_away]
+    following = int(at_home[topics, rows.predictions[is_away]].sum())
+    generator, shuffled, expected = np.random.default_rng(seed), np.zeros(_PERMUTATIONS), 0.0
+    for label in np.unique(labels):
+        answers, places = rows.predictions[rows.labels == label], topics[labels == label]
+        shares = np.bincount(answers % at_home.shape[1], minlength=at_home.shape[1]) / len(answers)
+        expected += float((at_home @ shares)[places].sum())
+        for shuffle in range(_PERMUTATIONS):
+            dealt = generator.choice(answers, len(places), replace=False)
+            shuffled[shuffle] += at_home[places, dealt].sum()
+    errors = int((~rows.correct).sum())
+    return {
+        "all": errors,
+        "following": following,
+        "other": errors - following,
+        "by_chance": expected,
+        "p": float((1 + (shuffled >= following).sum()) / (1 + _PERMUTATIONS)),
+    }
+
+
+def drawn_labels(rows: Rows) -> np.ndarray:
+    """[topic, label]: whether a label is wrongly predicted in a topic more than in the others.
+
+    The excess, given the true labels, must be over one standard error.
+    """
+    topic_count, label_count = rows.counts.shape
+    is_wrong = ~rows.correct & (rows.predictions >= 0)
+    said = rows.predictions[is_wrong]
+    sizes = rows.counts.sum(axis=0)
+    rates = ratio(
+        cross_table(rows.labels[is_wrong], said, label_count, label_count), sizes[:, None]
+    )
+    excess = (
+        cross_table(rows.topics[is_wrong], said, topic_count, label_count) - rows.counts @ rates
+    )
+    variance = (rows.counts * (1 - ratio(rows.counts, sizes))) @ (rates * (1 - rates))
+    return excess > np.sqrt(variance) + 1e-9

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stylegauge.stats.topic_pull import Rows
+from stylegauge.stats.topic_confounding import Rows
 
 HARDER = ["nothing", "topics", "labels", "both", "topics, to a common label", "topics, to a twin"]
 

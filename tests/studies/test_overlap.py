@@ -8,8 +8,7 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.grid import STANDARD_ALPHAS, Cell
-from stylegauge.studies.overlap.advice import compare
-from stylegauge.studies.overlap.published import compare_with_paper
+from stylegauge.studies.overlap.summary import compare, compare_with_paper
 from stylegauge.trainers.classifiers.ngram import NgramLearner
 from tests.support import SHARED, contents, needs_shared
 

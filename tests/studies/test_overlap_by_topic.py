@@ -8,8 +8,8 @@ from stylegauge import UserError
 from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.stats.cross_overlap import analyse
-from stylegauge.studies.overlap import advice
-from stylegauge.studies.overlap.folds import Folds
+from stylegauge.studies.overlap import summary as advice
+from stylegauge.studies.overlap.data import Folds
 from stylegauge.studies.overlap.report.verdict import verdict
 from stylegauge.trainers.classifiers import remedies
 from tests.topic_rows import topic_rows

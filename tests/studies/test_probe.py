@@ -6,8 +6,7 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
-from stylegauge.studies.overlap.probe import Probe
-from stylegauge.studies.overlap.retrieval import retrieval_accuracy
+from stylegauge.studies.overlap.probe import Probe, retrieval_accuracy
 from stylegauge.trainers.loop import Loop
 from tests.support import STYLES, write_bible
 

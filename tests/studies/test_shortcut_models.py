@@ -13,10 +13,9 @@ from sklearn.svm import LinearSVC
 
 import stylegauge
 from stylegauge import UserError
-from stylegauge.stats.topic_pull import Rows
-from stylegauge.stats.topic_scores import auroc
+from stylegauge.stats.detection import auroc
+from stylegauge.stats.topic_confounding import Rows, balanced_accuracy, balanced_gain
 from stylegauge.studies.shortcut import remedies
-from stylegauge.studies.shortcut.comparing import balanced_accuracy, balanced_gain
 from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from stylegauge.studies.shortcut.words import MOST_CALLS
 from stylegauge.text.tokens import without_words

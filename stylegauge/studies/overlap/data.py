@@ -1,19 +1,26 @@
-"""The α × k datasets of an overlap study, checked before any training."""
+"""The α × k datasets of an overlap study, checked before any training, and their folds."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import cast
 
+import numpy as np
+
+from stylegauge.builders.corpora.custom.corpus import Content
+from stylegauge.builders.corpora.custom.splitting import linked_groups
 from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Dataset, Split
+from stylegauge.builders.samplers.overlap import random_key
 from stylegauge.cards.records import TopicsRecord
 from stylegauge.errors import UserError, whole_number
 from stylegauge.files.storage import fingerprint
-from stylegauge.studies.overlap.folds import Folds
+from stylegauge.stats.cross_overlap import MIN_TEST_CHUNKS
 from stylegauge.studies.overlap.results import DatasetDescription, DataShortcut, Topics
 from stylegauge.text.tokens import wording
 
-_SPLITS = ("train", "validation", "test")
+SPLITS = ("train", "validation", "test")
+_CLEARLY_BELOW = 0.05  # of α
 
 
 class OverlapData:
@@ -86,19 +93,22 @@ class OverlapData:
         if self._topics is None:
             return None
         grid = self._topics["grids"][str(k)]
+        own, (*lower, highest) = grid["training_alpha"], (float(c.alpha) for c in self.cells[k])
         return {
             "are_found": self._topics["column"] is None,
             "count": self._topics["count"],
-            "training_alpha": grid["training_alpha"],
+            "training_alpha": own,
             "lowest_alpha": grid["lowest_alpha"],
             "highest_alpha": grid["highest_alpha"],
+            "is_confounded": own < highest - _CLEARLY_BELOW,
+            "nearest_alpha": min(lower, key=lambda alpha: abs(alpha - own)),
         }
 
-    def folds(self, k: int, count: int) -> Folds:
-        splits = {cell: [self.split(cell, name) for name in _SPLITS] for cell in self.cells[k]}
+    def folds(self, k: int, count: int) -> "Folds":
+        splits = {cell: [self.split(cell, name) for name in SPLITS] for cell in self.cells[k]}
         return Folds(splits, count)
 
-    def chunk_ids(self, cell: Cell, name: str) -> list[str]:
+    def _chunk_ids(self, cell: Cell, name: str) -> list[str]:
         columns = self.split(cell, name).columns
         if "chunk_id" not in columns:
             raise UserError(f"{self.dataset.name} ({cell.name}) needs a chunk_id column.")
@@ -106,7 +116,7 @@ class OverlapData:
 
     def texts(self, ks: Iterable[int]) -> Iterator[str]:
         for cell in (cell for k in ks for cell in self.cells[k]):
-            for name in _SPLITS:
+            for name in SPLITS:
                 yield from self.split(cell, name).texts
 
     def content_hash(self) -> str:
@@ -116,7 +126,7 @@ class OverlapData:
             [
                 described[cell.name]["content_hash"]
                 if described
-                else [self.split(cell, name).content_hash() for name in _SPLITS]
+                else [self.split(cell, name).content_hash() for name in SPLITS]
                 for cell in self.dataset.cells
             ]
         )
@@ -127,7 +137,7 @@ class OverlapData:
         if len(styles) > 1 or len(styles.pop()) != k:
             raise UserError(f"The configs of {name} for k = {k} must have the same {k} labels.")
         trained, tested = (
-            {chunk for cell in cells for chunk in self.chunk_ids(cell, split)}
+            {chunk for cell in cells for chunk in self._chunk_ids(cell, split)}
             for split in ("train", "test")
         )
         if leaked := trained & tested:
@@ -141,3 +151,70 @@ class OverlapData:
                     f"In {name}, every test text of {cell.name} is also a training text. Build it "
                     "with test texts that are in no train split."
                 )
+
+
+class Folds:
+    """Cross-validation, for a corpus whose test split is too small for a verdict.
+
+    Each config's splits are pooled and cut again. An id, or a text, has one fold at every α.
+    """
+
+    def __init__(self, splits: Mapping[Cell, Sequence[Split]], count: int) -> None:
+        self.count = count
+        self.pooled = {cell: _joined(parts) for cell, parts in splits.items()}
+        self.fold_of = self._deal()
+
+    def _deal(self) -> dict[Cell, np.ndarray]:
+        """Groups with like labels and topics are dealt in turn, so each fold keeps the α."""
+        rows = [
+            (cell, label, str(name), text, str(topic))
+            for cell, split in self.pooled.items()
+            for label, name, text, topic in zip(
+                split.labels,
+                split.columns["chunk_id"],
+                split.texts,
+                split.columns.get("topic") or [""] * len(split.texts),
+                strict=True,
+            )
+        ]
+        groups = linked_groups([Content(name, ((text,),)) for _, _, name, text, _ in rows])
+        strata, keys = defaultdict(list), dict[int, bytes]()
+        for group, (cell, label, name, _, topic) in zip(groups.tolist(), rows, strict=True):
+            strata[group].append((label, topic, cell.alpha))
+            keys.setdefault(group, random_key(name, 0, "fold"))
+        in_turn = sorted(strata, key=lambda group: (sorted(strata[group]), keys[group]))
+        folds = np.argsort(in_turn)[groups] % self.count
+        ends = np.cumsum([len(split.texts) for split in self.pooled.values()])
+        return dict(zip(self.pooled, np.split(folds, ends[:-1]), strict=True))
+
+    def are_usable(self) -> bool:
+        """Whether the pooled rows can give a verdict, and every fold trains on every label."""
+        return all(
+            len(set(split.columns["chunk_id"])) >= MIN_TEST_CHUNKS
+            and len(set(self.train(cell, fold).labels)) == len(split.styles)
+            and (self.fold_of[cell] == fold).any()
+            for cell, split in self.pooled.items()
+            for fold in range(self.count)
+        )
+
+    def train(self, cell: Cell, fold: int) -> Split:
+        return self.pooled[cell].take(np.flatnonzero(self.fold_of[cell] != fold).tolist())
+
+    def test(self, cell: Cell, fold: int) -> Split:
+        return self.pooled[cell].take(np.flatnonzero(self.fold_of[cell] == fold).tolist())
+
+    def gathered(self, cell: Cell, per_fold: Sequence[Sequence[int] | np.ndarray]) -> np.ndarray:
+        """Each fold's predictions of its test rows → those of the pooled rows, in their order."""
+        predictions = np.empty(len(self.fold_of[cell]), int)
+        predictions[np.argsort(self.fold_of[cell], kind="stable")] = np.concatenate(per_fold)
+        return predictions
+
+
+def _joined(parts: Sequence[Split]) -> Split:
+    columns = {
+        name: [value for part in parts for value in part.columns[name]]
+        for name in parts[0].columns
+        if all(name in part.columns for part in parts)
+    }
+    labels = [label for part in parts for label in part.labels]
+    return Split(columns["text"], labels, parts[0].styles, columns)

@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 from stylegauge.stats.cross_overlap import Analysis
 from stylegauge.stats.geometry import Geometry
 from stylegauge.stats.intervals import Estimate, Score
+from stylegauge.stats.remedies import Trial
 
 
 class DatasetDescription(TypedDict):
@@ -39,17 +40,10 @@ class DataShortcut(TypedDict):
     is_weak: bool
 
 
-class RobustTrial(TypedDict):
-    """The shifted accuracy of `--model robust`, and its gain over the studied model."""
+class RemedyTrial(Trial):
+    """Another classifier's accuracy at the highest α, and its gain there."""
 
     accuracy: Estimate
-    gain: Estimate
-
-
-class RemedyTrial(RobustTrial):
-    """Another classifier's accuracy and gain, and whether that gain is beyond chance."""
-
-    helps: bool
 
 
 class Remedies(TypedDict):
@@ -59,6 +53,7 @@ class Remedies(TypedDict):
     studied_accuracy: float
     trials: dict[str, RemedyTrial]
     recommended: str | None
+    overlap_helps: bool  # the studied model does clearly better when trained at the highest α
 
 
 class Topics(TypedDict):
@@ -69,11 +64,8 @@ class Topics(TypedDict):
     training_alpha: float
     lowest_alpha: float
     highest_alpha: float
-
-
-def is_confounded(topics: Topics, highest: float) -> bool:
-    """Whether the user's own training data lies clearly below the `highest` α that was studied."""
-    return topics["training_alpha"] < highest - 0.05
+    is_confounded: bool  # that split lies clearly below the highest α that was studied
+    nearest_alpha: float  # to that split's, of those below the highest
 
 
 class Retrieval(TypedDict):
@@ -101,11 +93,10 @@ class ResultsForK(Analysis):
     styles: list[str]
     published: Published | None
     data_shortcut: DataShortcut | None
-    robust: RobustTrial | None
-    remedies: NotRequired[Remedies | None]
-    folds: NotRequired[int | None]  # where the measures are cross-validated
-    topics: NotRequired[Topics | None]
-    left_out: NotRequired[int]  # test rows whose text is a training text, over all α
+    remedies: Remedies | None
+    folds: int | None  # where the measures are cross-validated
+    topics: Topics | None
+    left_out: int | None  # test rows whose text is a training text, over all α
     probe: NotRequired[ProbeSummary]
     geometry: NotRequired[list[list[Geometry | None]]]  # [seed][α]
 
@@ -122,5 +113,5 @@ class OverlapResults(TypedDict):
     resamples: int
     dataset: DatasetDescription
     k: dict[str, ResultsForK]
-    models: NotRequired[dict[str, str | None]]
-    warnings: NotRequired[list[dict[str, str | None]]]
+    models: dict[str, str | None]
+    warnings: list[dict[str, str | None]]

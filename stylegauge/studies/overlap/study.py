@@ -14,15 +14,14 @@ from stylegauge.errors import UserError, whole_number
 from stylegauge.progress import log
 from stylegauge.stats.cross_overlap import Analysis, analyse
 from stylegauge.stats.geometry import geometry
-from stylegauge.studies.overlap.data import OverlapData
-from stylegauge.studies.overlap.folds import DEFAULT_FOLDS, Folds
+from stylegauge.studies.overlap.data import Folds, OverlapData
 from stylegauge.studies.overlap.options import OverlapOptions
-from stylegauge.studies.overlap.probe import Probe
 from stylegauge.studies.runs import RunStore
 from stylegauge.studies.trainings import Study
 from stylegauge.trainers import processes, saving
 from stylegauge.trainers.classifiers.protocol import Learner, NeuralClassifier, Training
 
+_DEFAULT_FOLDS = 5
 # With more test chunks than this, what leaves a verdict open is not the size of the test split.
 _MOST_CHUNKS_TO_FOLD = 1000
 # With topics, a test split this small may give a verdict, but it cannot tell remedies apart.
@@ -71,6 +70,8 @@ class OverlapStudy(Study[Run]):
                     f"--probe reads a neural model's hidden layer, and {learner.name} has none. "
                     "Give a --model such as google/bert_uncased_L-2_H-128_A-2."
                 )
+            from stylegauge.studies.overlap.probe import Probe  # it loads torch
+
             self.probe = Probe(data.dataset)
         self.settings = learner.conditions() | ({"probe_every": probe_every} if self.probe else {})
         hashes = [data.content_hash(), self.probe and self.probe.data_hash]
@@ -133,7 +134,7 @@ class OverlapStudy(Study[Run]):
         """Cross-validate each k whose runs on the train split are finished and left it open."""
         small = [k for k in self.data.cells if processes.is_main() and self._is_left_open(k)]
         for k in small if self.plan.dry_run else processes.from_main(small):
-            folds = self.data.folds(k, self._fold_count or DEFAULT_FOLDS)
+            folds = self.data.folds(k, self._fold_count or _DEFAULT_FOLDS)
             if folds.are_usable():
                 self.folds[k] = folds
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,12 @@ from stylegauge.errors import UserError, whole_number
 from stylegauge.files.tables import names
 from stylegauge.files.tables.table import Table, label_key, shown, unified
 from stylegauge.progress import log
-from stylegauge.studies.shortcut.left_out import split_off_training, usable_rows
 from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.results import LeftOut
 from stylegauge.studies.shortcut.scores import read_scores
-from stylegauge.studies.shortcut.table_files import read_rows
-from stylegauge.studies.shortcut.topic_columns import topic_columns
+from stylegauge.studies.shortcut.tables import read_rows, topic_columns
 from stylegauge.text.found_topics import find_topics
+from stylegauge.text.tokens import wording
 
 _MOST_LABELS = 200
 
@@ -81,29 +81,24 @@ class Inputs:
         return replace(self, held_out=self.held_out.take(rows), alternatives=alternatives)
 
 
+class _Sources(NamedTuple):
+    """The given tables or a dataset's splits, and what that dataset says of them."""
+
+    table: Table
+    training: Table | None
+    config: str | None
+    class_names: list[str]
+    was_clustered: bool
+
+
 def read_inputs(options: ShortcutOptions) -> Inputs:
     """Without a column of topics, the samples have none until `with_found_topics`."""
     _check_sources(options)
-    named = (options.text, options.label, options.prediction, options.topic, options.id)
-    expected = (*named, options.score, *names.TEXT, *names.LABEL, *names.PREDICTION)
-    table = None if options.table is None else read_rows(options.table, expected, False)
-    training = None if options.train is None else read_rows(options.train, expected, True)
-    config, class_names, was_clustered = None, list[str](), False
-    if options.dataset is not None:
-        dataset = Dataset(options.dataset)
-        usual = "labelled" if "labelled" in dataset.configs else None
-        config = dataset.choose_config(options.config or usual)
-        if table is None:
-            table = dataset.table(dataset.choose_config(options.test_config or config), "test")
-            was_clustered = dataset.manifest.get("topics", {}).get("column", "") is None
-        if training is None and "train" in dataset.splits(config):
-            training = dataset.table(config, "train")
-        class_names = dataset.manifest.get("configs", {}).get(config, {}).get("labels") or []
-    assert table is not None
+    table, training, config, class_names, was_clustered = _read_sources(options)
     if options.topic and options.topics is not None:
         raise UserError("Give either --topic or --topics.")
     given = len(table)
-    table, own_training = split_off_training(table)
+    table, own_training = _split_off_training(table)
     label = table.required("--label", options.label, names.LABEL)
     text = table.optional("--text", options.text, names.TEXT)
     id_column = table.optional("--id", options.id, names.CONTENT_ID)
@@ -122,7 +117,7 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
         options = replace(options, text=training.find(text or ""), label=training.find(label))
     if (training := training or own_training) is not None:
         train = _training_sample(training, options, held_out, topic is None)
-    rows, left_out = usable_rows(
+    rows, left_out = _usable_rows(
         len(table),
         held_out.texts,
         train.texts if train else None,
@@ -131,18 +126,7 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
     )
     left_out["in_training"] += given - len(table)
     held_out = held_out.take(rows)
-    if len(set(held_out.labels)) < 2:
-        causes = {
-            "in_training": "are training rows",
-            "unscored": "have no score",
-            "no_text": "have no text",
-        }
-        lost = " and ".join(f"{n:,} {causes[key]}" for key, n in left_out.items() if n)
-        raise UserError(
-            f"Of the {given:,} rows of {table.origin}, {lost or 'none is left out'}. "
-            "That leaves fewer than two labels to test. Give rows that the model was not trained "
-            "on, as it can recall the labels of the others."
-        )
+    _check_enough_is_left(held_out, left_out, given)
     inputs = Inputs(held_out, train, None, id_column, prediction, score, used, left_out, config)
     inputs = replace(inputs, class_names=class_names, are_topics_found=True)
     if topic is None:
@@ -185,6 +169,26 @@ def with_found_topics(inputs: Inputs, count: int | None, seed: int) -> Inputs:
     )
 
 
+def _read_sources(options: ShortcutOptions) -> _Sources:
+    named = (options.text, options.label, options.prediction, options.topic, options.id)
+    expected = (*named, options.score, *names.TEXT, *names.LABEL, *names.PREDICTION)
+    table = None if options.table is None else read_rows(options.table, expected, False)
+    training = None if options.train is None else read_rows(options.train, expected, True)
+    config, class_names, was_clustered = None, list[str](), False
+    if options.dataset is not None:
+        dataset = Dataset(options.dataset)
+        usual = "labelled" if "labelled" in dataset.configs else None
+        config = dataset.choose_config(options.config or usual)
+        if table is None:
+            table = dataset.table(dataset.choose_config(options.test_config or config), "test")
+            was_clustered = dataset.manifest.get("topics", {}).get("column", "") is None
+        if training is None and "train" in dataset.splits(config):
+            training = dataset.table(config, "train")
+        class_names = dataset.manifest.get("configs", {}).get(config, {}).get("labels") or []
+    assert table is not None
+    return _Sources(table, training, config, class_names, was_clustered)
+
+
 def _check_sources(options: ShortcutOptions) -> None:
     if options.table is None and options.dataset is None:
         raise UserError("Give a TABLE of held-out predictions, or --model and --dataset.")
@@ -206,6 +210,21 @@ def _check_sources(options: ShortcutOptions) -> None:
         and not (options.prediction or options.score)
     ):
         raise UserError("--dataset needs a model to test. Add --model ngram, or a model of yours.")
+
+
+def _check_enough_is_left(held_out: Sample, left_out: LeftOut, given: int) -> None:
+    if len(set(held_out.labels)) < 2:
+        causes = {
+            "in_training": "are training rows",
+            "unscored": "have no score",
+            "no_text": "have no text",
+        }
+        lost = " and ".join(f"{n:,} {causes[key]}" for key, n in left_out.items() if n)
+        raise UserError(
+            f"Of the {given:,} rows of {held_out.table.origin}, {lost or 'none is left out'}. "
+            "That leaves fewer than two labels to test. Give rows that the model was not trained "
+            "on, as it can recall the labels of the others."
+        )
 
 
 def _prediction_column(
@@ -261,3 +280,46 @@ def _respelled(values: list[str], like: list[str]) -> list[str]:
     spelling = {label_key(name): name for name in set(like)}
     renamed = {name: spelling.get(label_key(name), name) for name in set(values)}
     return [renamed[name] for name in values]
+
+
+def _split_off_training(table: Table) -> tuple[Table, Table | None]:
+    """The held-out rows, and those that the table's own column of splits calls training rows."""
+    if (column := table.find(*names.SPLIT)) is None:
+        return table, None
+    splits = table.names(column, may_be_blank=True)
+    is_training = np.isin([label_key(split) for split in splits], ("train", "training"))
+    if is_training.all():
+        raise UserError(
+            f"Every row of {table.origin} is a training row, by its column {column}. Give "
+            "held-out rows. If the model was not trained on these, remove that column."
+        )
+    held_out, training = (np.flatnonzero(side).tolist() for side in (~is_training, is_training))
+    return table.take(held_out), table.take(training) if training else None
+
+
+def _usable_rows(
+    count: int,
+    texts: list[str],
+    training_texts: list[str] | None,
+    needs_texts: bool,
+    needed_scores: np.ndarray | None,
+) -> tuple[list[int], LeftOut]:
+    """A model can recall the label of a training text, which would hide its shortcut."""
+    if training_texts is not None and not (texts and training_texts):
+        log.warning(
+            "The held-out rows could not be checked for training rows, as one of the tables has "
+            "no texts. Give both a column of text."
+        )
+    trained_on = set(map(wording, training_texts or ())) - {""}
+    rows: list[int] = []
+    left_out: LeftOut = {"in_training": 0, "unscored": 0, "no_text": 0}
+    for row in range(count):
+        if trained_on and texts and wording(texts[row]) in trained_on:
+            left_out["in_training"] += 1
+        elif needed_scores is not None and np.isnan(needed_scores[row]):
+            left_out["unscored"] += 1
+        elif (needs_texts or (trained_on and texts)) and not texts[row]:
+            left_out["no_text"] += 1
+        else:
+            rows.append(row)
+    return rows, left_out

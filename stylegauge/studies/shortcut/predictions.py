@@ -1,12 +1,20 @@
 """The predictions and scores that `shortcut` tests: a table's, or a model's."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from stylegauge.errors import UserError
+import numpy as np
+from scipy import special
+
+from stylegauge.errors import UserError, first_line
 from stylegauge.files.tables.table import label_key, shown
+from stylegauge.judges.labels import LabelMap, label_name
 from stylegauge.judges.protocol import Judge
+from stylegauge.judges.supplied import as_judge
 from stylegauge.progress import log
-from stylegauge.studies.shortcut.inputs import Inputs, Sample
+from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.scores import (
     DetectorScores,
@@ -14,12 +22,30 @@ from stylegauge.studies.shortcut.scores import (
     positive_label,
     read_scores,
 )
+from stylegauge.studies.shortcut.tables import refuse_pooled_models
 from stylegauge.text.escaping import printable
+from stylegauge.trainers.classifiers import CLASSIFIERS
+from stylegauge.trainers.classifiers.choice import choose_learner
+from stylegauge.trainers.classifiers.protocol import ScoringClassifier, Training
+
+_Scorer = Callable[[list[str]], np.ndarray]
+
+
+class Predictions(NamedTuple):
+    """A label for each held-out row, with the scores and the model where there are any."""
+
+    labels: list[str]
+    scores: DetectorScores | None
+    model: Judge | None = None
+
+    def take(self, rows: list[int]) -> "Predictions":
+        scores = replace(self.scores, values=self.scores.values[rows]) if self.scores else None
+        return Predictions([self.labels[row] for row in rows], scores, self.model)
 
 
 def table_predictions(
     inputs: Inputs, options: ShortcutOptions, label_map: Mapping[str, str]
-) -> tuple[list[str], DetectorScores | None]:
+) -> Predictions:
     """Without a column of predictions, the scores and the threshold make them."""
     sample, scores = inputs.held_out, None
     if inputs.score_column:
@@ -31,34 +57,49 @@ def table_predictions(
             "Add --score."
         )
     if inputs.prediction_column:
-        return _as_labels(inputs, inputs.prediction_column, label_map), scores
-    assert scores is not None
+        labels = _as_labels(inputs, inputs.prediction_column, label_map)
+    else:
+        assert scores is not None
+        labels = _by_threshold(scores, sample.labels, label_map)
+    columns = (sample.texts or None, inputs.ids, sample.topics or None, sample.labels)
+    refuse_pooled_models(sample.table, *columns, labels)
+    return Predictions(labels, scores)
+
+
+def model_predictions(
+    inputs: Inputs, options: ShortcutOptions, label_map: dict[str, str], seed: int
+) -> Predictions:
+    """With `--positive`, the scores are the model's probabilities of that label."""
+    sample, scores = inputs.held_out, None
+    try:
+        model = _load_model(options.model, inputs, label_map, seed, options.trust_remote_code)
+        if options.positive is None and options.threshold is not None:
+            raise UserError("With --model, --threshold needs the label to detect. Add --positive.")
+        labels = model(sample.texts).tolist()
+        if options.positive is not None:
+            positive = positive_label(options.positive, sample.labels)
+            values = model.probabilities(sample.texts, [positive])[:, 0]
+            scores = detector_scores(values, sample.labels, options)
+    except UserError as error:  # the user of `shortcut` knows the judge as the model
+        raise UserError(str(error).replace("The judge", "The model")) from error
+    return Predictions(labels, scores, model)
+
+
+def _by_threshold(
+    scores: DetectorScores, labels: list[str], label_map: Mapping[str, str]
+) -> list[str]:
     if label_map:
         raise UserError(
             "--label-map renames predictions, and these are made from the scores. Leave it out. "
             "--positive and --score-direction say what a score means."
         )
-    negative, *others = set(sample.labels) - {scores.positive}
+    negative, *others = set(labels) - {scores.positive}
     if others:
         raise UserError(
             f"One score cannot choose among {len(others) + 2} labels. Add a column of "
             "predictions, or give every label but the detected one the same name."
         )
-    return [scores.positive if is_flagged else negative for is_flagged in scores.flagged], scores
-
-
-def model_predictions(
-    sample: Sample, options: ShortcutOptions, model: Judge
-) -> tuple[list[str], DetectorScores | None]:
-    """With `--positive`, the scores are the model's probabilities of that label."""
-    if options.positive is None and options.threshold is not None:
-        raise UserError("With --model, --threshold needs the label to detect. Add --positive.")
-    predictions = model(sample.texts).tolist()
-    if options.positive is None:
-        return predictions, None
-    positive = positive_label(options.positive, sample.labels)
-    values = model.probabilities(sample.texts, [positive])[:, 0]
-    return predictions, detector_scores(values, sample.labels, options)
+    return [scores.positive if is_flagged else negative for is_flagged in scores.flagged]
 
 
 def _as_labels(inputs: Inputs, column: str, label_map: Mapping[str, str]) -> list[str]:
@@ -84,3 +125,92 @@ def _as_labels(inputs: Inputs, column: str, label_map: Mapping[str, str]) -> lis
     if unused := sorted(renamed.keys() - set(map(label_key, said))):
         log.warning(printable(f"--label-map renames {shown(unused)}, which no prediction is."))
     return predictions
+
+
+class _FittedJudge(Judge):
+    """A classifier that is already in memory."""
+
+    def __init__(
+        self,
+        name: str,
+        labels: Sequence[str],
+        scorer: _Scorer,
+        styles: Iterable[str],
+        label_map: LabelMap,
+    ) -> None:
+        self.name, self.labels, self._scorer = name, labels, scorer
+        super().__init__(styles, label_map)
+
+    def score(self, texts: list[str]) -> np.ndarray:
+        return self._scorer(texts)
+
+
+def _load_model(
+    model: object, inputs: Inputs, label_map: dict[str, str], seed: int, trust_remote_code: bool
+) -> Judge:
+    """A learner's name is trained now. Anything else is used as it is."""
+    if isinstance(model, str) and model in CLASSIFIERS:
+        if label_map:
+            raise UserError(f"--model {model} learns your own labels, so leave out --label-map.")
+        return _trained(model, inputs, seed)
+    styles = set(inputs.held_out.labels)
+    numbered = {str(n): name for n, name in enumerate(inputs.class_names) if str(n) not in styles}
+    # A transformers pipeline has `predict` too.
+    if hasattr(model, "predict") and hasattr(model, "fit"):
+        return _estimator(model, styles, label_map, numbered)
+    is_plain_function = callable(model) and not any(hasattr(model, a) for a in ("labels", "model"))
+    label_map = label_map or (numbered if is_plain_function else {})
+    return as_judge(model, styles, label_map, trust_remote_code)
+
+
+def _trained(name: str, inputs: Inputs, seed: int) -> Judge:
+    train = inputs.train_split()
+    if train is None:
+        raise UserError(
+            f"--model {name} has to be trained. Give --dataset with a train split, or --train "
+            "with a column of text."
+        )
+    log.info(f"Training {name} on {len(train.texts):,} rows")
+    # A quick learner writes neither a checkpoint nor logs.
+    training = Training(name, train, None, seed, Path(), Path())
+    classifier = choose_learner(name, "cpu", {}, trust_remote_code=False).fit(training)
+
+    def scorer(texts: list[str]) -> np.ndarray:
+        if isinstance(classifier, ScoringClassifier):
+            return special.softmax(classifier.logits(texts), axis=1)
+        return np.eye(len(train.styles))[np.asarray(classifier.predict(texts))]
+
+    return _FittedJudge(name, train.styles, scorer, train.styles, None)
+
+
+def _estimator(
+    estimator: Any, styles: set[str], label_map: dict[str, str], numbered: dict[str, str]
+) -> Judge:
+    steps = [step for _, step in getattr(estimator, "steps", [(None, estimator)])]
+    name = " + ".join(type(step).__name__ for step in steps)
+
+    def call(method: str, texts: list[str]) -> np.ndarray:
+        try:
+            return np.asarray(getattr(estimator, method)(texts))
+        except ValueError as error:  # scikit-learn's NotFittedError is one
+            raise UserError(
+                f"{name} could not predict ({first_line(error)[:160]}). Give a fitted estimator "
+                "that takes raw texts."
+            ) from error
+
+    if not hasattr(estimator, "classes_"):
+        judge = as_judge(lambda texts: call("predict", texts), styles, label_map or numbered)
+        judge.name = name
+        return judge
+    labels = [label_name(label) for label in estimator.classes_]
+
+    def scorer(texts: list[str]) -> np.ndarray:
+        if hasattr(estimator, "predict_proba"):
+            return call("predict_proba", texts)
+        if hasattr(estimator, "decision_function"):
+            margins = call("decision_function", texts)
+            return special.softmax(np.c_[-margins, margins] if margins.ndim == 1 else margins, 1)
+        return call("predict", texts)[:, None] == np.asarray(estimator.classes_)
+
+    by_position = {label: numbered[label] for label in labels if label in numbered}
+    return _FittedJudge(name, labels, scorer, styles, label_map or by_position)

@@ -1,16 +1,24 @@
-"""What the `results.json` of `shortcut` holds."""
+"""What the `results.json` of `shortcut` holds.
 
-from typing import Literal, NotRequired, TypedDict
+None also stands for what the release that stored a result did not yet measure.
+"""
 
+import re
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+from stylegauge.stats.detection import Detection
 from stylegauge.stats.intervals import Estimate
-from stylegauge.stats.topic_confounding import Description
-from stylegauge.stats.topic_errors import TopicErrors
+from stylegauge.stats.remedies import Trial
+from stylegauge.stats.topic_confounding import Description, TopicErrors
 from stylegauge.stats.topic_reliance import Finding
-from stylegauge.stats.topic_scores import Detection
 
+RemediesStatus = Literal["tried", "no_sign", "no_training_texts", "none_applies", "skipped"]
 WordsStatus = Literal["searched", "no_sign", "no_model", "skipped"]
 
 LEAST_ROWS = 10  # with fewer, the accuracy of a topic says little
+_FOUND_NAME = re.compile(r"(\d+): \w.*")
+_MOST_WORDS, _MOST_CHARACTERS = 4, 40
 
 
 class ShortcutSettings(TypedDict):
@@ -20,11 +28,11 @@ class ShortcutSettings(TypedDict):
     id: str | None
     seed: int
     resamples: int
-    model: NotRequired[str | None]
-    config: NotRequired[str | None]
-    test_config: NotRequired[str | None]
-    score: NotRequired[str | None]
-    topics_found: NotRequired[bool]  # here, or by the dataset's builder
+    model: str | None
+    config: str | None
+    test_config: str | None
+    score: str | None
+    topics_found: bool  # here, or by the dataset's builder
 
 
 class LeftOut(TypedDict):
@@ -40,7 +48,7 @@ class ShortcutData(TypedDict):
 
     labels: list[str]
     hash: str
-    left_out: NotRequired[LeftOut]
+    left_out: LeftOut | None
 
 
 class OtherColumn(TypedDict):
@@ -49,6 +57,7 @@ class OtherColumn(TypedDict):
     column: str
     values: int
     pull: Estimate | None
+    is_followed: bool  # as the topic, it would give the verdict `shortcut`
 
 
 class WorstTopic(TypedDict):
@@ -57,9 +66,11 @@ class WorstTopic(TypedDict):
     topic: str
     rows: int
     accuracy: Estimate
+    stands_out: bool  # it has an error, and enough rows to be named
     label: str
     label_rows: int
     label_accuracy: Estimate
+    label_stands_out: bool
 
 
 class TrainingRows(TypedDict):
@@ -85,19 +96,17 @@ class Rates(TypedDict):
 
 
 class DetectorResults(TypedDict):
-    """A row is flagged as `positive` where its score is beyond `threshold`, in every topic.
-
-    `predictions` is None where the threshold made the predictions.
-    """
+    """A row is flagged as `positive` where its score is beyond `threshold`, in every topic."""
 
     positive: str
-    direction: NotRequired[Literal["high", "low"]]
+    direction: Literal["high", "low"]
     threshold: float
-    threshold_from: NotRequired[Literal["given", "false_positives"]]
-    unscored: NotRequired[int]
+    threshold_from: Literal["given", "false_positives"] | None
+    threshold_predicts: bool | None  # it made the predictions, so they have no rates of their own
+    unscored: int | None
     overall: Detection
     by_topic: list[TopicDetection]
-    predictions: NotRequired[Rates | None]
+    predictions: Rates | None
 
 
 class Outcome(TypedDict):
@@ -111,7 +120,7 @@ class Outcome(TypedDict):
 class ShortcutWord(TypedDict):
     """`in_topic` and `elsewhere` are the shares of other labels' texts that hold the word.
 
-    `push` is how much it raises the probability of the labels that its topic draws.
+    `push` is its mean occlusion effect on the probability of the labels that its topic draws.
     """
 
     word: str
@@ -130,41 +139,59 @@ class ShortcutWords(TypedDict):
     screened: int
     calls: int
     masked: Outcome | None
-    in_excerpts: NotRequired[bool]  # where the model gives only labels
+    in_excerpts: bool  # where the model gives only labels
+    pull_left: Literal["all", "most", "little"] | None  # once masked; None if there may be no pull
+    rows_reward_shortcut: bool  # masking lowers accuracy, but raises balanced accuracy
 
 
-class Remedy(Outcome):
-    """`gain` is in balanced accuracy, over the tested model, and `p` allows for trying several."""
-
-    gain: Estimate
-    p: float
-    helps: bool
+class Remedy(Outcome, Trial):
+    """Its `gain` is in balanced accuracy."""
 
 
 class Remedies(TypedDict):
     """The classifiers that were trained on the user's rows, and the best of those that help."""
 
-    status: Literal["tried", "no_sign", "no_training_texts", "none_applies", "skipped"]
+    status: RemediesStatus
     tried: dict[str, Remedy]
     recommended: str | None
+    shortcut_remains: bool  # with the recommended one
+    rows_reward_shortcut: bool  # it lowers accuracy, but raises balanced accuracy
 
 
 class ShortcutResults(Description, Finding):
-    """What `stylegauge.shortcut` returns. The first release's results lack the optional keys."""
+    """What `stylegauge.shortcut` returns."""
 
     kind: Literal["shortcut"]
     format: int
     versions: dict[str, str]
     settings: ShortcutSettings
-    models: NotRequired[dict[str, str | None]]
-    warnings: NotRequired[list[dict[str, str | None]]]
+    models: dict[str, str | None]
+    warnings: list[dict[str, str | None]]
     data: ShortcutData
     topics: int
-    clusterings: NotRequired[int]
-    other_columns: NotRequired[list[OtherColumn]]
-    balanced_accuracy: NotRequired[Estimate]
-    worst_topic: NotRequired[WorstTopic]
-    training: NotRequired[TrainingRows | None]
-    detector: NotRequired[DetectorResults | None]
-    words: NotRequired[ShortcutWords]
-    remedies: NotRequired[Remedies]
+    clusterings: int | None
+    other_columns: list[OtherColumn] | None
+    balanced_accuracy: Estimate | None
+    worst_topic: WorstTopic | None
+    training: TrainingRows | None
+    detector: DetectorResults | None
+    words: ShortcutWords
+    remedies: Remedies
+
+
+def shareable_names(topics: Iterable[str]) -> dict[str, str]:
+    """A short name for each topic, in sorted order.
+
+    results.json holds no corpus text, so a topic that was named by its words gets its number, and
+    so does one whose name is as long as a prompt.
+    """
+    names = sorted(set(topics))
+    are_found = all(map(_FOUND_NAME.fullmatch, names))
+    if are_found and len(set(numbers := [f"#{n.partition(':')[0]}" for n in names])) == len(names):
+        return dict(zip(names, numbers, strict=True))
+    return {
+        name: f"#{place}"
+        if len(name) > _MOST_CHARACTERS or len(name.split()) > _MOST_WORDS or name.startswith("#")
+        else name
+        for place, name in enumerate(names, 1)
+    }

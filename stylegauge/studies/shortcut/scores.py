@@ -11,7 +11,7 @@ import numpy as np
 from stylegauge.errors import UserError
 from stylegauge.files.tables.table import Table, label_key, shown
 from stylegauge.progress import log
-from stylegauge.stats.topic_scores import auroc, usual_threshold
+from stylegauge.stats.detection import auroc, usual_threshold
 from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.text.escaping import printable
 

@@ -1,20 +1,27 @@
-"""The words that carry a shortcut: tied to a topic, and moving the model towards its label."""
+"""The words that carry a shortcut: tied to a topic, and moving the model towards its label.
+
+How far a word moves the model is its occlusion effect, which results call its `push`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from stylegauge.judges.protocol import Judge
 from stylegauge.progress import log
-from stylegauge.stats.topic_pull import Rows
-from stylegauge.stats.topic_words import TiedWord, tied_words
-from stylegauge.studies.shortcut.coding import coded, shareable_names
-from stylegauge.studies.shortcut.comparing import outcome
+from stylegauge.stats.topic_confounding import Rows, coded, cross_table, ratio
 from stylegauge.studies.shortcut.inputs import Inputs
-from stylegauge.studies.shortcut.results import ShortcutWord, ShortcutWords, WordsStatus
-from stylegauge.text.tokens import without_words, word_spans
+from stylegauge.studies.shortcut.remedies import NOTABLE_CHANGE, outcome
+from stylegauge.studies.shortcut.results import (
+    Outcome,
+    ShortcutWord,
+    ShortcutWords,
+    WordsStatus,
+    shareable_names,
+)
+from stylegauge.text.tokens import whole_words, without_words, word_spans
 
 # Many words are screened on a few texts each, and the best are then tested on other texts.
 _SCREENED, _SCREENING_TEXTS = 200, 6
@@ -22,7 +29,22 @@ _TESTED, _TESTING_TEXTS = 40, 40
 MOST_CALLS = 2 * (_SCREENED * _SCREENING_TEXTS + _TESTED * _TESTING_TEXTS)
 _NAMED, _LEVEL = 20, 0.05
 _AROUND = 20  # characters on either side of a word, in an excerpt
-_LEAST_PUSH = 0.005  # deleting any word moves a model that normalises by length a little
+_LEAST_EFFECT = 0.005  # deleting any word moves a model that normalises by length a little
+# In standard errors: over all rows, and over those whose label the topic does not draw.
+_TIED, _TIED_WHEN_AWAY = 3.5, 2.0
+_LEAST_TEXTS = 10
+
+
+@dataclass(frozen=True)
+class _TiedWord:
+    """A word and its topic. The shares are of texts whose label that topic does not draw."""
+
+    word: str
+    topic: int
+    in_topic: float
+    elsewhere: float
+    excess: float  # how many more of those texts hold it than would in the other topics
+    holders: np.ndarray  # all the rows that hold it
 
 
 @dataclass(frozen=True)
@@ -35,7 +57,7 @@ class _Pool:
     is_training: np.ndarray
 
 
-class _Prober:
+class _Occluder:
     """Measures how far a word moves the model's probabilities, text by text.
 
     In half of the texts the word is deleted. In the others every screened word is deleted and this
@@ -50,7 +72,7 @@ class _Prober:
         self.asked: set[str] = set()
         self.in_excerpts = bool(np.isin(model.probabilities(texts[:20], labels), (0, 1)).all())
 
-    def pushes(self, probes: Sequence[tuple[str, np.ndarray]]) -> list[np.ndarray]:
+    def effects(self, probes: Sequence[tuple[str, np.ndarray]]) -> list[np.ndarray]:
         """Per word and its rows, [row, label]: the probability with it less that without it."""
         texts = [t for word, rows in probes for row in rows.tolist() for t in self._pair(word, row)]
         self.asked.update(texts)
@@ -69,7 +91,16 @@ class _Prober:
 
 def no_words(status: WordsStatus) -> ShortcutWords:
     """The result where the model was asked about no word."""
-    return {"status": status, "named": [], "screened": 0, "calls": 0, "masked": None}
+    return {
+        "status": status,
+        "named": [],
+        "screened": 0,
+        "calls": 0,
+        "masked": None,
+        "in_excerpts": False,
+        "pull_left": None,
+        "rows_reward_shortcut": False,
+    }
 
 
 def find_words(
@@ -77,6 +108,7 @@ def find_words(
     inputs: Inputs,
     rows: Rows,
     clusterings: Sequence[Rows],
+    tested: Outcome,
     drawn: np.ndarray,
     seed: int,
 ) -> ShortcutWords:
@@ -87,30 +119,30 @@ def find_words(
     labels, topics = sorted(set(inputs.held_out.labels)), shareable_names(inputs.held_out.topics)
     pool = _pool(inputs, labels, list(topics))
     drawn = np.pad(drawn, ((0, 1), (0, 0)))  # for the topics that only training has
-    candidates = tied_words(pool.texts, pool.topics, pool.labels, drawn)[:_SCREENED]
+    candidates = _tied_words(pool.texts, pool.topics, pool.labels, drawn)[:_SCREENED]
     if not candidates:
         return no_words("searched")
     log.info(f"Testing {len(candidates)} words of the topics, in at most {MOST_CALLS:,} texts")
-    prober = _Prober(model, pool.texts, labels, {each.word for each in candidates})
+    occluder = _Occluder(model, pool.texts, labels, {each.word for each in candidates})
     generator = np.random.default_rng(seed)
     holders = {each.word: _holders(each, pool, drawn, generator) for each in candidates}
 
-    screening = prober.pushes([(word, both[0]) for word, both in holders.items()])
+    screening = occluder.effects([(word, both[0]) for word, both in holders.items()])
     promise = [
-        each.excess * push[:, drawn[each.topic]].sum(axis=1).mean()
-        for each, push in zip(candidates, screening, strict=True)
+        each.excess * effect[:, drawn[each.topic]].sum(axis=1).mean()
+        for each, effect in zip(candidates, screening, strict=True)
     ]
     finalists = [candidates[n] for n in np.argsort(-np.array(promise), kind="stable")[:_TESTED]]
-    testing = prober.pushes([(each.word, holders[each.word][1]) for each in finalists])
-    towards = [push * drawn[each.topic] for each, push in zip(finalists, testing, strict=True)]
-    is_real = _discoveries([_sign_test(push.sum(axis=1)) for push in towards])
+    testing = occluder.effects([(each.word, holders[each.word][1]) for each in finalists])
+    towards = [effect * drawn[each.topic] for each, effect in zip(finalists, testing, strict=True)]
+    is_real = _discoveries([_sign_test(effect.sum(axis=1)) for effect in towards])
     short_names, ranked = list(topics.values()), list[tuple[float, ShortcutWord]]()
-    for each, push, is_found in zip(finalists, towards, is_real, strict=True):
-        if is_found and (mean := float(push.sum(axis=1).mean())) >= _LEAST_PUSH:
+    for each, effect, is_found in zip(finalists, towards, is_real, strict=True):
+        if is_found and (mean := float(effect.sum(axis=1).mean())) >= _LEAST_EFFECT:
             word: ShortcutWord = {
                 "word": each.word,
                 "topic": short_names[each.topic],
-                "label": labels[push.mean(axis=0).argmax()],
+                "label": labels[effect.mean(axis=0).argmax()],
                 "in_topic": each.in_topic,
                 "elsewhere": each.elsewhere,
                 "push": mean,
@@ -118,18 +150,26 @@ def find_words(
             ranked.append((each.excess * mean, word))
     named = [word for _, word in sorted(ranked, key=lambda pair: -pair[0])[:_NAMED]]
 
-    masked = None
+    words = no_words("searched")
+    words["named"], words["in_excerpts"] = named, occluder.in_excerpts
+    words["screened"], words["calls"] = len(candidates), len(occluder.asked)
     if chosen := {word["word"] for word in named}:
         said = model([without_words(text, chosen) for text in inputs.held_out.texts])
-        masked = outcome(rows, clusterings, coded(said.tolist(), labels), seed)
-    return {
-        "status": "searched",
-        "named": named,
-        "screened": len(candidates),
-        "calls": len(prober.asked),
-        "masked": masked,
-        "in_excerpts": prober.in_excerpts,
-    }
+        record_masking(
+            words, tested, outcome(rows, clusterings, coded(said.tolist(), labels), seed)
+        )
+    return words
+
+
+def record_masking(words: ShortcutWords, tested: Outcome, masked: Outcome) -> None:
+    """Adds the outcome without the named words, and how it compares with the one with them."""
+    words["masked"], before, after = masked, tested["pull"], masked["pull"]
+    if before and after and before["low"] > 0:
+        left = after["value"] / before["value"]
+        words["pull_left"] = "all" if left >= 1 else "most" if left > 0.5 else "little"
+        is_lower = masked["accuracy"]["value"] < tested["accuracy"]["value"]
+        gain = masked["balanced_accuracy"]["value"] - tested["balanced_accuracy"]["value"]
+        words["rows_reward_shortcut"] = is_lower and gain > NOTABLE_CHANGE
 
 
 def _pool(inputs: Inputs, labels: list[str], topics: list[str]) -> _Pool:
@@ -145,7 +185,7 @@ def _pool(inputs: Inputs, labels: list[str], topics: list[str]) -> _Pool:
 
 
 def _holders(
-    word: TiedWord, pool: _Pool, drawn: np.ndarray, generator: np.random.Generator
+    word: _TiedWord, pool: _Pool, drawn: np.ndarray, generator: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows to screen a word on, and others to test it on.
 
@@ -168,9 +208,9 @@ def _excerpt(text: str, word: str) -> str:
     return before + text[begin:end] + after
 
 
-def _sign_test(pushes: np.ndarray) -> float:
+def _sign_test(effects: np.ndarray) -> float:
     """One-sided, of whether more texts are moved towards the label than away from it."""
-    towards, away = int((pushes > 1e-9).sum()), int((pushes < -1e-9).sum())
+    towards, away = int((effects > 1e-9).sum()), int((effects < -1e-9).sum())
     return float(special.bdtr(away, towards + away, 0.5)) if towards else 1.0
 
 
@@ -179,3 +219,71 @@ def _discoveries(p_values: list[float]) -> np.ndarray:
     ordered = np.sort(p_values)
     passed = ordered[ordered <= _LEVEL * np.arange(1, len(ordered) + 1) / len(ordered)]
     return np.array(p_values) <= passed.max(initial=-1.0)
+
+
+def _tied_words(
+    texts: Sequence[str], topics: np.ndarray, labels: np.ndarray, drawn: np.ndarray
+) -> list[_TiedWord]:
+    """The words of the topics that draw a label, by falling `excess`. `drawn` is [topic, label].
+
+    The Cochran–Mantel–Haenszel test has the label as its stratum, so a word of the style is not
+    tied to a topic merely because its label is. The word must also be common in the topic's texts
+    of other labels, which are the ones that it could mislead a classifier about.
+    """
+    vocabulary, holds = _word_table(texts)
+    counts = cross_table(topics, labels, *drawn.shape)
+    sizes = counts.sum(axis=0)[:, None]
+    by_label = _holders_by_label(holds, labels, drawn.shape[1])
+    rates = ratio(by_label, sizes)
+    best: dict[int, tuple[float, int, float, float]] = {}
+    for topic in np.flatnonzero(drawn.any(axis=1)):
+        inside, members = counts[topic][:, None], np.flatnonzero(topics == topic)
+        seen = _holders_by_label(holds[members], labels[members], drawn.shape[1])
+        surplus = seen - inside * rates
+        variance = rates * (1 - rates) * ratio(inside * (sizes - inside), sizes - 1)
+        away = ~drawn[topic] & (counts[topic] < sizes[:, 0])
+        is_tied = _exceeds(surplus, variance, _TIED) & _exceeds(
+            surplus[away], variance[away], _TIED_WHEN_AWAY
+        )
+        here, rows = seen[away].sum(axis=0), inside[away].sum()
+        there = (inside * ratio(by_label - seen, sizes - inside))[away].sum(axis=0)
+        for word in np.flatnonzero(is_tied).tolist():
+            tie = (here[word] - there[word], int(topic), here[word] / rows, there[word] / rows)
+            best[word] = max(best.get(word, tie), tie)
+    by_word = holds.T.tocsr()
+    ranked = sorted(best.items(), key=lambda item: (-item[1][0], item[0]))
+    return [
+        _TiedWord(
+            vocabulary[word],
+            topic,
+            float(in_topic),
+            float(elsewhere),
+            float(excess),
+            by_word.indices[by_word.indptr[word] : by_word.indptr[word + 1]],
+        )
+        for word, (excess, topic, in_topic, elsewhere) in ranked
+    ]
+
+
+def _exceeds(surplus: np.ndarray, variance: np.ndarray, errors: float) -> np.ndarray:
+    """Per word, over the strata, with a continuity correction."""
+    return surplus.sum(axis=0) - 0.5 > errors * np.sqrt(variance.sum(axis=0))
+
+
+def _word_table(texts: Sequence[str]) -> tuple[list[str], sparse.csr_array]:
+    """The words that enough texts hold, and [text, word] of which hold each."""
+    index: dict[str, int] = {}
+    rows = [
+        np.array([index.setdefault(word, len(index)) for word in dict.fromkeys(words)], np.int32)
+        for words in map(whole_words, texts)
+    ]
+    columns, starts = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+    holds = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(texts), len(index)))
+    kept, vocabulary = np.flatnonzero(holds.sum(axis=0) >= _LEAST_TEXTS), list(index)
+    return [vocabulary[word] for word in kept], holds[:, kept]
+
+
+def _holders_by_label(holds: sparse.csr_array, labels: np.ndarray, count: int) -> np.ndarray:
+    """[label, word]."""
+    cells = (labels, np.arange(len(labels)))
+    return (sparse.csr_array((np.ones(len(labels)), cells), (count, len(labels))) @ holds).toarray()

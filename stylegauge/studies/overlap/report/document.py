@@ -5,7 +5,7 @@ import numpy as np
 from stylegauge.render.document import Block, Document, Paragraph, ReportTable, Section
 from stylegauge.render.numbers import counted, number, p_value, spread, with_interval
 from stylegauge.render.provenance import provenance_table
-from stylegauge.studies.overlap.report.advice import remedies_table
+from stylegauge.render.remedies import remedies_table
 from stylegauge.studies.overlap.report.figures import curve_figure, hoa_figure, matrix_figure
 from stylegauge.studies.overlap.report.probe import probe_section
 from stylegauge.studies.overlap.report.verdict import verdict
@@ -42,14 +42,20 @@ _MOST_STYLES_NAMED = 10
 def overlap_document(results: OverlapResults, rows: object) -> Document:
     """The report quotes no text, so it has no use for `rows`."""
     per_k, model = results["k"], results["model"]
-    has_topics = any(result.get("topics") for result in per_k.values())
+    has_topics = any(result["topics"] for result in per_k.values())
     matrices: list[Block] = [Paragraph(_TOPIC_INTRODUCTION if has_topics else _INTRODUCTION)]
     tried: list[Block] = []
     for k, result in per_k.items():
-        if topics := result.get("topics"):
+        if topics := result["topics"]:
             matrices.append(curve_figure(k, result, topics["training_alpha"]))
-        if (remedies := result.get("remedies")) and remedies["trials"]:
-            tried.append(remedies_table(k, remedies, result["alphas"][-1]))
+        if (remedies := result["remedies"]) and (trials := remedies["trials"]):
+            caption = (
+                f"Other classifiers for k = {k}, trained at α = {remedies['train_alpha']} and "
+                f"tested at α = {result['alphas'][-1]}."
+            )
+            tried.append(
+                remedies_table(f"remedies_k{k}", caption, "model", trials, trials, places=1)
+            )
         matrices += [matrix_figure(k, result, model), _matrix_table(k, result)]
     settings = provenance_table(results, ["model", "settings", "seeds", "dataset", "versions"])
     return Document(
@@ -148,7 +154,7 @@ def _notes(results: OverlapResults) -> list[Paragraph]:
             f"The runs of all seeds coincide for k = {', '.join(same)}, as those of a convex model "
             "do. The intervals come from the test chunks alone, and the tests count each pair once."
         )
-    if folded := [k for k, result in results["k"].items() if result.get("folds")]:
+    if folded := [k for k, result in results["k"].items() if result["folds"]]:
         notes.append(
             f"For k = {', '.join(folded)} the test split was too small, so all splits were pooled "
             "and cross-validated. The intervals are widened because the folds share training rows "

@@ -126,18 +126,12 @@ def _retrieval_panels(
 
 def _probe_figure(per_k: dict[str, ResultsForK]) -> Figure:
     def draw(canvas: "Canvas") -> None:
-        for axes, pair in _retrieval_panels(
-            canvas, [r["probe"] for r in per_k.values()], "train α"
-        ):
+        probes = [result["probe"] for result in per_k.values()]
+        for axes, pair in _retrieval_panels(canvas, probes, "train α"):
             for place, (k, result) in enumerate(per_k.items()):
                 if scores := result["probe"][pair]:
-                    _line(
-                        axes,
-                        result["alphas"],
-                        np.array(scores["accuracy"]),
-                        f"k = {k}",
-                        color=f"C{place}",
-                    )
+                    accuracy = np.array(scores["accuracy"])
+                    _line(axes, result["alphas"], accuracy, f"k = {k}", color=f"C{place}")
 
     return Figure(
         "probe", "Retrieval against the training overlap. A band spans the seeds.", (7.5, 3), draw

@@ -3,10 +3,9 @@
 import numpy as np
 
 from stylegauge.render.document import Paragraph
-from stylegauge.render.numbers import counted, number
+from stylegauge.render.numbers import counted, number, with_interval
 from stylegauge.stats.cross_overlap import MIN_TEST_CHUNKS, RULED_OUT_DROP
-from stylegauge.studies.overlap.report.advice import advice
-from stylegauge.studies.overlap.results import ResultsForK, Topics, is_confounded
+from stylegauge.studies.overlap.results import ResultsForK, Topics
 
 
 def verdict(k: str, result: ResultsForK) -> Paragraph:
@@ -17,7 +16,7 @@ def verdict(k: str, result: ResultsForK) -> Paragraph:
         for name in ("own_accuracy", "shifted_accuracy", "overlap_trained_accuracy")
     )
     lowest, highest = result["alphas"][0], result["alphas"][-1]
-    topics, folds = result.get("topics"), result.get("folds")
+    topics, folds = result["topics"], result["folds"]
     style, content, contents, unit = (
         ("label", "topic", "topics", "text") if topics else ("style", "content", "content", "chunk")
     )
@@ -75,8 +74,8 @@ def verdict(k: str, result: ResultsForK) -> Paragraph:
             f"below {RULED_OUT_DROP * 100:.0f} points. Use more text{or_seeds}.",
         ),
     }[code]
-    detail += (_own_data(result, topics) if topics else "") + advice(result)
-    if left_out := result.get("left_out"):
+    detail += (_own_data(result, topics) if topics else "") + _advice(result)
+    if left_out := result["left_out"]:
         detail += (
             f" The test sets together leave out {counted(left_out, 'row')} whose text is also a "
             "training text."
@@ -97,7 +96,7 @@ def _own_data(result: ResultsForK, topics: Topics) -> str:
     said = f" Your own train split has α = {alpha:.2f}"
     if result["verdict"] not in ("shortcut", "drop_only"):
         return f"{said}."
-    if not is_confounded(topics, alphas[-1]):
+    if not topics["is_confounded"]:
         said += (
             ", near or above the highest that was studied"
             if alphas[-1] < 1
@@ -105,7 +104,7 @@ def _own_data(result: ResultsForK, topics: Topics) -> str:
         )
         said += "."
     else:
-        nearest = min(range(len(alphas) - 1), key=lambda place: abs(alphas[place] - alpha))
+        nearest = alphas.index(topics["nearest_alpha"])
         row = np.mean(result["accuracy"], axis=0)[nearest]
         said += (
             f". Trained at α = {alphas[nearest]}, the classifier scores {row[nearest]:.0%} on its "
@@ -114,3 +113,30 @@ def _own_data(result: ResultsForK, topics: Topics) -> str:
     if topics["are_found"]:
         said += " The topics were found by clustering, and may reflect some style too."
     return said
+
+
+def _advice(result: ResultsForK) -> str:
+    """What to add to the verdict. It names a remedy only where one was measured to help."""
+    remedies, topics = result["remedies"], result["topics"]
+    if not remedies or not remedies["trials"]:
+        return ""
+    best, alpha = remedies["recommended"], remedies["train_alpha"]
+    if best is None:
+        or_overlap = " Training data with more overlap does." * remedies["overlap_helps"]
+        gain = max((t["gain"] for t in remedies["trials"].values()), key=lambda g: g["value"])
+        return (
+            f" No other classifier that was tried ({', '.join(remedies['trials'])}) does clearly "
+            f"better when trained at α = {alpha}: the best gains {with_interval(gain, 100)} "
+            f"points.{or_overlap}"
+        )
+    accuracy = remedies["trials"][best]["accuracy"]["value"]
+    if not topics:
+        return (
+            f" Without such data, use --model {best}: trained on the same confounded rows, it "
+            f"scores {accuracy:.0%} there."
+        )
+    use = "Use" if topics["is_confounded"] else "On more confounded data, use"
+    return (
+        f" {use} --model {best}: trained at α = {alpha}, it scores {accuracy:.0%} on the harder "
+        f"test, against this classifier's {remedies['studied_accuracy']:.0%}."
+    )

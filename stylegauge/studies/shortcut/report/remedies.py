@@ -1,11 +1,12 @@
 """What the report of `shortcut` advises, and the measurements behind that."""
 
 import shlex
+from collections.abc import Mapping
 
-from stylegauge.render.document import Block, Paragraph, ReportTable
-from stylegauge.render.numbers import listed, p_value, spread, with_interval
-from stylegauge.stats.topic_reliance import shows_reliance
-from stylegauge.studies.shortcut.results import Outcome, ShortcutResults
+from stylegauge.render.document import Block, Paragraph
+from stylegauge.render.numbers import listed, with_interval
+from stylegauge.render.remedies import remedies_table
+from stylegauge.studies.shortcut.results import ShortcutResults
 
 _MORE_ROWS = "The surest cure is training rows of each label from the other labels' topics."
 _NOT_TRIED = {
@@ -17,17 +18,18 @@ _NOT_TRIED = {
 
 def remedy_verdict(results: ShortcutResults) -> list[Paragraph]:
     """A remedy is recommended only where it was seen to help."""
-    remedies = results.get("remedies")
-    if remedies and remedies["status"] == "no_sign" and results["verdict"] == "confounded":
+    remedies = results["remedies"]
+    if remedies["status"] == "no_sign" and results["verdict"] == "confounded":
         text = "These held-out rows could not show whether one helps, nor which words are to blame."
         return [Paragraph(text, "No remedy was tried.")]
-    if remedies is None or remedies["status"] in ("no_sign", "skipped"):
+    if remedies["status"] in ("no_sign", "skipped"):
         return []
     if remedies["status"] != "tried":
         return [Paragraph(_NOT_TRIED[remedies["status"]], "No remedy could be tried.")]
     if (name := remedies["recommended"]) is None:
         return [Paragraph(_why_none(results), "No remedy was shown to help.", "unsure")]
     best = remedies["tried"][name]
+    assert results["balanced_accuracy"] is not None
     text = (
         "Trained on your training rows, it takes the accuracy with topics balanced from "
         f"{results['balanced_accuracy']['value']:.0%} to {best['balanced_accuracy']['value']:.0%}, "
@@ -36,9 +38,9 @@ def remedy_verdict(results: ShortcutResults) -> list[Paragraph]:
     if results["pull"] and best["pull"]:
         text += f", and the pull from {results['pull']['value']:.0%} to {best['pull']['value']:.0%}"
     text += "."
-    if shows_reliance(best["pull"]):
+    if remedies["shortcut_remains"]:
         text += " So part of the shortcut remains."
-    if best["gain"]["value"] > 0 > best["accuracy"]["value"] - results["accuracy"]["value"] + 0.01:
+    if remedies["rows_reward_shortcut"]:
         text += (
             f" Plain accuracy falls from {results['accuracy']['value']:.0%} to "
             f"{best['accuracy']['value']:.0%}, as these held-out rows reward the shortcut."
@@ -59,7 +61,7 @@ def _why_none(results: ShortcutResults) -> str:
     lower = {
         other: after["value"]
         for other, remedy in tried.items()
-        if before and (after := remedy["pull"]) and after["high"] < before["low"]
+        if (after := remedy["pull"]) and remedy["reason"] == "relies_less_at_a_cost"
     }
     if before and lower:
         name = max(lower, key=lambda name: tried[name]["gain"]["value"])
@@ -69,7 +71,7 @@ def _why_none(results: ShortcutResults) -> str:
             f"changes the accuracy with topics balanced by {with_interval(gain, 100, 0)} points"
         )
         text += ", so more held-out rows may show that it helps." if gain["high"] > 0 else "."
-    elif tried[name]["gain"]["value"] > 0 and tried[name]["p"] >= 0.05:
+    elif tried[name]["gain"]["value"] > 0 and tried[name]["reason"] == "not_shown":
         text += (
             f" The best, {name}, gained {with_interval(tried[name]['gain'], 100, 0)} points with "
             "topics balanced, and more held-out rows could show whether that is real."
@@ -78,7 +80,7 @@ def _why_none(results: ShortcutResults) -> str:
 
 
 def _command(results: ShortcutResults, name: str) -> str:
-    config = results["settings"].get("config")
+    config = results["settings"]["config"]
     train = (
         f"accelerate launch -m stylegauge.trainers.classifier --model {name} --dataset DATASET "
         f"--config {shlex.quote(config or 'labelled')} --out DIR"
@@ -94,34 +96,16 @@ def _command(results: ShortcutResults, name: str) -> str:
 
 def remedy_blocks(results: ShortcutResults) -> list[Block]:
     """The tested model beside itself with words masked, and beside each remedy."""
-    if "remedies" not in results:
-        return []
     tried, masked = results["remedies"]["tried"], results["words"]["masked"]
     if not tried and not masked:
         return []
-    outcomes: dict[str, Outcome] = {
-        "yours": {
-            "pull": results["pull"],
-            "accuracy": results["accuracy"],
-            "balanced_accuracy": results["balanced_accuracy"],
-        },
+    outcomes: dict[str, Mapping[str, object]] = {
+        "yours": results,
         **({"yours, words masked": masked} if masked else {}),
         **tried,
     }
-    cells, records = [], []
-    for name, each in outcomes.items():
-        gain, p = (tried[name]["gain"], tried[name]["p"]) if name in tried else (None, None)
-        shown = (each["pull"], each["accuracy"], each["balanced_accuracy"])
-        cells.append([name, *(with_interval(e, 100, 0) for e in shown), p_value(p) if gain else ""])
-        record: dict[str, object] = {"classifier": name}
-        for key, estimate in zip(
-            ("pull", "accuracy", "balanced_accuracy", "gain"), (*shown, gain), strict=True
-        ):
-            record |= spread(key, estimate)
-        records.append({**record, "p": p})
     caption = (
-        "On the same held-out rows, with 95% intervals. Balanced accuracy weights the rows so that "
-        "topic and label are independent, and p tests for a gain in it, allowing for several tries."
+        "On the same held-out rows. Balanced accuracy, in which the gain is measured, weights the "
+        "rows so that topic and label are independent."
     )
-    header = ["classifier", "pull (%)", "accuracy (%)", "balanced (%)", "p"]
-    return [ReportTable("remedies", caption, header, cells, records, in_terminal=True)]
+    return [remedies_table("remedies", caption, "classifier", outcomes, tried, places=0)]

@@ -1,31 +1,43 @@
-"""What the report of `shortcut` says of the errors, the worst topic and a detector's scores."""
+"""What the report of `shortcut` says of the topics: their names, errors and a detector's scores."""
 
+import copy
 import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypedDict
 
 from stylegauge.render.document import Block, Paragraph, ReportTable
-from stylegauge.render.numbers import counted, p_value, spread, with_interval
-from stylegauge.stats.topic_scores import USUAL_FALSE_POSITIVES, Detection
+from stylegauge.render.numbers import counted, number, p_value, spread, with_interval
+from stylegauge.stats.detection import USUAL_FALSE_POSITIVES, Detection
 from stylegauge.studies.shortcut.results import (
-    LEAST_ROWS,
     DetectorResults,
     ShortcutResults,
     TrainingRows,
+    shareable_names,
 )
 
-_TOPICS_SHOWN = 20
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_WORST_SHOWN, _LARGEST_SHOWN = 20, 50
+_THRESHOLD_ORIGINS = {
+    "given": "The threshold on the scores is the one given with --threshold.",
+    "false_positives": "No --threshold was given, so one was chosen on these rows to flag at "
+    f"most {USUAL_FALSE_POSITIVES:.0%} of the other texts.",
+    None: "",
+}
 
 
 def topics_verdict(results: ShortcutResults) -> list[Paragraph]:
     """Which errors follow the training topics, and where the classifier does worst."""
-    sentences = [_errors(training)] if (training := results.get("training")) else []
-    worst = results.get("worst_topic")
-    if worst and worst["rows"] >= LEAST_ROWS and worst["accuracy"]["value"] < 1:
+    sentences = [_errors(training)] if (training := results["training"]) else []
+    worst = results["worst_topic"]
+    if worst and worst["stands_out"]:
         text = (
             f"The worst topic is “{worst['topic']}”: {worst['accuracy']['value']:.0%} of its "
             f"{counted(worst['rows'], 'row')} are right"
         )
-        is_lower = worst["label_accuracy"]["value"] < worst["accuracy"]["value"]
-        if is_lower and worst["label_rows"] >= LEAST_ROWS:
+        if worst["label_stands_out"]:
             text += (
                 f", and {worst['label_accuracy']['value']:.0%} of the {worst['label_rows']:,} "
                 f"labelled “{worst['label']}”"
@@ -34,7 +46,7 @@ def topics_verdict(results: ShortcutResults) -> list[Paragraph]:
         if re.fullmatch(r"#\d+", worst["topic"]):
             sentences.append("The report that --out writes names each numbered topic.")
     paragraphs = [Paragraph(" ".join(sentences))] if sentences else []
-    if detector := results.get("detector"):
+    if detector := results["detector"]:
         return [*paragraphs, Paragraph(_false_positives(detector))]
     return paragraphs
 
@@ -61,13 +73,13 @@ def _false_positives(detector: DetectorResults) -> str:
     overall, rate = detector["overall"]["false_positive_rate"], worst["false_positive_rate"]
     assert overall is not None and rate is not None
     flagged, sentences = f"wrongly flagged as “{detector['positive']}”", []
-    if own := detector.get("predictions"):
+    if own := detector["predictions"]:
         sentences.append(
             f"By the classifier's own predictions, {own['false_positive_rate']['value']:.1%} of "
             f"the other texts are {flagged}, and {own['true_positive_rate']['value']:.1%} of the "
             f"“{detector['positive']}” texts are found."
         )
-    if origin := _threshold_origin(detector):
+    if origin := _THRESHOLD_ORIGINS[detector["threshold_from"]]:
         sentences.append(origin)
     text = (
         f"With {'that' if origin else 'a'} threshold of {detector['threshold']:.4g}, "
@@ -79,40 +91,30 @@ def _false_positives(detector: DetectorResults) -> str:
             f"(95% interval: {rate['low']:.1%} to {rate['high']:.1%})"
         )
     sentences.append(f"{text}.")
-    if detector.get("predictions", True) is None:
+    if detector["threshold_predicts"]:
         sentences.append("The predictions that were tested come from that threshold.")
-    elif unscored := detector.get("unscored"):
+    elif unscored := detector["unscored"]:
         sentences.append(
             f"The measures of the scores leave out {counted(unscored, 'unscored row')}."
         )
     return " ".join(sentences)
 
 
-def _threshold_origin(detector: DetectorResults) -> str:
-    """Earlier results do not record it."""
-    return {
-        "given": "The threshold on the scores is the one given with --threshold.",
-        "false_positives": "No --threshold was given, so one was chosen on these rows to flag at "
-        f"most {USUAL_FALSE_POSITIVES:.0%} of the other texts.",
-        None: "",
-    }[detector.get("threshold_from")]
-
-
 def detector_blocks(results: ShortcutResults) -> list[Block]:
     """AUROC and the error rates, overall and per topic."""
-    if not (detector := results.get("detector")):
+    if not (detector := results["detector"]):
         return []
     measured: list[tuple[str, Detection]] = [("all topics", detector["overall"])]
     measured += [(each["topic"], each) for each in detector["by_topic"]]
-    side = "below" if detector.get("direction") == "low" else "above"
-    cut = len(detector["by_topic"]) > _TOPICS_SHOWN
+    side = "below" if detector["direction"] == "low" else "above"
+    cut = len(detector["by_topic"]) > _WORST_SHOWN
     return [
         ReportTable(
             "detector",
             f"A score {side} {detector['threshold']:.4g} flags a text as “{detector['positive']}” "
             "in every topic. The intervals are 95%, and take that threshold as fixed."
-            + f" {_threshold_origin(detector)}".rstrip()
-            + f" These are the {_TOPICS_SHOWN} topics with the worst false positives." * cut,
+            + f" {_THRESHOLD_ORIGINS[detector['threshold_from']]}".rstrip()
+            + f" These are the {_WORST_SHOWN} topics with the worst false positives." * cut,
             ["topic", "positive", "other", "AUROC", "false positives (%)", "true positives (%)"],
             [
                 [
@@ -123,7 +125,7 @@ def detector_blocks(results: ShortcutResults) -> list[Block]:
                     with_interval(each["false_positive_rate"], 100),
                     with_interval(each["true_positive_rate"], 100),
                 ]
-                for name, each in measured[: _TOPICS_SHOWN + 1]
+                for name, each in measured[: _WORST_SHOWN + 1]
             ],
             [
                 {
@@ -140,3 +142,101 @@ def detector_blocks(results: ShortcutResults) -> list[Block]:
             rules=[1],
         )
     ]
+
+
+def titles(topics: Iterable[str]) -> dict[str, str]:
+    """Each topic's name in the report, which begins with its number if it has one."""
+    return {
+        topic: topic[:80]
+        if short == topic or topic.startswith(f"{short[1:]}: ")
+        else f"{short} {topic[:80]}"
+        for topic, short in shareable_names(topics).items()
+    }
+
+
+def with_titles(results: ShortcutResults, topics: Iterable[str]) -> ShortcutResults:
+    """A copy, with the topics named as in the report."""
+    results, titled = copy.deepcopy(results), titles(topics)
+    names = {short: titled[topic] for topic, short in shareable_names(titled).items()}
+    if worst := results["worst_topic"]:
+        worst["topic"] = names.get(worst["topic"], worst["topic"])
+    for each in detector["by_topic"] if (detector := results["detector"]) else []:
+        each["topic"] = names.get(each["topic"], each["topic"])
+    for word in results["words"]["named"]:
+        word["topic"] = names.get(word["topic"], word["topic"])
+    return results
+
+
+def largest_excess(rows: "pa.Table") -> list[Block]:
+    """The mistake that a topic has most in excess of the same label's rows in other topics."""
+    topics, labels, said = (rows[name].to_pylist() for name in ("topic", "label", "prediction"))
+    in_topic, in_all = Counter(zip(topics, labels, strict=True)), Counter(labels)
+    answers = Counter(zip(labels, said, strict=True))
+    candidates = []
+    for (topic, label, answer), count in Counter(zip(topics, labels, said, strict=True)).items():
+        size = in_topic[topic, label]
+        if answer != label and size < in_all[label]:
+            elsewhere = (answers[label, answer] - count) / (in_all[label] - size)
+            if (excess := count - size * elsewhere) > 0:
+                candidates.append((excess, topic, label, answer, count, size, elsewhere))
+    if not candidates:
+        return []
+    _, topic, label, answer, count, size, elsewhere = max(candidates)
+    text = (
+        f"The topic “{topic[:80]}” pulls most, towards the label “{answer}”. That is the "
+        f"prediction for {count:,} of its {counted(size, 'row')} labelled “{label}” "
+        f"({count / size:.0%}), and for {elsewhere:.0%} of such rows in the other topics."
+    )
+    return [Paragraph(text)]
+
+
+class _TopicRecord(TypedDict):
+    topic: str
+    majority: str | None
+    rows: int
+    labelled: float | None
+    predicted: float | None
+    accuracy: float
+
+
+def topics_table(rows: "pa.Table") -> ReportTable:
+    """Topics may be named by words of the text, so they are not in results.json."""
+    topics: dict[str, list[tuple[str, str, bool]]] = {}
+    columns = (rows[name].to_pylist() for name in ("topic", "label", "prediction", "correct"))
+    for topic, label, prediction, is_correct in zip(*columns, strict=True):
+        topics.setdefault(topic, []).append((label, prediction, is_correct))
+    records: list[_TopicRecord] = []
+    titled = titles(topics)
+    for topic, members in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
+        labels, predictions, correct = zip(*members, strict=True)
+        (label, count), *others = Counter(labels).most_common(2)
+        is_tied = bool(others) and others[0][1] == count
+        records.append(
+            {
+                "topic": topic,
+                "majority": None if is_tied else label,
+                "rows": len(members),
+                "labelled": None if is_tied else count / len(members),
+                "predicted": None if is_tied else predictions.count(label) / len(members),
+                "accuracy": sum(correct) / len(members),
+            }
+        )
+    shares = ("labelled", "predicted", "accuracy")
+    return ReportTable(
+        "topics",
+        f"The largest topics, up to {_LARGEST_SHOWN}: the share of rows labelled with the majority "
+        "label, and predicted to have it. A topic whose commonest labels are tied has none. The "
+        "CSV file has every topic.",
+        ["topic", "majority", "rows", *(f"{name} (%)" for name in shares)],
+        [
+            [
+                titled[r["topic"]],
+                r["majority"] or "(none)",
+                f"{r['rows']:,}",
+                *(number(r[s], 100) for s in ("labelled", "predicted", "accuracy")),
+            ]
+            for r in records[:_LARGEST_SHOWN]
+        ],
+        records,
+        text_columns=2,
+    )

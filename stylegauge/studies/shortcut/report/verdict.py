@@ -1,30 +1,20 @@
 """The verdict of `shortcut`, in words."""
 
 import math
+import shlex
 
 from stylegauge.render.document import Paragraph
-from stylegauge.render.numbers import with_interval
+from stylegauge.render.numbers import counted, listed, with_interval
 from stylegauge.stats.cross_overlap import RULED_OUT_DROP
 from stylegauge.stats.intervals import Estimate
-from stylegauge.stats.topic_reliance import Reason, Verdict, shows_reliance, upper_limit
-from stylegauge.studies.shortcut.report.coverage import coverage_verdict, followed_columns
+from stylegauge.stats.topic_reliance import Limit, Reason
 from stylegauge.studies.shortcut.report.remedies import remedy_verdict
 from stylegauge.studies.shortcut.report.topics import topics_verdict
 from stylegauge.studies.shortcut.report.words import words_verdict
-from stylegauge.studies.shortcut.results import ShortcutResults
+from stylegauge.studies.shortcut.results import OtherColumn, ShortcutResults
 
 _LIMIT = f"{RULED_OUT_DROP:.0%}"
 _MORE_ROWS = "Give more rows, with each label in several topics and several labels in each topic."
-_LARGE_PULL = 0.25  # a smaller pull is a shortcut too, and is put in milder words
-_EVEN = 0.9  # of α with shuffled labels; above it, the labels are well spread over the topics
-# Results from before there was a `reason`.
-_FIRST_REASONS: dict[Verdict, Reason] = {
-    "shortcut": "pull",
-    "no_shortcut": "bounded",
-    "confounded": "tied",
-    "nothing_learned": "guessing",
-    "too_small": "wide",
-}
 _LEADS: dict[Reason, str] = {
     "pull": "The predictions follow the topic.",
     "swapped": "The predictions follow the topic, and not the label.",
@@ -50,11 +40,18 @@ _ADVICE: dict[Reason, str] = {
     "missing": "The rows that could be tested show no shortcut, but those without a score or a "
     "text could hide one. Fill them in.",
 }
+_NOT_RULED_OUT: dict[Limit, str] = {
+    "pull": "it does not rule one out.",
+    "lean": "one is not ruled out, as some topics may draw errors that all go one way.",
+    "pull_bound": "one is not ruled out, as the topics have too few rows each to reveal all of it.",
+    "accuracy": "the accuracies in the table are too uncertain to rule one out.",
+}
+_COLUMNS_SHOWN = 12
 
 
 def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
     """What was found, the figures behind it, and what to do next."""
-    reason = results.get("reason") or _FIRST_REASONS[results["verdict"]]
+    reason, columns = results["reason"], results["other_columns"] or []
     overall, topic_only, usual = (
         f"{results[key]['value']:.0%}"
         for key in ("accuracy", "topic_only_accuracy", "majority_accuracy")
@@ -63,27 +60,27 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
         f"The classifier is right on {overall} of the rows. Guessing from the topic alone is right "
         f"on {topic_only}, and always giving the commonest label on {usual}."
     )
-    evidence = _evidence if "reason" in results else _first_evidence
+    evidence = _evidence if results["pull_unit"] == "rows" else _evidence_in_points
     detail = _ADVICE.get(reason, "").format(flags=_flags(results)) or evidence(results, reason)
-    if reason == "tied" and (results["settings"].get("config") or "").startswith("alpha"):
+    if reason == "tied" and (results["settings"]["config"] or "").startswith("alpha"):
         detail += " Or test on a config with a higher α, which --test-config names."
     tone = {"shortcut": "bad", "no_shortcut": "good"}.get(results["verdict"], "unsure")
     lead = _LEADS[reason]
-    pull = results["pull"]
-    if results.get("reason") == "pull" and pull and pull["value"] < _LARGE_PULL:
+    if results["is_partial"]:
         lead, tone = "The predictions partly follow the topic.", "unsure"
-    if reason == "bounded" and followed_columns(results):
+    if reason == "bounded" and any(each["is_followed"] for each in columns):
         lead, tone = "These topics show no shortcut, but another column may.", "unsure"
-    paragraphs = [Paragraph(f"{detail} {scores}", lead, tone), *coverage_verdict(results)]
+    paragraphs = [Paragraph(f"{detail} {scores}", lead, tone), *_other_columns(columns)]
+    paragraphs += _left_out(results)
     paragraphs += [*topics_verdict(results), *words_verdict(results), *remedy_verdict(results)]
-    if not results["settings"]["topic"] or results["settings"].get("topics_found"):
-        paragraphs.append(Paragraph(_found_topics(results.get("clusterings"))))
+    if results["settings"]["topics_found"]:
+        paragraphs.append(Paragraph(_found_topics(results["clusterings"])))
     return paragraphs
 
 
 def _flags(results: ShortcutResults) -> str:
     """Those that made the predictions."""
-    if (detector := results.get("detector")) and detector.get("predictions", True) is None:
+    if (detector := results["detector"]) and detector["threshold_predicts"]:
         return "--positive, --threshold and --score-direction"
     return "the columns and --label-map"
 
@@ -112,36 +109,22 @@ def _evidence(results: ShortcutResults, reason: Reason) -> str:
             ". A shortcut would do that, and so would harder topics whose errors all go one way. "
             "Compare the topics in the report before you trust the classifier on all of them."
         )
-    if pull is None:
+    if (limit := results["not_ruled_out_by"]) is None:
         return f"Too few rows share their label with rows of another topic. {_MORE_ROWS}"
-    is_even = results["alpha"]["value"] > _EVEN * results["alpha_shuffled"]["value"]
-    advice = "Give more held-out rows." if is_even else _MORE_ROWS
+    advice = "Give more held-out rows." if results["labels_are_spread"] else _MORE_ROWS
     return (
         f"The prediction was seen to follow the topic on {_share(pull)}. That does not show a "
-        f"shortcut on {_LIMIT} of the rows or more, and {_why_not_ruled_out(results)} {advice}"
+        f"shortcut on {_LIMIT} of the rows or more, and {_NOT_RULED_OUT[limit]} {advice}"
     )
 
 
-def _why_not_ruled_out(results: ShortcutResults) -> str:
-    pull, lean, bound = results["pull"], results["lean"], results["pull_bound"]
-    if pull and upper_limit(pull) >= RULED_OUT_DROP:
-        return "it does not rule one out."
-    if lean and upper_limit(lean) >= RULED_OUT_DROP:
-        return "one is not ruled out, as some topics may draw errors that all go one way."
-    if bound is not None and bound >= RULED_OUT_DROP:
-        return "one is not ruled out, as the topics have too few rows each to reveal all of it."
-    return "the accuracies in the table are too uncertain to rule one out."
-
-
-def _first_evidence(results: ShortcutResults, reason: Reason) -> str:
+def _evidence_in_points(results: ShortcutResults, reason: Reason) -> str:
     """For stored results whose gap and pull are in points, and either of which decided."""
-    of_gap = "A label's accuracy is {} points higher in topics where it is the majority."
-    of_pull = "A label is given {} points more often in some topics, whatever the true one."
-    signs = [
-        meaning.format(with_interval(contrast, 100))
-        for meaning, contrast in [(of_gap, results["gap"]), (of_pull, results["pull"])]
-        if shows_reliance(contrast)
-    ]
+    meanings = {
+        "gap": "A label's accuracy is {} points higher in topics where it is the majority.",
+        "pull": "A label is given {} points more often in some topics, whatever the true one.",
+    }
+    signs = [meanings[key].format(with_interval(results[key], 100)) for key in results["shown_by"]]
     limit = f"{RULED_OUT_DROP * 100:.0f} points"
     return {
         "pull": " ".join(signs),
@@ -157,3 +140,42 @@ def _found_topics(clusterings: int | None) -> str:
         "belong to the style itself, as “great” does to sentiment, a sound classifier can seem to "
         "follow them. In that case, give a --topic column."
     )
+
+
+def _other_columns(columns: list[OtherColumn]) -> list[Paragraph]:
+    paragraphs, followed = [], [each for each in columns if each["is_followed"]]
+    for each in followed[:_COLUMNS_SHOWN]:
+        text = (
+            f"Taken for the topic, it has a pull of {with_interval(each['pull'], 100, 0)} percent. "
+            f"If it is a topic, that is a shortcut: run again with --topic "
+            f"{shlex.quote(each['column'])}."
+        )
+        lead = f"The predictions follow the column “{each['column']}”."
+        paragraphs.append(Paragraph(text, lead, "unsure"))
+    rest = [f"“{c['column']}”" for c in columns if not c["is_followed"]]
+    if len(rest) > _COLUMNS_SHOWN:
+        rest[_COLUMNS_SHOWN:] = [f"{len(rest) - _COLUMNS_SHOWN} more"]
+    if rest:
+        text = (
+            f"The verdict does not cover the {'columns' if rest[1:] else 'column'} {listed(rest)}. "
+            "To test a column as the topic, name it with --topic."
+        )
+        paragraphs.append(Paragraph(text))
+    return paragraphs
+
+
+def _left_out(results: ShortcutResults) -> list[Paragraph]:
+    if (left_out := results["data"]["left_out"]) is None:
+        return []
+    kinds = {
+        "training row": left_out["in_training"],
+        "unscored row": left_out["unscored"],
+        "blank text": left_out["no_text"],
+    }
+    if not (parts := [counted(count, kind) for kind, count in kinds.items() if count]):
+        return []
+    given = results["rows"]["all"] + sum(kinds.values())
+    text = f"Of the {given:,} rows that were given, the test leaves out {listed(parts)}."
+    if left_out["in_training"]:
+        text += " A model can recall the labels of its training texts, which hides a shortcut."
+    return [Paragraph(text)]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from stylegauge.render.document import Block, Paragraph, ReportTable
 from stylegauge.render.numbers import counted, listed, number
-from stylegauge.studies.shortcut.report.topic_names import titles
+from stylegauge.studies.shortcut.report.topics import titles
 from stylegauge.studies.shortcut.results import ShortcutResults, ShortcutWord
 from stylegauge.text.tokens import word_spans
 
@@ -16,6 +16,11 @@ _IN_EXCERPTS = (
     " This model gives only labels, so the push is how often the word changes the label of the few "
     "words around it."
 )
+_PULL_LEFT = {
+    "all": " So deleting them is no cure.",
+    "most": " Most of the pull therefore lies outside these words.",
+    "little": "",
+}
 _METHOD = (
     "A word is named where it is commoner in a topic than in the others, among texts with the same "
     "true label, and where deleting it moves the model away from a label that this topic draws. "
@@ -25,8 +30,8 @@ _METHOD = (
 
 def words_verdict(results: ShortcutResults) -> list[Paragraph]:
     """The first words, and what masking all of them does."""
-    words = results.get("words")
-    if words is None or words["status"] in ("no_sign", "skipped"):
+    words = results["words"]
+    if words["status"] in ("no_sign", "skipped"):
         return []
     if words["status"] == "no_model":
         return [Paragraph("To learn which words are to blame, give the model itself with --model.")]
@@ -51,21 +56,20 @@ def words_verdict(results: ShortcutResults) -> list[Paragraph]:
         f"accuracy from {results['accuracy']['value']:.0%} to {masked['accuracy']['value']:.0%}"
     ]
     rest = ""
-    balanced = (results["balanced_accuracy"]["value"], masked["balanced_accuracy"]["value"])
-    if before and after and before["low"] > 0:
+    assert results["balanced_accuracy"] is not None
+    balanced = "from {:.0%} to {:.0%}".format(
+        results["balanced_accuracy"]["value"], masked["balanced_accuracy"]["value"]
+    )
+    if before and after and words["pull_left"]:
         changes.insert(0, f"the pull from {before['value']:.0%} to {after['value']:.0%}")
-        if after["value"] >= before["value"]:
-            rest = " So deleting them is no cure."
-        elif after["value"] > before["value"] / 2:
-            rest = " Most of the pull therefore lies outside these words."
-        is_lower = masked["accuracy"]["value"] < results["accuracy"]["value"]
-        if is_lower and balanced[1] > balanced[0] + 0.01:  # the plain figure alone would mislead
-            rest += (
-                " These held-out rows reward the shortcut: with topics balanced, accuracy goes "
-                "from {:.0%} to {:.0%}.".format(*balanced)
-            )
+        rest = _PULL_LEFT[words["pull_left"]]
     else:
-        changes.append("that with topics balanced from {:.0%} to {:.0%}".format(*balanced))
+        changes.append(f"that with topics balanced {balanced}")
+    if words["rows_reward_shortcut"]:  # the plain figure alone would mislead
+        rest += (
+            " These held-out rows reward the shortcut: with topics balanced, accuracy goes "
+            f"{balanced}."
+        )
     text = (
         f"These move the prediction most: {first}. Masking the "
         f"{counted(len(words['named']), 'named word')} takes {', and '.join(changes)}.{rest}"
@@ -75,14 +79,14 @@ def words_verdict(results: ShortcutResults) -> list[Paragraph]:
 
 def words_blocks(results: ShortcutResults, rows: "pa.Table | None") -> list[Block]:
     """The table of words and, with `rows`, texts on which they misled the model."""
-    words = results.get("words")
-    if not words or not (named := words["named"]):
+    words = results["words"]
+    if not (named := words["named"]):
         return []
     table = ReportTable(
         "words",
         "The words that carry the shortcut, the most important first. The shares are of the texts "
         "with other labels that hold the word. The push is how much it raises the probability of "
-        "the labels that its topic draws." + _IN_EXCERPTS * words.get("in_excerpts", False),
+        "the labels that its topic draws." + _IN_EXCERPTS * words["in_excerpts"],
         ["word", "topic", "towards", "in the topic (%)", "elsewhere (%)", "push (points)"],
         [
             [w["word"], w["topic"], w["label"]]
