@@ -8,7 +8,7 @@ import pytest
 import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.grid import STANDARD_ALPHAS, Cell
-from stylegauge.studies.overlap.summary import compare, compare_with_paper
+from stylegauge.studies.overlap.summary import compare_with_paper, paired_gain
 from stylegauge.trainers.classifiers.ngram import NgramLearner
 from tests.support import SHARED, contents, needs_shared
 
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("blank_figures")
 
 def test_it_finds_the_planted_shortcut(study):
     results = json.loads((study / "results.json").read_text())
-    assert (results["kind"], results["format"], list(results["k"])) == ("overlap", 1, ["2", "3"])
+    assert (results["kind"], results["format"], list(results["k"])) == ("overlap", 2, ["2", "3"])
     for result in results["k"].values():
         assert result["alphas"] == [0, 0.5, 1] and np.shape(result["accuracy"]) == (3, 3, 3)
         assert result["verdict"] == "shortcut" and result["hoa"]["low"] > 0
@@ -37,7 +37,7 @@ def test_the_gain_of_a_remedy_covers_the_seeds():
     thirds = rows % 3
     # On each row two seeds of three are right, but only the second three differ in accuracy.
     alike, apart = (
-        compare(rows % 10 > 0, np.array(seeds), rows, 1, None)["gain"]
+        paired_gain(rows % 10 > 0, np.array(seeds), rows, None).gain
         for seeds in ([thirds != n for n in range(3)], [thirds >= 0, thirds > 0, thirds == 0])
     )
     assert alike["value"] == pytest.approx(apart["value"])

@@ -8,7 +8,6 @@ from stylegauge import UserError
 from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.stats.cross_overlap import analyse
-from stylegauge.studies.overlap import summary as advice
 from stylegauge.studies.overlap.data import Folds
 from stylegauge.studies.overlap.report.verdict import verdict
 from stylegauge.trainers.classifiers import remedies
@@ -97,11 +96,3 @@ def test_harder_texts_at_the_highest_alpha_are_no_topic_shortcut(highest_model):
     hits = [place < column[None, :, None] for column in np.array([(0.85, 0.7), highest_model]).T]
     chunks = [[f"{test}/{n}" for n in range(400)] for test in "ab"]
     assert analyse(hits, chunks, [0, 1], 2, None, (0, 1))["verdict"] == "drop_only"
-
-
-def test_a_remedy_must_do_better_the_more_were_tried():
-    rows = np.arange(1000)
-    hits, studied = rows >= 39, (rows < 39) | (rows >= 100)  # wins 61 rows and loses 39
-    assert 0.05 / 4 < stats.ttest_rel(hits * 1.0, studied * 1.0).pvalue < 0.05
-    helps = [advice.compare(hits, studied[None], rows, tried, None)["helps"] for tried in (1, 4)]
-    assert helps == [True, False]

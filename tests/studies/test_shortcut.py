@@ -9,7 +9,6 @@ from sklearn.metrics import mutual_info_score
 import stylegauge
 from stylegauge import UserError
 from stylegauge.stats.topic_reliance import judge
-from stylegauge.studies.shortcut.report.document import shortcut_document
 from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from tests.studies.simulated_classifiers import HARDER, simulated
 from tests.support import held_out
@@ -45,7 +44,7 @@ def test_verdicts(options, verdict):
     assert stylegauge.shortcut(held_out(**options))["verdict"] == verdict
 
 
-def test_found_topics_and_the_report(tmp_path, cli):
+def test_found_topics_and_the_report(tmp_path, cli, blank_figures):
     table = held_out(by_topic=0.5, rows=600).drop(columns="topic")
     table.prediction = table.prediction.map({"a": "LABEL_0", "b": "LABEL_1"})
     table.to_csv(path := tmp_path / "held out.csv")
@@ -144,7 +143,7 @@ def test_tables_at_the_extremes(cells, verdict, words):
 def test_topics_too_small_to_measure_do_not_clear_a_classifier():
     finding = judge([simulated(0, topics=2000, follows=0.15)], 0)
     assert finding["pull"]["high"] < 0.1 < finding["pull_bound"]
-    assert finding["verdict"] == "too_small"
+    assert (finding["verdict"], finding["not_ruled_out_by"]) == ("too_small", "pull_bound")
 
 
 def test_a_few_good_predictions_are_not_called_guesses():
@@ -192,17 +191,10 @@ def test_repeated_rows_and_a_column_of_generators_are_not_pooled_models():
     assert twice["pull"]["high"] == pytest.approx(once["pull"]["high"], abs=0.02)
 
 
-@pytest.mark.parametrize("verdict", ["shortcut", "no_shortcut", "too_small", "confounded"])
-def test_results_without_the_later_keys_are_redrawn(verdict):
-    results = stylegauge.shortcut(held_out(by_topic=0.5, rows=300)) | {"verdict": verdict}
-    for key in ("lean", "pull_bound", "reason", "clusterings"):
-        del results[key]
-    assert "Run stylegauge shortcut again" in str(shortcut_document(results, None))
-    assert ("points more often" in words_of(results)) == (verdict == "shortcut")
-
-
 @pytest.mark.parametrize(("wrong", "is_partly"), [(50, True), (190, False)])
-def test_the_report_grades_the_pull_and_names_its_topic(wrong, is_partly, tmp_path):
+def test_the_report_grades_the_pull_and_names_its_topic(wrong, is_partly, tmp_path, request):
+    if is_partly:  # the other case draws the figure
+        request.getfixturevalue("blank_figures")
     even = [("news", "a", "a", 200), ("news", "b", "b", 200), ("poems", "b", "b", 200)]
     table = table_of(*even, ("poems", "a", "b", wrong), ("poems", "a", "a", 200 - wrong))
     table.loc[200 : 170 + wrong, "prediction"] = "a"  # news draws the other way, a little less

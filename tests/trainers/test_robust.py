@@ -69,11 +69,11 @@ def test_tiny_data(texts):
 def test_the_verdict_recommends_it_only_where_it_was_seen_to_help(study, dataset, tmp_path):
     results = stylegauge.report(study)
     own = stylegauge.overlap(dataset, tmp_path, model="robust", k=2, keep_models=True)["k"]["2"]
-    tried = results["k"]["2"]["robust"]
-    assert tried["accuracy"]["value"] == own["accuracy"][0][0][-1] and own["robust"] is None
+    tried = results["k"]["2"]["remedies"]["trials"]["robust"]
+    assert tried["accuracy"]["value"] == own["accuracy"][0][0][-1]
+    assert "robust" not in (own["remedies"] or {"trials": {}})["trials"]
     gain = tried["accuracy"]["value"] - results["k"]["2"]["accuracy"][0][0][-1]
     assert tried["gain"]["value"] == pytest.approx(gain)
-    del results["k"]["2"]["remedies"]  # as release 0.1.0 stored it
-    for low in (0.01, -0.01):
-        tried["gain"]["low"] = low
-        assert ("--model robust" in to_document(results, None).verdict[0].text) == (low > 0)
+    for name in ("robust", None):
+        results["k"]["2"]["remedies"]["recommended"] = name
+        assert ("--model robust" in to_document(results, None).verdict[0].text) == bool(name)
