@@ -9,6 +9,7 @@ import stylegauge
 from stylegauge import UserError
 from stylegauge.builders.grid import STANDARD_ALPHAS, Cell
 from stylegauge.studies.overlap.summary import compare_with_paper, paired_gain
+from stylegauge.trainers.classifiers import remedies
 from stylegauge.trainers.classifiers.ngram import NgramLearner
 from tests.support import SHARED, contents, needs_shared
 
@@ -73,7 +74,10 @@ def test_a_repeat_goes_on_where_it_stopped(dataset, study, tmp_path, monkeypatch
     assert "3 finished runs, such as alpha0.0_k3" in capsys.readouterr().err
 
 
-def test_other_settings_or_data_are_refused_unless_overwritten(dataset, source, study, tmp_path):
+def test_other_settings_or_data_are_refused_unless_overwritten(
+    dataset, source, study, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(remedies, "REMEDIES", ())
     out = shutil.copytree(study, tmp_path / "out")
     with pytest.raises(UserError, match="ngram_size was 2, is 1"):
         stylegauge.overlap(dataset, out, ngram_size=1)

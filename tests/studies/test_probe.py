@@ -11,6 +11,8 @@ from stylegauge.trainers.loop import Loop
 from tests.support import STYLES, write_bible
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
+# For the tests of when a probe is taken and kept, in which its score does not matter.
+SHORT_PROBE = ("stylegauge.studies.overlap.probe.EPOCHS", 10)
 
 
 @pytest.mark.parametrize(("related", "lowest", "highest"), [(True, 0.97, 1), (False, 0, 0.03)])
@@ -58,7 +60,9 @@ def options(tiny_data, backbones):
 @pytest.fixture(scope="module")
 def probed(options, tmp_path_factory):
     out = tmp_path_factory.mktemp("probed")
-    stylegauge.overlap(out=out, keep_models=True, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(*SHORT_PROBE)
+        stylegauge.overlap(out=out, keep_models=True, **options)
     return out
 
 
@@ -93,6 +97,7 @@ def test_a_study_stopped_inside_a_run_resumes_with_its_probes(
             raise KeyboardInterrupt
         return step(loop, rows, number)
 
+    monkeypatch.setattr(*SHORT_PROBE)
     monkeypatch.setattr(Loop, "_step", stop_once)
     with pytest.raises(KeyboardInterrupt):
         stylegauge.overlap(out=tmp_path, checkpoint_steps=1, **options)

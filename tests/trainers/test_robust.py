@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -7,6 +8,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 import stylegauge
 from stylegauge.builders.loading import Split
 from stylegauge.studies.documents import to_document
+from stylegauge.trainers.classifiers import remedies
 from stylegauge.trainers.classifiers.ngram import NgramSettings
 from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier, NgramCounts
 from stylegauge.trainers.classifiers.robust.fitting import fit_robust
@@ -66,8 +68,11 @@ def test_tiny_data(texts):
     assert fit(train).predict(texts).tolist() == [0, 1]
 
 
-def test_the_verdict_recommends_it_only_where_it_was_seen_to_help(study, dataset, tmp_path):
-    results = stylegauge.report(study)
+def test_the_verdict_recommends_it_only_where_it_was_seen_to_help(
+    study, dataset, tmp_path, monkeypatch, blank_figures
+):
+    monkeypatch.setattr(remedies, "REMEDIES", ("robust",))
+    results = json.loads((study / "results.json").read_text())
     own = stylegauge.overlap(dataset, tmp_path, model="robust", k=2, keep_models=True)["k"]["2"]
     tried = results["k"]["2"]["remedies"]["trials"]["robust"]
     assert tried["accuracy"]["value"] == own["accuracy"][0][0][-1]
