@@ -6,8 +6,7 @@ from stylegauge.builders.corpora import CORPORA
 from stylegauge.builders.corpora.source_files import SourceFiles
 from stylegauge.builders.samplers.overlap import SPLITS
 from stylegauge.builders.screening import screen_labelled
-from stylegauge.builders.transfer_config import transfer_config
-from stylegauge.builders.writer import dataset_folder, write_dataset
+from stylegauge.builders.writer import dataset_folder, transfer_config, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord
 from stylegauge.errors import UserError

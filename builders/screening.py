@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import chain, combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -46,15 +46,12 @@ def screen_labelled(texts: Mapping[str, Sequence[str]]) -> Screening:
     """With no alignment there is no coverage, and a copy is one text under two labels."""
     sample = {style: evenly(written, _sample_size(len(texts))) for style, written in texts.items()}
     distinct = {style: set(written) for style, written in texts.items()}
-    pairs: list[AlikeStyles] = [
-        {
-            "styles": [a, b],
-            "share": len(distinct[a] & distinct[b])
-            / max(min(len(distinct[a]), len(distinct[b])), 1),
-        }
-        for a, b in combinations(texts, 2)
-    ]
-    return _warned(None, _give_away(sample), _top(pairs))
+
+    def copies(first: str, second: str) -> float:
+        a, b = distinct[first], distinct[second]
+        return len(a & b) / max(min(len(a), len(b)), 1)
+
+    return _warned(None, _give_away(sample), _most_alike(texts, copies))
 
 
 def _sample_size(styles: int) -> int:
@@ -73,7 +70,7 @@ def _typography(text: str) -> list[str]:
 
 
 def _presence(
-    texts: Iterable[str], features: Callable[[str], list[str]]
+    texts: Mapping[str, Sequence[str]], features: Callable[[str], list[str]]
 ) -> tuple["csr_matrix", np.ndarray]:
     from sklearn.feature_extraction.text import CountVectorizer
 
@@ -81,7 +78,7 @@ def _presence(
     vectorizer = CountVectorizer(
         analyzer=lambda text: features(text) or [""], binary=True, dtype=np.float32
     )
-    return vectorizer.fit_transform(texts), vectorizer.get_feature_names_out()
+    return vectorizer.fit_transform(chain(*texts.values())), vectorizer.get_feature_names_out()
 
 
 def _give_away(texts: Mapping[str, Sequence[str]]) -> dict[str, dict[str, Cue]]:
@@ -95,9 +92,7 @@ def _give_away(texts: Mapping[str, Sequence[str]]) -> dict[str, dict[str, Cue]]:
     # By place in the list, so that the styles of one content fall on one side.
     is_fitted = np.concatenate([np.arange(len(written)) % 2 == 0 for written in texts.values()])
     for kind, features in (("typography", _typography), ("tokens", words)):
-        matrix, names = _presence(
-            (text for written in texts.values() for text in written), features
-        )
+        matrix, names = _presence(texts, features)
         fitted, tested = matrix[is_fitted].tocsc(), matrix[~is_fitted]
         for number, style in enumerate(texts):
             is_style = style_of == number
@@ -119,20 +114,20 @@ def _give_away(texts: Mapping[str, Sequence[str]]) -> dict[str, dict[str, Cue]]:
 
 def _near_copies(texts: Mapping[str, Sequence[str]]) -> list[AlikeStyles]:
     """The share of contents in which two styles have nearly the same words."""
-    matrix, _ = _presence((text for written in texts.values() for text in written), words)
+    matrix, _ = _presence(texts, words)
     size = matrix.shape[0] // len(texts)
     blocks = {style: matrix[n * size : (n + 1) * size] for n, style in enumerate(texts)}
-    pairs: list[AlikeStyles] = []
-    for first, second in combinations(texts, 2):
+
+    def share(first: str, second: str) -> float:
         both = blocks[first].multiply(blocks[second]).getnnz(axis=1)
         either = blocks[first].getnnz(axis=1) + blocks[second].getnnz(axis=1) - both
-        pairs.append(
-            {"styles": [first, second], "share": float(np.mean(both >= NEAR_COPY * either))}
-        )
-    return _top(pairs)
+        return float(np.mean(both >= NEAR_COPY * either))
+
+    return _most_alike(texts, share)
 
 
-def _top(pairs: list[AlikeStyles]) -> list[AlikeStyles]:
+def _most_alike(styles: Iterable[str], share: Callable[[str, str], float]) -> list[AlikeStyles]:
+    pairs = [AlikeStyles(styles=[a, b], share=share(a, b)) for a, b in combinations(styles, 2)]
     return sorted(pairs, key=lambda pair: -pair["share"])[:_PAIRS_SHOWN]
 
 
@@ -141,37 +136,20 @@ def _warned(
     give_away: dict[str, dict[str, Cue]],
     near_copies: list[AlikeStyles],
 ) -> Screening:
-    partial = {style: share for style, share in (coverage or {}).items() if share < LEAST_COVERAGE}
-    warnings = _joined(
-        [
-            f"{style} has only {partial[style]:.0%} of the contents, and the rest are dropped from "
-            "every style."
-            for style in sorted(partial, key=partial.__getitem__)
-        ],
-        sorted(partial, key=partial.__getitem__),
-    )
-    # Of two styles, each is the other's rest.
-    judged = list(give_away)[:1] if len(give_away) == 2 else list(give_away)
-    for kind, means in (("typography", "typography"), ("tokens", "a few words")):
-        told = {style: give_away[style][kind] for style in judged}
-        ranked = sorted(told.items(), key=lambda item: -item[1]["accuracy"])
-        styles = [style for style, cue in ranked if cue["accuracy"] >= GIVES_AWAY[kind]]
-        sentences = [
-            f"{style} can be told from the rest {told[style]['accuracy']:.0%} of the time by "
-            f"{means} alone: {', '.join(f'“{cue}”' for cue in told[style]['cues'])}, there or not. "
-            "A classifier may learn just that."
-            for style in styles
-        ]
-        warnings += _joined(sentences, styles)
-    alike = [pair for pair in near_copies if pair["share"] > MOST_NEAR_COPIES]
-    warnings += _joined(
-        [
-            "{} and {} read the same, or nearly, in {share:.0%} of their texts. Check that they "
-            "are different styles.".format(*pair["styles"], **pair)
-            for pair in alike
-        ],
-        [" and ".join(pair["styles"]) for pair in alike],
-    )
+    incomplete = {
+        style: f"{style} has only {share:.0%} of the contents, and the rest are dropped from "
+        "every style."
+        for style, share in sorted((coverage or {}).items(), key=lambda item: item[1])
+        if share < LEAST_COVERAGE
+    }
+    alike = {
+        " and ".join(pair["styles"]): f"{' and '.join(pair['styles'])} read the same, or nearly, "
+        f"in {pair['share']:.0%} of their texts. Check that they are different styles."
+        for pair in near_copies
+        if pair["share"] > MOST_NEAR_COPIES
+    }
+    told = _told(give_away, "typography", "typography"), _told(give_away, "tokens", "a few words")
+    warnings = [_joined(sentences) for sentences in (incomplete, *told, alike) if sentences]
     for warning in warnings:
         log.warning(printable(warning))
     return Screening(
@@ -179,11 +157,25 @@ def _warned(
     )
 
 
-def _joined(sentences: list[str], subjects: list[str]) -> list[str]:
-    """One warning for all of a kind: the worst case in full, and the subjects of the others."""
-    if len(sentences) < 2:
-        return sentences
-    others = subjects[1:]
+def _told(give_away: dict[str, dict[str, Cue]], kind: str, means: str) -> dict[str, str]:
+    """A sentence for each style that this kind of cue gives away, the worst first."""
+    # Of two styles, each is the other's rest.
+    judged = list(give_away)[:1] if len(give_away) == 2 else list(give_away)
+    cues = {style: give_away[style][kind] for style in judged}
+    return {
+        style: f"{style} can be told from the rest {cue['accuracy']:.0%} of the time by "
+        f"{means} alone: {', '.join(f'“{each}”' for each in cue['cues'])}, there or not. "
+        "A classifier may learn just that."
+        for style, cue in sorted(cues.items(), key=lambda item: -item[1]["accuracy"])
+        if cue["accuracy"] >= GIVES_AWAY[kind]
+    }
+
+
+def _joined(sentences: dict[str, str]) -> str:
+    """One warning for all of a kind: the first subject's sentence, and the other subjects."""
+    worst, *others = sentences
+    if not others:
+        return sentences[worst]
     more = f" and {len(others) - _OTHERS_NAMED} more" if len(others) > _OTHERS_NAMED else ""
     named = ", ".join(others[:_OTHERS_NAMED])
-    return [f"{sentences[0]} The same warning applies to {named}{more}: see the card."]
+    return f"{sentences[worst]} The same warning applies to {named}{more}: see the card."

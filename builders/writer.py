@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import cast
 
 import datasets
+from datasets import ClassLabel, Features, List, Value
 
 from stylegauge.cards.dataset import DatasetCard, dataset_card
 from stylegauge.cards.records import ConfigRecord, DatasetManifest, DatasetRecord, WrittenRecord
@@ -16,15 +17,45 @@ from stylegauge.files.storage import file_hash, fingerprint
 from stylegauge.progress import log
 from stylegauge.version import VERSION
 
+SplitRows = Mapping[str, Sequence[tuple[object, ...]]]
+
 
 @dataclass(frozen=True)
 class Config:
     """A row is a tuple in the order of `features`. `measured_alpha` is by split."""
 
     name: str
-    features: datasets.Features
-    splits: Mapping[str, Sequence[tuple[object, ...]]]
+    features: Features
+    splits: SplitRows
     measured_alpha: dict[str, float] | None = None
+
+
+def aligned_config(styles: Sequence[str], splits: SplitRows) -> Config:
+    """A row is a chunk's id, and then its text in each style."""
+    return Config("aligned", Features(_strings("chunk_id", *styles)), splits)
+
+
+def labelled_config(
+    name: str,
+    styles: Sequence[str],
+    splits: SplitRows,
+    kept: Sequence[str],
+    measured_alpha: dict[str, float] | None = None,
+) -> Config:
+    """A row is a text, its label and its chunk's id, and then the values of the `kept` columns."""
+    features = _strings("text") | {"label": ClassLabel(names=list(styles))}
+    return Config(name, Features(features | _strings("chunk_id", *kept)), splits, measured_alpha)
+
+
+def transfer_config(styles: Sequence[str], splits: SplitRows, kept: Sequence[str] = ()) -> Config:
+    """A row is a TransferRow's values, and then those of the `kept` columns."""
+    labels = {name: ClassLabel(names=list(styles)) for name in ("label", "target_label")}
+    features = _strings("text") | labels | {"references": List(Value("string"))}
+    return Config("transfer", Features(features | _strings("chunk_id", *kept)), splits)
+
+
+def _strings(*columns: str) -> dict[str, object]:
+    return dict.fromkeys(columns, Value("string"))
 
 
 class CorpusBuilder(datasets.GeneratorBasedBuilder):
@@ -65,7 +96,7 @@ def write_dataset(
         log.info(f"{folder.path} is up to date")
         return cast(DatasetManifest, folder.manifest)
     log.info(f"Writing {folder.path}")
-    with quiet_datasets():
+    with _without_progress_bars():
         for config in contents:
             described[config.name]["files"] = _write_config(config, folder.staging)
     written: WrittenRecord = {
@@ -112,7 +143,7 @@ def _write_config(config: Config, root: Path) -> dict[str, list[str]]:
 
 
 @contextmanager
-def quiet_datasets() -> Iterator[None]:
+def _without_progress_bars() -> Iterator[None]:
     was_quiet = datasets.are_progress_bars_disabled()
     datasets.disable_progress_bars()
     try:

@@ -8,7 +8,7 @@ from stylegauge.cards.terms import Terms
 from stylegauge.errors import UserError
 
 if TYPE_CHECKING:
-    from stylegauge.builders.corpora.custom.corpus import Content
+    from stylegauge.builders.corpora.custom.corpus import UserContent
 
 _FILE = "paradetox.tsv"
 _FOLDER = f"{GITHUB}/s-nlp/paradetox/d97b17d0813539cf05c74f9cdb5e66372704ca57/paradetox"
@@ -16,8 +16,8 @@ _COLUMNS = ("toxic", "neutral1", "neutral2", "neutral3")
 _TOXIC, _NEUTRAL = 0, 1
 
 
-def _comments(data: bytes) -> list["Content"]:
-    from stylegauge.builders.corpora.custom.corpus import Content, tidied
+def _comments(data: bytes) -> list["UserContent"]:
+    from stylegauge.builders.corpora.custom.corpus import UserContent, tidied
     from stylegauge.files.tables.reading import parse_table
 
     table, comments = parse_table(data, _FILE, _COLUMNS), []
@@ -27,7 +27,7 @@ def _comments(data: bytes) -> list["Content"]:
         toxic, *rewrites = (" ".join(cell.split()) for cell in cells)
         if not (toxic and any(rewrites)):
             raise UserError(f"{table.place(row)} lacks its comment or a rewrite. Restore it.")
-        comments.append(Content(f"{_FILE}:{row + 1}", (tidied([toxic]), tidied(rewrites))))
+        comments.append(UserContent(f"{_FILE}:{row + 1}", (tidied([toxic]), tidied(rewrites))))
     return comments
 
 

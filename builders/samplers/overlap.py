@@ -1,13 +1,14 @@
 """The overlap sampler: which style sees which chunk, for a given α and k."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
 from stylegauge.builders.grid import STANDARD_ALPHAS, STANDARD_KS, Cell, parse_alpha
 from stylegauge.errors import UserError, check_choice, whole_number
+from stylegauge.stats.content_overlap import content_overlap
 
 T = TypeVar("T")
 SPLITS = ("train", "validation", "test")
@@ -19,13 +20,6 @@ class Chunk(NamedTuple):
 
     id: str
     texts: tuple[str, ...]  # one per style
-
-
-class ParallelCorpus(NamedTuple):
-    """Chunks, with the names of their styles."""
-
-    styles: tuple[str, ...]
-    chunks: list[Chunk]
 
 
 @dataclass(frozen=True)
@@ -97,3 +91,8 @@ def sample(chunks: Sequence[Chunk], cell: Cell, seed: int) -> list[tuple[Chunk, 
         rows += [(chunk, style) for style in range(cell.k)]
     # Mixed, so that a slice or a stream of the split holds every style.
     return sorted(rows, key=lambda row: random_key(f"{row[0].id}/{row[1]}", seed, "rows"))
+
+
+def measured_alpha(contents: Sequence[Hashable], labels: Sequence[int]) -> float:
+    """α = 1 − I(content; label) / H(label), where a row's content is its chunk or its topic."""
+    return round(content_overlap(contents, labels)["content_overlap"], 12)

@@ -3,16 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from datasets import ClassLabel, Features, Value
-
 from stylegauge.builders.grid import Cell
 from stylegauge.builders.samplers.ordering import shortcut_strength, weak_shortcut_warning
-from stylegauge.builders.samplers.overlap import Chunk, Grid, sample
-from stylegauge.builders.writer import Config
+from stylegauge.builders.samplers.overlap import Chunk, Grid, measured_alpha, sample
+from stylegauge.builders.writer import Config, aligned_config, labelled_config
 from stylegauge.cards.records import ShortcutStrength
 from stylegauge.errors import UserError
 from stylegauge.progress import log
-from stylegauge.stats.content_overlap import content_overlap
 
 
 class Kept(NamedTuple):
@@ -37,37 +34,20 @@ def overlap_configs(
             f"The chunks are too few for k = {k} ({sizes}): each split needs one per style, so "
             f"at least {10 * k} different ones in all. Give more text or a smaller --k."
         )
-    aligned = Config(
-        "aligned",
-        Features({name: Value("string") for name in ("chunk_id", *styles)}),
-        {split: [(chunk.id, *chunk.texts) for chunk in chunks] for split, chunks in splits.items()},
-    )
+    aligned = {split: [(c.id, *c.texts) for c in chunks] for split, chunks in splits.items()}
     strengths = shortcut_strength(splits, grid.ks)
     if grid.order != "shuffled" and (warning := weak_shortcut_warning(strengths)):
         log.warning(warning)
     cells = [_config(cell, styles[: cell.k], splits, grid.seed, kept) for cell in grid.cells]
-    return [aligned, *cells], strengths
+    return [aligned_config(styles, aligned), *cells], strengths
 
 
 def _config(
     cell: Cell, styles: tuple[str, ...], splits: dict[str, list[Chunk]], seed: int, kept: Kept
 ) -> Config:
-    features = Features(
-        {
-            "text": Value("string"),
-            "label": ClassLabel(names=list(styles)),
-            **dict.fromkeys(["chunk_id", *kept.columns], Value("string")),
-        }
-    )
-    rows = {
-        split: [
-            (chunk.texts[style], style, chunk.id, *kept.values(chunk.id, style))
-            for chunk, style in sample(chunks, cell, seed)
-        ]
-        for split, chunks in splits.items()
-    }
-    measured = {}
-    for split, split_rows in rows.items():
-        _, labels, ids, *_ = zip(*split_rows, strict=True)
-        measured[split] = round(content_overlap(ids, labels)["content_overlap"], 12)
-    return Config(cell.name, features, rows, measured)
+    rows, measured = {}, {}
+    for split, chunks in splits.items():
+        drawn = sample(chunks, cell, seed)
+        rows[split] = [(c.texts[s], s, c.id, *kept.values(c.id, s)) for c, s in drawn]
+        measured[split] = measured_alpha([c.id for c, _ in drawn], [style for _, style in drawn])
+    return labelled_config(cell.name, styles, rows, kept.columns, measured)

@@ -166,14 +166,8 @@ def test_an_embedding_model_can_order(tmp_path):
 
 def test_fifty_styles_and_the_default_grid(tmp_path):
     table = wide(500, [f"style {a}{b}" for a in "abcde" for b in "abcdefghij"])
-    assert {
-        name[-2:] for name in build(table.iloc[:60, :6], tmp_path)["configs"] if "_k" in name
-    } == {
-        "k2",
-        "k3",
-        "k4",
-        "k5",
-    }
+    configs = build(table.iloc[:60, :6], tmp_path)["configs"]
+    assert {name[-2:] for name in configs if "_k" in name} == {"k2", "k3", "k4", "k5"}
     build(table, tmp_path, k=50)
     assert rows(tmp_path, "alpha0.0_k50").label.nunique() == 50
 

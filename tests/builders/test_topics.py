@@ -12,9 +12,8 @@ from stylegauge import UserError
 from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Dataset
 from stylegauge.builders.samplers.overlap import SPLITS, Grid
-from stylegauge.builders.samplers.topic_configs import grid_configs
+from stylegauge.builders.samplers.topic_configs import TopicRow, grid_configs
 from stylegauge.builders.samplers.topic_counts import extremes
-from stylegauge.builders.samplers.topic_grid import TopicRow
 from stylegauge.builders.screening import screen_labelled
 from stylegauge.text.found_topics import find_topics
 from tests.topic_rows import topic_rows

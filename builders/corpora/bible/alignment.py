@@ -4,6 +4,8 @@ from collections import defaultdict
 from statistics import mean, median
 from typing import NamedTuple
 
+import numpy as np
+
 from stylegauge.builders.corpora.bible.books import Ref
 from stylegauge.builders.corpora.bible.translation import Translation
 from stylegauge.text import tokens
@@ -20,13 +22,19 @@ _SUSPECT_MARGIN = 0.15
 _CERTAIN_MARGIN = 0.4
 _FIT = 0.4
 
+Chapter = tuple[str, int]
+# Where more of a book's chapters differ, as the Psalms do in the Hebrew and the Greek numbering,
+# those that agree may do so by chance.
+_MOST_DIFFERING, _LEAST_DIFFERING = 0.25, 5
+_LEAST_VERSES = 6
+
 
 def align(translations: dict[str, Translation]) -> None:
     """Put swapped verses back, then drop what does not match the first translation."""
     for translation in translations.values():
         _unswap(translation)
     (anchor_style, anchor), *others = translations.items()
-    anchor_words = {ref: words(text) for ref, text in anchor.verses.items()}
+    anchor_words = {ref: _words(text) for ref, text in anchor.verses.items()}
     for _, translation in others:
         for ref in _misaligned(translation, anchor_words):
             translation.drop(ref, f"numbered differently from {anchor_style}")
@@ -44,7 +52,7 @@ def _misaligned(translation: Translation, anchor: dict[Ref, frozenset[str]]) -> 
     fits: dict[tuple[str, int], dict[Ref, _Fit]] = defaultdict(dict)
     for ref, text in translation.verses.items():
         if ref in anchor:
-            fits[ref.book, ref.chapter][ref] = _fit(words(text), ref, anchor)
+            fits[ref.book, ref.chapter][ref] = _fit(_words(text), ref, anchor)
     chapter_fit = {
         key: mean(fit.in_place for fit in verses.values()) for key, verses in fits.items()
     }
@@ -72,17 +80,78 @@ class _Fit(NamedTuple):
 
 
 def _fit(verse: frozenset[str], ref: Ref, anchor: dict[Ref, frozenset[str]]) -> _Fit:
-    in_place = similarity(verse, anchor[ref])
+    in_place = _jaccard(verse, anchor[ref])
     if in_place > 0.5:
         return _Fit(in_place, 0.0)
-    best = max(similarity(verse, anchor.get(ref.moved(by), frozenset())) for by in (-2, -1, 1, 2))
+    best = max(_jaccard(verse, anchor.get(ref.moved(by), frozenset())) for by in (-2, -1, 1, 2))
     return _Fit(in_place, best - in_place)
 
 
-def words(text: str) -> frozenset[str]:
+def _words(text: str) -> frozenset[str]:
     return frozenset(tokens.words(text))
 
 
-def similarity(first: frozenset[str], second: frozenset[str]) -> float:
+def _jaccard(first: frozenset[str], second: frozenset[str]) -> float:
     shared = len(first & second)
     return shared / (len(first) + len(second) - shared or 1)
+
+
+def drop_other_numbering(translations: dict[str, Translation]) -> None:
+    """Drop each chapter whose counts and lengths, in any language, are not the first's."""
+    (anchor_style, anchor), *others = translations.items()
+    for _, translation in others:
+        suspects = _other_counts(translation, anchor) | _other_lengths(translation, anchor)
+        for ref in [ref for ref in translation.verses if (ref.book, ref.chapter) in suspects]:
+            translation.drop(ref, f"numbered differently from {anchor_style}")
+    # Only English words could tell which verse of a swapped pair is which.
+    for ref in {ref for swap in _SWAPS for ref in swap[:2]} & set(anchor.verses):
+        anchor.drop(ref, "in another order in some manuscripts")
+
+
+def _last_verses(translation: Translation) -> dict[Chapter, int]:
+    last: dict[Chapter, int] = defaultdict(int)
+    for ref in (*translation.verses, *translation.dropped):
+        last[ref.book, ref.chapter] = max(last[ref.book, ref.chapter], ref.verse)
+    return last
+
+
+def _other_counts(translation: Translation, anchor: Translation) -> set[Chapter]:
+    ours, theirs = _last_verses(translation), _last_verses(anchor)
+    by_book = defaultdict(list)
+    for chapter in ours.keys() & theirs.keys():
+        by_book[chapter[0]].append(chapter)
+    suspects: set[Chapter] = set()
+    for chapters in by_book.values():
+        differing = [chapter for chapter in chapters if ours[chapter] != theirs[chapter]]
+        is_other = len(differing) >= max(_LEAST_DIFFERING, _MOST_DIFFERING * len(chapters))
+        suspects.update(chapters if is_other else differing)
+    return suspects
+
+
+def _other_lengths(translation: Translation, anchor: Translation) -> set[Chapter]:
+    """A long verse is long in every language, so a shift shows in the lengths' correlation."""
+    chapters = defaultdict(list)
+    for ref in translation.verses:
+        chapters[ref.book, ref.chapter].append(ref)
+
+    def fit(refs: list[Ref], shift: int) -> float:
+        pairs = [(translation.verses[r], anchor.verses.get(r.moved(shift))) for r in refs]
+        lengths = np.log1p([[len(verse), len(other)] for verse, other in pairs if other])
+        if len(lengths) < _LEAST_VERSES or not np.ptp(lengths, axis=0).all():
+            return np.nan
+        return float(np.corrcoef(lengths.T)[0, 1])
+
+    fits = {chapter: fit(refs, 0) for chapter, refs in chapters.items()}
+    known = {chapter: value for chapter, value in fits.items() if not np.isnan(value)}
+    usual = median(known.values() or [0.0])
+    return {
+        chapter
+        for chapter, in_place in known.items()
+        if in_place < 0.7
+        and (
+            (usual > 0.8 and in_place < 0.3)
+            or any(
+                fit(chapters[chapter], shift) > max(in_place + 0.3, 0.8) for shift in (-2, -1, 1, 2)
+            )
+        )
+    }

@@ -2,31 +2,35 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from stylegauge.builders.corpora.bible.alignment import align
+from stylegauge.builders.corpora.bible.alignment import align, drop_other_numbering
 from stylegauge.builders.corpora.bible.books import BOOK_ORDER, Ref
-from stylegauge.builders.corpora.bible.chunks import CHUNK_VERSES, chunk_id, common_verses, cut
 from stylegauge.builders.corpora.bible.cleaning import clean
 from stylegauge.builders.corpora.bible.editions import CLASSIFIED, EDITIONS
-from stylegauge.builders.corpora.bible.numbering import drop_other_numbering
 from stylegauge.builders.corpora.bible.sources import read_translations
-from stylegauge.builders.corpora.bible.transfer import PAPERS_PAIR, transfer_configs
 from stylegauge.builders.corpora.bible.translation import Translation
+from stylegauge.builders.corpora.protocol import TransferRow
 from stylegauge.builders.options import GridOptions
 from stylegauge.builders.samplers.ordering import ordered
-from stylegauge.builders.samplers.overlap import Chunk, Grid, ParallelCorpus, assign_splits
+from stylegauge.builders.samplers.overlap import SPLITS, Chunk, Grid, assign_splits, random_key
 from stylegauge.builders.samplers.overlap_configs import overlap_configs
 from stylegauge.builders.screening import screen_parallel
-from stylegauge.builders.writer import dataset_folder, write_dataset
+from stylegauge.builders.writer import dataset_folder, transfer_config, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord
 from stylegauge.cards.terms import PUBLIC_DOMAIN
 from stylegauge.errors import UserError
 from stylegauge.progress import log
+from stylegauge.text.tokens import words
 
 _CARD = DatasetCard("Parallel Bibles with controlled content overlap", "bible.md")
+
+_CHUNK_VERSES = 5
+
+_PAPERS_PAIR = ("KJV", "WEB")
+_MOST_WORDS = 20
 
 
 def build_bible(
@@ -54,24 +58,25 @@ def build_bible(
         if not is_known:
             drop_other_numbering(translations)
         align(translations)
-        corpus, counts = to_corpus(translations)
+        styles, (chunks, counts) = tuple(translations), to_chunks(translations)
         _warn_of_losses(translations)
-        chunks = ordered(corpus.chunks, grid.order, grid.seed, embed=options.embed)
-        configs, shortcut = overlap_configs(corpus.styles, assign_splits(chunks, grid.seed), grid)
-        pair = PAPERS_PAIR if is_papers else corpus.styles[:2]
+        in_order = ordered(chunks, grid.order, grid.seed, embed=options.embed)
+        configs, shortcut = overlap_configs(styles, assign_splits(in_order, grid.seed), grid)
+        pair = _PAPERS_PAIR if is_papers else styles[:2]
         record: DatasetRecord = {
             "corpus": "bible" if is_papers else "other_bible",
             "source": str(source) if source in ("builtin", "ebible") else "folder",
             "license": PUBLIC_DOMAIN["license"] if is_known else options.license,
             "language": ["en"] if is_known else options.languages,
             "settings": options.recorded | {"normalise": normalise},
-            "styles": list(corpus.styles),
+            "styles": list(styles),
             "counts": counts,
             "sources": _describe(translations),
             "shortcut": shortcut,
-            "screening": screen_parallel(corpus.styles, corpus.chunks, _coverage(translations)),
+            "screening": screen_parallel(styles, chunks, _coverage(translations)),
         }
-        configs += transfer_configs(translations, pair, corpus, grid.seed)
+        if transfer := _transfer_splits(translations, pair, chunks, grid.seed):
+            configs.append(transfer_config(pair, transfer))
         return write_dataset(folder, configs, record, _CARD)
 
 
@@ -99,29 +104,86 @@ def _coverage(translations: dict[str, Translation]) -> dict[str, float]:
     return {style: len(t.verses) / anywhere for style, t in translations.items()}
 
 
-def to_corpus(translations: dict[str, Translation]) -> tuple[ParallelCorpus, dict[str, int]]:
-    common = common_verses(translations.values())
+def to_chunks(translations: dict[str, Translation]) -> tuple[list[Chunk], dict[str, int]]:
+    """The runs of verses in which the translations differ, and counts for the manifest."""
+    common, verses = _common_verses(translations), [t.verses for t in translations.values()]
     chunks = [
-        Chunk(
-            chunk_id(run),
-            tuple(" ".join(t.verses[ref] for ref in run) for t in translations.values()),
-        )
-        for run in cut(common)
+        Chunk(_chunk_id(run), tuple(" ".join(texts[ref] for ref in run) for texts in verses))
+        for run in _cut(common)
     ]
     distinct = [chunk for chunk in chunks if len(set(chunk.texts)) > 1]
     if not distinct:
         raise UserError(
             f"{', '.join(translations)} have {len(common)} verses in common, and no run of "
-            f"{CHUNK_VERSES} in which they differ. Check that the files are different "
+            f"{_CHUNK_VERSES} in which they differ. Check that the files are different "
             "translations of the same books."
         )
     counts = {
         "common_verses": len(common),
-        "verses_in_no_chunk": len(common) - CHUNK_VERSES * len(chunks),
+        "verses_in_no_chunk": len(common) - _CHUNK_VERSES * len(chunks),
         "identical_chunks": len(chunks) - len(distinct),
         "chunks": len(distinct),
     }
-    return ParallelCorpus(tuple(translations), distinct), counts
+    return distinct, counts
+
+
+def _common_verses(translations: dict[str, Translation]) -> list[Ref]:
+    common = set.intersection(*(set(t.verses) for t in translations.values()))
+    return sorted(common, key=Ref.canonical)
+
+
+def _cut(refs: Iterable[Ref]) -> Iterator[list[Ref]]:
+    """A chunk stays inside one chapter and spans no missing verse; a remainder is dropped."""
+    run: list[Ref] = []
+    for ref in refs:
+        run = [*run, ref] if run and run[-1].moved(1) == ref else [ref]
+        if len(run) == _CHUNK_VERSES:
+            yield run
+            run = []
+
+
+def _chunk_id(run: list[Ref]) -> str:
+    return f"{run[0]}-{run[-1].verse}"
+
+
+def _transfer_splits(
+    translations: dict[str, Translation], styles: Sequence[str], chunks: list[Chunk], seed: int
+) -> dict[str, list[TransferRow]] | None:
+    """Two styles' verses with no parallel training data, or None where the source has too few."""
+    if not set(styles) <= set(translations):
+        return None
+    common = _common_verses(translations)
+    # A verse follows its chunk, so that no passage is trained on here and tested in another config.
+    by_chunk = {c.id: name for name, each in assign_splits(chunks, seed).items() for c in each}
+    split_of = {ref: by_chunk.get(_chunk_id(run), "train") for run in _cut(common) for ref in run}
+    pairs = dict(_distinct_short_pairs(translations, styles, common))
+    splits: dict[str, list[TransferRow]] = {name: [] for name in SPLITS}
+    for name in SPLITS:
+        refs = [ref for ref in pairs if split_of.get(ref, "train") == name]
+        refs.sort(key=lambda ref: random_key(str(ref), seed, "transfer"))
+        if len(refs) < 2:
+            return None
+        for label, target in ((0, 1), (1, 0)):
+            for ref in refs[label::2][: len(refs) // 2]:
+                rewrites = [] if name == "train" else [pairs[ref][target]]
+                splits[name].append(
+                    TransferRow(pairs[ref][label], label, target, rewrites, str(ref))
+                )
+    return splits
+
+
+def _distinct_short_pairs(
+    translations: dict[str, Translation], styles: Sequence[str], refs: list[Ref]
+) -> Iterator[tuple[Ref, list[str]]]:
+    """Formulas recur word for word; kept, they would be in both styles and in two splits."""
+    seen: set[tuple[str, ...]] = set()
+    for ref in refs:
+        texts = [translations[style].verses[ref] for style in styles]
+        if all(len(text.split()) <= _MOST_WORDS for text in texts):
+            wordings = {tuple(words(text)) for text in texts}
+            if len(wordings) == 2 and not wordings & seen:
+                yield ref, texts
+            seen |= wordings
 
 
 def _describe(translations: dict[str, Translation]) -> dict[str, dict[str, object]]:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from stylegauge.builders.corpora.bible.books import BOOKS, Ref
 from stylegauge.builders.corpora.bible.editions import EDITIONS
-from stylegauge.builders.corpora.bible.translation import Translation
+from stylegauge.builders.corpora.bible.translation import HEADING_REMOVED, Translation
 from stylegauge.errors import UserError
 
 _RENUMBERED = "moved to the English numbering"
+_RESPACED = "spacing mended"
 _INCOMPLETE = "words are missing in the source"
 _LOST_SPACE = re.compile(r"([a-z][.,;:?!](?=\[?[A-Za-z(])|[a-z](?=\())")
 _SPLIT_WORD = re.compile(r"\b(?:can not|mid night|shew bread|[Ww]h(?:o|om|at|ere) soever)\b")
@@ -30,7 +31,7 @@ def read_builtin(style: str) -> Translation:
     _REPAIRS[style](translation)
     for ref, text in translation.verses.items():
         translation.verses[ref] = text = " ".join(text.split())
-        translation.repair(ref, _LOST_SPACE.sub(r"\1 ", text), "spacing mended")
+        translation.repair(ref, _LOST_SPACE.sub(r"\1 ", text), _RESPACED)
     return translation
 
 
@@ -45,26 +46,22 @@ def _read_package(style: str) -> Translation:
     data = Path(str(package.locate_file(module))).read_bytes()
     _, text, tables = data.decode().split('"""')
     starts, ends = (dict(re.findall(r"(\d+): (\d+)", table)) for table in tables.split("}")[:2])
-    verses = {
-        Ref(BOOKS[int(key[:-6]) - 1], int(key[-6:-3]), int(key[-3:])): text[
-            int(start) : int(ends[key])
-        ]
-        for key, start in starts.items()
-    }
+    verses = {}
+    for key, start in starts.items():
+        ref = Ref(BOOKS[int(key[:-6]) - 1], int(key[-6:-3]), int(key[-3:]))
+        verses[ref] = text[int(start) : int(ends[key])]
     return Translation(f"{name} {package.version}", hashlib.sha256(data).hexdigest(), verses)
 
 
 def _repair_asv(translation: Translation) -> None:
     translation.drop(Ref("NEH", 7, 73), _INCOMPLETE)
     for ref, text in translation.verses.items():
-        translation.repair(ref, re.sub(r"(?<=\])- (?=[a-z])", "-", text), "spacing mended")
+        translation.repair(ref, re.sub(r"(?<=\])- (?=[a-z])", "-", text), _RESPACED)
 
 
 def _repair_kjv(translation: Translation) -> None:
     for ref, text in translation.verses.items():
-        translation.repair(
-            ref, _SPLIT_WORD.sub(lambda m: m[0].replace(" ", ""), text), "spacing mended"
-        )
+        translation.repair(ref, _SPLIT_WORD.sub(lambda m: m[0].replace(" ", ""), text), _RESPACED)
 
 
 def _repair_darby(translation: Translation) -> None:
@@ -85,7 +82,7 @@ def _repair_web(translation: Translation) -> None:
         verses[ref] = text = text.replace("`", "'")
         # A Psalm's number and title stand at the end of the verse before it.
         untitled = re.sub(r"  +(BOOK [IV]+ +)?Psalm \d+.*", "", text)
-        translation.repair(ref, untitled, "Psalm title or heading removed")
+        translation.repair(ref, untitled, HEADING_REMOVED)
 
 
 def _repair_webster(translation: Translation) -> None:

@@ -9,9 +9,8 @@ from pathlib import Path, PurePosixPath
 
 from stylegauge.builders.corpora.bible.builtin import read_builtin
 from stylegauge.builders.corpora.bible.editions import CLASSIFIED, EDITIONS
-from stylegauge.builders.corpora.bible.formats.recognition import NAMES, RANKED, recognise
-from stylegauge.builders.corpora.bible.formats.verse_lines import read_verse_lines
-from stylegauge.builders.corpora.bible.formats.vref import read_with_references
+from stylegauge.builders.corpora.bible.formats import NAMES, RANKED, recognise
+from stylegauge.builders.corpora.bible.formats.lines import read_verse_lines, read_with_references
 from stylegauge.builders.corpora.bible.translation import Translation
 from stylegauge.errors import UserError
 from stylegauge.files.archives import unpack

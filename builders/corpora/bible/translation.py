@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from stylegauge.builders.corpora.bible.books import BOOK_ORDER, Ref
 from stylegauge.errors import UserError
 
-VERSE_NUMBER = r"(\d{1,4})([a-z]?)(?:[-–,](\d{1,4})[a-z]?)?"
+_VERSE_NUMBER = r"(\d{1,4})([a-z]?)(?:[-–,](\d{1,4})[a-z]?)?"
 _LONGEST_CHAPTER = 176
 MERGED, REPEATED = "merged with another verse", "its number occurs twice"
+HEADING_REMOVED = "Psalm title or heading removed"
 # Paragraph styles that are not scripture: titles, introductions, speakers, acrostic letters.
 HEADING_STYLE = re.compile(r"(mte?|ms|mr|s|sr|r|d|sp|sd|qa|qd|cl|cd|lit|rem|i[a-z]+)\d?")
 NOTES = ("f", "fe", "ef", "x", "ex", "fig", "fm", "rq", "va", "vp", "ca", "ndx")
@@ -36,7 +37,7 @@ class Translation:
 
     def add(self, book: str, chapter: int, number: str, text: str, where: str) -> None:
         """Add what a file numbers `3`, `3a` or `3-4`. `where` is the place, for messages."""
-        match = re.fullmatch(VERSE_NUMBER, number.replace("\u200f", ""))  # a right-to-left mark
+        match = re.fullmatch(_VERSE_NUMBER, number.replace("\u200f", ""))  # a right-to-left mark
         if match is None:
             raise UserError(f"{where}: {number[:20]!r} is not a verse number such as 3, 3a or 3-4.")
         ref, part = Ref(book, chapter, int(match[1])), match[2]
@@ -44,7 +45,7 @@ class Translation:
         if book not in BOOK_ORDER:
             self.drop(ref, "outside the 66 books")
         elif ref.verse == 0:
-            self.repairs["Psalm title or heading removed"] += 1
+            self.repairs[HEADING_REMOVED] += 1
         elif last > ref.verse:
             for offset in range(min(last - ref.verse + 1, _LONGEST_CHAPTER)):
                 self.drop(ref.moved(offset), MERGED)

@@ -14,7 +14,7 @@ _SPLIT_NAMES = {
 }
 
 
-class Content(NamedTuple):
+class UserContent(NamedTuple):
     """One thing that is said, in each style that has it."""
 
     id: str
@@ -30,7 +30,7 @@ class UserCorpus:
     """The user's contents, with their styles and the names of the columns that are kept."""
 
     styles: tuple[str, ...]
-    contents: list[Content]
+    contents: list[UserContent]
     sources: dict[str, str]  # a hash per file
     kept: tuple[str, ...] = ()
     unpicked: int = 0  # texts under a label that --style leaves out

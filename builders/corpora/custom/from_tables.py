@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stylegauge.builders.corpora.custom.corpus import (
     ColumnChoices,
-    Content,
+    UserContent,
     UserCorpus,
     split_name,
     tidied,
@@ -26,7 +26,7 @@ _MOST_STYLES = 1000
 Texts = list[tuple[tuple[str, ...], ...]]  # [row][style]
 
 
-class Part(NamedTuple):
+class SourceTable(NamedTuple):
     """One table of a corpus, with its split where its name gives one."""
 
     table: Table
@@ -41,7 +41,7 @@ def expected_names(columns: ColumnChoices) -> list[str | None]:
     return [*named, *picked, *names.CONTENT_ID, *names.TEXT, *names.LABEL, *names.SPLIT]
 
 
-def labelled_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus:
+def labelled_corpus(parts: Sequence[SourceTable], columns: ColumnChoices) -> UserCorpus:
     if columns.keeps_topics:  # or `shortcut` would have to guess the topics from the text
         taken = {parts[0].table.find(n) for n in (columns.id, columns.text, columns.label) if n}
         topics = [
@@ -53,7 +53,7 @@ def labelled_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus
     return _corpus(parts, columns, *_long(parts, columns))
 
 
-def parallel_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus:
+def parallel_corpus(parts: Sequence[SourceTable], columns: ColumnChoices) -> UserCorpus:
     first = next((part for part in parts if part.split == "train"), parts[0]).table
     has_both = first.find(*names.TEXT) and first.find(*names.LABEL)
     picks_columns = any(
@@ -72,7 +72,7 @@ def parallel_corpus(parts: Sequence[Part], columns: ColumnChoices) -> UserCorpus
 
 
 def _long(
-    parts: Sequence[Part], columns: ColumnChoices
+    parts: Sequence[SourceTable], columns: ColumnChoices
 ) -> tuple[tuple[str, ...], list[Texts], int]:
     """The styles, each part's texts, and how many texts have a label that was not picked."""
     tables = [part.table for part in parts]
@@ -92,10 +92,8 @@ def _long(
         raise UserError(
             f"No row has the label {min(unknown)!r}. Choose --style from: {shown(known)}."
         )
-    numbers, none = (
-        {label: style_of.get(label_key(label)) for label in known},
-        ((),) * len(picked),
-    )
+    numbers = {label: style_of.get(label_key(label)) for label in known}
+    none = ((),) * len(picked)
     remaining, texts, unpicked = iter(labels), list[Texts](), 0
     for table in tables:
         cells = table.lists(table.required("--text", columns.text, names.TEXT))
@@ -109,7 +107,7 @@ def _long(
     return tuple(picked), texts, unpicked
 
 
-def _wide(part: Part, styles: dict[str, list[str]]) -> Texts:
+def _wide(part: SourceTable, styles: dict[str, list[str]]) -> Texts:
     """A held-out split may lack columns: shared tasks ship their test set without references."""
     table, wanted = part.table, [name for columns in styles.values() for name in columns]
     lacking = [name for name in wanted if not table.find(name)]
@@ -137,15 +135,10 @@ def _wide_styles(table: Table, columns: ColumnChoices) -> dict[str, list[str]]:
             style: [c for name in members for c in _named(table, name, members == [style], claimed)]
             for style, members in picked.items()
         }
-    others = (
-        columns.id,
-        columns.topic,
-        *columns.keep,
-        *names.CONTENT_ID,
-        *names.SPLIT,
-        *names.TOPIC,
-    )
-    taken = {table.find(name) for name in others if name}
+    usual = (*names.CONTENT_ID, *names.SPLIT, *names.TOPIC)
+    taken = {
+        table.find(name) for name in (columns.id, columns.topic, *columns.keep, *usual) if name
+    }
     candidates = [name for name in table.columns if name not in taken and _is_prose(table, name)]
     of_lists = [
         n
@@ -193,21 +186,20 @@ def _is_prose(table: Table, column: str) -> bool:
 
 
 def _corpus(
-    parts: Sequence[Part],
+    parts: Sequence[SourceTable],
     columns: ColumnChoices,
     styles: tuple[str, ...],
     texts: list[Texts],
     unpicked: int = 0,
 ) -> UserCorpus:
-    wanted = [("--topic", columns.topic)] * bool(columns.topic) + [
-        ("--keep", name) for name in columns.keep
-    ]
+    wanted = [("--topic", columns.topic)] if columns.topic else []
+    wanted += [("--keep", name) for name in columns.keep]
     kept = {parts[0].table.required(flag, name): flag for flag, name in wanted}
     if clash := _OURS & set(kept):
         raise UserError(
             f"The dataset has a column {min(clash)} of its own. Rename that column to keep it."
         )
-    contents: list[Content] = []
+    contents: list[UserContent] = []
     for part, part_texts in zip(parts, texts, strict=True):
         table = part.table
         column = table.optional("--id", columns.id, names.CONTENT_ID)
@@ -217,21 +209,14 @@ def _corpus(
             unified(table.names(table.required(flag, name), flag == "--keep"), f"values of {name}")
             for name, flag in kept.items()
         ]
-        rows = zip(
-            ids,
-            part_texts,
-            _splits(part),
-            zip(*values, strict=True) if kept else [()] * len(table),
-            strict=True,
-        )
-        contents += [Content(name, row, split, None, more) for name, row, split, more in rows]
+        for name, row, split, *more in zip(ids, part_texts, _splits(part), *values, strict=True):
+            contents.append(UserContent(name, row, split, kept=tuple(more)))
     _check_not_word_lists(styles, contents)
-    return UserCorpus(
-        styles, contents, {part.name: part.sha256 for part in parts}, tuple(kept), unpicked
-    )
+    hashes = {part.name: part.sha256 for part in parts}
+    return UserCorpus(styles, contents, hashes, tuple(kept), unpicked)
 
 
-def _check_not_word_lists(styles: Sequence[str], contents: Sequence[Content]) -> None:
+def _check_not_word_lists(styles: Sequence[str], contents: Sequence[UserContent]) -> None:
     """Where a style has a single word per row, the others may well list its synonyms."""
     sample = evenly(contents, 1000)
     for of_style in zip(*(content.texts for content in sample), strict=True):
@@ -254,7 +239,7 @@ def _is_word(text: str) -> bool:
     return " " not in text and len(text.encode()) <= 15
 
 
-def _splits(part: Part) -> Iterator[str | None]:
+def _splits(part: SourceTable) -> Iterator[str | None]:
     table, column = part.table, part.table.find(*names.SPLIT)
     if column is None or part.split:
         yield from [part.split] * len(table)

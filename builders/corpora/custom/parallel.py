@@ -1,12 +1,11 @@
 """A user's parallel corpus → the configs of the overlap study, and `transfer`."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 
 from stylegauge.arguments import listed
-from stylegauge.builders.corpora.custom.accounting import count_texts, in_words, left_out_of_chunks
-from stylegauge.builders.corpora.custom.corpus import ColumnChoices, Content, UserCorpus
+from stylegauge.builders.corpora.custom.corpus import ColumnChoices, UserContent, UserCorpus
 from stylegauge.builders.corpora.custom.sources import read_corpus
 from stylegauge.builders.corpora.custom.splitting import split_contents, with_distinct_ids
 from stylegauge.builders.options import ParallelOptions
@@ -14,16 +13,23 @@ from stylegauge.builders.samplers.ordering import ordered
 from stylegauge.builders.samplers.overlap import SPLITS, Chunk, Grid
 from stylegauge.builders.samplers.overlap_configs import Kept, overlap_configs
 from stylegauge.builders.screening import screen_parallel
-from stylegauge.builders.transfer_config import transfer_config
-from stylegauge.builders.writer import Config, dataset_folder, write_dataset
+from stylegauge.builders.writer import Config, dataset_folder, transfer_config, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord, ShortcutStrength
 from stylegauge.errors import UserError, check_choice
 from stylegauge.files.tables.table import label_key
 from stylegauge.progress import log
 
-KeptOf = Callable[[Content, int], tuple[str, ...]]  # a content and a style → the kept values
+KeptOf = Callable[[UserContent, int], tuple[str, ...]]  # a content and a style → the kept values
 _CARD = DatasetCard("Parallel text with controlled content overlap", "parallel.md")
+
+_LEFT_OUT = {
+    "unpicked": "have a label that --style leaves out",
+    "repeated": "repeat another text of their content and style",
+    "incomplete": "are of contents that lack a style",
+    "identical": "are of contents that read the same in all styles",
+    "not_first": "are not the first text of their content and style",
+}
 
 
 def build_parallel(options: ParallelOptions, columns: ColumnChoices, out: Path) -> DatasetManifest:
@@ -35,11 +41,11 @@ def build_parallel(options: ParallelOptions, columns: ColumnChoices, out: Path) 
         if (to := options.to) is not None:
             to = {label_key(style): style for style in styles}.get(label_key(to), to)
             check_choice("--to", to, styles[:2])
-        rows, texts = len(corpus.contents), count_texts(corpus.contents) + corpus.unpicked
+        rows, texts = len(corpus.contents), _count_texts(corpus.contents) + corpus.unpicked
         distinct = with_distinct_ids(corpus.contents)
         kept_of = _kept_by_text(distinct)
         corpus.contents = contents = _merged(distinct)
-        left_out = left_out_of_chunks(texts, corpus.unpicked, contents)
+        left_out = _left_out_of_chunks(texts, corpus.unpicked, contents)
         sources_only = _splits_of_sources(contents)
         coverage = _coverage([c for c in contents if c.split not in sources_only], styles)
         complete = [
@@ -85,7 +91,7 @@ def build_parallel(options: ParallelOptions, columns: ColumnChoices, out: Path) 
                 "texts": texts,
                 "texts_left_out": left_out,
             },
-            "use_of_texts": in_words(texts, left_out),
+            "use_of_texts": _use_of_texts(texts, left_out),
             "splits": about_splits,
             "sources": corpus.sources,
             "shortcut": shortcut,
@@ -102,12 +108,11 @@ def build_parallel(options: ParallelOptions, columns: ColumnChoices, out: Path) 
                 f"A split has no row to rewrite into {to or 'another style'}. Check --to and "
                 f"--style."
             )
-        return write_dataset(
-            folder, [*configs, transfer_config(styles[:2], transfer, corpus.kept)], record, _CARD
-        )
+        configs.append(transfer_config(styles[:2], transfer, corpus.kept))
+        return write_dataset(folder, configs, record, _CARD)
 
 
-def _kept_by_text(rows: list[Content]) -> KeptOf:
+def _kept_by_text(rows: list[UserContent]) -> KeptOf:
     """In a long table each text has its own values, which merging its rows would lose."""
     by_text: dict[tuple[str, int, str], tuple[str, ...]] = {}
     for row in rows:
@@ -120,25 +125,25 @@ def _kept_by_text(rows: list[Content]) -> KeptOf:
     )
 
 
-def _splits_of_sources(contents: list[Content]) -> set[str]:
+def _splits_of_sources(contents: list[UserContent]) -> set[str]:
     """Held-out splits with no content in every style, such as a shared task's test set."""
     held_out = {c.split for c in contents if c.split and c.split != "train"}
     return held_out - {c.split for c in contents if all(c.texts)}
 
 
-def _coverage(contents: list[Content], styles: tuple[str, ...]) -> dict[str, float]:
+def _coverage(contents: list[UserContent], styles: tuple[str, ...]) -> dict[str, float]:
     return {
         style: sum(bool(content.texts[number]) for content in contents) / max(len(contents), 1)
         for number, style in enumerate(styles)
     }
 
 
-def _merged(contents: list[Content]) -> list[Content]:
+def _merged(contents: list[UserContent]) -> list[UserContent]:
     """Rows with one id are one content. So are those with the same text in the first style,
     unless their split is given: its rows may have to line up with systems' outputs."""
 
-    def merge(rows: list[Content], key: Callable[[Content], Hashable]) -> list[Content]:
-        merged: dict[Hashable, Content] = {}
+    def merge(rows: list[UserContent], key: Callable[[UserContent], Hashable]) -> list[UserContent]:
+        merged: dict[Hashable, UserContent] = {}
         for row in rows:
             if (earlier := merged.setdefault(name := key(row), row)) is not row:
                 pairs = zip(earlier.texts, row.texts, strict=True)
@@ -147,7 +152,7 @@ def _merged(contents: list[Content]) -> list[Content]:
                 )
         return list(merged.values())
 
-    def identity(row: Content) -> Hashable:
+    def identity(row: UserContent) -> Hashable:
         """A row that has several styles is whole, and another with its id is another content."""
         return (row.id, row.texts[0]) if row.texts[0] and any(row.texts[1:]) else row.id
 
@@ -166,7 +171,7 @@ def _merged(contents: list[Content]) -> list[Content]:
     )
 
 
-def _told_apart(contents: list[Content]) -> list[Content]:
+def _told_apart(contents: list[UserContent]) -> list[UserContent]:
     uses: Counter[str] = Counter()
     for place, content in enumerate(contents):
         uses[content.id] += 1
@@ -188,7 +193,7 @@ def _nothing_parallel(are_identical: bool, coverage: dict[str, float]) -> UserEr
 def _overlap(
     corpus: UserCorpus,
     chunks: list[Chunk],
-    splits: dict[str, list[Content]],
+    splits: dict[str, list[UserContent]],
     grid: Grid,
     options: ParallelOptions,
     kept_of: KeptOf,
@@ -207,18 +212,44 @@ def _overlap(
 
 
 def _transfer_rows(
-    contents: list[Content], split: str, styles: tuple[str, ...], to: str | None, kept_of: KeptOf
+    contents: list[UserContent],
+    split: str,
+    styles: tuple[str, ...],
+    to: str | None,
+    kept_of: KeptOf,
 ) -> Iterator[tuple[object, ...]]:
     """Train has both styles even for one-way transfer, as judges and models learn from both."""
     for label, target in ((0, 1), (1, 0)):
         if split == "train" or to in (None, styles[target]):
             for content in contents:
                 if content.texts[label] and content.source in (None, label):
-                    yield (
-                        content.texts[label][0],
-                        label,
-                        target,
-                        list(content.texts[target]),
-                        content.id,
-                        *kept_of(content, label),
-                    )
+                    text, rewrites = content.texts[label][0], list(content.texts[target])
+                    yield text, label, target, rewrites, content.id, *kept_of(content, label)
+
+
+def _count_texts(contents: Sequence[UserContent]) -> int:
+    return sum(len(texts) for content in contents for texts in content.texts)
+
+
+def _left_out_of_chunks(read: int, unpicked: int, merged: Sequence[UserContent]) -> dict[str, int]:
+    """Of the texts that were `read`, how many no chunk holds, by reason."""
+    counts = dict.fromkeys(_LEFT_OUT, 0)
+    counts |= {"unpicked": unpicked, "repeated": read - unpicked - _count_texts(merged)}
+    for content in merged:
+        size = sum(map(len, content.texts))
+        if not all(content.texts):
+            counts["incomplete"] += size
+        elif len({texts[0] for texts in content.texts}) == 1:
+            counts["identical"] += size
+        else:
+            counts["not_first"] += size - len(content.texts)
+    return counts
+
+
+def _use_of_texts(read: int, left_out: dict[str, int]) -> str:
+    """For the warning and the card."""
+    reasons = "; ".join(f"{n:,} {_LEFT_OUT[reason]}" for reason, n in left_out.items() if n)
+    used = f"The chunks hold {read - sum(left_out.values()):,} of the {read:,} texts."
+    if left_out["not_first"]:
+        reasons += " (`transfer` keeps those of its target styles as references)"
+    return f"{used} Of the rest, {reasons}." if reasons else used

@@ -7,13 +7,18 @@ from typing import TypeGuard
 
 from stylegauge.builders.corpora.custom.corpus import ColumnChoices, UserCorpus, split_name
 from stylegauge.builders.corpora.custom.from_tables import (
-    Part,
+    SourceTable,
     expected_names,
     labelled_corpus,
     parallel_corpus,
 )
-from stylegauge.builders.corpora.custom.line_files import LineFiles, in_splits, split_of
-from stylegauge.builders.corpora.custom.text_files import rows_of_text_files
+from stylegauge.builders.corpora.custom.text_files import (
+    LineFiles,
+    in_splits,
+    rows_of_text_files,
+    split_of,
+    warn_of_files,
+)
 from stylegauge.builders.loading import Dataset
 from stylegauge.errors import UserError
 from stylegauge.files.archives import is_zip
@@ -35,17 +40,14 @@ from stylegauge.progress import log
 def read_corpus(
     source: object, config: str | None, columns: ColumnChoices, is_parallel: bool
 ) -> UserCorpus:
-    to_corpus, expected = (
-        parallel_corpus if is_parallel else labelled_corpus,
-        expected_names(columns),
-    )
+    to_corpus = parallel_corpus if is_parallel else labelled_corpus
+    expected = expected_names(columns)
     if not isinstance(source, str | os.PathLike):
         if config is not None:
             raise UserError("--config is for a dataset on the Hub, not for rows. Leave it out.")
         by_name = source if _has_splits(source) else {"train": source}
-        return to_corpus(
-            _named_parts({str(n): read_table(t, expected) for n, t in by_name.items()}), columns
-        )
+        by_split = {str(name): read_table(rows, expected) for name, rows in by_name.items()}
+        return to_corpus(_named_parts(by_split), columns)
     path = Path(source).expanduser()
     if not path.exists() and (has_table_suffix(path) or path.suffix == ".txt"):
         raise UserError(f"There is no file {path}. Check the path.")
@@ -65,11 +67,8 @@ def read_corpus(
     if not (tables := [file for file in files if is_alone or has_table_suffix(file.path)]):
         line_files = LineFiles(files, columns)
         return line_files.parallel() if is_parallel else line_files.labelled()
-    if others := [file for file in files if file not in tables]:
-        log.warning(
-            f"{len(others)} files, such as {others[0].origin}, are no tables, and are ignored."
-        )
-    parts: dict[File, Part] = {}
+    warn_of_files([file for file in files if file not in tables], "are no tables")
+    parts: dict[File, SourceTable] = {}
     tables = in_splits(tables)
     # Train's header helps to find that of a test set with one column.
     for file in sorted(tables, key=lambda file: split_of(file) != "train"):
@@ -78,7 +77,7 @@ def read_corpus(
         expected = expected if parts else [*expected, *table.columns]
         # One file is the whole corpus, whatever it is called.
         split = None if is_alone else split_of(file)
-        parts[file] = Part(table, split, str(file.path), hashlib.sha256(data).hexdigest())
+        parts[file] = SourceTable(table, split, str(file.path), hashlib.sha256(data).hexdigest())
     return to_corpus([parts[file] for file in tables], columns)
 
 
@@ -102,28 +101,22 @@ def _files(path: Path) -> list[File]:
     return [File(PurePosixPath(path.name), str(path), lambda: data)]
 
 
-def _dataset_parts(dataset: Dataset, config: str | None, is_parallel: bool) -> list[Part]:
+def _dataset_parts(dataset: Dataset, config: str | None, is_parallel: bool) -> list[SourceTable]:
     ours = ["aligned"] if is_parallel else ["transfer", "labelled"]
     usual = [name for name in ("default", *ours) if name in dataset.configs]
     config = dataset.choose_config(config or next(iter(usual), None))
-    return _named_parts(
-        {split: dataset.table(config, split) for split in dataset.splits(config)},
-        f"{dataset.name}/{config}/",
-    )
+    tables = {split: dataset.table(config, split) for split in dataset.splits(config)}
+    return _named_parts(tables, f"{dataset.name}/{config}/")
 
 
-def _named_parts(tables: dict[str, Table], prefix: str = "") -> list[Part]:
+def _named_parts(tables: dict[str, Table], prefix: str = "") -> list[SourceTable]:
     known = {name: table for name, table in tables.items() if split_name(name)}
     if known and (unknown := set(tables) - set(known)):
         log.warning(
             f"Only train, validation and test are read, and not: {', '.join(sorted(unknown))}."
         )
+    splits = {name: split_name(name) for name in tables} if len(tables) > 1 else {}
     return [
-        Part(
-            table,
-            split_name(name) if len(tables) > 1 else None,
-            prefix + name,
-            fingerprint(table.columns),
-        )
+        SourceTable(table, splits.get(name), prefix + name, fingerprint(table.columns))
         for name, table in (known or tables).items()
     ]

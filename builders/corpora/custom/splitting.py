@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from stylegauge.builders.corpora.custom.corpus import Content
+from stylegauge.builders.corpora.custom.corpus import UserContent
 from stylegauge.builders.samplers.overlap import SPLITS, random_key
 from stylegauge.cards.records import SplitOrigin
 from stylegauge.errors import UserError
@@ -15,7 +15,7 @@ from stylegauge.progress import log
 from stylegauge.text.tokens import wording
 
 
-def with_distinct_ids(contents: list[Content]) -> list[Content]:
+def with_distinct_ids(contents: list[UserContent]) -> list[UserContent]:
     """Files of different splits often each count from 0."""
     splits: dict[str, str | None] = {}
     if all(splits.setdefault(content.id, content.split) == content.split for content in contents):
@@ -23,12 +23,12 @@ def with_distinct_ids(contents: list[Content]) -> list[Content]:
     return [content._replace(id=f"{content.split}/{content.id}") for content in contents]
 
 
-def _links(content: Content) -> list[int]:
+def _links(content: UserContent) -> list[int]:
     of_texts = [hash(wording(text)) for texts in content.texts for text in texts]
     return [hash((content.shared_id or content.id,)), *of_texts]
 
 
-def _without_leaks(contents: list[Content]) -> list[Content]:
+def _without_leaks(contents: list[UserContent]) -> list[UserContent]:
     """Train gives way, as the held-out rows may have to line up with systems' outputs."""
     held_out = {key for c in contents if c.split not in (None, "train") for key in _links(c)}
     if not held_out:
@@ -44,7 +44,7 @@ def _without_leaks(contents: list[Content]) -> list[Content]:
     return kept
 
 
-def linked_groups(contents: Sequence[Content]) -> np.ndarray:
+def linked_groups(contents: Sequence[UserContent]) -> np.ndarray:
     """A number per content, the same for those that an id or a text links."""
     first: dict[int, int] = {}
 
@@ -60,8 +60,8 @@ def linked_groups(contents: Sequence[Content]) -> np.ndarray:
 
 
 def split_contents(
-    contents: list[Content], seed: int
-) -> tuple[dict[str, list[Content]], SplitOrigin]:
+    contents: list[UserContent], seed: int
+) -> tuple[dict[str, list[UserContent]], SplitOrigin]:
     """Each split keeps the order of `contents`. A missing one gets a tenth of train."""
     given, contents = len(contents), _without_leaks(contents)
     names = [content.split or "train" for content in contents]

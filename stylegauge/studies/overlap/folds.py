@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from stylegauge.builders.corpora.custom.corpus import Content
+from stylegauge.builders.corpora.custom.corpus import UserContent
 from stylegauge.builders.corpora.custom.splitting import linked_groups
 from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Split
@@ -36,7 +36,7 @@ class Folds:
                 strict=True,
             )
         ]
-        groups = linked_groups([Content(name, ((text,),)) for _, _, name, text, _ in rows])
+        groups = linked_groups([UserContent(name, ((text,),)) for _, _, name, text, _ in rows])
         strata, keys = defaultdict(list), dict[int, bytes]()
         for group, (cell, label, name, _, topic) in zip(groups.tolist(), rows, strict=True):
             strata[group].append((label, topic, cell.alpha))

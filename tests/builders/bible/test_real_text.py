@@ -8,7 +8,7 @@ import pytest
 
 from stylegauge.builders.corpora.bible.alignment import align
 from stylegauge.builders.corpora.bible.books import Ref
-from stylegauge.builders.corpora.bible.builder import to_corpus
+from stylegauge.builders.corpora.bible.builder import to_chunks
 from stylegauge.builders.corpora.bible.cleaning import clean
 from stylegauge.builders.corpora.bible.sources import read_file, read_translations
 from stylegauge.builders.corpora.bible.translation import Translation
@@ -40,7 +40,7 @@ def letters(text):
 
 @needs_shared
 def test_the_seven_give_the_known_counts(witnesses):
-    _, counts = to_corpus(witnesses)
+    _, counts = to_chunks(witnesses)
     assert (counts["common_verses"], counts["chunks"]) == (31_083, 5_741)
 
 

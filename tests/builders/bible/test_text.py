@@ -2,7 +2,7 @@ import pytest
 
 from stylegauge.builders.corpora.bible.alignment import align
 from stylegauge.builders.corpora.bible.books import Ref
-from stylegauge.builders.corpora.bible.builder import to_corpus
+from stylegauge.builders.corpora.bible.builder import to_chunks
 from stylegauge.builders.corpora.bible.cleaning import clean, clean_text
 from stylegauge.builders.corpora.bible.translation import Translation
 from tests.support import made_up_verses
@@ -56,9 +56,9 @@ def test_chunks_stay_in_a_chapter_span_no_gap_and_differ():
         ref: text if ref[:2] == ("GEN", 2) and ref[2] > 5 else "x" for ref, text in first.items()
     }
     del second["GEN", 1, 8]
-    corpus, counts = to_corpus({"A": translation(first), "B": translation(second)})
-    assert [c.id for c in corpus.chunks] == ["GEN 1:1-5", "GEN 1:9-13", "GEN 2:1-5", "EXO 1:1-5"]
-    assert corpus.chunks[1].texts == ("v9 v10 v11 v12 v13", "x x x x x")
+    chunks, counts = to_chunks({"A": translation(first), "B": translation(second)})
+    assert [c.id for c in chunks] == ["GEN 1:1-5", "GEN 1:9-13", "GEN 2:1-5", "EXO 1:1-5"]
+    assert chunks[1].texts == ("v9 v10 v11 v12 v13", "x x x x x")
     assert counts == {
         "common_verses": 31,
         "verses_in_no_chunk": 6,
