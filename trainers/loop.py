@@ -18,22 +18,14 @@ from accelerate.tracking import get_available_trackers
 
 from stylegauge.errors import UserError
 from stylegauge.progress import duration, log
-from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.settings import LoopSettings
 
 _SECONDS_BETWEEN_LINES = (60, 20)  # within an epoch, and at its end
 Losses = Callable[[torch.nn.Module, np.ndarray, int], dict[str, torch.Tensor]]
 
-
-@dataclass(frozen=True)
-class Workplace:
-    """Where a training keeps its state, and the name of its logs."""
-
-    checkpoint: Checkpoint
-    logs: Path
-    name: str
-    keep_last: bool = False  # whether the last step gets a checkpoint too
+# Sorting within this many steps saves most of the padding, and leaves batches well mixed.
+_STEPS_PER_GROUP = 50
 
 
 @dataclass
@@ -41,13 +33,16 @@ class Job:
     """`losses(model, rows, step)` gives means over the rows; its "loss" is the one minimised.
     `after_epoch(epoch)` gives values to log, and is called with 0 before the first step."""
 
+    name: str  # of its logs
+    checkpoint: Checkpoint
     model: torch.nn.Module
     optimizer: torch.optim.Optimizer
     lengths: Sequence[int]
     steps: int
     rate: Callable[[int], float]
     losses: Losses
-    after_epoch: Callable[[int], dict[str, float]]
+    after_epoch: Callable[[int], dict[str, float]] = lambda epoch: {}
+    keep_last: bool = False  # whether the last step gets a checkpoint too
 
 
 def warmed_up_rate(
@@ -98,25 +93,19 @@ def explaining_out_of_memory() -> Iterator[None]:
 
 
 class Loop:
-    """Runs a job to its last step, going on from the workplace's checkpoint."""
+    """Runs a job to its last step, going on from its checkpoint."""
 
     def __init__(
-        self,
-        accelerator: Accelerator,
-        job: Job,
-        settings: LoopSettings,
-        seed: int,
-        place: Workplace,
+        self, accelerator: Accelerator, job: Job, settings: LoopSettings, seed: int
     ) -> None:
-        self.accelerator, self.job, self.settings = accelerator, job, settings
-        self.seed, self.place = seed, place
+        self.accelerator, self.job, self.settings, self.seed = accelerator, job, settings, seed
         self.model, self.optimizer = accelerator.prepare(job.model, job.optimizer)
         self._state = (job.model, job.optimizer, accelerator.scaler)
         self._per_epoch = math.ceil(len(job.lengths) / settings.rows_per_step)
 
     def run(self) -> int:
         """Train to the last step, and return the number of epochs that this took."""
-        self.accelerator.init_trackers(self.place.name, asdict(self.settings) | {"seed": self.seed})
+        self.accelerator.init_trackers(self.job.name, asdict(self.settings) | {"seed": self.seed})
         try:
             with explaining_out_of_memory():
                 self._run_from(self._restore())
@@ -128,11 +117,11 @@ class Loop:
         return math.ceil(self.job.steps / self._per_epoch)
 
     def _restore(self) -> int:
-        done = self.place.checkpoint.restore(*self._state)
+        done = self.job.checkpoint.restore(*self._state)
         if len(set(self.accelerator.gather_for_metrics([done], use_gather_object=True))) > 1:
             raise UserError("The machines see different checkpoints. Put --out on a shared disk.")
         if 0 < done < self.job.steps:
-            log.info(f"Resuming {self.place.name} after step {done}")
+            log.info(f"Resuming {self.job.name} after step {done}")
         return done
 
     def _run_from(self, first: int) -> None:
@@ -146,19 +135,15 @@ class Loop:
                 grouping = (settings.rows_per_step, settings.group_by_length)
                 batches = epoch_steps(job.lengths, *grouping, self.seed, epoch)
             values, done = self._step(batches[place], step), step + 1
-            ends_epoch = place == self._per_epoch - 1 or done == job.steps
+            is_last = done == job.steps
+            ends_epoch = is_last or place == self._per_epoch - 1
             if ends_epoch:
                 values |= job.after_epoch(epoch + 1)
             self.accelerator.log(values | {"learning_rate": job.rate(step)}, step=done)
-            is_kept = done == job.steps and self.place.keep_last
-            if (
-                is_kept or done % settings.checkpoint_steps == 0
-            ) and self.accelerator.is_main_process:
-                self.place.checkpoint.save(done, *self._state)
-            if (
-                time.monotonic() - last_line > _SECONDS_BETWEEN_LINES[ends_epoch]
-                or done == job.steps
-            ):
+            is_saved = (is_last and job.keep_last) or done % settings.checkpoint_steps == 0
+            if is_saved and self.accelerator.is_main_process:
+                job.checkpoint.save(done, *self._state)
+            if is_last or time.monotonic() - last_line > _SECONDS_BETWEEN_LINES[ends_epoch]:
                 last_line = time.monotonic()
                 left = duration((last_line - started) / (done - first) * (job.steps - done))
                 shown = ", ".join(f"{name} {value:.3f}" for name, value in values.items())
@@ -193,3 +178,20 @@ class Loop:
         self.optimizer.step()
         self.optimizer.zero_grad()
         return dict(zip(totals, values.tolist(), strict=True))
+
+
+def epoch_steps(
+    lengths: Sequence[int], rows_per_step: int, group_by_length: bool, seed: int, epoch: int
+) -> list[np.ndarray]:
+    """The rows of each optimiser step. They depend on the seed alone, not on the hardware."""
+    generator, sizes = np.random.default_rng([seed, epoch]), np.asarray(lengths)
+    order = generator.permutation(len(sizes))
+    if group_by_length:
+        groups = _cut(order, rows_per_step * _STEPS_PER_GROUP)
+        order = np.concatenate([rows[np.argsort(sizes[rows], kind="stable")] for rows in groups])
+    steps = _cut(order, rows_per_step)
+    return [steps[index] for index in generator.permutation(len(steps))]
+
+
+def _cut(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]

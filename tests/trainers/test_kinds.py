@@ -23,6 +23,8 @@ from stylegauge.trainers.systems.choice import code_hash
 from stylegauge.trainers.transfer import train_transfer
 from tests.support import TONES
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 TOY_SYSTEM = '''\
 import json
 from collections import Counter

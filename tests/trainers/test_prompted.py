@@ -5,8 +5,7 @@ import pytest
 from stylegauge import UserError
 from stylegauge.builders.loading import Split
 from stylegauge.inference.prompter import Reply
-from stylegauge.trainers.systems.prompted.examples import draw_examples
-from stylegauge.trainers.systems.prompted.prompts import filled, read_prompts
+from stylegauge.trainers.systems.prompted.prompts import draw_examples, filled, read_prompts
 from stylegauge.trainers.systems.prompted.replies import read_reply
 
 

@@ -9,7 +9,7 @@ from stylegauge.builders.loading import Split
 from stylegauge.studies.documents import to_document
 from stylegauge.trainers.classifiers.ngram import NgramSettings
 from stylegauge.trainers.classifiers.ngram.fitting import NgramClassifier, NgramCounts
-from stylegauge.trainers.classifiers.robust.fitting import fit_robust
+from stylegauge.trainers.classifiers.ngram.robust import fit_robust
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 

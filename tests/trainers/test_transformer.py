@@ -11,12 +11,11 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 from stylegauge import UserError
 from stylegauge.builders.loading import Dataset
-from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.classifier import train_classifier
 from stylegauge.trainers.classifiers.transformer import TransformerSettings
 from stylegauge.trainers.classifiers.transformer.backbones import Backbone
 from stylegauge.trainers.classifiers.transformer.training import TransformerClassifier
-from stylegauge.trainers.loop import Loop, new_accelerator
+from stylegauge.trainers.loop import Loop, epoch_steps, new_accelerator
 from stylegauge.trainers.models.head import StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import save_pretrained
 from stylegauge.trainers.settings import resolve

@@ -8,10 +8,10 @@ CLASSIFIERS = Kinds[type[Learner]](
     __name__,
     {
         "ngram": "ngram:NgramLearner",
-        "robust": "robust:RobustLearner",
-        "adjusted": "adjusted:AdjustedLearner",
-        "characters": "characters:CharactersLearner",
-        "masked": "masked:MaskedLearner",
+        "robust": "ngram:RobustLearner",
+        "adjusted": "ngram:AdjustedLearner",
+        "characters": "ngram:CharactersLearner",
+        "masked": "ngram:MaskedLearner",
     },
 )
 REMEDIES = ("adjusted", "robust", "masked", "characters")  # what advice tries, in this order

@@ -67,9 +67,8 @@ class EstimatorLearner(Learner):
     cannot_save = "an estimator can only be stored as a pickle, which runs code when it is loaded"
 
     def __init__(self, estimator: Any) -> None:
-        if isinstance(estimator, type) or not all(
-            hasattr(estimator, m) for m in ("fit", "predict")
-        ):
+        has_methods = hasattr(estimator, "fit") and hasattr(estimator, "predict")
+        if isinstance(estimator, type) or not has_methods:
             raise UserError(
                 f"model must be {', '.join(CLASSIFIERS)}, a model's folder or Hub id, or an object "
                 "with fit() and predict()."
@@ -93,21 +92,16 @@ class EstimatorLearner(Learner):
     def fit(self, training: Training) -> _Fitted:
         estimator, train = clone(self._estimator, safe=False), training.train
         if hasattr(estimator, "get_params"):
-            seeded = [
-                name for name in estimator.get_params() if name.split("__")[-1] == "random_state"
-            ]
+            seeded = [p for p in estimator.get_params() if p.split("__")[-1] == "random_state"]
             estimator.set_params(**dict.fromkeys(seeded, training.seed))
         elif hasattr(estimator, "random_state"):
             estimator.random_state = training.seed
         try:
             estimator.fit(list(train.texts), np.array(train.labels))
         except ValueError as error:
-            wants_numbers = re.search("string|2D array|numeric", str(error))
-            cure = (
-                "It gets raw texts: put a vectoriser before it."
-                if wants_numbers
-                else "Check its parameters."
-            )
+            cure = "Check its parameters."
+            if re.search("string|2D array|numeric", str(error)):
+                cure = "It gets raw texts: put a vectoriser before it."
             raise UserError(
                 f"{self.name} could not be fitted ({first_line(error)[:160]}). {cure}"
             ) from error

@@ -28,7 +28,7 @@ class Strata:
         return (self.sizes / self.sizes.sum(axis=1, keepdims=True))[self.of_row]
 
 
-def training_topics(train: Split, user: str) -> list[str]:
+def _topics(train: Split, user: str) -> list[str]:
     """The topic of each row. `user` is the flag that needs them."""
     if "topic" not in train.columns:
         raise UserError(
@@ -50,7 +50,7 @@ def shares_a_topic(train: Split) -> bool:
 def stratify(train: Split, user: str) -> Strata:
     """A stratum per topic, but for the topics that would leave a label with nothing to learn."""
     labels = np.array(train.labels)
-    topics = _numbered(np.array(training_topics(train, user), dtype=object))
+    topics = _numbered(np.array(_topics(train, user), dtype=object))
     sizes = _sizes(topics, labels)
     if not shares_a_topic(train):
         reason = "Every training row has a topic of its own"
@@ -79,8 +79,8 @@ def _connected(topics: np.ndarray, labels: np.ndarray, styles: list[str]) -> np.
     count, group_of_label = connected_components(present.T @ present)
     if count == 1:
         return topics
-    is_alone = np.bincount(group_of_label)[group_of_label] == 1
-    apart = styles[np.bincount(group_of_label)[group_of_label].argmin()]
+    group_size = np.bincount(group_of_label)[group_of_label]
+    is_alone, apart = group_size == 1, styles[group_size.argmin()]
     log.warning(
         f"The labels fall into groups that share no training topic, such as that of {apart!r}. "
         "The topic can be adjusted for only within a group, and may still tell the groups apart."
@@ -88,9 +88,8 @@ def _connected(topics: np.ndarray, labels: np.ndarray, styles: list[str]) -> np.
     groups, strata = group_of_label[labels], topics.copy()
     for group in range(count):  # the largest topics of all groups are one stratum, and so on
         members = _numbered(topics[groups == group])
-        strata[groups == group] = np.argsort(np.argsort(-np.bincount(members), kind="stable"))[
-            members
-        ]
+        rank_by_size = np.argsort(np.argsort(-np.bincount(members), kind="stable"))
+        strata[groups == group] = rank_by_size[members]
     others = np.sort(strata[~is_alone[labels]])
     for label in np.flatnonzero(is_alone):  # it is spread over the strata as the others are
         places = np.linspace(0, len(others) - 1, (labels == label).sum(), dtype=int)

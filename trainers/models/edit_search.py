@@ -50,7 +50,7 @@ class Contest:
     """Finds the `count` best of some candidates that score above `floor`."""
 
     def __init__(
-        self, sentence: "Sentence", rivals: list[Candidate], count: int, floor: float
+        self, sentence: "SentenceSearch", rivals: list[Candidate], count: int, floor: float
     ) -> None:
         self.sentence, self.rivals, self.count, self.floor = sentence, rivals, count, floor
 
@@ -67,7 +67,7 @@ class Contest:
         return sorted(exact, key=_SCORE, reverse=True)[: self.count]
 
 
-class Sentence:
+class SentenceSearch:
     """The state of one sentence's search."""
 
     def __init__(self, source: Ids, style: float, fluency: float) -> None:
@@ -142,7 +142,7 @@ class EditSearch:
         paths = self.reader.read(sources)
         floors = [-math.inf] * len(sources)
         fluencies = self.scores.fluencies(paths, self._words(sources), 1 - self.style, floors)
-        sentences = list(map(Sentence, sources, self.scores.styles(paths), fluencies))
+        sentences = list(map(SentenceSearch, sources, self.scores.styles(paths), fluencies))
         for edits_left in reversed(range(int(self.weights.max_edits))):
             if not (active := [sentence for sentence in sentences if sentence.beam]):
                 break
@@ -158,7 +158,9 @@ class EditSearch:
                 self._choose_beams(active, candidates)
         return [sentence.best for sentence in sentences]
 
-    def _choose_beams(self, sentences: list[Sentence], candidates: list[list[Candidate]]) -> None:
+    def _choose_beams(
+        self, sentences: list[SentenceSearch], candidates: list[list[Candidate]]
+    ) -> None:
         contests = []
         for sentence, rivals in zip(sentences, candidates, strict=True):
             # A further edit only costs more, so a draft that is already too dear is given up.
@@ -170,7 +172,7 @@ class EditSearch:
         for contest in contests:
             contest.sentence.beam = [winner.draft for winner in contest.winners()]
 
-    def _proposals(self, sentences: list[Sentence]) -> list[list[Draft]]:
+    def _proposals(self, sentences: list[SentenceSearch]) -> list[list[Draft]]:
         """For each sentence, the most promising drafts that have one more edit."""
         drafts = [draft for sentence in sentences for draft in sentence.beam]
         owners = [number for number, sentence in enumerate(sentences) for _ in sentence.beam]
@@ -192,7 +194,7 @@ class EditSearch:
         return [shortlist.drafts() for shortlist in shortlists]
 
     def _candidates(
-        self, sentences: list[Sentence], proposals: list[list[Draft]]
+        self, sentences: list[SentenceSearch], proposals: list[list[Draft]]
     ) -> list[list[Candidate]]:
         weights, rows = self.weights, [draft.ids for drafts in proposals for draft in drafts]
         styles = iter(self.scores.style_bounds(rows) if rows else [])

@@ -12,6 +12,7 @@ import torch
 from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
+from .edit_reading import padded
 from .edit_search import LONGEST_PHRASE, EditSearch
 from .gru import GRU
 from .surface import END, PAD, rewrite_texts
@@ -67,9 +68,8 @@ class Editor(PreTrainedModel):
         width, mixed = max(2 * state // 3, 1), 5 * state // 3
         self.register_buffer("phrases", torch.zeros(phrases, LONGEST_PHRASE, dtype=torch.long))
         self.register_buffer("rates", torch.zeros(phrases, 2))  # per word of each style's text
-        self.register_buffer(
-            "is_fixed", torch.zeros(phrases, dtype=torch.bool)
-        )  # marks, other words
+        # Marks, and the phrase that stands for all other words.
+        self.register_buffer("is_fixed", torch.zeros(phrases, dtype=torch.bool))
         self.embedding = nn.Embedding(config.vocab_size, width)
         self.left = GRU(width, state, batch_first=True)
         self.right = GRU(width, state, batch_first=True)
@@ -87,10 +87,8 @@ class Editor(PreTrainedModel):
             nn.init.normal_(module.weight, std=0.2 if is_input else 0.02)
 
     def read(self, rows: Sequence[Sequence[int]]) -> Reading:
-        longest = max(map(len, rows))
-        padded = [[END, *row, END, *[PAD] * (longest - len(row))] for row in rows]
-        ids = torch.tensor(padded, device=self.device)
-        embedded, places = self.embedding(ids), torch.arange(longest + 2, device=self.device)
+        ids = padded([(END, *row, END) for row in rows], self.device)
+        embedded, places = self.embedding(ids), torch.arange(ids.shape[1], device=self.device)
         mirror = ((ids != PAD).sum(dim=1, keepdim=True) - 1 - places).clamp(min=0)[..., None]
         backwards = self.right(embedded.take_along_dim(mirror, 1))[0].take_along_dim(mirror, 1)
         states = (self.left(embedded)[0], backwards)

@@ -173,10 +173,8 @@ class Rewriter(PreTrainedModel):
     ) -> Sentence:
         """The greedy sentence, or above temperature 0 the soft one, G̃(z, c)."""
         table, limits = self.encoder.embedding.weight, content.mask.sum(dim=1) + EXTRA_TOKENS
-        decoding, inputs = (
-            self.generator.start(content, styles),
-            table[END].expand(len(styles), 1, -1),
-        )
+        decoding = self.generator.start(content, styles)
+        inputs = table[END].expand(len(styles), 1, -1)
         going_on, words, mask = torch.ones_like(limits, dtype=torch.bool), [], []
         while going_on.any():
             vectors, decoding = self.generator(inputs, decoding)

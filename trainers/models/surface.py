@@ -56,12 +56,8 @@ def cut_into_pieces(text: str, tokenizer: Any, most: int) -> list[Piece]:
         sentences = (n for n in reach if n == len(ids) or _starts_sentence(words, spaces, n))
         clauses = [n for n in reach if words[n - 1] in ",;:"]
         end = next(sentences, (clauses or reach)[-1])
-        own = slice(start, end)
-        pieces.append(
-            Piece(
-                spaces[start], tuple(ids[own]), tuple(words[own]), tuple(spaces[own]), is_tokenised
-            )
-        )
+        own = tuple(ids[start:end]), tuple(words[start:end]), tuple(spaces[start:end])
+        pieces.append(Piece(spaces[start], *own, is_tokenised))
         start = end
     return pieces
 
@@ -88,12 +84,10 @@ def restore_surface(piece: Piece, ids: list[int], tokenizer: Any) -> str:
                 continue
             else:
                 word = tokenizer.convert_ids_to_tokens(token)
-            keeps_space = change == "equal" and (
-                offset > 0 or (place > 0 and not word[0].isalnum())
-            )
-            text += (
-                piece.spaces[place] if keeps_space else _space_before(word, text, piece)
-            ) + word
+            if change == "equal" and (offset > 0 or (place > 0 and not word[0].isalnum())):
+                text += piece.spaces[place] + word
+            else:
+                text += _space_before(word, text, piece) + word
     text = text.strip()
     if not piece.is_tokenised:
         for stem, word in _STEMS.items():

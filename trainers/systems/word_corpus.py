@@ -6,11 +6,14 @@ from dataclasses import fields
 from typing import cast
 
 import torch
+from torch.nn import Module
 from transformers import PreTrainedTokenizerFast
 
 from stylegauge.builders.loading import Split
 from stylegauge.progress import log
+from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.loop import Job, Losses
+from stylegauge.trainers.settings import result_settings
 from stylegauge.trainers.systems.protocol import SystemTraining
 from stylegauge.trainers.systems.word_level import WordLevelSettings
 from stylegauge.trainers.words import (
@@ -31,6 +34,7 @@ class WordCorpus:
     def __init__(self, train: Split, settings: WordLevelSettings) -> None:
         self.settings, self.styles, self.hash = settings, train.styles, train.content_hash()
         self.tokenizer = new_tokenizer(train.texts, settings.vocabulary)
+        self.words = self.tokenizer.convert_ids_to_tokens(range(len(self.tokenizer)))
         encoded = self.tokenizer(train.texts, add_special_tokens=False)["input_ids"]
         fitting = [row for row, ids in enumerate(encoded) if 0 < len(ids) <= settings.max_tokens]
         if left_out := len(encoded) - len(fitting):
@@ -45,17 +49,26 @@ class WordCorpus:
     def steps(self, epochs: int) -> int:
         return epochs * math.ceil(len(self.ids) / self.settings.rows_per_step)
 
-    def job(self, model: torch.nn.Module, steps: int, rate: float, losses: Losses) -> Job:
+    def first_phase_conditions(self, settings: WordLevelSettings, seed: int) -> dict[str, object]:
+        """What a first phase's checkpoint depends on, so that other second phases can share it."""
+        return result_settings(settings, "second_phase") | {"seed": seed, "data": self.hash}
+
+    def job(
+        self,
+        name: str,
+        checkpoint: Checkpoint,
+        model: Module,
+        steps: int,
+        peak: float,
+        losses: Losses,
+    ) -> Job:
         """Training with Adam, whose rate may fall to 0 over the last half."""
-        return Job(
-            model,
-            torch.optim.Adam(model.parameters(), fused=True),
-            list(map(len, self.ids)),
-            steps,
-            lambda step: rate * (min(2 - 2 * step / steps, 1) if self.settings.rate_decay else 1),
-            losses,
-            lambda epoch: {},
-        )
+
+        def rate(step: int) -> float:
+            return peak * (min(2 - 2 * step / steps, 1) if self.settings.rate_decay else 1)
+
+        adam, lengths = torch.optim.Adam(model.parameters(), fused=True), list(map(len, self.ids))
+        return Job(name, checkpoint, model, adam, lengths, steps, rate, losses)
 
 
 def word_corpus(training: SystemTraining, settings: WordLevelSettings) -> WordCorpus:

@@ -6,7 +6,7 @@ import torch
 import stylegauge
 from stylegauge.trainers.models.editor import Editor, EditorConfig
 from stylegauge.trainers.systems.editor.training import choose_phrases
-from tests.support import TONES, launch_two, run_without_stylegauge, snippet, without_rendering
+from tests.support import TONES, fork_two, run_without_stylegauge, snippet, without_rendering
 
 
 def test_a_gap_is_filled_without_a_look_at_its_words_or_the_padding():
@@ -63,5 +63,5 @@ def test_a_saved_editor_rewrites_without_stylegauge(trained, tmp_path):
 def test_it_trains_across_two_processes(reviews, tmp_path):
     sizes = ("--editor-size", 9, "--editor-steps", 3)
     options = ("--dataset", reviews, "--architecture", "editor", *sizes, "--out", tmp_path)
-    launch_two("trainers/transfer.py", *options)
+    fork_two("trainers/transfer.py", *options)
     assert json.loads((tmp_path / "stylegauge.json").read_text())["processes"] == 2

@@ -1,11 +1,12 @@
 """Fitting the `ngram` classifier: a linear SVM on TF-IDF weights, by a direct solver."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
@@ -99,6 +100,18 @@ class NgramCounts:
         return keys, np.log((1 + len(texts)) / (1 + texts_with)) + 1
 
 
+def masked_counts(texts: Sequence[str], settings: NgramSettings, common_words: int) -> NgramCounts:
+    """Stamatatos's text distortion: all but the commonest words count as one. Marks stay."""
+    counts = NgramCounts(texts, NgramSettings(1, lowercase=settings.lowercase))
+    words = [counts.words[key - 2] for key in counts.keys]
+    uses = Counter[str]()
+    for word, times in zip(words, counts.of(texts).sum(axis=0), strict=True):
+        if any(map(str.isalnum, word)):
+            uses[word.lower()] += int(times)
+    masked = uses.keys() - dict(uses.most_common(common_words))
+    return NgramCounts(texts, settings, [word for word in words if word.lower() not in masked])
+
+
 def per_style(fitted: Any) -> tuple[np.ndarray, np.ndarray]:
     """A linear model's weights and biases. For two styles, scikit-learn has only the second's."""
     weight, bias = fitted.coef_, np.atleast_1d(fitted.intercept_)
@@ -122,15 +135,11 @@ class NgramClassifier:
     @classmethod
     def fit(cls, counts: NgramCounts, train: Split, validation: Split | None) -> "NgramClassifier":
         train.check_trainable()
-        settings = counts.settings
         keys, idf = counts.with_idf(train.texts)
         # The problem is convex, so the solver's own seed only fixes the last decimal places.
-        svm = LinearSVC(C=settings.svm_c, dual=True, max_iter=10_000, random_state=0)
+        svm = LinearSVC(C=counts.settings.svm_c, dual=True, max_iter=10_000, random_state=0)
         svm.fit(tf_idf(counts.of(train.texts, keys), idf), train.labels)
-        model = cls(counts, train.styles, keys, idf, *per_style(svm))
-        if validation is not None:
-            model.calibrate(validation)
-        return model
+        return cls(counts, train.styles, keys, idf, *per_style(svm)).calibrate(validation)
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
         features = tf_idf(self.counts.of(texts, self.keys), self.idf)
@@ -141,8 +150,10 @@ class NgramClassifier:
     def predict(self, texts: Sequence[str]) -> np.ndarray:
         return self.logits(texts).argmax(axis=1)
 
-    def calibrate(self, validation: Split) -> None:
+    def calibrate(self, validation: Split | None) -> Self:
         """Scale the margins so that their softmax is a fair probability. No label changes."""
+        if validation is None:
+            return self
         logits, rows = self.logits(validation.texts), np.arange(len(validation.labels))
 
         def loss(scale: float) -> float:
@@ -150,6 +161,7 @@ class NgramClassifier:
 
         scale = optimize.minimize_scalar(loss, bounds=(0.1, 20), method="bounded").x
         self.weight, self.bias = self.weight * scale, self.bias * scale
+        return self
 
     def to_bytes(self) -> bytes:
         """For the cache of judges, which must open without torch."""
@@ -177,13 +189,8 @@ class NgramClassifier:
             settings.ngram_size, len(keys), len(router), pad_token_id=0, **label_maps(self.styles)
         )
         model = ngram.NgramForSequenceClassification(config)
-        state = {
-            "keys": keys,
-            "idf": self.idf,
-            "router": router,
-            "linear.weight": self.weight,
-            "linear.bias": self.bias,
-        }
+        state = {"keys": keys, "idf": self.idf, "router": router}
+        state |= {"linear.weight": self.weight, "linear.bias": self.bias}
         model.load_state_dict({name: torch.tensor(value) for name, value in state.items()})
         tokenizer = PreTrainedTokenizerFast(
             tokenizer_object=word_tokenizer(words, settings.lowercase, self.counts.token),

@@ -23,7 +23,6 @@ from stylegauge.trainers.classifiers.transformer import TransformerLearner, Tran
 from stylegauge.trainers.loop import (
     Job,
     Loop,
-    Workplace,
     explaining_out_of_memory,
     new_accelerator,
     warmed_up_rate,
@@ -116,19 +115,14 @@ def fine_tune(learner: TransformerLearner, training: Training) -> TransformerCla
         model.to(accelerator.device)
     classifier = TransformerClassifier(model, tokenizer, accelerator, learner.token_ids)
     _warn_of_truncation(classifier, train.texts, settings)
-    conditions = {"model": learner.name, **learner.conditions()}
-    conditions |= {"seed": training.seed, "data": learner.data_hash(train)}
-    place = Workplace(Checkpoint(training.checkpoint, conditions), training.logs, training.name)
-    job = _job(classifier, training, settings)
-    classifier.epoch = Loop(accelerator, job, settings, training.seed, place).run()
+    job = _job(learner, classifier, training)
+    classifier.epoch = Loop(accelerator, job, settings, training.seed).run()
     accelerator.free_memory()
     return classifier
 
 
-def _job(
-    classifier: TransformerClassifier, training: Training, settings: TransformerSettings
-) -> Job:
-    model, device = classifier.model, classifier.accelerator.device
+def _job(learner: TransformerLearner, classifier: TransformerClassifier, training: Training) -> Job:
+    settings, model, device = learner.settings, classifier.model, classifier.accelerator.device
     ids, labels = classifier.encode(training.train.texts), torch.tensor(training.train.labels)
     steps = settings.max_steps or settings.epochs * math.ceil(len(ids) / settings.rows_per_step)
     offsets = _topic_offsets(training.train) if settings.balance_topics else None
@@ -152,7 +146,12 @@ def _job(
     optimizer = torch.optim.AdamW(
         model.parameters(), weight_decay=settings.weight_decay, fused=True
     )
-    return Job(model, optimizer, list(map(len, ids)), steps, rate, losses, after_epoch)
+    conditions = {"model": learner.name, **learner.conditions()}
+    conditions |= {"seed": training.seed, "data": learner.data_hash(training.train)}
+    checkpoint, lengths = Checkpoint(training.checkpoint, conditions), list(map(len, ids))
+    return Job(
+        training.name, checkpoint, model, optimizer, lengths, steps, rate, losses, after_epoch
+    )
 
 
 def _topic_offsets(train: Split) -> torch.Tensor:
@@ -172,11 +171,8 @@ def _warn_of_truncation(
 ) -> None:
     if cut := sum(len(windows) > 1 for windows in classifier.windows(texts)):
         limit = classifier.tokenizer.model_max_length
-        cure = (
-            "Raise --max-tokens"
-            if limit == settings.max_tokens
-            else "Choose a model with a longer context"
-        )
+        is_our_limit = limit == settings.max_tokens
+        cure = "Raise --max-tokens" if is_our_limit else "Choose a model with a longer context"
         log.warning(
             f"{cut:,} of {len(texts):,} training texts are over {limit} tokens, and are truncated "
             f"in training; a prediction reads all of a text. {cure} to learn from them whole."

@@ -10,14 +10,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from stylegauge.text.tokens import is_lettered
 from stylegauge.trainers.checkpoints import Checkpoint
-from stylegauge.trainers.loop import Loop, Workplace, new_accelerator
+from stylegauge.trainers.loop import Loop, new_accelerator
 from stylegauge.trainers.models.edit_reading import Ids
 from stylegauge.trainers.models.edit_scores import NOTHING, Weights, leanings
 from stylegauge.trainers.models.edit_search import LONGEST_PHRASE, known_spans
 from stylegauge.trainers.models.editor import Editor, EditorConfig
 from stylegauge.trainers.models.surface import PAD, UNKNOWN
 from stylegauge.trainers.pretrained import label_maps
-from stylegauge.trainers.settings import result_settings
 from stylegauge.trainers.systems.editor import PhraseEditor
 from stylegauge.trainers.systems.protocol import SystemTraining
 from stylegauge.trainers.systems.word_corpus import WordCorpus
@@ -29,9 +28,8 @@ _KEPT_GAPS, _KEPT_SPANS = 0.1, 0.75
 
 def train_editor(system: PhraseEditor, corpus: WordCorpus, training: SystemTraining) -> Editor:
     """Train a new editor, going on from any checkpoint."""
-    settings, seed, logs = system.settings, training.seed, training.logs
-    words = corpus.tokenizer.convert_ids_to_tokens(range(len(corpus.tokenizer)))
-    editing = Editing(corpus.ids, corpus.labels, words, settings.editor_phrases)
+    settings, seed = system.settings, training.seed
+    editing = Editing(corpus.ids, corpus.labels, corpus.words, settings.editor_phrases)
     torch.manual_seed(seed)
     model = editing.new_model(
         hidden_size=settings.editor_size,
@@ -40,16 +38,14 @@ def train_editor(system: PhraseEditor, corpus: WordCorpus, training: SystemTrain
         **label_maps(corpus.styles),
     )
     job = corpus.job(
+        f"{system.name}_seed{seed}",
+        Checkpoint(training.checkpoint, corpus.first_phase_conditions(settings, seed)),
         model,
         min(settings.editor_steps, corpus.steps(settings.editor_epochs)),
         settings.reconstruction_rate,
         lambda prepared, rows, step: editing.losses(prepared, rows, model.device),
     )
-    conditions = result_settings(settings, "second_phase") | {"seed": seed, "data": corpus.hash}
-    place = Workplace(
-        Checkpoint(training.checkpoint, conditions), logs, f"{system.name}_seed{seed}"
-    )
-    Loop(new_accelerator(settings, logs), job, settings, seed, place).run()
+    Loop(new_accelerator(settings, training.logs), job, settings, seed).run()
     return model
 
 

@@ -20,9 +20,8 @@ class StyleClassifier(nn.Module):
 
     def forward(self, sentence: Sentence) -> torch.Tensor:
         mask = sentence.mask[:, None]
-        embedded = (
-            sentence.embedded(self.embedding.weight).transpose(1, 2) * mask
-        )  # [batch, embedding, token]
+        # As [batch, embedding, token].
+        embedded = sentence.embedded(self.embedding.weight).transpose(1, 2) * mask
         features = []
         for width, convolution in zip((3, 4, 5), self.convolutions, strict=True):
             # One window ends at each token, so padding adds none.

@@ -8,10 +8,9 @@ import torch
 
 from stylegauge.trainers import processes
 from stylegauge.trainers.checkpoints import Checkpoint
-from stylegauge.trainers.loop import Loop, Losses, Workplace, new_accelerator
+from stylegauge.trainers.loop import Loop, Losses, new_accelerator
 from stylegauge.trainers.models.rewriter import Rewriter, RewriterConfig, to_sentence
 from stylegauge.trainers.pretrained import label_maps
-from stylegauge.trainers.settings import result_settings
 from stylegauge.trainers.systems.gru import Gru, GruSettings
 from stylegauge.trainers.systems.gru.objective import RECONSTRUCTION, Networks, loss_weights
 from stylegauge.trainers.systems.gru.structure import LanguageModel, find_nouns
@@ -41,15 +40,15 @@ def train_gru(system: Gru, corpus: WordCorpus, training: SystemTraining) -> Rewr
 
 def _first_phase(settings: GruSettings, corpus: WordCorpus, training: SystemTraining) -> Networks:
     """It is the same for every architecture, so its checkpoint is kept at the last step."""
-    seed, logs = training.seed, training.logs
-    networks = _networks(settings, corpus, seed)
+    seed, steps = training.seed, _first_steps(settings, corpus)
+    networks, name = _networks(settings, corpus, seed), f"reconstruction_seed{seed}"
     losses = _losses(networks, corpus, RECONSTRUCTION, lambda step: 1.0)
-    job = corpus.job(networks, _first_steps(settings, corpus), settings.reconstruction_rate, losses)
-    checkpoint = Checkpoint(training.start, _first_conditions(settings, corpus, seed))
-    place = Workplace(checkpoint, logs, f"reconstruction_seed{seed}", keep_last=True)
+    checkpoint = Checkpoint(training.start, corpus.first_phase_conditions(settings, seed))
+    job = corpus.job(name, checkpoint, networks, steps, settings.reconstruction_rate, losses)
+    job.keep_last = True
     with training.start_lock:
         processes.from_main(None)  # the others wait too, while the first waits for the lock
-        Loop(new_accelerator(settings, logs), job, settings, seed, place).run()
+        Loop(new_accelerator(settings, training.logs), job, settings, seed).run()
     return networks
 
 
@@ -57,17 +56,12 @@ def _first_steps(settings: GruSettings, corpus: WordCorpus) -> int:
     return settings.reconstruction_steps or corpus.steps(settings.reconstruction_epochs)
 
 
-def _first_conditions(settings: GruSettings, corpus: WordCorpus, seed: int) -> dict[str, object]:
-    return result_settings(settings, "second_phase") | {"seed": seed, "data": corpus.hash}
-
-
 def _language_model(
     settings: GruSettings, corpus: WordCorpus, training: SystemTraining
 ) -> LanguageModel:
     """Trained and frozen. The second phase's checkpoint holds it, and replaces its own."""
-    seed, logs = training.seed, training.logs
-    words = corpus.tokenizer.convert_ids_to_tokens(range(len(corpus.tokenizer)))
-    is_noun = find_nouns(corpus.ids, words)
+    seed, name = training.seed, f"language_seed{training.seed}"
+    is_noun = find_nouns(corpus.ids, corpus.words)
     torch.manual_seed(seed)
     model = LanguageModel(is_noun, settings.embedding_size, settings.content_size)
 
@@ -78,11 +72,10 @@ def _language_model(
     # Only a run that has no checkpoint of its second phase needs it.
     if not processes.from_main(training.checkpoint.is_file()):
         steps = math.ceil(_LANGUAGE_SHARE * _first_steps(settings, corpus))
-        job = corpus.job(model, steps, settings.reconstruction_rate, losses)
         path = training.checkpoint.with_suffix(".language.safetensors")
-        checkpoint = Checkpoint(path, _first_conditions(settings, corpus, seed))
-        place = Workplace(checkpoint, logs, f"language_seed{seed}")
-        Loop(new_accelerator(settings, logs), job, settings, seed, place).run()
+        checkpoint = Checkpoint(path, corpus.first_phase_conditions(settings, seed))
+        job = corpus.job(name, checkpoint, model, steps, settings.reconstruction_rate, losses)
+        Loop(new_accelerator(settings, training.logs), job, settings, seed).run()
         path.unlink(missing_ok=True)
     frozen = LanguageModel(is_noun, settings.embedding_size, settings.content_size)
     frozen.load_state_dict(model.state_dict())  # accelerate has wrapped the other
@@ -92,16 +85,15 @@ def _language_model(
 def _second_phase(
     system: Gru, networks: Networks, corpus: WordCorpus, training: SystemTraining
 ) -> None:
-    settings, seed, logs = system.settings, training.seed, training.logs
+    settings, seed, name = system.settings, training.seed, f"{system.name}_seed{training.seed}"
     steps = settings.transfer_steps or corpus.steps(settings.transfer_epochs)
     weights = loss_weights(system.losses, settings)
     losses = _losses(networks, corpus, weights, lambda step: temperature(step, steps))
-    job = corpus.job(networks, steps, settings.learning_rate, losses)
     run = {"seed": seed, "data": corpus.hash, "architecture": system.name}
     checkpoint = Checkpoint(training.checkpoint, system.conditions() | run)
-    place = Workplace(checkpoint, logs, f"{system.name}_seed{seed}")
+    job = corpus.job(name, checkpoint, networks, steps, settings.learning_rate, losses)
     # Another seed, or this phase would repeat the first one's batches.
-    Loop(new_accelerator(settings, logs), job, settings, seed + (1 << 32), place).run()
+    Loop(new_accelerator(settings, training.logs), job, settings, seed + (1 << 32)).run()
 
 
 def _networks(settings: GruSettings, corpus: WordCorpus, seed: int) -> Networks:

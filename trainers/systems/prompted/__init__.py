@@ -13,8 +13,7 @@ from stylegauge.files.storage import check_format, fingerprint, read_json, to_js
 from stylegauge.inference.prompting import Prompting
 from stylegauge.progress import log
 from stylegauge.trainers.settings import repeated_setting, result_settings, setting
-from stylegauge.trainers.systems.prompted.examples import draw_examples
-from stylegauge.trainers.systems.prompted.prompts import filled, read_prompts
+from stylegauge.trainers.systems.prompted.prompts import draw_examples, filled, read_prompts
 from stylegauge.trainers.systems.protocol import System, SystemTraining
 
 if TYPE_CHECKING:

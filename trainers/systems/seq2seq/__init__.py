@@ -9,14 +9,34 @@ from typing import TYPE_CHECKING, Self
 
 from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
+from stylegauge.text.escaping import markdown
 from stylegauge.trainers.settings import LoopSettings, loop_setting, setting
 from stylegauge.trainers.systems.protocol import System, SystemTraining
-from stylegauge.trainers.systems.seq2seq.card import card_words
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Split
-    from stylegauge.trainers.systems.seq2seq.base_model import BaseModel
+    from stylegauge.trainers.systems.seq2seq.training import BaseModel
     from stylegauge.trainers.systems.seq2seq.writer import Writer
+
+
+_USAGE = """\
+from transformers import {auto_class}, AutoTokenizer
+
+model = {auto_class}.from_pretrained("PATH_OR_ID")
+tokenizer = AutoTokenizer.from_pretrained("PATH_OR_ID")
+style = model.config.rewrite_styles[-1]  # the list has every style that it learned to write
+prompt = model.config.rewrite_prompt.format(style=style, text="It was not good.")
+{encoding}
+tokens = model.generate(**inputs)[0]{after_prompt}
+print(tokenizer.decode(tokens, skip_special_tokens=True).strip())"""
+_PLAIN = 'inputs = tokenizer(prompt, return_tensors="pt", return_token_type_ids=False)'
+_CHAT = """\
+inputs = tokenizer.apply_chat_template(
+    [{"role": "user", "content": prompt}],
+    add_generation_prompt=True,
+    enable_thinking=False,
+    return_tensors="pt",
+)"""
 
 
 @dataclass(frozen=True)
@@ -57,7 +77,7 @@ class Seq2Seq(System):
             )
         if self.settings.lora_rank and not find_spec("peft"):
             raise UserError("--lora-rank needs the package peft. Run `pip install peft`.")
-        from stylegauge.trainers.systems.seq2seq.base_model import BaseModel
+        from stylegauge.trainers.systems.seq2seq.training import BaseModel
 
         return BaseModel(self.settings.model)
 
@@ -109,4 +129,19 @@ class Seq2Seq(System):
 
     @classmethod
     def card(cls, conditions: Mapping[str, object]) -> dict[str, str]:
-        return card_words(conditions)
+        has_encoder, rank = conditions["has_encoder"], conditions["lora_rank"]
+        how = f"with LoRA of rank {rank}, which is merged into these weights" if rank else "whole"
+        return {
+            "summary": f"{markdown(str(conditions['model']))}, fine-tuned {how}.",
+            "data": "on aligned pairs",
+            "usage": _USAGE.format(
+                auto_class="AutoModelForSeq2SeqLM" if has_encoder else "AutoModelForCausalLM",
+                encoding=_CHAT if conditions["has_chat_template"] else _PLAIN,
+                after_prompt="" if has_encoder else '[inputs["input_ids"].shape[1] :]',
+            ),
+            "training": "These are the weights of the last step. Each reference of a row made "
+            "a pair.",
+            "limits": "It writes only the styles in `rewrite_styles` of its config, and its output "
+            f"can change the meaning. It stops after {conditions['max_tokens']} tokens, so give it "
+            "a long text sentence by sentence.",
+        }

@@ -1,32 +1,77 @@
-"""Fine-tuning on aligned pairs, in the one loop."""
+"""A pretrained model, made ready and fine-tuned on aligned pairs."""
 
 import math
-from collections.abc import Sequence
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
 
 from stylegauge.builders.loading import Pair
-from stylegauge.errors import UserError
+from stylegauge.errors import UserError, as_user_error, first_line
 from stylegauge.inference.batching import pad, token_limit
+from stylegauge.inference.generation import load_writer
+from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.progress import log
-from stylegauge.trainers.batches import epoch_steps
 from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.loop import (
     Job,
     Loop,
-    Workplace,
+    epoch_steps,
     explaining_out_of_memory,
     new_accelerator,
     warmed_up_rate,
 )
 from stylegauge.trainers.systems.protocol import SystemTraining
 from stylegauge.trainers.systems.seq2seq import Seq2Seq, Seq2SeqSettings
-from stylegauge.trainers.systems.seq2seq.base_model import own_dropout, with_lora
 from stylegauge.trainers.systems.seq2seq.writer import PROMPT, Writer
 
 _UNSCORED = -100  # the label that torch and transformers leave out of a loss
+
+
+class BaseModel:
+    """A folder or Hub id, checked when it is named. Its weights load anew for each training."""
+
+    def __init__(self, argument: str) -> None:
+        self.pretrained = PretrainedModel(argument, trust_remote_code=False)
+        name = self.pretrained.name
+        try:
+            self._config = self.pretrained.load(AutoConfig)
+            self.tokenizer = self.pretrained.load(AutoTokenizer)
+        except UserError as error:
+            if "trust_remote_code" not in str(error):
+                raise
+            raise UserError(
+                f"{name} needs code of its own, and seq2seq saves models that load without any. "
+                "Give a model whose architecture is part of transformers."
+            ) from None
+
+    def describe(self) -> dict[str, object]:
+        """What tells it from other models, with no local path, and how it is called."""
+        return {
+            "model": self.pretrained.name,
+            "revision": self.pretrained.revision,
+            "has_encoder": bool(self._config.is_encoder_decoder),
+            "has_chat_template": bool(self.tokenizer.chat_template),
+        }
+
+    def for_training(self, settings: Seq2SeqSettings) -> PreTrainedModel:
+        """In float32, since small updates are lost in the half precision of many checkpoints."""
+        model = load_writer(self.pretrained)
+        if self.tokenizer.eos_token_id is None:
+            raise UserError(
+                f"The tokenizer of {self.pretrained.name} has no token that ends a text, so the "
+                "model could not learn to stop. Set its eos_token, and save it again."
+            )
+        model.config.name_or_path = self.pretrained.name  # or a local path would be saved
+        if settings.gradient_checkpointing:
+            with as_user_error():
+                model.activation_checkpointing_enable({"use_reentrant": False})
+        return model
 
 
 class Example(NamedTuple):
@@ -48,14 +93,11 @@ def fine_tune(system: Seq2Seq, training: SystemTraining) -> tuple[Writer, int]:
         examples = _examples(writer, training.train.pairs(), settings.max_tokens)
         model.config.rewrite_styles = sorted({each.pair.target_style for each in examples})
         torch.manual_seed(seed)
-        trained = with_lora(model, settings.lora_rank) if settings.lora_rank else model
+        trained = _with_lora(model, settings.lora_rank) if settings.lora_rank else model
         trained.to(accelerator.device)
-    conditions = system.conditions() | {"seed": seed, "data": system.data_hash(training.train)}
-    checkpoint = Checkpoint(training.checkpoint, conditions, has_frozen_weights=False)
-    place = Workplace(checkpoint, training.logs, f"{system.name}_seed{seed}")
-    job = _job(trained, writer, examples, settings)
-    with own_dropout(model, settings.model_dropout):
-        Loop(accelerator, job, settings, seed, place).run()
+    job = _job(system, training, trained, writer, examples)
+    with _own_dropout(model, settings.model_dropout):
+        Loop(accelerator, job, settings, seed).run()
     # Without its wrapper of mixed precision, the model rewrites as its saved copy will.
     trained = accelerator.unwrap_model(trained, keep_fp32_wrapper=False)
     if settings.lora_rank:
@@ -97,8 +139,13 @@ def _examples(writer: Writer, pairs: Sequence[Pair], max_tokens: int) -> list[Ex
 
 
 def _job(
-    model: torch.nn.Module, writer: Writer, examples: Sequence[Example], settings: Seq2SeqSettings
+    system: Seq2Seq,
+    training: SystemTraining,
+    model: torch.nn.Module,
+    writer: Writer,
+    examples: Sequence[Example],
 ) -> Job:
+    settings, seed = system.settings, training.seed
     per_epoch = math.ceil(len(examples) / settings.rows_per_step)
     steps = settings.max_steps or settings.epochs * per_epoch
     usual_tokens = float(np.mean([len(each.rewrite) for each in examples]))
@@ -115,7 +162,11 @@ def _job(
     )
     lengths = [len(each.prompt) + len(each.rewrite) for each in examples]
     rate = warmed_up_rate(settings.learning_rate, steps, settings.warmup_share, decays=True)
-    return Job(model, optimizer, lengths, steps, rate, losses, lambda epoch: {})
+    conditions = system.conditions() | {"seed": seed, "data": system.data_hash(training.train)}
+    checkpoint = Checkpoint(training.checkpoint, conditions, has_frozen_weights=False)
+    return Job(
+        f"{system.name}_seed{seed}", checkpoint, model, optimizer, lengths, steps, rate, losses
+    )
 
 
 def summed_loss(model: torch.nn.Module, writer: Writer, batch: Sequence[Example]) -> torch.Tensor:
@@ -134,3 +185,37 @@ def summed_loss(model: torch.nn.Module, writer: Writer, batch: Sequence[Example]
     return torch.nn.functional.cross_entropy(
         logits[is_scored].float(), labels[is_scored], reduction="sum"
     )
+
+
+def _with_lora(model: PreTrainedModel, rank: int) -> torch.nn.Module:
+    """Freezes the model, and gives each linear layer an adapter drawn from torch's generator."""
+    from peft import LoraConfig, get_peft_model
+
+    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "fan_in_fan_out")  # peft sets it rightly for GPT-2
+            return get_peft_model(model, config)
+    except ValueError as error:
+        raise UserError(
+            f"peft cannot adapt this model ({first_line(error)}). Leave out --lora-rank."
+        ) from error
+
+
+@contextmanager
+def _own_dropout(model: PreTrainedModel, is_kept: bool) -> Iterator[None]:
+    """Zeroes the rates for a training. The config gets its own back, as it is to be saved."""
+    # A dropped layer gets no gradient, which training on several processes rejects.
+    pattern = r"\w*layerdrop" if is_kept else r"\w*(layerdrop|dropout)\w*"
+    rates = [
+        (holder, name, value)
+        for holder in (model.config, *model.modules())  # Falcon's layers read the config
+        for name, value in vars(holder).items()
+        if isinstance(value, float)
+        and re.fullmatch(pattern, "dropout" if isinstance(holder, torch.nn.Dropout) else name)
+    ]
+    for holder, name, _ in rates:
+        setattr(holder, name, 0.0)
+    yield
+    for holder, name, value in rates:
+        setattr(holder, name, value)

@@ -40,9 +40,7 @@ def fit_adjusted(counts: NgramCounts, train: Split, validation: Split | None) ->
     weight, bias = per_style(svm.fit(features, labels, weights / weights.mean()))
     bias = bias + weight[:, len(keys) :] @ topics.mean(axis=0)
     model = NgramClassifier(counts, train.styles, keys, scale, weight[:, : len(keys)], bias)
-    if validation is not None:
-        model.calibrate(validation)
-    return model
+    return model.calibrate(validation)
 
 
 def _contrasts(occurrences: sparse.csr_array, labels: np.ndarray, strata: Strata) -> np.ndarray:

@@ -36,7 +36,7 @@ _EXPERT_SCALE, _CROP_WORDS = 1.3, 22
 
 
 @dataclass
-class _Rows:
+class _TrainingNgrams:
     """The training rows, over the n-grams that they hold."""
 
     split: Split
@@ -63,18 +63,16 @@ class _Rows:
 def fit_robust(counts: NgramCounts, train: Split, validation: Split | None) -> NgramClassifier:
     train.check_trainable()
     keys, _ = counts.common(train.texts, least_for_words=1)
-    rows = _Rows(train, counts, keys, counts.of(train.texts, keys))
+    rows = _TrainingNgrams(train, counts, keys, counts.of(train.texts, keys))
     with warnings.catch_warnings(action="ignore"):  # of convergence, and of topics in few rows
         topics, axes = _topics(rows)
         weights = _overlap_weights(topics, rows.labels)
         model = _cautious(rows, weights) if weights.mean() < _CAUTIOUS_BELOW else None
         model = model or _detailed(rows, weights, topics, axes)
-    if validation is not None:
-        model.calibrate(validation)
-    return model
+    return model.calibrate(validation)
 
 
-def _topics(rows: _Rows) -> tuple[np.ndarray, np.ndarray]:
+def _topics(rows: _TrainingNgrams) -> tuple[np.ndarray, np.ndarray]:
     """Latent semantic analysis of all but the commonest words: [row, topic], [topic, word]."""
     words = rows.words
     present = rows.occurrences[:, : len(words)].sign()
@@ -101,7 +99,7 @@ def _overlap_weights(topics: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return weights / (weights**2).sum()
 
 
-def _cautious(rows: _Rows, weights: np.ndarray) -> NgramClassifier | None:
+def _cautious(rows: _TrainingNgrams, weights: np.ndarray) -> NgramClassifier | None:
     """Only n-grams that hold no name, and that surely differ between styles on like topics."""
     rates = rows.rates(rows.occurrences, weights)
     others = (rates.sum(axis=0) - rates) / (len(rates) - 1)
@@ -127,7 +125,7 @@ def _balanced(weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return weights * (totals.mean() / totals)[labels]
 
 
-def _holds_a_name(rows: _Rows) -> np.ndarray:
+def _holds_a_name(rows: _TrainingNgrams) -> np.ndarray:
     """A name is a word with a capital that is seldom written without."""
     words = rows.words
     uses = dict(zip(words, rows.occurrences[:, : len(words)].sum(axis=0), strict=True))
@@ -141,7 +139,7 @@ def _holds_a_name(rows: _Rows) -> np.ndarray:
 
 
 def _detailed(
-    rows: _Rows, weights: np.ndarray, topics: np.ndarray, axes: np.ndarray
+    rows: _TrainingNgrams, weights: np.ndarray, topics: np.ndarray, axes: np.ndarray
 ) -> NgramClassifier:
     """An SVM on n-grams and the spelling of words, each scaled by its naive Bayes ratio. A style
     may show differently from subject to subject, so each of a few clusters adds its own weights."""
