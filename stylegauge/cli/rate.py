@@ -10,6 +10,6 @@ from stylegauge.studies.ratings.command import RateRequest
 
 @flags_of(RateRequest)
 def rate(**options: Any) -> None:
-    from stylegauge.studies.ratings.packets.summary import summary
+    from stylegauge.studies.ratings.summary import summary
 
     print(summary(stylegauge.rate(**options), Path(options["out"])))

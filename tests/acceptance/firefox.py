@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from websockets.sync.client import connect
 
-from tests.studies.rating.tabs import SIZES, Tab, wait_for
+from tests.studies.ratings.tabs import SIZES, Tab, wait_for
 
 _KEYS = {"Enter": "\ue006", "Space": " ", "Delete": "\ue017", "ArrowLeft": "\ue012"}
 _KEYS |= {"ArrowUp": "\ue013", "ArrowRight": "\ue014", "ArrowDown": "\ue015"}

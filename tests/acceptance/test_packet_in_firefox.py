@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from tests.studies.rating.test_page import *  # noqa: F403
+from tests.studies.ratings.test_page import *  # noqa: F403
 
 pytestmark = pytest.mark.acceptance
 

@@ -10,7 +10,7 @@ import pytest
 import stylegauge
 from stylegauge.render import page as pages
 from stylegauge.render.document import Document, Figure, ReportTable, Section
-from tests.studies.rating.packets import DIRECTIONS
+from tests.studies.ratings.packets import DIRECTIONS
 from tests.support import flipped, without_rendering
 
 MARKUP = "</script><!--<script><img src=x onerror=document.title=1> &amp; {{ 7 * 7 }}"

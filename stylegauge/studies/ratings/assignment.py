@@ -8,16 +8,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylegauge.studies.ratings.sample import Item
+from stylegauge.studies.ratings.sample import PacketItem
 
 RATERS_OF_SHARED = 3
 
 
 def assign(
-    sources: Sequence[list[Item]], raters: int, shared: int, random: np.random.Generator
-) -> list[list[Item]]:
+    sources: Sequence[list[PacketItem]], raters: int, shared: int, random: np.random.Generator
+) -> list[list[PacketItem]]:
     """Each source goes to whoever has least to do. The first `shared` go to several raters."""
-    packets: list[list[Item]] = [[] for _ in range(raters)]
+    packets: list[list[PacketItem]] = [[] for _ in range(raters)]
     for number, items in enumerate(sources):
         idlest = sorted(random.permutation(raters), key=lambda rater: len(packets[rater]))
         for rater in idlest[: RATERS_OF_SHARED if number < shared else 1]:
@@ -25,7 +25,9 @@ def assign(
     return packets
 
 
-def in_order(items: list[Item], checks: list[Item], random: np.random.Generator) -> list[Item]:
+def in_order(
+    items: list[PacketItem], checks: list[PacketItem], random: np.random.Generator
+) -> list[PacketItem]:
     """Shuffled, with one check somewhere in each stretch, since attention fades with time."""
     places = np.concatenate(
         [

@@ -37,7 +37,7 @@ def rate(request: RateRequest) -> "RateResults":
     """
     from stylegauge.files.text import decode, read_bytes
     from stylegauge.studies.audit.inputs import read_test_and_outputs
-    from stylegauge.studies.ratings.packets.folder import write_packets
+    from stylegauge.studies.ratings.packets import write_packets
     from stylegauge.studies.ratings.screening import described
     from stylegauge.studies.ratings.study import design
 

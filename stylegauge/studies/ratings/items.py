@@ -5,23 +5,15 @@ none for some source was not rated, or has changed since. It gets no ratings, be
 outputs that happen to equal a rated one are not a random sample.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from stylegauge.metrics.protocol import Runs
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.ratings import ids
-from stylegauge.studies.ratings.checks import Check, check_of
-
-
-class Output(NamedTuple):
-    """Where an output is. Runs and rows count from 0."""
-
-    system: str
-    run: int
-    row: int
+from stylegauge.studies.ratings.checks import AttentionCheck, check_of
+from stylegauge.studies.ratings.sample import Output, drawn_run, rows_by_source
 
 
 @dataclass
@@ -29,26 +21,13 @@ class Items:
     """Each id, as it was given, is in exactly one of the first four fields."""
 
     outputs: dict[str, list[Output]] = field(default_factory=dict)  # one per system and source
-    checks: dict[str, Check] = field(default_factory=dict)
+    checks: dict[str, AttentionCheck] = field(default_factory=dict)
     # A rewrite of one of these sources, by a system that is left out or has changed.
     of_other_systems: set[str] = field(default_factory=set)
     unknown: set[str] = field(default_factory=set)  # mistyped, or from another test set
     sources: int = 0  # how many the items cover
     # Systems that wrote some items, but for this many sources have an output that no one saw.
     changed: dict[str, int] = field(default_factory=dict)
-
-
-def rows_by_source(task: Task) -> dict[str, list[int]]:
-    """The rows that have each source id. Most have one."""
-    rows = defaultdict(list)
-    for row, source in enumerate(task.sources):
-        rows[ids.source_id(source, task.targets[row] if task.targets else None)].append(row)
-    return dict(rows)
-
-
-def drawn_run(source: str, runs: int) -> int:
-    """The run whose output is rated. It follows from the source's id, so an audit knows it too."""
-    return ids.as_number(source) % runs
 
 
 def identify(task: Task, runs_of: Mapping[str, Runs], items: Iterable[str]) -> Items:

@@ -5,7 +5,7 @@ from typing import TypedDict
 from stylegauge.studies.audit.results import AuditWarning, TestSet
 
 
-class Workload(TypedDict):
+class PacketSize(TypedDict):
     """One rater's packet. Its `items` include its `checks`, and their fillers."""
 
     items: int
@@ -32,7 +32,7 @@ class RateResults(TypedDict):
     sample: int
     shared: int
     outputs: int  # different ones
-    raters: dict[str, Workload]
+    raters: dict[str, PacketSize]
     detectable: Detectable
     levelled: list[str]  # the habits of typography that were removed from every text
     warnings: list[AuditWarning]

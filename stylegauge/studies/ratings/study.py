@@ -15,13 +15,12 @@ from stylegauge.studies.audit.floors import FLOORS
 from stylegauge.studies.audit.results import AuditWarning
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.ratings.assignment import assign, in_order
-from stylegauge.studies.ratings.check_items import CheckMaker
-from stylegauge.studies.ratings.checks import CHECKS
-from stylegauge.studies.ratings.examples import style_examples
+from stylegauge.studies.ratings.checks import CHECKS, CheckMaker
+from stylegauge.studies.ratings.instructions import Briefing, style_examples
 from stylegauge.studies.ratings.options import RateOptions
 from stylegauge.studies.ratings.power import detectable
 from stylegauge.studies.ratings.results import RateResults
-from stylegauge.studies.ratings.sample import Item, items_of, shuffled_rows
+from stylegauge.studies.ratings.sample import PacketItem, Pool, shuffled_rows
 from stylegauge.studies.ratings.screening import screen
 from stylegauge.studies.ratings.typography import Typography, one_typography
 
@@ -30,11 +29,10 @@ _SHARED = 0.2
 
 @dataclass(frozen=True)
 class Design:
-    """Each rater's items in order, examples of each target style, and the researcher's words."""
+    """Each rater's items in order, and what all raters are told."""
 
-    packets: dict[str, list[Item]]
-    examples: dict[str, list[str]]
-    notes: str
+    packets: dict[str, list[PacketItem]]
+    briefing: Briefing
     results: RateResults
     row_numbers: Sequence[int]  # in the whole test set, where --common-rows left some out
 
@@ -51,10 +49,11 @@ def design(task: Task, outputs: Mapping[str, Runs], notes: str, options: RateOpt
         message = "The human rewrite is not rated, because some sources have no reference."
         warnings.append(warning("some_references_missing", message))
     shown = Typography() if options.keep_typography else one_typography(task, runs_of)
-    sources = [items_of(row, task, targets, runs_of, shown) for row in rows]
+    pool = Pool(task, targets, runs_of, shown)
+    sources = list(map(pool.items_of, rows))
     shared = math.ceil(_SHARED * len(rows)) if options.shared is None else options.shared
     shared = min(shared, len(rows)) if options.raters > 1 else 0
-    maker, packets = CheckMaker(task, targets, runs_of, shown, all_rows), {}
+    maker, packets = CheckMaker(pool, all_rows), {}
     for number, items in enumerate(assign(sources, options.raters, shared, random), 1):
         packets[f"rater-{number}"] = in_order(items, maker.checks_for(items, random), random)
     found = style_examples(task, targets, rows, random) if options.examples else {}
@@ -76,7 +75,8 @@ def design(task: Task, outputs: Mapping[str, Runs], notes: str, options: RateOpt
         "levelled": list(shown.levelled),
         "warnings": [*warnings, *_missing_checks(packets), *_exposed_checks(packets)],
     }
-    return Design(packets, examples, notes, results, task.kept_rows or range(len(task.sources)))
+    briefing = Briefing(results["study"], notes, examples)
+    return Design(packets, briefing, results, task.kept_rows or range(len(task.sources)))
 
 
 def _sample(all_rows: list[int], options: RateOptions) -> list[int]:
@@ -103,7 +103,7 @@ def _with_human(task: Task, outputs: Mapping[str, Runs]) -> Mapping[str, Runs]:
     return {**outputs, name: [rewrites]}
 
 
-def _missing_checks(packets: Mapping[str, list[Item]]) -> Iterator[AuditWarning]:
+def _missing_checks(packets: Mapping[str, list[PacketItem]]) -> Iterator[AuditWarning]:
     for check in CHECKS:
         lacking = [r for r, items in packets.items() if all(i.check is not check for i in items)]
         if lacking:
@@ -114,7 +114,7 @@ def _missing_checks(packets: Mapping[str, list[Item]]) -> Iterator[AuditWarning]
             )
 
 
-def _exposed_checks(packets: Mapping[str, list[Item]]) -> Iterator[AuditWarning]:
+def _exposed_checks(packets: Mapping[str, list[PacketItem]]) -> Iterator[AuditWarning]:
     exposed = [
         rater
         for rater, items in packets.items()

@@ -17,7 +17,7 @@ _TELLING_SHARE, _FEWEST_TEXTS = 0.05, 3
 
 
 @dataclass(frozen=True)
-class _Habits:
+class _Giveaway:
     """Signs in a text, and the change to every text that removes them all."""
 
     signs: Sequence[Callable[[str], object]]
@@ -29,8 +29,8 @@ def _in_prose(text: str) -> str:
     return re.sub(r"\S.*", lambda line: detokenised(line[0]), text)
 
 
-_HABITS = {
-    "spacing": _Habits(
+_GIVEAWAYS = {
+    "spacing": _Giveaway(
         [
             re.compile(r"[^\s.,!?] [.,!?;:]").search,
             re.compile(r"(?i)\w (n['’]t|['’] ?(s|m|d|re|ve|ll))\b").search,
@@ -38,11 +38,11 @@ _HABITS = {
         ],
         _in_prose,
     ),
-    "capitals": _Habits(
+    "capitals": _Giveaway(
         [lambda text: text.lstrip()[0].isupper(), lambda text: text[1:] != text[1:].lower()],
         str.lower,
     ),
-    "final_stops": _Habits(
+    "final_stops": _Giveaway(
         [lambda text: text[-1].isalnum()], lambda text: re.sub(r"(?<![.\s]) ?[.。]\Z", "", text)
     ),
 }
@@ -57,7 +57,7 @@ class Typography:
     def __call__(self, text: str) -> str:
         text = _legible(text)
         for name in self.levelled:
-            text = _HABITS[name].remove(text)
+            text = _GIVEAWAYS[name].remove(text)
         return text
 
 
@@ -69,7 +69,7 @@ def one_typography(task: Task, runs_of: Mapping[str, Runs]) -> Typography:
     writers = [task.sources, *(run for runs in runs_of.values() for run in runs)]
     written = [texts for run in writers if (texts := list(filter(None, map(_legible, run))))]
     return Typography(
-        [name for name, each in _HABITS.items() if any(_tells(s, written) for s in each.signs)]
+        [name for name, each in _GIVEAWAYS.items() if any(_tells(s, written) for s in each.signs)]
     )
 
 

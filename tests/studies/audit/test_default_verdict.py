@@ -25,7 +25,7 @@ from tests.studies.audit.plain import (
     opening,
     outcome,
 )
-from tests.studies.rating.packets import read_sheet
+from tests.studies.ratings.packets import read_sheet
 from tests.support import PAPERS_AXES, flipped, review, without_rendering
 
 pytestmark = pytest.mark.usefixtures("blank_figures", "stand_ins")

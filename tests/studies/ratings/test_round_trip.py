@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import stylegauge
-from tests.studies.rating.packets import (
+from tests.studies.ratings.packets import (
     SOURCES,
     SYSTEMS,
     TEST,

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from stylegauge.studies.ratings.power import detectable
-from tests.studies.rating.packets import SOURCES
+from tests.studies.ratings.packets import SOURCES
 
 
 @pytest.mark.parametrize(("systems", "level"), [(2, 0.05), (4, 0.05 / 6)])

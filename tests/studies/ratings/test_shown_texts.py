@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 import stylegauge
-from tests.studies.rating.packets import SOURCES, make_packets, read_sheet
+from tests.studies.ratings.packets import SOURCES, make_packets, read_sheet
 
 KIND = [f"{text} kindly" for text in SOURCES]
 TOKENISED = [f"{text} , does n't it ?" for text in SOURCES]

@@ -9,7 +9,7 @@ import pytest
 
 from stylegauge.render.document import ReportTable
 from stylegauge.render.tables import to_csv
-from tests.studies.rating.packets import (
+from tests.studies.ratings.packets import (
     AWKWARD,
     DIRECTIONS,
     SOURCES,

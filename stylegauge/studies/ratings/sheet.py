@@ -12,14 +12,14 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 from rich.cells import cell_len
 
-from stylegauge.studies.ratings.packets.instructions import (
+from stylegauge.studies.ratings.instructions import (
     QUESTIONS,
     TASK,
     TEXT_COLUMNS,
     Briefing,
     Question,
 )
-from stylegauge.studies.ratings.sample import Item
+from stylegauge.studies.ratings.sample import PacketItem
 from stylegauge.text.direction import direction
 from stylegauge.text.escaping import without_controls
 
@@ -34,7 +34,7 @@ _RULE = Border(bottom=Side("thin", color="D5DAE0"))
 _TO_FILL = PatternFill("solid", fgColor="FDF7E8")
 
 
-def write_sheet(path: Path, rater: str, items: Sequence[Item], briefing: Briefing) -> bool:
+def write_sheet(path: Path, rater: str, items: Sequence[PacketItem], briefing: Briefing) -> bool:
     """Returns False, and writes nothing, if a row would hide the end of its text."""
     book = Workbook()
     book.properties.title = briefing.title(rater)
@@ -50,7 +50,7 @@ def write_sheet(path: Path, rater: str, items: Sequence[Item], briefing: Briefin
     return True
 
 
-def _fill_ratings(sheet: Worksheet, rater: str, items: Sequence[Item]) -> None:
+def _fill_ratings(sheet: Worksheet, rater: str, items: Sequence[PacketItem]) -> None:
     for column, name in enumerate([*TEXT_COLUMNS, *(q.aspect for q in QUESTIONS)], 1):
         _put(sheet, 1, column, name, is_bold=True)
     for row, item in enumerate(items, 2):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stylegauge.studies.ratings.assignment import RATERS_OF_SHARED
-from stylegauge.studies.ratings.packets.folder import KEY, PACKETS
+from stylegauge.studies.ratings.packets import KEY, PACKETS
 from stylegauge.studies.ratings.results import RateResults
 from stylegauge.text.escaping import printable
 

@@ -10,7 +10,7 @@ import pytest
 import stylegauge
 from stylegauge.studies.ratings import ids
 from stylegauge.studies.ratings.checks import CHECKS, check_of
-from tests.studies.rating.packets import (
+from tests.studies.ratings.packets import (
     SOURCES,
     SYSTEMS,
     careful,

@@ -9,7 +9,7 @@ from functools import partial
 
 import pytest
 
-from tests.studies.rating.packets import (
+from tests.studies.ratings.packets import (
     ASPECTS,
     AWKWARD,
     DIRECTIONS,
@@ -20,7 +20,7 @@ from tests.studies.rating.packets import (
     read_csv,
     read_sheet,
 )
-from tests.studies.rating.tabs import SIZES, ChromiumTab, wait_for
+from tests.studies.ratings.tabs import SIZES, ChromiumTab, wait_for
 
 PAGE = "packets/rater-1.html"
 at_both_sizes = pytest.mark.parametrize("size", SIZES)

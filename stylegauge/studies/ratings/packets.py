@@ -1,48 +1,43 @@
-"""The folder that `rate` writes: the packets, and beside them the key."""
+"""The folder that `rate` writes: a page and a workbook per rater, and beside them the key."""
 
+import base64
 import csv
+import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
 from pathlib import Path, PurePosixPath
+
+import jinja2
 
 from stylegauge.errors import UserError
 from stylegauge.files.archives import is_clutter
 from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import file_hash
 from stylegauge.studies.audit.checks import warning
-from stylegauge.studies.ratings.packets.instructions import Briefing
-from stylegauge.studies.ratings.packets.page import write_page
-from stylegauge.studies.ratings.packets.sheet import write_sheet
+from stylegauge.studies.ratings.instructions import QUESTIONS, TASK, TEXT_COLUMNS, Briefing
 from stylegauge.studies.ratings.results import RateResults
+from stylegauge.studies.ratings.sample import PacketItem
+from stylegauge.studies.ratings.sheet import write_sheet
 from stylegauge.studies.ratings.study import Design
+from stylegauge.text.direction import direction
 from stylegauge.text.escaping import spreadsheet
 
 PACKETS, KEY = "packets", "key.csv"
-_KEY_COLUMNS = (
-    "item",
-    "system",
-    "run",
-    "row",
-    "check",
-    "raters",
-    "target_style",
-    "source",
-    "output",
-)
+_KEY_COLUMNS = ("item", "system", "run", "row", "check", "raters", *TEXT_COLUMNS[2:])
 
 
 def write_packets(out: Path, design: Design) -> RateResults:
     """Returns what it recorded: the design's results, with any warning about the files."""
     results = design.results.copy()
-    briefing = Briefing(results["study"], design.notes, design.examples)
     with OutputFolder.open(out, "rate", [KEY]) as folder:
         _check_unrated(folder)
         packets = folder.staging / PACKETS
         packets.mkdir()
         without_sheet = []
         for rater, items in design.packets.items():
-            write_page(packets / f"{rater}.html", rater, items, briefing)
-            if not write_sheet(packets / f"{rater}.xlsx", rater, items, briefing):
+            _write_page(packets / f"{rater}.html", rater, items, design.briefing)
+            if not write_sheet(packets / f"{rater}.xlsx", rater, items, design.briefing):
                 without_sheet.append(rater)
         if without_sheet:
             message = (
@@ -83,3 +78,34 @@ def _key(design: Design) -> Iterator[tuple[object, ...]]:
             yield item.id, "", "", numbers[item.row], check, given_to, *texts
         for system, run, row in item.authors:
             yield item.id, system, run, numbers[row], check, given_to, *texts
+
+
+def _write_page(path: Path, rater: str, items: Sequence[PacketItem], briefing: Briefing) -> None:
+    """One web page, which needs no server or network."""
+    template, style, script = (
+        (files(__package__) / f"page.{suffix}").read_text("utf-8")
+        for suffix in ("html", "css", "js")
+    )
+    packet = {
+        "study": briefing.study,
+        "rater": rater,
+        "columns": TEXT_COLUMNS,
+        "aspects": [question.aspect for question in QUESTIONS],
+        "items": [
+            {"item": i.id, "target_style": i.target_style, "source": i.source, "output": i.output}
+            | {"directions": {"source": direction(i.source), "output": direction(i.output)}}
+            for i in items
+        ],
+    }
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    page = environment.from_string(template).render(
+        packet=packet,
+        direction=direction,
+        task=TASK,
+        questions=QUESTIONS,
+        briefing=briefing,
+        style=style,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    path.write_bytes(page.encode())
