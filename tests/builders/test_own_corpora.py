@@ -168,7 +168,8 @@ def test_fifty_styles_and_the_default_grid(tmp_path):
     table = wide(500, [f"style {a}{b}" for a in "abcde" for b in "abcdefghij"])
     configs = build(table.iloc[:60, :6], tmp_path)["configs"]
     assert {name[-2:] for name in configs if "_k" in name} == {"k2", "k3", "k4", "k5"}
-    build(table, tmp_path, k=50)
+    # Shorter numbers, as screening fits a tree per style on every different word.
+    build(table.replace(r"(0\.\d\d)\d+", r"\1", regex=True), tmp_path, k=50)
     assert rows(tmp_path, "alpha0.0_k50").label.nunique() == 50
 
 
