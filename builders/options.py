@@ -36,7 +36,7 @@ class CardOptions:
 
     def __post_init__(self) -> None:
         """The Hub refuses a card with other values."""
-        from stylegauge.cards.licences import check_licence
+        from stylegauge.cards.terms import check_licence
 
         self.languages: list[str] = listed(self.language)
         if odd := [code for code in self.languages if not re.fullmatch("[a-z]{2,3}", code)]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from huggingface_hub import DatasetCardData
 
-from stylegauge.cards.licences import licence_metadata
 from stylegauge.cards.records import WrittenRecord
 from stylegauge.cards.render import TAGS, render
+from stylegauge.cards.terms import licence_metadata
 
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M")
 

@@ -8,8 +8,6 @@ from huggingface_hub import EvalResult, ModelCardData
 from stylegauge.cards.render import TAGS, render
 from stylegauge.cards.terms import model_licence
 
-_TRANSFER_METRICS = ("accuracy", "honest_accuracy", "input_bleu", "reference_bleu")
-
 
 def classifier_card(record: dict[str, Any]) -> str:
     """`record["card"]` holds the classifier's own words about itself."""
@@ -23,12 +21,15 @@ def classifier_card(record: dict[str, Any]) -> str:
     return render("classifier.md", metadata, **record)
 
 
-def rewriter_card(record: dict[str, Any], study: Mapping[str, Any] | None = None) -> str:
-    """`study` is the result of the retrain study that this model is one run of."""
+def rewriter_card(
+    record: dict[str, Any], study: Mapping[str, Any] | None, formats: Mapping[str, str]
+) -> str:
+    """`study` is the result of the retrain study that this model is one run of, and `formats` has
+    the format of each of its metrics that the card shows."""
     architecture, scores, results = record["architecture"], {}, []
     if study is not None:
         system = study["systems"][architecture]
-        scores = {name: system[name] for name in _TRANSFER_METRICS if system.get(name)}
+        scores = {name: system[name] for name in formats if system.get(name)}
         mean = f"mean over {len(system['runs'])} trainings"
         results = [
             _result(record, "text-generation", study["test"]["split"], name, score, mean)
@@ -37,7 +38,7 @@ def rewriter_card(record: dict[str, Any], study: Mapping[str, Any] | None = None
     # No stock pipeline runs it, so it has no pipeline_tag.
     metadata = _metadata(record, f"{architecture} style transfer", results)
     metadata.tags = [*TAGS, "style-transfer"]
-    shown = {name: _shown(s, ".1%" if "accuracy" in name else ".1f") for name, s in scores.items()}
+    shown = {name: _shown(score, formats[name]) for name, score in scores.items()}
     return render("rewriter.md", metadata, **record, scores=shown, audit=study)
 
 

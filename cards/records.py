@@ -43,8 +43,8 @@ class SplitOrigin(TypedDict):
     """The splits that the source had, and how many texts were both in train and held out."""
 
     given: list[str]
-    leaked: int  # held-out rows with a training text, which only earlier releases kept
-    dropped: NotRequired[int]  # train rows with a held-out text
+    leaked: int  # held-out rows with a training text, of which a build leaves none
+    dropped: int  # train rows with a held-out text
 
 
 class TopicGridRecord(TypedDict):

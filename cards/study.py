@@ -5,9 +5,8 @@ from typing import Any
 
 from huggingface_hub import SpaceCardData
 
-from stylegauge.cards.licences import licence_metadata
 from stylegauge.cards.render import TAGS, render
-from stylegauge.cards.terms import restriction
+from stylegauge.cards.terms import licence_metadata, restriction
 
 
 def dataset_of(results: Mapping[str, Any]) -> dict[str, Any] | None:

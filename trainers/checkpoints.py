@@ -14,9 +14,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from stylegauge.errors import UserError
-from stylegauge.files.storage import check_format, describe_changes, set_usual_mode, sync
-
-CHECKPOINT_FORMAT = 1
+from stylegauge.files.migrations import newest, upgraded
+from stylegauge.files.storage import describe_changes, set_usual_mode, sync
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Checkpoint:
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{name}": value for name, value in state.items()}
         record = {
-            "format": CHECKPOINT_FORMAT,
+            "format": newest("checkpoint"),
             "step": step,
             "conditions": self.conditions,
             "scaler": scaler and scaler.state_dict(),
@@ -65,7 +64,9 @@ class Checkpoint:
             return 0
         try:
             with safe_open(self.path, "pt") as file:
-                record = json.loads(file.metadata()["stylegauge"])
+                record = upgraded(
+                    "checkpoint", json.loads(file.metadata()["stylegauge"]), self.path
+                )
                 self._check(record)
                 with torch.no_grad():
                     for name, parameter in self._weights(model).items():
@@ -84,7 +85,6 @@ class Checkpoint:
         return record["step"]
 
     def _check(self, record: dict[str, Any]) -> None:
-        check_format(record, CHECKPOINT_FORMAT, self.path)
         if changes := describe_changes(record["conditions"], self.conditions):
             raise UserError(
                 f"{self.path} is from a training with other settings ({changes}). "

@@ -155,8 +155,10 @@ def save_system(system: System, folder: OutputFolder, training: Record) -> None:
     folder.commit(record)
 
 
-def system_card(record: Record, study: Mapping[str, Any] | None = None) -> str:
-    """`study` is the result of the retrain study that this model is one run of."""
-    # The records of release 0.1.0 do not hold their card's words.
-    words = record.get("card") or SYSTEMS[record["architecture"]].card(record["settings"])
-    return rewriter_card(record | {"card": words}, study)
+def system_card(
+    record: Record, study: Mapping[str, Any] | None = None, formats: Mapping[str, str] | None = None
+) -> str:
+    """The class of a user's system is not at hand later, so its record keeps the card's words."""
+    kind = SYSTEMS.get(record["architecture"])
+    words = kind.card(record["settings"]) if kind else record["card"]
+    return rewriter_card(record | {"card": words}, study, formats or {})

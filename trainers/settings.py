@@ -33,7 +33,6 @@ class Rules(TypedDict, total=False):
     paper: object  # its value under --preset paper
     variable: str  # an environment variable that holds where the flag is not given
     incidental: bool  # it changes no result, so a training may resume with another value
-    absent: object  # its value in work that was stored before it existed
     second_phase: bool  # it is first read after the checkpoint of a first phase
     unless: str  # another setting, which takes its place where that is not 0
 
@@ -88,14 +87,8 @@ def loop_setting(name: str, default: Value, help: str = "", **rules: Unpack[Rule
 
 
 def result_settings(settings: AnySettings, *without: str) -> dict[str, object]:
-    """Those that can change a result, less any that declare a rule in `without`.
-
-    Settings that stored work lacks are left out while all have their `absent` values.
-    """
+    """Those that can change a result, less any that declare a rule in `without`."""
     kept = [f for f in fields(settings) if not any(map(f.metadata.get, ("incidental", *without)))]
-    added = [f for f in kept if "absent" in f.metadata]
-    if all(getattr(settings, f.name) == f.metadata["absent"] for f in added):
-        kept = [f for f in kept if f not in added]
     names = ["rows_per_step"] if isinstance(settings, LoopSettings) else []
     return {name: getattr(settings, name) for name in names + [f.name for f in kept]}
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from stylegauge.errors import exit_on_user_error
+from stylegauge.files.migrations.earlier_defaults import with_earlier_defaults
 from stylegauge.options import DATASET_HELP
 from stylegauge.trainers import flags, processes
 from stylegauge.trainers.app import new_app
-from stylegauge.trainers.earlier_defaults import with_earlier_defaults
 from stylegauge.trainers.pushing import pushing
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.choice import choose_systems

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from stylegauge.files.migrations import upgraded
 from stylegauge.files.storage import read_json
 
 RESULTS, ROWS = "results.json", "rows.parquet"
@@ -13,7 +14,10 @@ def floors_in(source: object) -> set[str]:
     if not isinstance(source, str | os.PathLike) or Path(source).name != ROWS:
         return set()
     results = Path(source).with_name(RESULTS)
-    systems = read_json(results).get("systems") if results.is_file() else None
+    stored = read_json(results) if results.is_file() else {}
+    if stored.get("kind") not in ("audit", "retrain"):
+        return set()
+    systems = upgraded("results", stored, results).get("systems")
     if not isinstance(systems, dict):
         return set()
     return {name for name, each in systems.items() if isinstance(each, dict) and each.get("floor")}

@@ -15,8 +15,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from stylegauge.errors import UserError
+from stylegauge.files.migrations import newest, upgraded
 from stylegauge.files.storage import (
-    check_format,
     file_hash,
     read_json,
     set_usual_mode,
@@ -27,7 +27,6 @@ from stylegauge.files.storage import (
 )
 
 MANIFEST = "stylegauge.json"
-MANIFEST_FORMAT = 1
 WORK = ".stylegauge"
 PREDICTIONS = "predictions.parquet"  # beside a model; it holds held-out text, so is never published
 
@@ -35,7 +34,7 @@ PREDICTIONS = "predictions.parquet"  # beside a model; it holds held-out text, s
 def make_manifest(
     kind: str, record: Mapping[str, object], files: dict[str, str]
 ) -> dict[str, object]:
-    return {"kind": kind, "format": MANIFEST_FORMAT, **record, "files": files}
+    return {"kind": kind, "format": newest("manifest"), **record, "files": files}
 
 
 def record_of(manifest: Mapping[str, object]) -> dict[str, object]:
@@ -54,8 +53,7 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
 def load_manifest(path: Path) -> dict[str, Any] | None:
     if not path.is_file():
         return None
-    manifest = read_json(path)
-    check_format(manifest, MANIFEST_FORMAT, path)
+    manifest = upgraded("manifest", read_json(path), path)
     if not isinstance(manifest.get("files"), dict) or "kind" not in manifest:
         raise UserError(f"{path} is damaged: it lists no files. Restore it or start again.")
     for name in manifest["files"]:

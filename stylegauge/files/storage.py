@@ -41,17 +41,6 @@ def read_json(path: Path) -> dict[str, Any]:
     return value
 
 
-def check_format(record: Mapping[str, object], newest: int, name: object) -> None:
-    version = record.get("format")
-    if not isinstance(version, int):
-        raise UserError(f"{name} has no format version, so stylegauge did not write it.")
-    if version > newest:
-        raise UserError(
-            f"{name} has format {version}, and this release reads up to {newest}. "
-            "Upgrade stylegauge."
-        )
-
-
 def sync(path: Path) -> None:
     with path.open("rb+") as file:
         os.fsync(file.fileno())

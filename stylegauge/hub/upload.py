@@ -8,7 +8,7 @@ from typing import cast
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoCard
 from huggingface_hub.errors import RepositoryNotFoundError
 
-from stylegauge.cards.licences import HUB_LIST
+from stylegauge.cards.terms import HUB_LIST
 from stylegauge.errors import UserError
 from stylegauge.hub.access import hub_client
 from stylegauge.hub.bundle import CARD, Bundle

@@ -20,18 +20,19 @@ if TYPE_CHECKING:  # an audit that writes no folder does not wait for pyarrow
 
 Results = OverlapResults | ShortcutResults | AuditResults | JoinedResults
 REPORT = "report.html"
-DOCUMENTS: dict[str, Callable[..., Document]] = {
-    "overlap": overlap_document,
-    "shortcut": shortcut_document,
-    "audit": audit_document,
-    "retrain": audit_document,
-    "joined": joined_document,
+# By kind of results: what they hold, and their report.
+STUDIES: dict[str, tuple[type, Callable[..., Document]]] = {
+    "overlap": (OverlapResults, overlap_document),
+    "shortcut": (ShortcutResults, shortcut_document),
+    "audit": (AuditResults, audit_document),
+    "retrain": (AuditResults, audit_document),
+    "joined": (JoinedResults, joined_document),
 }
 
 
 def to_document(results: Results, rows: "pa.Table | None", columns: Sequence[str] = ()) -> Document:
     """`rows` give the examples, which results.json must not hold."""
-    document = DOCUMENTS[results["kind"]]
+    _, document = STUDIES[results["kind"]]
     if document in (audit_document, joined_document):
         return document(results, rows, columns)
     if columns:

@@ -1,8 +1,8 @@
 """The folder of a study's results."""
 
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -13,9 +13,10 @@ from stylegauge.errors import UserError
 from stylegauge.files.audit_rows import RESULTS, ROWS
 from stylegauge.files.folder import OutputFolder, read_manifest, record_of
 from stylegauge.files.migrations import upgraded
+from stylegauge.files.schema import mismatches
 from stylegauge.files.storage import read_json, to_json
 from stylegauge.render.writing import write_report
-from stylegauge.studies.documents import DOCUMENTS, REPORT, Results, to_document
+from stylegauge.studies.documents import REPORT, STUDIES, Results, to_document
 
 _Written = TypeVar("_Written", bound=Results)
 
@@ -53,22 +54,10 @@ def redraw(out: Path, columns: Sequence[str] = ()) -> Results:
         for name in (RESULTS, ROWS):
             if (out / name).is_file():
                 shutil.copyfile(out / name, folder.staging / name)
-        with complete(out):
-            rows = _read_rows(out, results["kind"])
-            write_report(to_document(results, rows, columns), folder.staging)
+        rows = _read_rows(out, results["kind"])
+        write_report(to_document(results, rows, columns), folder.staging)
         folder.commit(record_of(folder.manifest))
     return results
-
-
-@contextmanager
-def complete(out: Path) -> Iterator[None]:
-    """Turns the failure of a report on results that lack a part into an error that names them."""
-    try:
-        yield
-    except (LookupError, TypeError, AttributeError, AssertionError) as error:
-        raise UserError(
-            f"{out / RESULTS} is incomplete ({error!r}). Run the study again."
-        ) from error
 
 
 def finished_results(out: Path) -> Results:
@@ -80,8 +69,12 @@ def finished_results(out: Path) -> Results:
 
 
 def read_results(out: Path) -> Results:
-    """The folder's results.json, if this release can draw it."""
-    results = upgraded("results", read_json(out / RESULTS), out / RESULTS)
-    if results.get("kind") not in DOCUMENTS:
-        raise UserError(f"{out / RESULTS} is of a kind that this release cannot draw. Upgrade it.")
+    """The folder's results.json in the newest format, if it has all that a report reads."""
+    path = out / RESULTS
+    results = upgraded("results", read_json(path), path)
+    if results.get("kind") not in STUDIES:
+        raise UserError(f"{path} is of a kind that this release cannot draw. Upgrade it.")
+    declared, _ = STUDIES[results["kind"]]
+    if mismatch := next(mismatches(results, declared), None):
+        raise UserError(f"{path} is incomplete: {mismatch}. Run the study again.")
     return cast(Results, results)

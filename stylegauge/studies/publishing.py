@@ -8,10 +8,18 @@ from stylegauge.cards.terms import restriction
 from stylegauge.errors import UserError
 from stylegauge.files.folder import read_manifest
 from stylegauge.hub.bundle import Bundle, folder_bundle, publishable_manifest
+from stylegauge.metrics import METRICS
 from stylegauge.progress import log
 from stylegauge.studies.documents import to_document
 from stylegauge.studies.folder import read_results
 from stylegauge.trainers.saving import system_card
+
+_ON_MODEL_CARDS = ("accuracy", "honest_accuracy", "input_bleu", "reference_bleu")
+
+
+def _card_formats() -> dict[str, str]:
+    metrics = (METRICS[name] for name in _ON_MODEL_CARDS)
+    return {each.name: f".{each.places}{'%' if each.scale == 100 else 'f'}" for each in metrics}
 
 
 def study_bundles(folder: Path, repo_id: str) -> list[Bundle]:
@@ -27,7 +35,9 @@ def study_bundles(folder: Path, repo_id: str) -> list[Bundle]:
             continue
         if record.get("study") not in manifest["study"].split():
             raise UserError(f"{path} is not of these results. Finish the study first.")
-        card = system_card(record, stored) if results["kind"] == "retrain" else None
+        card = (
+            system_card(record, stored, _card_formats()) if results["kind"] == "retrain" else None
+        )
         models.append(folder_bundle(path, f"{repo_id}-{name}", card))
     document = to_document(results, None)
     summary = [

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 from stylegauge.errors import UserError
 from stylegauge.files.folder import WORK, locked
+from stylegauge.files.migrations import newest, upgraded
+from stylegauge.files.migrations.trainings import upgraded_conditions
 from stylegauge.files.storage import (
-    check_format,
     describe_changes,
     fingerprint,
     read_json,
@@ -19,7 +20,7 @@ from stylegauge.files.storage import (
 )
 from stylegauge.trainers import processes
 
-RUN_FORMAT, _KEY_LENGTH = 1, 16
+_KEY_LENGTH = 16
 _COMMON = ("data", "split")  # the conditions on which all families in a folder must agree
 T = TypeVar("T")
 
@@ -39,9 +40,18 @@ def _prefix(family: str) -> str:
     return f"{family}-" if family else ""
 
 
-def stored_folders(out: Path, family: str = "") -> list[Path]:
-    """A folder for each set of conditions under which this family's runs were begun."""
+def _folders(out: Path, family: str = "") -> list[Path]:
     return sorted((out / WORK / "runs").glob(_prefix(family) + "[0-9a-f]" * _KEY_LENGTH))
+
+
+def _read_conditions(folder: Path) -> dict[str, Any]:
+    return upgraded_conditions(read_json(folder / "conditions.json"))
+
+
+def stored_conditions(out: Path, family: str = "") -> dict[str, dict[str, Any]]:
+    """The conditions under which this family's runs were begun, by the name of their folder."""
+    begun = (folder for folder in _folders(out, family) if (folder / "conditions.json").is_file())
+    return {folder.name: _read_conditions(folder) for folder in begun}
 
 
 class RunStore:
@@ -55,7 +65,10 @@ class RunStore:
     ) -> None:
         self.out, self.conditions, self._overwrite = out, dict(conditions), overwrite
         self._family = family
-        self.key = _prefix(family) + fingerprint(conditions)[:_KEY_LENGTH]
+        digest = fingerprint(conditions)
+        # A folder keeps its name when its conditions are upgraded.
+        names = {fingerprint(each): name for name, each in stored_conditions(out, family).items()}
+        self.key = names.get(digest, _prefix(family) + digest[:_KEY_LENGTH])
         self.path = out / WORK / "runs" / self.key
         # The mark lets a study that was begun with --overwrite go on without it.
         if not overwrite and not (self.path / "overwrites").exists():
@@ -64,8 +77,8 @@ class RunStore:
     def _refuse_other_conditions(self) -> None:
         for other in self.others():
             if any(other.glob("*.run.json")) or any(other.glob("*.safetensors")):
-                stored = read_json(other / "conditions.json")
-                if other not in stored_folders(self.out, self._family):  # its settings are its own
+                stored = _read_conditions(other)
+                if other not in _folders(self.out, self._family):  # its settings are its own
                     stored = self.conditions | {
                         key: stored[key] for key in _COMMON if key in stored
                     }
@@ -77,9 +90,9 @@ class RunStore:
 
     def others(self) -> list[Path]:
         """The folders of this family's runs under other conditions, and of any on other data."""
-        folders = set(stored_folders(self.out, self._family))
+        folders = set(_folders(self.out, self._family))
         for path in self.path.parent.glob("*/conditions.json"):
-            stored = read_json(path)
+            stored = _read_conditions(path.parent)
             if any(stored.get(key) != self.conditions.get(key) for key in _COMMON):
                 folders.add(path.parent)
         return sorted(folders - {self.path})
@@ -105,16 +118,14 @@ class RunStore:
         path = self.path / f"{name}.{kind}.json"
         if not path.is_file():
             return None
-        record = read_json(path)
-        check_format(record, RUN_FORMAT, path)
+        record = upgraded("run", read_json(path), path)
         del record["format"]
         return record
 
     def save(self, name: str, record: dict[str, Any], kind: str = "run") -> None:
         if processes.is_main():
-            write_atomically(
-                self.path / f"{name}.{kind}.json", to_json({"format": RUN_FORMAT, **record})
-            )
+            stored = {"format": newest("run"), **record}
+            write_atomically(self.path / f"{name}.{kind}.json", to_json(stored))
             self.checkpoint(name).unlink(missing_ok=True)
 
     def forget(self, name: str) -> None:

@@ -42,7 +42,7 @@ class Study(Generic[Run]):
         raise NotImplementedError
 
     def _stores(self) -> list[RunStore]:
-        return list(dict.fromkeys(map(self.store_of, self.runs())))
+        return list({store.key: store for store in map(self.store_of, self.runs())}.values())
 
     def _train_one(self, run: Run) -> dict[str, object]:
         """What to keep of the run."""

@@ -168,10 +168,7 @@ def test_each_corpus_has_a_public_function():
 def test_records_without_terms_get_those_of_their_licence():
     yelp = {"corpus": "yelp", "license": "yelp-terms"}
     assert "Yelp's terms" in restriction(yelp) and not model_restriction({"dataset": yelp})
-    for corpus, is_bible in (("bible", True), ("other_bible", True), ("labelled", False)):
-        terms = terms_of({"corpus": corpus, "license": "public-domain"})
-        assert terms["restriction"] is None
-        assert ("trademarks" in terms.get("model_notice", "")) is is_bible
+    assert terms_of({"corpus": "labelled", "license": "public-domain"})["restriction"] is None
     users = {"corpus": "parallel", "license": "cc0-1.0"}
     assert restriction(users) and model_restriction({"dataset": users}) and restriction(None)
 

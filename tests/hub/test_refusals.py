@@ -9,8 +9,8 @@ from huggingface_hub.utils._xet import abort_xet_session
 
 import stylegauge
 from stylegauge import UserError
-from stylegauge.cards.licences import check_licence
 from stylegauge.cards.study import study_card
+from stylegauge.cards.terms import check_licence
 from stylegauge.hub import failures
 from stylegauge.hub.access import check_can_write
 from stylegauge.hub.bundle import Bundle

@@ -1,4 +1,7 @@
-"""The tests here must pass unchanged in every later release, so they import nothing internal."""
+"""The tests here must pass in every later release, so they import nothing internal.
+
+All that a release may take out of them is listed in `removed.py`.
+"""
 
 import gc
 import runpy
@@ -12,21 +15,39 @@ import pytest
 HERE = Path(__file__).resolve().parent
 
 
-@pytest.fixture(scope="session")
-def unpacked(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(HERE / "artifacts.tar.xz") as archive:
+def _unpack(name, folder):
+    with tarfile.open(HERE / name) as archive:
         for entry in archive:
             (folder / entry.name).parent.mkdir(parents=True, exist_ok=True)
             (folder / entry.name).write_bytes(archive.extractfile(entry).read())
     return folder
 
 
+@pytest.fixture(scope="session")
+def unpacked(tmp_path_factory):
+    return _unpack("artifacts.tar.xz", tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture(scope="session")
+def unpacked_0_2(tmp_path_factory):
+    return _unpack("artifacts_0_2.tar.xz", tmp_path_factory.mktemp("release_0_2"))
+
+
 @pytest.fixture
 def artifacts(unpacked, tmp_path, monkeypatch):
-    """Work in a fresh copy of what the release stored."""
+    """Work in a fresh copy of what release 0.1.0 stored."""
+    yield from _work_in_copy(unpacked, tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def artifacts_0_2(unpacked_0_2, tmp_path, monkeypatch):
+    """The same for release 0.2.0."""
+    yield from _work_in_copy(unpacked_0_2, tmp_path, monkeypatch)
+
+
+def _work_in_copy(stored, tmp_path, monkeypatch):
     bulk = shutil.ignore_patterns("unfinished")  # the tests that need one copy it
-    monkeypatch.chdir(shutil.copytree(unpacked, tmp_path / "artifacts", ignore=bulk))
+    monkeypatch.chdir(shutil.copytree(stored, tmp_path / "artifacts", ignore=bulk))
     # Each training starts with a collection, which would walk every imported library.
     gc.freeze()
     yield

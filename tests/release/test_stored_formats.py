@@ -8,7 +8,7 @@ import pytest
 
 import stylegauge
 from tests.release import program
-from tests.release.recorded import RELEASED
+from tests.release.recorded import RELEASED, check_redrawing, check_staging, going_on_from
 
 pytestmark = pytest.mark.usefixtures("artifacts")
 RESULTS = ["ngram", "probe", "retrain", "audit", "shortcut"]
@@ -91,17 +91,7 @@ def test_a_result_is_redrawn(name, request):
     if name != "audit":
         request.getfixturevalue("blank_figures")
     folder = Path("studies", name)
-    stored = {file: (folder / file).read_bytes() for file in ("results.json", "rows.parquet")}
-    for drawn in [folder / "report.html", *folder.glob("figures/*"), *folder.glob("tables/*")]:
-        drawn.unlink()
-    results = stylegauge.report(folder=folder)
-    assert (
-        program.key_tree(json.loads(stored["results.json"])).keys()
-        <= program.key_tree(results).keys()
-    )
-    assert {file: (folder / file).read_bytes() for file in stored} == stored
-    assert "<table" in (folder / "report.html").read_text("utf-8")
-    assert {".md", ".tex", ".csv"} <= {path.suffix for path in folder.glob("tables/*")}
+    check_redrawing(folder)
     assert {".pdf", ".png"} <= {
         path.suffix for path in folder.glob("figures/*")
     } or name == "shortcut"
@@ -120,15 +110,7 @@ def test_a_result_is_redrawn_from_results_json_alone(name, command):
     "folder", [*RELEASED["datasets"], *MODELS, *(f"studies/{name}" for name in RESULTS)]
 )
 def test_a_stored_folder_is_staged(folder):
-    manifest = read_json(f"{folder}/stylegauge.json")
-    staged = stylegauge.publish(folder, "someone/thing", stage="staged")
-    assert len(staged) == 1 + len(manifest.get("models", ()))
-    for repository in staged:
-        assert {"repo_id", "repo_type", "folder", "files", "restriction"} <= repository.keys()
-    (place,) = (Path(each["folder"]) for each in staged if each["repo_id"] == "someone/thing")
-    for name in manifest["files"]:
-        if name.endswith((".parquet", ".safetensors", "results.json")):
-            assert (place / name).read_bytes() == Path(folder, name).read_bytes()
+    check_staging(folder)
 
 
 def test_a_staged_metric_loads_and_can_be_staged_over(command):
@@ -153,26 +135,17 @@ def test_a_finished_model_is_not_trained_again(model, command):
 
 @pytest.mark.parametrize("folder", RELEASED["unfinished"])
 def test_unfinished_work_goes_on_from_its_checkpoint(folder, command, unpacked):
-    from safetensors.torch import load_file
-
     shutil.copytree(unpacked / folder, folder)
     stopped = RELEASED["unfinished"][folder]
-    stored = {tensor.numpy().tobytes() for tensor in load_file(stopped["checkpoint"]).values()}
-    starts_from_checkpoint = []
-
-    def watch(optimizer):
-        weights = [weight for group in optimizer.param_groups for weight in group["params"]]
-        moments = [state["exp_avg"] for state in optimizer.state.values()]
-        held = {tensor.detach().cpu().numpy().tobytes() for tensor in weights + moments}
-        starts_from_checkpoint.append(bool(moments) and held <= stored)
-
-    with program.before_each_step(watch):
+    with going_on_from(stopped["checkpoint"], stopped["steps_left"]):
         if stopped["study"]:
             assert program.study(stopped["study"], folder, shard="1/1")["to_do"] == []
         else:
             command(*RELEASED["trainings"][folder], "--out", folder)
             assert Path(folder, "model.safetensors").is_file()
-    assert starts_from_checkpoint == [True] + [False] * (stopped["steps_left"] - 1)
+    if not stopped["study"]:  # what today's code stored of it has the release's defaults too
+        with program.before_each_step(refuse_training):
+            command(*RELEASED["trainings"][folder], "--out", folder)
 
 
 def test_unfinished_work_with_other_settings_is_still_refused(unpacked):
@@ -181,20 +154,21 @@ def test_unfinished_work_with_other_settings_is_still_refused(unpacked):
         program.study("retrain", "unfinished/gru", transfer_steps=5)
 
 
-def test_a_study_that_was_begun_with_the_released_preset_keeps_it(tmp_path):
-    from stylegauge.trainers.earlier_defaults import with_earlier_defaults
+def test_a_study_that_was_begun_with_the_released_preset_keeps_it(capsys):
+    def to_do(out, **changes):
+        capsys.readouterr()
+        return program.study("retrain", out, transfer_steps=None, dry_run=True, **changes)["to_do"]
 
-    # The stored study set --transfer-steps; this copy is as if it had not.
-    shutil.copytree("studies/retrain/.stylegauge", tmp_path / ".stylegauge")
-    flags = RELEASED["flags"]["retrain"]
-    released = {
-        "style_swaps": 0,
-        "transfer_steps": flags["--transfer-steps"]["default"],
-        "lambda_c": flags["--lambda-c"]["default"],
-    }
-    for path in tmp_path.glob(".stylegauge/runs/*/conditions.json"):
-        path.write_text(json.dumps(read_json(path) | {"transfer_steps": 300}))
-    assert with_earlier_defaults({}, "cpu", tmp_path, overwrite=False) == released
-    assert with_earlier_defaults({"lambda_c": 1}, "cpu", tmp_path, False)["lambda_c"] == 1
-    assert with_earlier_defaults({}, "cpu", tmp_path, overwrite=True) == {}
-    assert with_earlier_defaults({}, "cpu", tmp_path / "new", overwrite=False) == {}
+    # The stored study set --transfer-steps, and is now made to look as if it had not.
+    steps, weight = (
+        RELEASED["flags"]["retrain"][flag]["default"] for flag in ("--transfer-steps", "--lambda-c")
+    )
+    (path,) = Path("studies/retrain").glob(".stylegauge/runs/*/conditions.json")
+    path.write_text(json.dumps(read_json(path) | {"transfer_steps": steps}))
+    assert to_do("studies/retrain") == []
+    kept = f"was begun with --style-swaps 0 --transfer-steps {steps} --lambda-c {weight}"
+    assert kept in capsys.readouterr().err
+    with pytest.raises(stylegauge.UserError, match=r"\(lambda_c was 0.4, is 1.0\)"):
+        to_do("studies/retrain", lambda_c=1)
+    for out, changes in (("studies/retrain", {"overwrite": True}), ("new", {})):
+        assert len(to_do(out, **changes)) == 2 and "was begun" not in capsys.readouterr().err

@@ -278,7 +278,7 @@ def test_a_run_that_does_not_say_what_was_final_still_opens(study, chat_server, 
     first = study()["systems"]["prompted"]
     (file,) = (tmp_path / "out").rglob("*.run.json")
     earlier, count = re.subn(r',\s*"not_final":\s*\[\]', "", file.read_text())
-    file.write_text(earlier)
+    file.write_text(json.dumps(json.loads(earlier) | {"format": 1}))
     shutil.rmtree(tmp_path / "cache")
     assert count == 1 and study()["systems"]["prompted"]["runs"] == first["runs"]
     assert len(chat_server.requests) == 12

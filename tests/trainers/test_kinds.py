@@ -177,7 +177,8 @@ def test_help_gives_the_default_of_each_model_that_shares_a_flag():
 
 def test_a_run_depends_on_no_other_system(add, reviews, tmp_path):
     out = tmp_path / "study"
-    stylegauge.retrain(reviews, out, architecture="editor", **BRIEF)
+    training = stylegauge.retrain(reviews, out, architecture="editor", **BRIEF)["training"]
+    assert "editor_size" in training and "lambda_c" not in training
     add(SYSTEMS, "append", TOY_SYSTEM, "Append")  # as a later release would
     every = BRIEF | {"architecture": ["editor", "append", Shout], "dry_run": True}
     assert stylegauge.retrain(reviews, out, **every)["to_do"] == ["append_seed0", "shout_seed0"]

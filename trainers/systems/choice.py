@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 
 from stylegauge.errors import UserError
+from stylegauge.files.migrations.earlier_defaults import Resumed
 from stylegauge.files.storage import fingerprint
 from stylegauge.progress import log
-from stylegauge.trainers.earlier_defaults import Resumed
 from stylegauge.trainers.settings import check_known, flag, has_preset, resolve
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System, users_classes

@@ -22,7 +22,7 @@ from stylegauge.builders.screening import screen_parallel
 from stylegauge.builders.writer import dataset_folder, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord
-from stylegauge.cards.terms import PUBLIC_DOMAIN
+from stylegauge.cards.terms import BIBLE_TERMS, PUBLIC_DOMAIN
 from stylegauge.errors import UserError
 from stylegauge.progress import log
 
@@ -71,6 +71,8 @@ def build_bible(
             "shortcut": shortcut,
             "screening": screen_parallel(corpus.styles, corpus.chunks, _coverage(translations)),
         }
+        if record["license"] == PUBLIC_DOMAIN["license"]:
+            record["terms"] = BIBLE_TERMS
         configs += transfer_configs(translations, pair, corpus, grid.seed)
         return write_dataset(folder, configs, record, _CARD)
 

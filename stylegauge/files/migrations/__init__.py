@@ -1,29 +1,70 @@
-"""Stored formats are upgraded here, on loading. No other code knows of an earlier format."""
+"""Stored formats are upgraded here, on loading. No other code knows of an earlier format.
+
+A step changes the loaded record, and never its file. The config of a saved model is the one format
+that checks its own version, because its class is saved beside it and cannot import stylegauge.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
-from stylegauge.files.migrations import audit_results, overlap_results, shortcut_results
-from stylegauge.files.storage import check_format
+from stylegauge.errors import UserError
+from stylegauge.files.migrations import audit_results, overlap_results, shortcut_results, trainings
 
 Record = dict[str, Any]
+
+_BIBLE_NOTICE = (
+    'The training text is from Bible translations in the public domain. "World English Bible" and '
+    '"World Messianic Bible" are trademarks that altered text may not carry, and the King James '
+    "Version is under letters patent in the United Kingdom."
+)
+
+
+def _manifest_to_2(manifest: Record) -> None:
+    kind = manifest.get("kind")
+    if kind not in ("dataset", "model"):
+        return
+    dataset = manifest if kind == "dataset" else manifest.get("dataset", {})
+    is_bible = dataset.get("corpus") in ("bible", "other_bible")
+    if is_bible and dataset["license"] == "public-domain":
+        terms = {"license": "public-domain", "restriction": None, "model_notice": _BIBLE_NOTICE}
+        dataset.setdefault("terms", terms)
+    if "splits" in manifest:
+        manifest["splits"].setdefault("dropped", 0)
+    if "architecture" in manifest:
+        manifest["settings"] = trainings.upgraded_conditions(manifest["settings"])
+
+
+def _overlap_to_2(results: Record) -> None:
+    """The earliest studies, one of which is in the manual, lack these keys."""
+    for key in ("license", "language"):
+        results["dataset"].setdefault(key, None)
+    for of_k in results["k"].values():
+        for key in ("data_shortcut", "robust"):
+            of_k.setdefault(key, None)
+    overlap_results.to_2(results)
 
 
 def _results_to_2(results: Record) -> None:
     by_kind = {
         "audit": audit_results.to_2,
         "retrain": audit_results.to_2,
-        "overlap": overlap_results.to_2,
+        "overlap": _overlap_to_2,
         "shortcut": shortcut_results.to_2,
     }
     for each in results["audits"].values() if results.get("kind") == "joined" else ():
-        upgraded("results", each, "a joined audit")
+        upgraded("results", each, "A joined audit")
     if step := by_kind.get(results.get("kind", "")):
         step(results)
 
 
 # Step n of a format changes a record of version n, in place, into one of version n + 1.
-_STEPS: dict[str, list[Callable[[Record], None]]] = {"results": [_results_to_2]}
+_STEPS: dict[str, list[Callable[[Record], None]]] = {
+    "manifest": [_manifest_to_2],
+    "results": [_results_to_2],
+    "run": [trainings.run_to_2],
+    "checkpoint": [trainings.checkpoint_to_2],
+    "prompted model": [trainings.prompted_model_to_2],
+}
 
 
 def newest(stored_format: str) -> int:
@@ -33,8 +74,21 @@ def newest(stored_format: str) -> int:
 
 def upgraded(stored_format: str, record: Record, origin: object) -> Record:
     """The record in the newest version. `origin` names its file in an error."""
-    check_format(record, newest(stored_format), origin)
-    for step in _STEPS[stored_format][record["format"] - 1 :]:
-        step(record)
+    version = record.get("format")
+    if not isinstance(version, int) or version < 1:
+        raise UserError(f"{origin} has no format version, so stylegauge did not write it.")
+    if version > newest(stored_format):
+        raise UserError(
+            f"{origin} has format {version}, and this release reads up to "
+            f"{newest(stored_format)}. Upgrade stylegauge."
+        )
+    for step in _STEPS[stored_format][version - 1 :]:
+        try:
+            step(record)
+        except (LookupError, TypeError, AttributeError) as error:
+            raise UserError(
+                f"{origin} is incomplete, and cannot be upgraded from format {version} "
+                f"({error!r}). Restore it or start again."
+            ) from error
         record["format"] += 1
     return record

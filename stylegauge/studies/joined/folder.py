@@ -11,7 +11,7 @@ from stylegauge.files.storage import to_json
 from stylegauge.render.writing import write_report
 from stylegauge.studies.audit.results import AuditResults
 from stylegauge.studies.documents import REPORT, to_document
-from stylegauge.studies.folder import complete, finished_results
+from stylegauge.studies.folder import finished_results
 from stylegauge.studies.joined.results import JoinedResults
 from stylegauge.version import versions
 
@@ -43,8 +43,6 @@ def _read_audit(folder: Path) -> AuditResults:
             f"{folder} holds {results['kind']} results, and only those of `audit` and `retrain` "
             "can be joined. Leave it out."
         )
-    with complete(folder):
-        to_document(results, None)
     return results
 
 

@@ -12,7 +12,7 @@ class Settings(TypedDict):
 
 
 class JoinedResults(TypedDict):
-    """Each audit's results, unchanged, under the name that it has in the table."""
+    """Each audit's results, under the name that it has in the table."""
 
     kind: Literal["joined"]
     format: int

@@ -4,22 +4,30 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from stylegauge.builders.loading import Split
 from stylegauge.errors import UserError
+from stylegauge.files.migrations.earlier_defaults import with_earlier_defaults
+from stylegauge.files.migrations.trainings import filed_together
 from stylegauge.metrics.protocol import Runs
 from stylegauge.progress import log
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.plan import Plan
-from stylegauge.studies.retrain.stores import Setup, reported_with, run_stores
-from stylegauge.studies.runs import RunStore, shard_of
+from stylegauge.studies.runs import RunStore, shard_of, stored_conditions
 from stylegauge.studies.trainings import Study
 from stylegauge.trainers import processes, saving
-from stylegauge.trainers.earlier_defaults import with_earlier_defaults
-from stylegauge.trainers.systems import PAPER_SYSTEMS
-from stylegauge.trainers.systems.choice import choose_systems, configured
+from stylegauge.trainers.systems import PAPER_SYSTEMS, SYSTEMS
+from stylegauge.trainers.systems.choice import choose_systems, code_hash
 from stylegauge.trainers.systems.prompted import Prompted
 from stylegauge.trainers.systems.protocol import System, SystemTraining
+
+
+class Setup(NamedTuple):
+    """A system, under one of its prompts if it has any."""
+
+    architecture: str
+    prompt: str
 
 
 class Run(NamedTuple):
@@ -67,12 +75,10 @@ class RetrainStudy(Study[Run]):
             for system in systems
             for prompt, each in system.per_prompt().items()
         }
-        self.architectures = [system.name for system in systems]
+        self._chosen = {system.name: system for system in systems}
+        self.architectures = list(self._chosen)
         data = {"split": task.split, "data": [task.train.content_hash(), task.describe()["hash"]]}
-        self._store_by_system = run_stores(self._systems, task.train, data, out, plan.overwrite)
-        self._reported = systems + [
-            configured(kind, preset, overrides) for kind in reported_with(systems)
-        ]
+        self._store_by_system = _run_stores(self._systems, task.train, data, out, plan.overwrite)
         self._cache: dict[object, object] = {}
         asks_server = options.base_url is not None and not plan.dry_run
         share = shard_of(self.runs(), plan.shard) if asks_server else []
@@ -91,9 +97,7 @@ class RetrainStudy(Study[Run]):
                 f"{system.conditions()['model']}. Choose another --out, or pass --overwrite to "
                 "replace them."
             )
-        # A run of an earlier release does not say which of its endings were not final.
-        rejected = (reply["ending"] == "rejected" for reply in record["replies"])
-        return bool(record.get("not_final")) or any(rejected)
+        return bool(record["not_final"])
 
     def _is_done(self, run: Run) -> bool:
         return run not in self._to_ask_again and super()._is_done(run)
@@ -176,12 +180,58 @@ class RetrainStudy(Study[Run]):
             "seeds": self.seeds,
             "hash": self._train_split.content_hash(),
         }
-        conditions = {system.name: system.conditions() for system in self._reported}
-        for name in self.architectures:
-            conditions[name] |= self._as_sent(name)
+        conditions = {
+            name: system.conditions() | self._as_sent(name) for name, system in self._chosen.items()
+        }
         everything = [described.copy(), *conditions.values()]
         for name, settings in conditions.items():
             for key, value in settings.items():
                 is_common = all(other.get(key, value) == value for other in everything)
                 described[key if is_common else f"{name}.{key}"] = value
         return described
+
+
+def _run_stores(
+    systems: Mapping[Setup, System],
+    train: Split,
+    data: Mapping[str, object],
+    out: Path,
+    overwrite: bool,
+) -> dict[Setup, RunStore]:
+    """A store per system and prompt, whose conditions name no other system.
+
+    `data` are the conditions that hold for them all.
+    """
+    families = {
+        setup: ".".join(filter(None, [_family(type(system)), setup.prompt]))
+        for setup, system in systems.items()
+    }
+    conditions = {
+        families[setup]: _conditions(system, train) | dict(data)
+        for setup, system in systems.items()
+    }
+    together = filed_together(conditions, list(stored_conditions(out).values()))
+    stores = {
+        family: RunStore(out, together[family], overwrite)
+        if family in together
+        else RunStore(out, own, overwrite, family)
+        for family, own in conditions.items()
+    }
+    return {setup: stores[family] for setup, family in families.items()}
+
+
+def _conditions(system: System, train: Split) -> dict[str, object]:
+    code = {} if system.name in SYSTEMS else {"code": code_hash(type(system))}
+    read = system.data_hash(train)  # more than texts and labels, where it learns from pairs
+    return system.conditions() | code | ({} if read == train.content_hash() else {"pairs": read})
+
+
+def _family(kind: type[System]) -> str:
+    """Systems with a shared start are filed together, under the class that has their settings."""
+    if kind.name not in SYSTEMS:
+        return f"user.{kind.name}"
+    if kind.shared_start is None:
+        return kind.name
+    return next(vars(base) for base in kind.__mro__ if "Settings" in vars(base)).get(
+        "name", kind.name
+    )

@@ -28,12 +28,7 @@ class GruSettings(WordLevelSettings):
         0.15, "The share of G's earlier words that are wrong.", least=0, most=0.9, paper=0.0
     )
     style_swaps: float = setting(
-        0.7,
-        "The share of telling words that G must put back.",
-        least=0,
-        most=1,
-        paper=0.0,
-        absent=0.0,
+        0.7, "The share of telling words that G must put back.", least=0, most=1, paper=0.0
     )
     reconstruction_steps: int = setting(
         1500, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
@@ -61,14 +56,10 @@ class GruSettings(WordLevelSettings):
         0.1, "The weight of L_cos⁻.", least=0, paper=3000.0, second_phase=True
     )
     lambda_lm: float = setting(
-        0.25, "The weight of L_lm, as a multiple of L_c's.", least=0, absent=0.25, second_phase=True
+        0.25, "The weight of L_lm, as a multiple of L_c's.", least=0, second_phase=True
     )
     lambda_pos: float = setting(
-        0.05,
-        "The weight of L_pos, as a multiple of L_c's.",
-        least=0,
-        absent=0.05,
-        second_phase=True,
+        0.05, "The weight of L_pos, as a multiple of L_c's.", least=0, second_phase=True
     )
 
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from stylegauge.errors import UserError
 from stylegauge.files.location import locate
-from stylegauge.files.storage import check_format, fingerprint, read_json, to_json
+from stylegauge.files.migrations import newest, upgraded
+from stylegauge.files.storage import fingerprint, read_json, to_json
 from stylegauge.inference.prompting import Prompting
 from stylegauge.progress import log
 from stylegauge.trainers.settings import repeated_setting, result_settings, setting
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from stylegauge.inference.prompter import Prompter, Request
     from stylegauge.inference.server_prompter import ServerPrompter
 
-_FILE, _FORMAT = "prompted.json", 1
+_FILE = "prompted.json"
 _DECODING = ("sampling_temperature", "max_new_tokens", "strip_preamble")
 
 
@@ -147,7 +148,7 @@ class Prompted(System):
 
     def is_of_another_model(self, run: Mapping[str, Any], text: str, style: str) -> bool:
         """Whether a finished run was answered by another model than the server has now."""
-        server, stamp = self._server, run.get("answered_by")
+        server, stamp = self._server, run["answered_by"]
         return bool(server and stamp and server.has_changed(stamp, self._request(text, style, 0)))
 
     def _check_styles(self, targets: Sequence[str]) -> None:
@@ -208,8 +209,9 @@ class Prompted(System):
         if not self._is_on_server and (location := locate(model, "model")).is_local:
             model = str(Path(location.path).resolve())
         saved = {
-            "format": _FORMAT,
+            "format": newest("prompted model"),
             "model": model,
+            "path_removed": False,  # until it is published
             "on_server": self._is_on_server,
             "prompt": self._prompt,
             "examples": self._examples,
@@ -220,14 +222,13 @@ class Prompted(System):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        saved = read_json(folder / _FILE)
-        check_format(saved, _FORMAT, folder / _FILE)
+        saved = upgraded("prompted model", read_json(folder / _FILE), folder / _FILE)
         try:
             decoding = {name: saved[name] for name in _DECODING}
             system = cls(PromptedSettings(saved["model"], **decoding))
             system._prompts, system._examples = {"saved": saved["prompt"]}, saved["examples"]
             system._seed, system._needs_server = saved["seed"], saved["on_server"]
-            system._lacks_path = saved.get("path_removed", False)
+            system._lacks_path = saved["path_removed"]
         except KeyError as key:
             raise UserError(f"{folder / _FILE} lacks {key}. Save the model again.") from None
         return system

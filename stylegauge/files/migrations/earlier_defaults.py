@@ -3,19 +3,16 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
 from stylegauge.files.folder import WORK, read_manifest
+from stylegauge.files.migrations.trainings import ADDED_TO_GRU, Conditions, is_gru
 from stylegauge.files.storage import read_json
 from stylegauge.progress import log
-from stylegauge.trainers.settings import flag
-from stylegauge.trainers.systems.gru import GruSettings
 
 _CPU_PRESET = {"style_swaps": 0.0, "transfer_steps": 300, "lambda_c": 0.4}
-_ADDED = {each.name for each in fields(GruSettings) if "absent" in each.metadata}
 
 
 class Resumed(dict[str, object]):
@@ -30,8 +27,8 @@ def with_earlier_defaults(
     overrides: Mapping[str, object], preset: str, out: Path, overwrite: bool
 ) -> dict[str, object]:
     """The user's overrides, and 0.1.0's defaults where `out` holds a GRU that had them."""
-    stored = [each for each in _stored_conditions(out) if "word_slips" in each]
-    is_earlier_gru = bool(stored) and not any(_ADDED & set(each) for each in stored)
+    stored = list(filter(is_gru, _stored_conditions(out)))
+    is_earlier_gru = bool(stored) and all(_all_have(stored, *each) for each in ADDED_TO_GRU.items())
     if overwrite or not (is_earlier_gru or _is_earlier_model(out)):
         return dict(overrides)
     if preset != "cpu" or not is_earlier_gru:
@@ -39,12 +36,16 @@ def with_earlier_defaults(
     earlier = {
         name: value
         for name, value in _CPU_PRESET.items()
-        if overrides.get(name) is None and all(each.get(name, value) == value for each in stored)
+        if overrides.get(name) is None and _all_have(stored, name, value)
     }
     if earlier:
-        flags = " ".join(f"{flag(name)} {value:g}" for name, value in earlier.items())
+        flags = " ".join(f"--{name} {value:g}".replace("_", "-") for name, value in earlier.items())
         log.info(f"{out} was begun with {flags}, and keeps that. A new --out gets the defaults.")
     return Resumed(overrides, earlier)
+
+
+def _all_have(stored: list[Conditions], name: str, value: float) -> bool:
+    return all(each.get(name, value) == value for each in stored)
 
 
 def _is_earlier_model(out: Path) -> bool:
@@ -52,7 +53,7 @@ def _is_earlier_model(out: Path) -> bool:
     return "architecture" in manifest and manifest.get("versions", {}).get("stylegauge") == "0.1.0"
 
 
-def _stored_conditions(out: Path) -> Iterator[Mapping[str, object]]:
+def _stored_conditions(out: Path) -> Iterator[Conditions]:
     """Those of a study's runs, of a trainer's checkpoints, and of a finished model."""
     yield from map(read_json, (out / WORK / "runs").glob("*/conditions.json"))
     for path in (out / WORK).glob("*.safetensors"):
