@@ -40,5 +40,5 @@ def mismatches(value: Any, declared: Any, path: str = "") -> Iterator[str]:
             elif key in kind.__required_keys__:
                 yield f"{path}/{key} is missing"
     elif kind in (dict, Mapping, list, Sequence) and arguments:
-        for key, item in value.items() if stored_as is dict else enumerate(value):
-            yield from mismatches(item, arguments[-1], f"{path}/{key}")
+        for place, item in value.items() if stored_as is dict else enumerate(value):
+            yield from mismatches(item, arguments[-1], f"{path}/{place}")

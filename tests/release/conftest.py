@@ -4,6 +4,7 @@ All that a release may take out of them is listed in `removed.py`.
 """
 
 import gc
+import os
 import runpy
 import shutil
 import sys
@@ -45,9 +46,16 @@ def artifacts_0_2(unpacked_0_2, tmp_path, monkeypatch):
     yield from _work_in_copy(unpacked_0_2, tmp_path, monkeypatch)
 
 
+def _copy(source, target):
+    """A link is five times quicker, and the only files that a test edits in place are JSON."""
+    (shutil.copyfile if source.endswith(".json") else os.link)(source, target)
+
+
 def _work_in_copy(stored, tmp_path, monkeypatch):
     bulk = shutil.ignore_patterns("unfinished")  # the tests that need one copy it
-    monkeypatch.chdir(shutil.copytree(stored, tmp_path / "artifacts", ignore=bulk))
+    monkeypatch.chdir(
+        shutil.copytree(stored, tmp_path / "artifacts", ignore=bulk, copy_function=_copy)
+    )
     # Each training starts with a collection, which would walk every imported library.
     gc.freeze()
     yield

@@ -177,8 +177,7 @@ def test_help_gives_the_default_of_each_model_that_shares_a_flag():
 
 def test_a_run_depends_on_no_other_system(add, reviews, tmp_path):
     out = tmp_path / "study"
-    training = stylegauge.retrain(reviews, out, architecture="editor", **BRIEF)["training"]
-    assert "editor_size" in training and "lambda_c" not in training
+    stylegauge.retrain(reviews, out, architecture="editor", **BRIEF)
     add(SYSTEMS, "append", TOY_SYSTEM, "Append")  # as a later release would
     every = BRIEF | {"architecture": ["editor", "append", Shout], "dry_run": True}
     assert stylegauge.retrain(reviews, out, **every)["to_do"] == ["append_seed0", "shout_seed0"]
@@ -194,6 +193,7 @@ def test_a_run_depends_on_no_other_system(add, reviews, tmp_path):
         5,
         28,
     )
+    assert "editor_size" in training and "lambda_c" not in training  # no GRU was trained
     assert len(list(out.glob(".stylegauge/runs/*"))) == 3
 
 
@@ -267,5 +267,6 @@ def test_a_card_gives_a_score_that_has_no_interval():
     record |= {"styles": ["x", "y"], "seed": 0, "pretrained": None, "versions": {"stylegauge": "1"}}
     system = {"accuracy": {"value": 1.0, "low": None, "high": None}, "runs": [{}]}
     audit = {"systems": {"a": system}, "test": {"split": "test"}, "judge": None}
-    card = rewriter_card(record, audit | {"signatures": {"input_bleu": "nrefs:1"}})
+    audit |= {"signatures": {"input_bleu": "nrefs:1"}}
+    card = rewriter_card(record, audit, {"accuracy": ".1%", "input_bleu": ".1f"})
     assert "| `accuracy` | 100.0% |" in card and "None" not in card
