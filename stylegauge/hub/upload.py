@@ -14,7 +14,7 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, Re
 from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.hf_api import DatasetInfo, KernelInfo, ModelInfo, RepoFile, SpaceInfo
 
-from stylegauge.cards.licences import HUB_LIST
+from stylegauge.cards.terms import HUB_LIST
 from stylegauge.errors import UserError
 from stylegauge.files.folder import MANIFEST, WORK, OutputFolder, load_manifest, read_manifest
 from stylegauge.files.storage import file_hash

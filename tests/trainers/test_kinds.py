@@ -195,6 +195,7 @@ def test_a_run_depends_on_no_other_system(add, reviews, tmp_path):
         5,
         28,
     )
+    assert "editor_size" in training and "lambda_c" not in training  # no GRU was trained
     assert len(list(out.glob(".stylegauge/runs/*"))) == 3
 
 
@@ -268,5 +269,6 @@ def test_a_card_gives_a_score_that_has_no_interval():
     record |= {"styles": ["x", "y"], "seed": 0, "pretrained": None, "versions": {"stylegauge": "1"}}
     system = {"accuracy": {"value": 1.0, "low": None, "high": None}, "runs": [{}]}
     audit = {"systems": {"a": system}, "test": {"split": "test"}, "judge": None}
-    card = rewriter_card(record, audit | {"signatures": {"input_bleu": "nrefs:1"}})
+    audit |= {"signatures": {"input_bleu": "nrefs:1"}}
+    card = rewriter_card(record, audit, {"accuracy": ".1%", "input_bleu": ".1f"})
     assert "| `accuracy` | 100.0% |" in card and "None" not in card

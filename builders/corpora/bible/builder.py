@@ -20,7 +20,7 @@ from stylegauge.builders.screening import screen_parallel
 from stylegauge.builders.writer import dataset_folder, transfer_config, write_dataset
 from stylegauge.cards.dataset import DatasetCard
 from stylegauge.cards.records import DatasetManifest, DatasetRecord
-from stylegauge.cards.terms import PUBLIC_DOMAIN
+from stylegauge.cards.terms import BIBLE_TERMS, PUBLIC_DOMAIN
 from stylegauge.errors import UserError
 from stylegauge.progress import log
 from stylegauge.text.tokens import words
@@ -77,6 +77,8 @@ def build_bible(
         }
         if transfer := _transfer_splits(translations, pair, chunks, grid.seed):
             configs.append(transfer_config(pair, transfer))
+        if record["license"] == PUBLIC_DOMAIN["license"]:
+            record["terms"] = BIBLE_TERMS
         return write_dataset(folder, configs, record, _CARD)
 
 
