@@ -71,7 +71,7 @@ def audit(bench: Workbench) -> Iterator[str]:
     targets = [style for style in ("positive", "negative") for _ in range(len(sources) // 2)]
 
     def ours() -> list[list[float]]:
-        options = {"judge": _JUDGE, "fluency_model": _GPT, "similarity_model": _ENCODER}
+        options = {"judge": _JUDGE, "metric": {"perplexity": _GPT, "similarity": _ENCODER}}
         options["axis"] = "accuracy"  # the peer has no quality
         with patch.dict(os.environ, STYLEGAUGE_CACHE=str(bench.folder / "empty cache")):
             results = stylegauge.audit(systems, sources=sources, to_file=targets, **options)

@@ -16,6 +16,16 @@ from stylegauge.cards.records import DatasetManifest
 from stylegauge.options import takes
 
 
+def summaries() -> dict[str, str]:
+    """What `stylegauge build` lists. Each NAME is a function `stylegauge.build_NAME` too."""
+    return {
+        "bible": "Parallel Bibles, with a config for each overlap α and number of styles k.",
+        "parallel": "Your own parallel text, for the overlap study and for transfer.",
+        "labelled": "Your own text and labels, not aligned: for judges and transfer training.",
+        **{name: f"{corpus.title}." for name, corpus in CORPORA.items()},
+    }
+
+
 @takes(BibleOptions)
 def build_bible(options: BibleOptions) -> DatasetManifest:
     """Build the parallel Bible datasets into `out`, and return the folder's manifest.

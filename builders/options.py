@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stylegauge.arguments import Alphas, Names, PathLike, PathOrRows, listed
-from stylegauge.errors import UserError, whole_number
-from stylegauge.options import option, switch
+from stylegauge.errors import UserError
+from stylegauge.options import Options, OutOption, option, switch
 
 if TYPE_CHECKING:
     from stylegauge.builders.corpora.custom.corpus import ColumnChoices
@@ -16,25 +16,22 @@ _ORDER = ("given|subject|shuffled", "Which chunks go together in one style.")
 
 
 @dataclass
-class _Out:
-    out: PathLike = option("DIR", "The folder to write.", ...)
-
-
-@dataclass
-class _Path:
+class _Path(Options):
     path: PathOrRows = option(
         "PATH", "A table, a folder of tables or line files, or a Hub id.", ..., is_argument=True
     )
 
 
 @dataclass(kw_only=True)
-class CardOptions:
+class CardOptions(Options):
     """What a card cannot know about the user's text."""
+
+    heading = "The dataset's card"
 
     language: Names = option("CODE", "For the card, such as en; repeat it.", repeats=True)
     license: str | None = option("ID", "For the card, such as cc-by-4.0.")
 
-    def __post_init__(self) -> None:
+    def settle(self) -> None:
         """The Hub refuses a card with other values."""
         from stylegauge.cards.licences import check_licence
 
@@ -48,20 +45,22 @@ class CardOptions:
 class GridOptions(CardOptions):
     """Which α × k configs to build, and how. `recorded` goes into the manifest."""
 
+    heading = "The configs of the overlap study"
+
     alpha: Alphas = option(
         "A", "An overlap from 0 to 1; repeat it. [default: 0, 0.2, … 1]", repeats=True
     )
     k: int | Iterable[int] | None = option(
-        "K", "A number of styles; repeat it. [default: 2 to at most 5]", repeats=True
+        "K", "A number of styles; repeat it. [default: 2 to at most 5]", repeats=True, least=2
     )
     order: str = option(*_ORDER, "subject")
     seed: int = option("N", "For the split and the shared chunks.", 0)
     embedding_model: PathLike | None = option("MODEL", "An encoder that finds the subjects.")
 
-    def __post_init__(self) -> None:
+    def settle(self) -> None:
         from stylegauge.builders.samplers.overlap import Grid
 
-        super().__post_init__()
+        super().settle()
         self.grid = Grid.of(listed(self.alpha), listed(self.k), self.order, self.seed)
         self.embed = None
         self.recorded: dict[str, object] = {"order": self.order, "seed": self.grid.seed}
@@ -75,7 +74,9 @@ class GridOptions(CardOptions):
 
 
 @dataclass(kw_only=True)
-class _ColumnOptions:
+class _ColumnOptions(Options):
+    heading = "The columns of your tables"
+
     style: Names = option(
         "NAME[=COLUMN,...]",
         "A style, with its columns, labels or files; repeat it, in order.",
@@ -95,8 +96,10 @@ class _ColumnOptions:
 
 
 @dataclass(kw_only=True)
-class BibleOptions(GridOptions, _Out):
+class BibleOptions(GridOptions, OutOption):
     """The options of `build bible`."""
+
+    heading, usual = GridOptions.heading, ("out", "source", "style", "normalise")
 
     source: PathLike = option("builtin|ebible|PATH", "Where the translations come from.", "builtin")
     style: Names = option("NAME[=FILE]", "A translation to use; repeat it, in order.", repeats=True)
@@ -105,39 +108,46 @@ class BibleOptions(GridOptions, _Out):
 
 
 @dataclass(kw_only=True)
-class ParallelOptions(GridOptions, _ColumnOptions, _Out, _Path):
+class ParallelOptions(_ColumnOptions, GridOptions, OutOption, _Path):
     """The options of `build parallel`."""
+
+    usual = ("out", "style", "topic", "to")
 
     topic: str | None = option("COLUMN", "The subject of each row, to order by.")
     to: str | None = option("STYLE", "Test transfer into this style only.")
 
 
 @dataclass(kw_only=True)
-class LabelledOptions(GridOptions, _ColumnOptions, _Out, _Path):
+class LabelledOptions(_ColumnOptions, GridOptions, OutOption, _Path):
     """The options of `build labelled`."""
+
+    heading, usual = GridOptions.heading, ("out", "text", "label", "topic")
 
     topic: str | None = option("COLUMN", "The topic of each row: adds α configs and cross_topic.")
     find_topics: bool = switch("The same with no such column: cluster the texts into topics.")
-    topics: int | None = option("N", "How many topics to find. [default: 8]")
+    topics: int | None = option("N", "How many topics to find. [default: 8]", least=2)
     k: int | Iterable[int] | None = option(
-        "K", "A number of labels; repeat it. [default: 2 to 5, or all of more]", repeats=True
+        "K",
+        "A number of labels; repeat it. [default: 2 to 5, or all of more]",
+        repeats=True,
+        least=2,
     )
     order: str = option(_ORDER[0], "shuffled mixes the topics up, as a control.", "subject")
     seed: int = option("N", "For the split, the found topics and the rows of each α.", 0)
 
-    def __post_init__(self) -> None:
+    def settle(self) -> None:
         if self.topic and (self.find_topics or self.topics is not None or self.embedding_model):
             raise UserError(
                 "Give either --topic, or --find-topics, --topics or --embedding-model to find them."
             )
-        super().__post_init__()
+        super().settle()
         asked = (self.find_topics, self.topics is not None, self.embed, self.order != "subject")
         self.has_topics = any((self.topic, *asked, self.grid.ks, listed(self.alpha)))
-        self.topics = 8 if self.topics is None else whole_number("--topics", self.topics, least=2)
+        self.topics = self.topics or 8
 
 
 @dataclass(kw_only=True)
-class CorpusOptions(_Out):
+class CorpusOptions(OutOption):
     """The options of every named corpus."""
 
     source: PathLike | None = option("PATH", "A folder with the files, in place of a download.")

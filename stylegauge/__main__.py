@@ -1,3 +1,3 @@
-from stylegauge.cli.main import main
+from stylegauge.cli import main
 
 main()

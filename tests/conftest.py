@@ -31,7 +31,7 @@ from filelock import FileLock  # noqa: E402
 
 import stylegauge  # noqa: E402
 from stylegauge.builders.loading import Dataset  # noqa: E402
-from stylegauge.cli.main import main  # noqa: E402
+from stylegauge.cli import main  # noqa: E402
 from stylegauge.hub import failures  # noqa: E402
 from tests.fake_chat_server import fake_chat_server  # noqa: E402
 from tests.fake_hub import WRITE_TOKEN, fake_hub  # noqa: E402

@@ -14,7 +14,7 @@ LAST_ENTRY = re.compile(r'((?:"\w+"|\w+): "[\w.]+:\w+",?)(?=\s*})')
 COMMANDS = """
 import sys
 from matplotlib.figure import Figure
-from stylegauge.cli.main import main
+from stylegauge.cli import main
 
 Figure.savefig = lambda self, path, **_: path.touch()
 for line in sys.argv[1:]:

@@ -1,31 +1,40 @@
 """Train a style classifier: `accelerate launch trainers/classifier.py --help`."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING
 
-import typer
-
+from stylegauge import flags
+from stylegauge.arguments import PathLike
 from stylegauge.builders.grid import Cell, alpha_text
-from stylegauge.errors import exit_on_user_error
 from stylegauge.files.folder import PREDICTIONS, WORK
-from stylegauge.options import DATASET_HELP
+from stylegauge.options import TrustOption, model_settings, option, takes
 from stylegauge.progress import log
-from stylegauge.trainers import flags, processes
-from stylegauge.trainers.app import new_app
+from stylegauge.trainers import processes
+from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.choice import choose_learner, learners_with_flags
 from stylegauge.trainers.classifiers.protocol import Training
-from stylegauge.trainers.pushing import pushing
+from stylegauge.trainers.command import TrainerOptions, pushing
 
 if TYPE_CHECKING:
     from stylegauge.stats.intervals import Estimate
 
-app = new_app()
+
+@dataclass(kw_only=True)
+class ClassifierOptions(TrainerOptions, TrustOption):
+    usual = ("dataset", "out", "model", "config")
+
+    model: PathLike = option(
+        "MODEL", f"What to train: {', '.join(CLASSIFIERS)}, or a pretrained model.", "ngram"
+    )
+    config: str | None = option("NAME", "The dataset's config, such as alpha0.4_k3.")
+    settings: dict[str, object] = model_settings(learners_with_flags)
 
 
 def train_classifier(
-    source: str,
+    source: PathLike,
     config: str | None,
-    model: str,
+    model: PathLike,
     out: Path,
     preset: str,
     seed: int,
@@ -79,42 +88,33 @@ def train_classifier(
     return scores
 
 
-@app.command()
-@flags.with_settings(*learners_with_flags())
-def main(
-    dataset: Annotated[str, typer.Option(help=DATASET_HELP)],
-    out: flags.Out,
-    config: Annotated[str | None, typer.Option(help="Such as alpha0.4_k3.")] = None,
-    model: flags.Model = "ngram",
-    preset: flags.Preset = "cpu",
-    seed: flags.Seed = 0,
-    overwrite: flags.Overwrite = False,
-    trust_remote_code: flags.TrustRemoteCode = False,
-    push_to_hub: flags.PushToHub = None,
-    private: flags.Private = False,
-    public: flags.Public = False,
-    **settings: Any,
-) -> None:
-    """Train a style classifier, and save it as a transformers model with a card."""
-    with exit_on_user_error(), pushing(Path(out), push_to_hub, flags.visibility(private, public)):
+@takes(ClassifierOptions)
+def _train(options: ClassifierOptions) -> None:
+    out = Path(options.out)
+    with pushing(options):
         scores = train_classifier(
-            dataset,
-            config,
-            model,
-            Path(out),
-            preset,
-            seed,
-            overwrite,
-            trust_remote_code,
-            **settings,
+            options.dataset,
+            options.config,
+            options.model,
+            out,
+            options.preset,
+            options.seed,
+            options.overwrite,
+            options.trust_remote_code,
+            **options.settings,
         )
     if processes.is_main():
         for split, score in scores.items():
             print("{} accuracy: {value:.1%} ({low:.1%} to {high:.1%})".format(split, **score))
-        if (Path(out) / PREDICTIONS).is_file():
-            print(f"Held-out predictions: {Path(out) / PREDICTIONS}")
-        print(f"Model: {out}")
+        if (out / PREDICTIONS).is_file():
+            print(f"Held-out predictions: {out / PREDICTIONS}")
+        print(f"Model: {options.out}")
+
+
+def main() -> None:
+    summary = "Train a style classifier, and save it as a transformers model with a card."
+    flags.run(flags.Command("classifier", summary, _train, ClassifierOptions))
 
 
 if __name__ == "__main__":
-    app()
+    main()

@@ -1,13 +1,13 @@
-"""Declaring a model's settings and presets. Each field is also a flag. Imports nothing heavy."""
+"""A model's settings: options whose defaults a preset may change. Imports nothing heavy."""
 
-import math
 import os
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
-from typing import Any, ClassVar, Protocol, TypedDict, TypeVar, Unpack
+from typing import Any, ClassVar, Protocol, TypeVar, Unpack
 
 from stylegauge.arguments import listed
 from stylegauge.errors import UserError, check_choice
+from stylegauge.options import Limits, checked_value, flag
 
 PRESETS = ("cpu", "paper")
 PROBE_EVERY = {"cpu": 2, "paper": 5}
@@ -23,13 +23,9 @@ class AnySettings(Protocol):
 Chosen = TypeVar("Chosen", bound=AnySettings)
 
 
-class Rules(TypedDict, total=False):
-    """What a setting may declare beside its default and its help."""
+class Rules(Limits, total=False):
+    """What a setting may declare beside its default, its help and its limits."""
 
-    least: float
-    above: float
-    most: float
-    choices: tuple[str, ...]
     paper: object  # its value under --preset paper
     variable: str  # an environment variable that holds where the flag is not given
     incidental: bool  # it changes no result, so a training may resume with another value
@@ -105,10 +101,6 @@ def has_preset(kind: type[AnySettings], preset: str) -> bool:
     return preset == PRESETS[0] or any(preset in each.metadata for each in fields(kind))
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def check_known(overrides: Mapping[str, object], *kinds: type[AnySettings]) -> None:
     """Refuse an override that none of these settings has."""
     known = dict.fromkeys(each.name for kind in kinds for each in fields(kind))
@@ -128,7 +120,7 @@ def resolve(
     for each in fields(kind):
         if each.metadata.get("repeats"):
             several = listed((overrides or {}).get(each.name))
-            values[each.name] = tuple(_checked(each.name, one, str, {}) for one in several)
+            values[each.name] = tuple(checked_value(each.name, one, str, {}) for one in several)
             continue
         if not isinstance(each.default, bool | int | float | str):
             raise UserError(
@@ -139,7 +131,7 @@ def resolve(
             value = os.environ.get(rules["variable"])
         if value is None:
             value = rules.get(preset, each.default)
-        values[each.name] = _checked(each.name, value, type(each.default), rules)
+        values[each.name] = checked_value(each.name, value, type(each.default), rules)
     _check_none_is_overruled(kind, values, overrides or {})
     return kind(**values)
 
@@ -157,22 +149,3 @@ def _check_none_is_overruled(
                 f"{flag(each.name)} has no effect while {flag(other)} is {values[other]}. Give "
                 f"{flag(other)} 0, or leave it out."
             )
-
-
-def _checked(name: str, value: Any, kind: type, rules: Mapping[str, Any]) -> object:
-    value = value.item() if hasattr(value, "item") else value  # numpy's numbers
-    value = os.fspath(value) if isinstance(value, os.PathLike) else value
-    if kind is float and isinstance(value, int):
-        value = float(value)
-    if not isinstance(value, kind) or (isinstance(value, float) and not math.isfinite(value)):
-        raise UserError(f"{flag(name)} must be of type {kind.__name__}, not {value!r}.")
-    if "choices" in rules:
-        check_choice(flag(name), value, rules["choices"])
-    for rule, words, holds in (
-        ("least", "at least", lambda limit: value >= limit),
-        ("above", "above", lambda limit: value > limit),
-        ("most", "at most", lambda limit: value <= limit),
-    ):
-        if rule in rules and not holds(rules[rule]):
-            raise UserError(f"{flag(name)} must be {words} {rules[rule]}, not {value}.")
-    return value

@@ -1,25 +1,32 @@
 """Train a style transfer model: `accelerate launch trainers/transfer.py --help`."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
 
-import typer
-
-from stylegauge.errors import exit_on_user_error
-from stylegauge.options import DATASET_HELP
-from stylegauge.trainers import flags, processes
-from stylegauge.trainers.app import new_app
+from stylegauge import flags
+from stylegauge.arguments import PathLike
+from stylegauge.options import model_settings, option, takes
+from stylegauge.trainers import processes
+from stylegauge.trainers.command import TrainerOptions, pushing
 from stylegauge.trainers.earlier_defaults import with_earlier_defaults
-from stylegauge.trainers.pushing import pushing
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.choice import choose_systems
 from stylegauge.trainers.systems.protocol import SystemTraining
 
-app = new_app()
+
+@dataclass(kw_only=True)
+class SystemOptions(TrainerOptions):
+    usual = ("dataset", "out", "architecture", "preset")
+
+    architecture: str = option("NAME", f"{', '.join(SYSTEMS)}.", "baseline")
+    config: str | None = option(
+        "NAME", "The dataset's config, with two styles. [default: transfer]"
+    )
+    settings: dict[str, object] = model_settings(SYSTEMS.values)
 
 
 def train_transfer(
-    source: str,
+    source: PathLike,
     config: str | None,
     architecture: str,
     out: Path,
@@ -54,29 +61,27 @@ def train_transfer(
                 saving.save_system(system, folder, record)
 
 
-@app.command()
-@flags.with_settings(*SYSTEMS.values())
-def main(
-    dataset: Annotated[str, typer.Option(help=DATASET_HELP)],
-    out: flags.Out,
-    config: flags.TransferConfig = None,
-    architecture: Annotated[str, flags.option("NAME", f"{', '.join(SYSTEMS)}.")] = "baseline",
-    preset: flags.Preset = "cpu",
-    seed: flags.Seed = 0,
-    overwrite: flags.Overwrite = False,
-    push_to_hub: flags.PushToHub = None,
-    private: flags.Private = False,
-    public: flags.Public = False,
-    **settings: Any,
-) -> None:
-    """Train a style transfer model, and save it as a transformers model with a card."""
-    with exit_on_user_error(), pushing(Path(out), push_to_hub, flags.visibility(private, public)):
+@takes(SystemOptions)
+def _train(options: SystemOptions) -> None:
+    with pushing(options):
         train_transfer(
-            dataset, config, architecture, Path(out), preset, seed, overwrite, **settings
+            options.dataset,
+            options.config,
+            options.architecture,
+            Path(options.out),
+            options.preset,
+            options.seed,
+            options.overwrite,
+            **options.settings,
         )
     if processes.is_main():
-        print(f"Model: {out}")
+        print(f"Model: {options.out}")
+
+
+def main() -> None:
+    summary = "Train a style transfer model, and save it as a transformers model with a card."
+    flags.run(flags.Command("transfer", summary, _train, SystemOptions))
 
 
 if __name__ == "__main__":
-    app()
+    main()

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from stylegauge.arguments import (
-    checked,
-)
+from stylegauge.arguments import as_name
+from stylegauge.progress import activity
 
 
-@checked
 def load_metric(name: str, **options: Any) -> Any:
     """One of stylegauge's `evaluate` metrics, with no download. `options` are `evaluate.load`'s."""
-    import evaluate
+    with activity("load metric"):
+        import evaluate
 
-    from stylegauge.hub.metrics import metric_folder
+        from stylegauge.hub.metrics import metric_folder
 
-    return evaluate.load(str(metric_folder(name) / f"{name}.py"), **options)
+        name = as_name("name", name)
+        return evaluate.load(str(metric_folder(name) / f"{name}.py"), **options)

@@ -1,23 +1,29 @@
 """`stylegauge.publish`."""
 
-from stylegauge.arguments import (
-    PathLike,
-    checked,
-    expanded,
-)
+from dataclasses import KW_ONLY, dataclass
+
+from stylegauge.arguments import PathLike, expanded
 from stylegauge.errors import UserError
 from stylegauge.hub.outcomes import Staged, Uploaded
+from stylegauge.options import PrivateOption, option, switch, takes
 
 
-@checked
-def publish(
-    what: PathLike,
-    repo_id: str,
-    *,
-    private: bool | None = None,
-    stage: PathLike | None = None,
-    overwrite: bool = False,
-) -> list[Uploaded] | list[Staged]:
+@dataclass
+class PublishOptions(PrivateOption):
+    what: PathLike = option(
+        "PATH|METRIC",
+        "A dataset, model or study folder, or a metric's name.",
+        ...,
+        is_argument=True,
+    )
+    repo_id: str = option("REPO_ID", "NAMESPACE/NAME.", ..., is_argument=True)
+    _: KW_ONLY
+    stage: PathLike | None = option("DIR", "Write what would be uploaded there, and send nothing.")
+    overwrite: bool = switch("Replace files that others wrote or edited on the Hub.")
+
+
+@takes(PublishOptions)
+def publish(options: PublishOptions) -> list[Uploaded] | list[Staged]:
     """Publish a dataset, model or study folder, or a metric by name. Returns a dict per repository.
 
     With `private=None`, text that may not be shared is private, and the rest public. `stage` is
@@ -27,6 +33,7 @@ def publish(
     from stylegauge.hub.upload import upload
     from stylegauge.studies.publishing import study_bundles
 
+    what, repo_id = options.what, options.repo_id
     bundle.check_repo_id(repo_id)
     if isinstance(what, str) and what in metrics.METRICS:
         files = metrics.metric_files(what, repo_id)
@@ -39,6 +46,6 @@ def publish(
         bundles = [bundle.folder_bundle(expanded(what), repo_id)]
     else:
         bundles = study_bundles(expanded(what), repo_id)
-    if stage is not None:
-        return staging.stage(bundles, expanded(stage))
-    return [upload(each, private, overwrite) for each in bundles]
+    if options.stage is not None:
+        return staging.stage(bundles, expanded(options.stage))
+    return [upload(each, options.private, options.overwrite) for each in bundles]

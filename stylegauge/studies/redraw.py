@@ -1,20 +1,34 @@
 """`stylegauge.report`."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stylegauge.arguments import Names, PathLike, checked, expanded, listed
+from stylegauge.arguments import Names, PathLike, expanded, listed
 from stylegauge.errors import UserError
+from stylegauge.options import Options, checked_path, option, takes
 
 if TYPE_CHECKING:
     from stylegauge.studies.documents import Results
 
-Folders = PathLike | Iterable[PathLike] | Mapping[str, PathLike]
+
+@dataclass
+class ReportOptions(Options):
+    folder: PathLike | Iterable[PathLike] | Mapping[str, PathLike] = option(
+        "[NAME=]DIR...",
+        "A study's --out folder, or several audits' to join.",
+        ...,
+        repeats=True,
+        is_argument=True,
+    )
+    _: KW_ONLY
+    out: PathLike | None = option("DIR", "Join the audits into one table here.")
+    metric: Names = option("NAME", "Show it in an audit's main table; repeat it.", repeats=True)
 
 
-@checked
-def report(folder: Folders, *, out: PathLike | None = None, metric: Names = None) -> "Results":
+@takes(ReportOptions)
+def report(options: ReportOptions) -> "Results":
     """Redraw the report, figures and tables of a study's folder, and return its results.
 
     With `out`, join audits into one table there: `folder` is then a list of folders, or a dict
@@ -23,6 +37,7 @@ def report(folder: Folders, *, out: PathLike | None = None, metric: Names = None
     from stylegauge.studies.folder import redraw
     from stylegauge.studies.joined.folder import join
 
+    folder, out, metric = options.folder, options.out, listed(options.metric)
     if isinstance(folder, Mapping):
         folders = [(str(name) or None, _path(path)) for name, path in folder.items()]
     else:
@@ -30,19 +45,18 @@ def report(folder: Folders, *, out: PathLike | None = None, metric: Names = None
     if not folders:
         raise UserError("There is no folder. Give the --out folder of a finished study.")
     if out is not None:
-        return join(folders, expanded(out), listed(metric))
+        return join(folders, expanded(out), metric)
     if len(folders) > 1:
         raise UserError(f"To join {len(folders)} folders, give --out, a folder for their table.")
     if folders[0][0] is not None:
         raise UserError(
             "NAME=DIR names a folder in a joined table. Give --out, or the folder alone."
         )
-    return redraw(folders[0][1], listed(metric))
+    return redraw(folders[0][1], metric)
 
 
-@checked
 def _path(folder: PathLike) -> Path:
-    return expanded(folder)
+    return expanded(checked_path("folder", folder))
 
 
 def _named(folder: PathLike) -> tuple[str | None, Path]:

@@ -6,6 +6,7 @@ import shutil
 import sys
 from types import SimpleNamespace
 
+import click
 import pytest
 
 from tests.support import run_python
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("blank_figures")
 def test_help_and_import_load_nothing_heavy():
     done = run_python("-X", "importtime", "-m", "stylegauge", "--help")
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "overlap" in done.stdout and "typer" in loaded
+    assert "overlap" in done.stdout and "click" in loaded
     assert not loaded & {"torch", "datasets", "numpy", "transformers"}
 
 
@@ -27,6 +28,7 @@ def test_an_audit_of_lines_loads_only_what_it_needs(tmp_path):
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "sacrebleu" in loaded
     assert not loaded & {"pyarrow", "pandas", "scipy.stats", "scipy.linalg", "matplotlib", "torch"}
+    assert "pydantic" not in loaded
 
 
 def test_results_go_to_stdout_and_progress_to_stderr(cli, dataset, tmp_path):
@@ -77,14 +79,11 @@ def test_stdout_is_utf8_whatever_the_locale(cli, tmp_path, monkeypatch):
     assert "Dvořák 🎻" in json.loads(stdout.buffer.getvalue().decode())["systems"]
 
 
-@pytest.mark.parametrize("module", ["cli.main", "trainers.classifier", "trainers.transfer"])
-def test_a_quoted_glob_is_not_expanded_on_windows(module, monkeypatch):
-    import typer.core
-
-    module = importlib.import_module(f"stylegauge.{module}")
-    app = module.app if hasattr(module, "app") else module._app([])
-    monkeypatch.setattr(typer.core, "os", SimpleNamespace(**vars(typer.core.os) | {"name": "nt"}))
+@pytest.mark.parametrize("module", ["cli", "trainers.classifier", "trainers.transfer"])
+def test_a_quoted_glob_is_not_expanded_on_windows(module, monkeypatch, capsys):
+    monkeypatch.setattr(click.core, "os", SimpleNamespace(**vars(click.core.os) | {"name": "nt"}))
     monkeypatch.setattr(sys, "argv", ["stylegauge", "--no-such-flag-$WORD"])
     monkeypatch.setenv("WORD", "expanded")  # in the same step as globs are
-    with pytest.raises(Exception, match=r"no-such-flag-\$WORD"):
-        app(standalone_mode=False)
+    with pytest.raises(SystemExit):
+        importlib.import_module(f"stylegauge.{module}").main()
+    assert "no-such-flag-$WORD" in capsys.readouterr().err

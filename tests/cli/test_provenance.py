@@ -6,7 +6,7 @@ import logging
 import pytest
 
 import stylegauge
-from stylegauge.studies.provenance import shareable
+from stylegauge.studies.output import shareable
 from tests.support import held_out, tiny_model
 
 pytestmark = pytest.mark.usefixtures("blank_figures")

@@ -134,7 +134,7 @@ def test_a_repeat_imports_no_torch(tmp_path):
     program = f"""
 import stylegauge
 results = stylegauge.audit({{"a": {TEXTS[::-1]}}}, sources={TEXTS}, to="LABEL_1",
-    judge={str(judge)!r}, fluency_model={str(gpt)!r}, similarity_model={str(judge)!r})
+    judge={str(judge)!r}, metric=dict(perplexity={str(gpt)!r}, similarity={str(judge)!r}))
 shown = repr([results["systems"], results["judge"]])
 """
     first = {}

@@ -53,14 +53,14 @@ def test_a_metric_sees_the_judge_the_targets_and_the_references(reviews, sources
     assert beside_human["difference"]["value"] == 0
 
 
-def test_the_released_flags_are_aliases(sources, tmp_path):
+def test_a_metric_and_its_model_may_be_written_in_several_ways(sources, tmp_path):
     model = tiny_model(tmp_path, "gpt2", "AutoModelForCausalLM", sources)
     first, *others = (
         stylegauge.audit({"x": flipped(sources)}, sources=sources, **options)
         for options in (
-            {"fluency_model": model},
             {"metric": f"perplexity={model}"},
-            {"metric": {"perplexity": model}, "fluency": True},
+            {"metric": {"perplexity": model}},
+            {"metric": ["perplexity", f"perplexity={model}"]},
         )
     )
     assert first["metrics"] == ["input_bleu", "perplexity"] and others == [first, first]

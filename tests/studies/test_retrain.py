@@ -166,7 +166,7 @@ step = loop.Loop._step
 def die_in_the_sixth(self, rows, number):
     return os.kill(os.getpid(), signal.SIGKILL) if number == 5 else step(self, rows, number)
 loop.Loop._step = die_in_the_sixth
-transfer.app()
+transfer.main()
 """
 
 

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 import stylegauge
 from stylegauge import UserError
 from stylegauge.files.tables.reading import read_table
-from stylegauge.studies.shortcut.options import ShortcutOptions
+from stylegauge.studies.shortcut.command import ShortcutOptions
 from stylegauge.studies.shortcut.report.document import shortcut_document
 from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from stylegauge.studies.shortcut.scores import read_scores

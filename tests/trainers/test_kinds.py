@@ -7,14 +7,13 @@ import sys
 from dataclasses import dataclass
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import stylegauge
-from stylegauge import UserError
+from stylegauge import UserError, flags
 from stylegauge.cards.model import rewriter_card
 from stylegauge.files.storage import fingerprint
-from stylegauge.trainers import flags
-from stylegauge.trainers.app import new_app
+from stylegauge.options import Options, model_settings
 from stylegauge.trainers.classifier import train_classifier
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.choice import learners_with_flags
@@ -109,9 +108,12 @@ def add(tmp_path, monkeypatch):
 
 
 def help_of(*models):
-    app = new_app()
-    app.command("toy")(flags.with_settings(*models)(lambda **settings: None))
-    return " ".join(CliRunner().invoke(app, ["--help"]).output.split())
+    @dataclass
+    class Toy(Options):
+        settings: dict = model_settings(lambda: models)
+
+    command = flags.Command("toy", "", print, Toy)
+    return " ".join(CliRunner().invoke(command, ["--help"]).output.split())
 
 
 class Shout(stylegauge.System):

@@ -160,7 +160,7 @@ def die_in_the_third(tensors, path, metadata):
         os.truncate(path, os.path.getsize(path) // 2)
         os.kill(os.getpid(), signal.SIGKILL)
 checkpoints.save_file = die_in_the_third
-classifier.app()
+classifier.main()
 """
 
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from stylegauge.arguments import PathLike, Systems
 from stylegauge.options import DATASET_HELP, option, takes
 from stylegauge.studies.audit.options import AuditOptions
-from stylegauge.studies.output import results_writer
-from stylegauge.studies.provenance import provenance
+from stylegauge.studies.output import provenance, results_writer
 
 if TYPE_CHECKING:
     from stylegauge.studies.audit.results import AuditResults
@@ -16,6 +15,8 @@ if TYPE_CHECKING:
 @dataclass
 class AuditRequest(AuditOptions):
     """What `audit` takes beside the options that it shares with `retrain`."""
+
+    usual = ("sources", "to", "reference", "dataset", "judge", "metric", "baseline", "out")
 
     systems: Systems = option(
         "[NAME=]PATH...",

@@ -117,7 +117,7 @@ class Instruments:
         self, users_scores: Collection[str], available: Collection[str]
     ) -> tuple[_Chosen, list[str]]:
         """The metrics, and the names of the user's own."""
-        asked = self._options.asked_metrics()
+        asked = [self._options.metric]
         users = [m.name for m, _ in choose_metrics(asked, available) if not is_built_in(m)]
         users += users_scores
         axes = [axis for axis in self._options.chosen_axes if axis in METRICS and axis not in users]

@@ -1,24 +1,24 @@
-"""The options of an audit, for `audit` and `retrain`, as commands and as functions."""
+"""The options of an audit, for `audit` and `retrain`. `rate` shares those of the test set."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from stylegauge.arguments import Classify, Lines, Pairs, PathLike, PathOrRows, listed, pairs
-from stylegauge.errors import UserError, whole_number
+from stylegauge.arguments import Classify, Lines, Names, Pairs, PathLike, PathOrRows, listed, pairs
+from stylegauge.errors import UserError
 from stylegauge.inference.prompting import Prompting
 from stylegauge.judges.builtin.styles import TARGETS
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metrics
-from stylegauge.options import option, switch
+from stylegauge.options import Options, ServerOptions, TrustOption, option, switch
 
 
 @dataclass(kw_only=True)
-class TestSetOptions:
-    """What names the test set, and the columns of the user's tables."""
+class TestSetOptions(Options):
+    heading = "The test set, and the columns of your tables"
 
     split: str = option("NAME", "The dataset's split that is rewritten.", "test")
-    sources: Lines | None = option("FILE", "In place of that split: a source per line, or a table.")
+    sources: Lines | None = option("FILE", "A source per line, or a table, in place of a dataset.")
     reference: PathLike | Iterable[Lines] | None = option(
         "FILE", "A human rewrite per line; repeat it.", repeats=True
     )
@@ -34,15 +34,15 @@ class TestSetOptions:
     )
     common_rows: bool = switch("Use only the test rows that every system has an output for.")
 
-    def __post_init__(self) -> None:
+    def settle(self) -> None:
+        super().settle()
         self.column = pairs("--column", "ROLE=NAME", self.column)
 
 
 @dataclass(kw_only=True)
-class AuditOptions(TestSetOptions):
-    """Each field is a flag and a keyword."""
+class _ScoringOptions(Options):
+    heading = "Scoring and comparing"
 
-    by: str | None = option("COLUMN", "Also give results per value of this column, and their mean.")
     judge: PathLike | Classify | None = option(
         "MODEL",
         "A classifier's folder or Hub id, builtin, or none. [default: an ngram of the dataset, or "
@@ -55,6 +55,44 @@ class AuditOptions(TestSetOptions):
     score: Mapping[str, object] | Iterable[str] | None = option(
         "METRIC:NAME=PATH", "Your own score per line; repeat it.", repeats=True
     )
+    axis: Names = option(
+        "METRIC",
+        "What the verdicts rest on; repeat it. [default: human_success with --ratings, else "
+        "quality]",
+        repeats=True,
+    )
+    baseline: str | None = option("NAME", "Mark differences from this system.")
+    by: str | None = option("COLUMN", "Also give results per value of this column, and their mean.")
+    tokenize: str = option(
+        "NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh… auto fits the script.", "auto"
+    )
+    lowercase: bool = switch("BLEU, chrF and PINC ignore case.")
+    normalise: bool = switch("Give all texts one casing and tokenisation before every metric.")
+    sentence_bleu: bool = switch("Average sentence BLEU, not corpus BLEU.")
+    reply_tokens: int | None = option(
+        "N", "The most tokens in the reply of a rater on a server. [default: 1024]", least=1
+    )
+    rated_floor_rows: int | None = option(
+        "N",
+        "Rows on which rubric rates the floors. [default: 200, or all if it is an axis]",
+        least=0,
+    )
+
+    def settle(self) -> None:
+        super().settle()
+        if not isinstance(self.metric, Mapping):
+            self.metric = listed(self.metric)  # it is read more than once
+        self.axis = listed(self.axis)
+
+    @property
+    def chosen_axes(self) -> list[str]:
+        return list(dict.fromkeys(listed(self.axis)))
+
+
+@dataclass(kw_only=True)
+class _RatingOptions(Options):
+    heading = "Ratings by people"
+
     ratings: PathOrRows | None = option(
         "TABLE", "People's ratings: a table, a filled packet or a folder; repeat it.", repeats=True
     )
@@ -62,61 +100,13 @@ class AuditOptions(TestSetOptions):
     rating_success: str | None = option(
         "RATING", "The least that passes. [default: three quarters up the scale, so 4 of 5]"
     )
-    rating_ignore: str | Iterable[str] | None = option(
+    rating_ignore: Names = option(
         "COLUMN", "A column of --ratings that is not to count; repeat it.", repeats=True
     )
     random_sample: bool = switch("The rows in the tables of --ratings were drawn at random.")
-    axis: str | Iterable[str] | None = option(
-        "METRIC",
-        "What the verdicts rest on; repeat it. [default: human_success with --ratings, else "
-        "quality]",
-        repeats=True,
-    )
-    baseline: str | None = option("NAME", "Mark differences from this system.")
-    tokenize: str = option(
-        "NAME", "sacrebleu's tokeniser: 13a, none, intl, char, zh… auto fits the script.", "auto"
-    )
-    lowercase: bool = switch("BLEU, chrF and PINC ignore case.")
-    normalise: bool = switch("Give all texts one casing and tokenisation before every metric.")
-    sentence_bleu: bool = switch("Average sentence BLEU, not corpus BLEU.")
-    attack: bool = switch("Run the duplicate attack, as retrain always does.")
-    attack_batch: int | None = option("N", "Rows that may borrow from each other. [default: all]")
-    attack_model: PathLike | Classify | None = option("MODEL", "The attacker's own classifier.")
-    fluency: bool = switch("The same as --metric perplexity.")
-    fluency_model: PathLike | None = option("MODEL", "The same as --metric perplexity=MODEL.")
-    similarity: bool = switch("The same as --metric similarity.")
-    similarity_model: PathLike | None = option("MODEL", "The same as --metric similarity=MODEL.")
-    base_url: str | None = option("URL", "Prompt this OpenAI-compatible server.")
-    api_key_env: str | None = option(
-        "NAME",
-        "The environment variable with the server's key. [default: OPENAI_API_KEY, for OpenAI and "
-        "this machine only]",
-    )
-    concurrency: int = option("N", "Requests to the server at a time.", Prompting.concurrency)
-    timeout: int = option("SECONDS", "How long to wait for each reply.", Prompting.timeout)
-    reply_tokens: int | None = option(
-        "N", "The most tokens in the reply of a rater on a server. [default: 1024]"
-    )
-    rated_floor_rows: int | None = option(
-        "N", "Rows on which rubric rates the floors. [default: 200, or all if it is an axis]"
-    )
-    seed: int = option("N", "For the resamples, quality's sample and the attack's order.", 0)
-    trust_remote_code: bool = switch("Let a model run the code that it comes with.")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.seed = whole_number("--seed", self.seed, least=0)
-        if self.attack_batch is not None:
-            self.attack_batch = whole_number("--attack-batch", self.attack_batch, least=2)
-        self.concurrency = whole_number("--concurrency", self.concurrency, least=1)
-        self.timeout = whole_number("--timeout", self.timeout, least=1)
-        if self.reply_tokens is not None:
-            self.reply_tokens = whole_number("--reply-tokens", self.reply_tokens, least=1)
-        if self.rated_floor_rows is not None:
-            self.rated_floor_rows = whole_number("--rated-floor-rows", self.rated_floor_rows, 0)
-        if not isinstance(self.metric, Mapping):
-            self.metric = listed(self.metric)
-        self.axis = listed(self.axis)
+    def settle(self) -> None:
+        super().settle()
         self.ratings = self.rating_tables
         self.rating_ignore = listed(self.rating_ignore)
         describe = self.rating_scale, self.rating_success, self.rating_ignore, self.random_sample
@@ -136,35 +126,40 @@ class AuditOptions(TestSetOptions):
         is_record = is_record and not any(isinstance(cell, list) for cell in tables[0].values())
         return [tables] if is_record else tables
 
-    @property
-    def chosen_axes(self) -> list[str]:
-        return list(dict.fromkeys(listed(self.axis)))
+
+@dataclass(kw_only=True)
+class _AttackOptions(Options):
+    heading = "The duplicate attack"
+
+    attack: bool = switch("Run the duplicate attack, as retrain always does.")
+    attack_batch: int | None = option(
+        "N", "Rows that may borrow from each other. [default: all]", least=2
+    )
+    attack_model: PathLike | Classify | None = option("MODEL", "The attacker's own classifier.")
+
+
+@dataclass(kw_only=True)
+class AuditOptions(
+    TestSetOptions, _ScoringOptions, _RatingOptions, _AttackOptions, ServerOptions, TrustOption
+):
+    """All that decides an audit's result, beside the outputs."""
+
+    seed: int = option(
+        "N", "For the resamples, quality's sample and the attack's order.", 0, least=0
+    )
 
     @property
     def prompting(self) -> Prompting:
-        return Prompting(
-            self.base_url, self.concurrency, self.timeout, self.reply_tokens, self.api_key_env
-        )
+        return replace(super().prompting, reply_tokens=self.reply_tokens)
 
     def check_a_metric_uses_the_server(self) -> None:
         """For a command in which no system is prompted."""
         self.prompting.check_all_is_used()
         if self.base_url is None:
             return
-        metrics = choose_metrics(self.asked_metrics(), ("judge", "references"))
+        metrics = choose_metrics([self.metric], ("judge", "references"))
         if not any(metric.is_prompted for metric, _ in metrics):
             raise UserError(
                 "Nothing here would use --base-url: only --metric rubric=MODEL and retrain's "
                 "--architecture prompted ask a server. Add one of them, or leave it out."
             )
-
-    def asked_metrics(self) -> list[Metrics]:
-        """`metric`, and what its aliases add."""
-        aliases = {
-            "perplexity": self.fluency_model or self.fluency,
-            "similarity": self.similarity_model or self.similarity,
-        }
-        models = {
-            name: None if model is True else model for name, model in aliases.items() if model
-        }
-        return [self.metric, models]

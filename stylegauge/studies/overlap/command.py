@@ -1,17 +1,43 @@
-"""`stylegauge.overlap`."""
+"""`stylegauge.overlap`, and its options."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stylegauge.arguments import expanded, listed
-from stylegauge.errors import whole_number
-from stylegauge.options import takes
-from stylegauge.studies.overlap.options import OverlapOptions
-from stylegauge.studies.provenance import provenance
+from stylegauge.options import TrustOption, model_settings, option, switch, takes
+from stylegauge.studies.output import provenance
+from stylegauge.studies.plan import Plan
+from stylegauge.trainers.classifiers import CLASSIFIERS
+from stylegauge.trainers.classifiers.choice import choose_learner, learners_with_flags
+from stylegauge.trainers.settings import PROBE_EVERY
 
 if TYPE_CHECKING:
     from stylegauge.files.folder import OutputFolder
     from stylegauge.studies.overlap.results import OverlapResults
     from stylegauge.studies.plan import Progress
+
+
+@dataclass(kw_only=True)
+class OverlapOptions(Plan, TrustOption):
+    """What to study, and how."""
+
+    heading, usual = "What to measure", ("out", "model", "k", "seeds")
+
+    model: object = option(
+        "MODEL", f"What to train: {', '.join(CLASSIFIERS)}, or a pretrained model.", "ngram"
+    )
+    k: int | Iterable[int] | None = option(
+        "K", "A number of styles; repeat it. [default: all]", repeats=True
+    )
+    folds: int | None = option(
+        "N", "Cross-validate where the test split is too small; 0 for never. [default: 5]", least=0
+    )
+    probe: bool = switch("Measure the content left in the hidden layer.")
+    probe_every: int | None = option(
+        "N", "Epochs between probes; 0 for first and last. [cpu: 2; paper: 5]", least=0
+    )
+    settings: dict[str, object] = model_settings(learners_with_flags)
 
 
 @takes(OverlapOptions)
@@ -27,8 +53,6 @@ def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
     from stylegauge.studies.overlap.data import OverlapData
     from stylegauge.studies.overlap.study import OverlapStudy
     from stylegauge.studies.overlap.summary import overlap_results
-    from stylegauge.trainers.classifiers.choice import choose_learner
-    from stylegauge.trainers.settings import PROBE_EVERY
 
     with provenance() as complete:
         data = OverlapData(Dataset(options.dataset), listed(options.k))
@@ -36,10 +60,8 @@ def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
             options.model, options.preset, options.settings, options.trust_remote_code
         )
         probe_every = options.probe_every
-        if probe_every is not None:
-            probe_every = whole_number("--probe-every", probe_every, least=0)
-        elif options.probe:
-            probe_every = PROBE_EVERY.get(options.preset, 0)
+        if probe_every is None and options.probe:
+            probe_every = PROBE_EVERY[options.preset]
         study = OverlapStudy(data, learner, probe_every, options, expanded(options.out))
 
         def conclude(folder: "OutputFolder") -> "OverlapResults":

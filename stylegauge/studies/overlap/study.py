@@ -14,9 +14,9 @@ from stylegauge.errors import UserError, whole_number
 from stylegauge.progress import log
 from stylegauge.stats.cross_overlap import Analysis, analyse
 from stylegauge.stats.geometry import geometry
+from stylegauge.studies.overlap.command import OverlapOptions
 from stylegauge.studies.overlap.data import OverlapData
 from stylegauge.studies.overlap.folds import DEFAULT_FOLDS, Folds
-from stylegauge.studies.overlap.options import OverlapOptions
 from stylegauge.studies.overlap.probe import Probe
 from stylegauge.studies.runs import RunStore
 from stylegauge.studies.trainings import Study

@@ -17,8 +17,8 @@ from stylegauge.studies.audit.task import Task
 from stylegauge.studies.ratings.assignment import assign, in_order
 from stylegauge.studies.ratings.check_items import CheckMaker
 from stylegauge.studies.ratings.checks import CHECKS
+from stylegauge.studies.ratings.command import RateOptions
 from stylegauge.studies.ratings.examples import style_examples
-from stylegauge.studies.ratings.options import RateOptions
 from stylegauge.studies.ratings.power import detectable
 from stylegauge.studies.ratings.results import RateResults
 from stylegauge.studies.ratings.sample import Item, items_of, shuffled_rows

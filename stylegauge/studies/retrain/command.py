@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from stylegauge.arguments import Systems, expanded, listed
 from stylegauge.errors import UserError
-from stylegauge.options import option, takes
+from stylegauge.options import model_settings, option, takes
 from stylegauge.studies.audit.options import AuditOptions
+from stylegauge.studies.output import provenance
 from stylegauge.studies.plan import Plan
-from stylegauge.studies.provenance import provenance
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System
 
@@ -20,17 +20,23 @@ if TYPE_CHECKING:
 
 
 @dataclass(kw_only=True)
-class RetrainRequest(AuditOptions, Plan):
+class RetrainRequest(Plan, AuditOptions):
     """What `retrain` takes beside the options of an audit and of any study."""
 
-    config: str | None = option("NAME", "One with two styles. [default: transfer]")
+    heading = Plan.heading
+    usual = ("out", "architecture", "seeds", "preset", "compare", "metric")
+
+    config: str | None = option(
+        "NAME", "The dataset's config, with two styles. [default: transfer]"
+    )
     architecture: str | type[System] | Iterable[str | type[System]] | None = option(
         "NAME", f"{', '.join(SYSTEMS)}; repeat it. [default: the first four]", repeats=True
     )
-    seeds: int = option("N", "Runs per architecture, or per prompt.", 5)
+    seeds: int = option("N", "Runs per architecture, or per prompt.", 5, least=1)
     compare: Systems | None = option(
         "[NAME=]PATH", "Other outputs to audit too; repeat it.", repeats=True
     )
+    settings: dict[str, object] = model_settings(SYSTEMS.values)
 
 
 @takes(RetrainRequest)

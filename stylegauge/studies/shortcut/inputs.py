@@ -10,8 +10,8 @@ from stylegauge.errors import UserError, whole_number
 from stylegauge.files.tables import names
 from stylegauge.files.tables.table import Table, label_key, shown, unified
 from stylegauge.progress import log
+from stylegauge.studies.shortcut.command import ShortcutOptions
 from stylegauge.studies.shortcut.left_out import split_off_training, usable_rows
-from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.results import LeftOut
 from stylegauge.studies.shortcut.scores import read_scores
 from stylegauge.studies.shortcut.table_files import read_rows

@@ -6,8 +6,8 @@ from stylegauge.errors import UserError
 from stylegauge.files.tables.table import label_key, shown
 from stylegauge.judges.protocol import Judge
 from stylegauge.progress import log
+from stylegauge.studies.shortcut.command import ShortcutOptions
 from stylegauge.studies.shortcut.inputs import Inputs, Sample
-from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.scores import (
     DetectorScores,
     detector_scores,

@@ -12,7 +12,7 @@ from stylegauge.errors import UserError
 from stylegauge.files.tables.table import Table, label_key, shown
 from stylegauge.progress import log
 from stylegauge.stats.topic_scores import auroc, usual_threshold
-from stylegauge.studies.shortcut.options import ShortcutOptions
+from stylegauge.studies.shortcut.command import ShortcutOptions
 from stylegauge.text.escaping import printable
 
 _NO_SCORE = re.compile(r"|-|#?n/?a|null|none|[-+]?(nan|inf|infinity)|#[a-z/0]+[!?]", re.I)

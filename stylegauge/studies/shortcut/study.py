@@ -16,6 +16,7 @@ from stylegauge.stats.topic_pull import Rows
 from stylegauge.stats.topic_reliance import Finding, judge
 from stylegauge.studies.shortcut.by_topic import detector_results, worst_topic
 from stylegauge.studies.shortcut.coding import coded, shareable_names
+from stylegauge.studies.shortcut.command import ShortcutOptions
 from stylegauge.studies.shortcut.comparing import balanced_accuracy
 from stylegauge.studies.shortcut.inputs import (
     Inputs,
@@ -24,7 +25,6 @@ from stylegauge.studies.shortcut.inputs import (
     with_topic_column,
 )
 from stylegauge.studies.shortcut.model import errors_about_the_model, load_model
-from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.other_columns import followed_topic_column, other_columns
 from stylegauge.studies.shortcut.pooled_models import refuse_pooled_models
 from stylegauge.studies.shortcut.predictions import model_predictions, table_predictions

@@ -167,8 +167,7 @@ def test_fluency_and_similarity_equal_unbatched_models(sources, tmp_path):
     found = stylegauge.audit(
         {"x": outputs, "mute": [""] * 6},
         sources=texts,
-        fluency_model=lm,
-        similarity_model=encoder,
+        metric={"perplexity": lm, "similarity": encoder},
         out=tmp_path / "out",
     )["systems"]
     model, tokenizer = AutoModelForCausalLM.from_pretrained(lm), AutoTokenizer.from_pretrained(lm)

@@ -142,7 +142,7 @@ take = loop.Loop._step
 def take_or_die(self, rows, step):
     return os.kill(os.getpid(), signal.SIGKILL) if step == 2 else take(self, rows, step)
 loop.Loop._step = take_or_die
-transfer.app()
+transfer.main()
 """
 
 

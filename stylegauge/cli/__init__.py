@@ -1,1 +1,0 @@
-"""The command line: arguments in, one call to the api, output out."""
