@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import stylegauge
 from tests.support import flipped, run_python
 
 
@@ -14,6 +15,18 @@ def audit(cli, reviews, tmp_path):
     return run
 
 
+@pytest.fixture(scope="module")
+def text(sources):
+    return "\n".join(["café", "", *flipped(sources[2:])]) + "\n"
+
+
+@pytest.fixture(scope="module")
+def clean(text, reviews, tmp_path_factory):
+    path = tmp_path_factory.mktemp("clean") / "mine.txt"
+    path.write_bytes(text.encode())
+    return stylegauge.audit(path, dataset=reviews)["systems"]["mine"]
+
+
 @pytest.mark.parametrize(
     "save",
     [
@@ -24,11 +37,8 @@ def audit(cli, reviews, tmp_path):
         lambda text: text.encode("cp1252"),
     ],
 )
-def test_no_way_of_saving_shifts_a_row(audit, sources, save):
-    text = "\n".join(["café", "", *flipped(sources[2:])]) + "\n"
-    clean, saved = (
-        json.loads(audit(data)[1])["systems"]["mine"] for data in (text.encode(), save(text))
-    )
+def test_no_way_of_saving_shifts_a_row(audit, text, clean, save):
+    saved = json.loads(audit(save(text))[1])["systems"]["mine"]
     assert clean["symptoms"]["empty"] == 1
     assert all(
         saved[key] == clean[key] for key in ("accuracy", "input_bleu", "reference_bleu", "symptoms")

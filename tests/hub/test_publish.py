@@ -161,8 +161,9 @@ def test_a_card_goes_up_as_its_owner_edited_it(hub, tiny_data, tmp_path):
 def test_the_trainers_push(hub, reviews, tmp_path, monkeypatch, capsys, trainer, more):
     def train():
         arguments = f"--dataset {reviews} --out {tmp_path}/m --push-to-hub ns/m --private {more}"
+        monkeypatch.setattr("sys.argv", ["trainer", *arguments.split()])
         with pytest.raises(SystemExit) as stop:
-            trainer.app(arguments.split())
+            trainer.main()
         return stop.value.code
 
     monkeypatch.setenv("HF_TOKEN", READ_TOKEN)

@@ -178,9 +178,11 @@ def test_dropout_that_layers_read_from_the_config_is_off_and_is_saved(train):
     assert json.loads((halves / "config.json").read_text())["hidden_dropout"] == 0.5
 
 
-def test_it_is_pushed_with_its_card_and_rewrites_by_its_id(hub, flags, tmp_path):
+def test_it_is_pushed_with_its_card_and_rewrites_by_its_id(hub, flags, tmp_path, monkeypatch):
     arguments = [*flags("t5", tmp_path / "t5"), "--push-to-hub", "ns/t5", "--private"]
-    transfer.app(list(map(str, arguments)), standalone_mode=False)
+    monkeypatch.setattr("sys.argv", ["trainer", *map(str, arguments)])
+    with pytest.raises(SystemExit, match=r"^0$"):
+        transfer.main()
     card = ModelCard(hub.repos["model", "ns/t5"].files["README.md"].decode())
     assert "on aligned pairs" in card.text and '"ns/t5"' in card.text
     assert "The licence of t5 applies" in card.text and card.data.library_name == "transformers"
