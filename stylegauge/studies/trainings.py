@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar, cast
 
-from stylegauge.errors import whole_number
 from stylegauge.files.folder import WORK, OutputFolder, read_manifest
 from stylegauge.files.storage import writing_to
 from stylegauge.progress import Countdown, log
@@ -30,7 +29,7 @@ class Study(Generic[Run]):
 
     def __init__(self, kind: str, plan: Plan, out: Path) -> None:
         self.kind, self.plan, self.out = kind, plan, out
-        self.seeds = list(range(whole_number("--seeds", plan.seeds, least=1)))
+        self.seeds = list(range(plan.seeds))
         OutputFolder(out, kind).check_claims([])
         if not plan.dry_run:
             processes.join()

@@ -12,12 +12,12 @@ import stylegauge
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.quality import scorer
 from stylegauge.stats import scores as core_scores
-from stylegauge.stats.comparison import LEVEL
+from stylegauge.stats.comparison import LEVEL, compare, pareto_verdict
 from stylegauge.stats.intervals import Measurement, resample_weights
 from stylegauge.stats.scores import RowScores, measure
 from stylegauge.studies.audit import inputs, instruments, study
+from stylegauge.studies.audit import verdict as audit_verdict
 from stylegauge.studies.audit.judge_test import JudgeTest
-from stylegauge.studies.audit.pairs import Field
 from stylegauge.studies.audit.scoring import Scorer
 from stylegauge.studies.audit.task import Task
 from stylegauge.text.bleu import Bleu
@@ -65,8 +65,8 @@ AXES = {"accuracy": accuracy, "reference_bleu": bleu}
 
 
 def verdict(first, second):
-    field = Field({"first": first, "second": second}, {}, {}, {}, list(AXES), ROWS)
-    return field.among_systems()[0]["verdict"]
+    (tests,) = compare([(first, second)], ROWS, list(AXES))
+    return pareto_verdict(tests, list(AXES))[0]
 
 
 def shifted(system, gaps):
@@ -140,10 +140,11 @@ def texts_read_once(monkeypatch):
         monkeypatch.setattr(owner, name, first_answer)
 
     # Further floors, and the scores by direction, have no part in a verdict between two systems.
-    monkeypatch.setattr(study, "floor_outputs", lambda task: {"copy": task.sources})
+    monkeypatch.setattr(study, "make_floors", lambda task: ({"copy": task.sources}, None))
     monkeypatch.setattr(Task, "directions", lambda _: {})
-    for name in ("run_warnings", "setup_warnings", "judge_quality", "versions"):
+    for name in ("judge_results", "versions"):
         keep(study, name)
+    keep(audit_verdict, "run_checks")
     for name in ("accuracy", "honest_accuracy", "input_bleu"):
         keep(METRICS[name], "score")
     keep(inputs, "read_test_and_outputs")

@@ -10,12 +10,12 @@ import numpy as np
 from stylegauge.builders.grid import Cell, alpha_text
 from stylegauge.builders.loading import Split
 from stylegauge.builders.samplers.ordering import weak_shortcut_warning
-from stylegauge.errors import UserError, whole_number
+from stylegauge.errors import UserError
 from stylegauge.progress import log
 from stylegauge.stats.cross_overlap import Analysis, analyse
 from stylegauge.stats.geometry import geometry
+from stylegauge.studies.overlap.command import OverlapOptions
 from stylegauge.studies.overlap.data import Folds, OverlapData
-from stylegauge.studies.overlap.options import OverlapOptions
 from stylegauge.studies.runs import RunStore
 from stylegauge.studies.trainings import Study
 from stylegauge.trainers import processes, saving
@@ -55,7 +55,7 @@ class OverlapStudy(Study[Run]):
     ) -> None:
         """`probe_every` is None for no probe, and 0 for one before and after the training only."""
         self.data, self.learner, self._probe_every = data, learner, probe_every
-        self._fold_count = None if plan.folds is None else whole_number("--folds", plan.folds)
+        self._fold_count = plan.folds
         if self._fold_count == 1:
             raise UserError("--folds must be 2 or more, or 0 for no cross-validation.")
         self.folds: dict[int, Folds] = {}  # for each k that is cross-validated
@@ -144,7 +144,7 @@ class OverlapStudy(Study[Run]):
         for run in {self.run_for(cell, seed) for seed in self.seeds for cell in self.data.cells[k]}:
             record = self.store.load(run.name)
             # A study of release 0.1.0 keeps its results, unless --folds asks for more.
-            if record is None or not (self._fold_count or record.get("may_be_folded")):
+            if record is None or not (self._fold_count or record["may_be_folded"]):
                 return False
         if self.data.topics(k) and len(self.tested(self.data.cells[k][0]).texts) < _FEW_TEST_ROWS:
             return True

@@ -15,8 +15,8 @@ from stylegauge.studies.audit.results import AuditWarning, warning
 from stylegauge.studies.audit.task import Task
 from stylegauge.studies.ratings.assignment import assign, in_order
 from stylegauge.studies.ratings.checks import CHECKS, CheckMaker
+from stylegauge.studies.ratings.command import RateOptions
 from stylegauge.studies.ratings.instructions import Briefing, style_examples
-from stylegauge.studies.ratings.options import RateOptions
 from stylegauge.studies.ratings.power import detectable
 from stylegauge.studies.ratings.results import RateResults
 from stylegauge.studies.ratings.sample import PacketItem, Pool, shuffled_rows

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from stylegauge.builders.loading import Dataset, Split
-from stylegauge.errors import UserError, whole_number
+from stylegauge.errors import UserError
 from stylegauge.files.tables import names
 from stylegauge.files.tables.table import Table, label_key, shown, unified
 from stylegauge.progress import log
-from stylegauge.studies.shortcut.options import ShortcutOptions
+from stylegauge.studies.shortcut.command import ShortcutOptions
 from stylegauge.studies.shortcut.results import LeftOut
 from stylegauge.studies.shortcut.scores import read_scores
 from stylegauge.studies.shortcut.tables import read_rows, topic_columns
@@ -158,7 +158,6 @@ def with_topic_column(inputs: Inputs, column: str) -> Inputs:
 
 def with_found_topics(inputs: Inputs, count: int | None, seed: int) -> Inputs:
     """The training and held-out texts are clustered together, so that they share their topics."""
-    count = None if count is None else whole_number("--topics", count, least=2)
     held_out, train, size = inputs.held_out, inputs.train, len(inputs.held_out.labels)
     clustered = find_topics(held_out.texts + (train.texts if train else []), count, seed)
     return replace(

@@ -14,8 +14,8 @@ from stylegauge.judges.labels import LabelMap, label_name
 from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
 from stylegauge.progress import log
+from stylegauge.studies.shortcut.command import ShortcutOptions
 from stylegauge.studies.shortcut.inputs import Inputs
-from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.scores import (
     DetectorScores,
     detector_scores,

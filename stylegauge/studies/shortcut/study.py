@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from stylegauge.arguments import pairs
-from stylegauge.errors import UserError, whole_number
+from stylegauge.errors import UserError
 from stylegauge.files.migrations import newest
 from stylegauge.files.storage import fingerprint
 from stylegauge.progress import log
@@ -29,13 +29,13 @@ from stylegauge.studies.shortcut.by_topic import (
     other_columns,
     worst_topic,
 )
+from stylegauge.studies.shortcut.command import ShortcutOptions
 from stylegauge.studies.shortcut.inputs import (
     Inputs,
     read_inputs,
     with_found_topics,
     with_topic_column,
 )
-from stylegauge.studies.shortcut.options import ShortcutOptions
 from stylegauge.studies.shortcut.predictions import (
     Predictions,
     model_predictions,
@@ -69,7 +69,7 @@ class _Judged(NamedTuple):
 def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
     """The results, and a row per prediction."""
     label_map = pairs("--label-map", "OLD=LABEL", options.label_map)
-    seed = whole_number("--seed", options.seed, least=0)
+    seed = options.seed
     inputs, predictions = _topics_and_predictions(read_inputs(options), options, label_map, seed)
     order = _sorted_rows(inputs, predictions)
     inputs, predictions = inputs.take(order), predictions.take(order)

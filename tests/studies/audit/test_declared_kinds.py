@@ -55,7 +55,12 @@ def test_such_a_metric_still_counts_beside_one_that_must_be_earned():
         "neat": REWRITES,
     }
     results = audit(wordy, metric=Kept, judge=by_tone, axis=["accuracy", "kept"])
-    assert results["verdict"]["best"] == "neat"
+    assert outcome(results) == ("no_verdict", None, ["input_bleu_alone"])
+    both = {"idle": [text.replace(" in ", " at ").replace(" on ", " by ") for text in SOURCES]}
+    results = audit(
+        both | {"neat": REWRITES}, metric=Kept, judge=by_tone, axis=["accuracy", "kept"]
+    )
+    assert outcome(results) == ("better_on_both", "neat", [])
 
 
 def test_a_warning_of_a_users_metric_is_named_in_the_summary():
