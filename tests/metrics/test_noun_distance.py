@@ -55,14 +55,17 @@ def test_noun_distance_by_hand(plane, tmp_path, blank_figures):
     assert results["floors_let_through"]["noun_distance"]["floors"] == {"copy": 0}
 
 
-def test_the_system_that_keeps_the_nouns_wins(plane):
+def test_keeping_the_nouns_leads_but_is_no_merit_by_itself(plane):
     sources = [f"{BOTH} {n}" for n in range(30)]
     systems = {
         "drops": [text.replace("the soup and ", "") for text in sources],
         "keeps": [text.replace("awful", "great") for text in sources],
     }
     results = stylegauge.audit(systems, sources=sources, axis="noun_distance")
-    assert results["comparisons"][0]["better"] == "keeps"
+    (pair,) = results["comparisons"]
+    test = pair["metrics"]["noun_distance"]
+    assert test["difference"]["value"] > 0 and test["p"] < 0.001
+    assert pair["withheld"] == ["input_bleu_alone"]  # a copy keeps them all
 
 
 @pytest.fixture(scope="module")
