@@ -85,6 +85,13 @@ def test_incomplete_results_are_refused_with_the_key_that_they_lack(study, tmp_p
         stylegauge.report(tmp_path)
 
 
+@pytest.mark.parametrize("kind", ["audit", "retrain", "overlap", "shortcut", "joined"])
+def test_results_of_format_1_that_lack_keys_are_called_incomplete(kind, tmp_path):
+    (tmp_path / "results.json").write_text(json.dumps({"kind": kind, "format": 1}))
+    with pytest.raises(UserError, match=r"results.json is incomplete, .*\('\w+' is missing\)"):
+        stylegauge.report(tmp_path)
+
+
 def test_a_bug_in_a_report_is_not_called_incomplete_results(study, tmp_path, monkeypatch):
     declared, _ = documents.STUDIES["overlap"]
     monkeypatch.setitem(documents.STUDIES, "overlap", (declared, lambda *_: {}["a bug"]))

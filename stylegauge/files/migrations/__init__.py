@@ -34,21 +34,11 @@ def _manifest_to_2(manifest: Record) -> None:
         manifest["settings"] = trainings.upgraded_conditions(manifest["settings"])
 
 
-def _overlap_to_2(results: Record) -> None:
-    """The earliest studies, one of which is in the manual, lack these keys."""
-    for key in ("license", "language"):
-        results["dataset"].setdefault(key, None)
-    for of_k in results["k"].values():
-        for key in ("data_shortcut", "robust"):
-            of_k.setdefault(key, None)
-    overlap_results.to_2(results)
-
-
 def _results_to_2(results: Record) -> None:
     by_kind = {
         "audit": audit_results.to_2,
         "retrain": audit_results.to_2,
-        "overlap": _overlap_to_2,
+        "overlap": overlap_results.to_2,
         "shortcut": shortcut_results.to_2,
     }
     for each in results["audits"].values() if results.get("kind") == "joined" else ():
@@ -85,10 +75,13 @@ def upgraded(stored_format: str, record: Record, origin: object) -> Record:
     for step in _STEPS[stored_format][version - 1 :]:
         try:
             step(record)
-        except (LookupError, TypeError, AttributeError) as error:
+        except UserError:  # of a joined audit
+            raise
+        except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
+            fault = f"{error} is missing" if isinstance(error, KeyError) else "a value is wrong"
             raise UserError(
                 f"{origin} is incomplete, and cannot be upgraded from format {version} "
-                f"({error!r}). Restore it or start again."
+                f"({fault}). Restore it or start again."
             ) from error
         record["format"] += 1
     return record

@@ -7,7 +7,7 @@ def to_2(results: dict[str, Any]) -> None:
     """Every key is present, `robust` is under `remedies`, and what reports decided is stored."""
     results.setdefault("models", {})
     results.setdefault("warnings", [])
-    for key in ("license", "language"):
+    for key in ("license", "language"):  # the earliest studies, one in the manual, lack these
         results["dataset"].setdefault(key, None)
     for result in results["k"].values():
         for key in ("data_shortcut", "remedies", "folds", "topics", "left_out"):
