@@ -29,16 +29,15 @@ def download(url: str, parse: Callable[[bytes], T], cure: str) -> T:
         except UserError:
             log.warning(f"The cached copy of {url} is damaged, and is downloaded again.")
     log.info(f"Downloading {url}")
+    attempts = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_pass),
+        stop=tenacity.stop_after_attempt(len(PAUSES) + 1),
+        wait=tenacity.wait_chain(*map(tenacity.wait_fixed, PAUSES)),
+        before_sleep=lambda s: log.info(f"That failed; trying again in {s.upcoming_sleep:.0f} s."),
+        reraise=True,
+    )
     try:
-        for attempt in tenacity.Retrying(
-            retry=tenacity.retry_if_exception(_may_pass),
-            stop=tenacity.stop_after_attempt(len(PAUSES) + 1),
-            wait=tenacity.wait_chain(*map(tenacity.wait_fixed, PAUSES)),
-            before_sleep=lambda s: log.info(
-                f"That failed; trying again in {s.upcoming_sleep:.0f} s."
-            ),
-            reraise=True,
-        ):
+        for attempt in attempts:
             with attempt:
                 parsed = parse(data := _fetch(url))
     except (requests.RequestException, UserError) as error:

@@ -37,6 +37,14 @@ def _joined(keys: dict[str, list[str]], roles: _Key, form: Callable[[str], str])
     return list(zip(*(map(form, keys[role]) for role in roles), strict=True))
 
 
+def _paired(ours: Sequence[_Key], theirs: Sequence[_Key]) -> dict[int, int]:
+    """From our row to theirs with the same key. Rows that share a key are paired in order."""
+    free = defaultdict(list)
+    for row in reversed(range(len(ours))):
+        free[ours[row]].append(row)
+    return {free[key].pop(): row for row, key in enumerate(theirs) if free[key]}
+
+
 def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
@@ -55,28 +63,30 @@ class RowKeys:
         known = self._known.get(role, ())
         return sum(_loosely(value) in known for value in values) / max(len(values), 1)
 
+    def _is_meant(self, file: Values, role: str) -> bool:
+        return self._share_known(role, file.keys.get(role, [])) >= _MEANT
+
     def arrange(self, file: Values) -> Values:
         """Values with no keys stay as they are. The caller checks their number."""
         file = self._split_at_tabs(file)
-        if not {"id", "source"} & set(file.keys):
+        if not file.has_keys:
             return file
         order = self._by_keys(file) or self._by_number(file)
         if order is None:
             self._check_as_is(file)
             return file
         arranged = file.take(order)
-        if self._share_known("source", file.keys.get("source", [])) >= _MEANT:
+        if self._is_meant(file, "source"):
             self._check_as_is(arranged)
         return arranged
 
     def arrange_with_gaps(self, file: Values) -> Values:
         """The same for a file that may lack test rows. Those get None."""
         file, rows = self._split_at_tabs(file), len(self.keys["source"])
-        has_keys = bool({"id", "source"} & set(file.keys))
-        positions = self._positions(file) if has_keys else {}
+        positions = self._positions(file)
         if len(file.lines) == rows and len(positions) in (0, rows):
             return self.arrange(file)
-        if has_keys and not positions:
+        if file.has_keys and not positions:
             raise UserError(
                 f"No row of {file.origin} is known to be one of the test set. Give each output's "
                 "source as the test set has it, and its target_style where a source has several."
@@ -90,17 +100,17 @@ class RowKeys:
         lines = [file.lines[positions[row]] if row in positions else None for row in range(rows)]
         return replace(file, lines=lines, place=lambda row: file.place(positions[row]), keys={})
 
+    def _joins(self, file: Values) -> list[_Key]:
+        return [join for join in _JOINS if set(join) <= set(file.keys) & set(self.keys)]
+
     def _positions(self, file: Values) -> dict[int, int]:
         """From a test row to the file's row, by the join that finds the most."""
         best: dict[int, int] = {}
-        for roles in (join for join in _JOINS if set(join) <= set(file.keys) & set(self.keys)):
+        for roles in self._joins(file):
             for form in (str, _loosely):
                 ours, theirs = (_joined(keys, roles, form) for keys in (self.keys, file.keys))
-                free, met = defaultdict(list), set(theirs)
-                for row in reversed(range(len(ours))):
-                    free[ours[row]].append(row)
-                found = {free[key].pop(): row for row, key in enumerate(theirs) if free[key]}
-                if len(found) > len(best) and self._tells_apart(ours, met):
+                found = _paired(ours, theirs)
+                if len(found) > len(best) and self._tells_apart(ours, set(theirs)):
                     best = found
             if best and "source" in roles and roles != ("id", "source"):
                 break  # ids that go against the sources are not the test set's
@@ -113,17 +123,13 @@ class RowKeys:
                 raise UserError(f"{file.place(row)}: the {role} is blank. Fill it in.")
             if _loosely(key) in self._known.get(role, ()):
                 raise UserError(
-                    printable(
-                        f"{file.place(row)}: the {role} {key[:60]!r} is there too often, or has "
-                        "another target style. Give one row per test row, and a column `run`."
-                    )
+                    f"{printable(file.place(row))}: the {role} {key[:60]!r} is there too often, or "
+                    "has another target style. Give one row per test row, and a column `run`."
                 )
         if rows:
             log.warning(
-                printable(
-                    f"{len(rows):,} rows of {file.origin} are not in the test set, and are left "
-                    f"out. The first is {file.place(rows[0])}."
-                )
+                f"{len(rows):,} rows of {printable(file.origin)} are not in the test set, and are "
+                f"left out. The first is {printable(file.place(rows[0]))}."
             )
 
     def _split_at_tabs(self, file: Values) -> Values:
@@ -151,14 +157,12 @@ class RowKeys:
         )
         if share < 0.5:
             return file
-        if len(fields) == len(self.keys["source"]) + 1 and not self._share_known(
-            role, fields[0][:1]
-        ):
+        has_one_more = len(fields) == len(self.keys["source"]) + 1
+        if has_one_more and not self._share_known(role, fields[0][:1]):
             raise UserError(f"{file.origin} has a line too many. {file.header_cure()}")
         # An editor may have removed the tab before an empty output.
-        if wide := [
-            n for n, parts in enumerate(fields) if len(parts) > max(2, min(map(len, fields)))
-        ]:
+        usual = max(2, min(map(len, fields)))
+        if wide := [n for n, parts in enumerate(fields) if len(parts) > usual]:
             raise UserError(
                 f"{file.place(kept[wide[0]])} has more tabs than other lines. Remove those "
                 "within a text, or give a table with a header."
@@ -178,17 +182,13 @@ class RowKeys:
             )
 
     def _by_keys(self, file: Values) -> list[int] | None:
-        forms: tuple[Callable[[str], str], ...] = (str, _loosely)
-        for roles in (join for join in _JOINS if set(join) <= set(file.keys) & set(self.keys)):
-            for form in forms:
+        for roles in self._joins(file):
+            for form in (str, _loosely):
                 ours, theirs = (_joined(keys, roles, form) for keys in (self.keys, file.keys))
                 if ours == theirs:
                     return list(range(len(ours)))
                 if Counter(ours) == Counter(theirs) and self._tells_apart(ours, set(ours)):
-                    rows = defaultdict(list)
-                    for row in reversed(range(len(theirs))):
-                        rows[theirs[row]].append(row)
-                    return [rows[key].pop() for key in ours]
+                    return [row for _, row in sorted(_paired(ours, theirs).items())]
         return None
 
     def _tells_apart(self, keys: Sequence[_Key], used: set[_Key]) -> bool:
@@ -216,23 +216,17 @@ class RowKeys:
 
     def _check_as_is(self, file: Values) -> None:
         """Keys that make no join must at least not speak against the order."""
-        meant = [
-            role
-            for role in ("source", "id")
-            if self._share_known(role, file.keys.get(role, [])) >= _MEANT
-        ]
-        if not meant:
+        role = next((role for role in ("source", "id") if self._is_meant(file, role)), None)
+        if role is None:
             self._check_foreign_keys(file)
             return
-        role = meant[0]
         ours, theirs = (list(map(_loosely, keys[role])) for keys in (self.keys, file.keys))
         moved = (a != b and b in self._known[role] for a, b in zip(ours, theirs, strict=True))
         if len(ours) != len(theirs) or any(moved):
             raise UserError(printable(self._mismatch(file, role, ours, theirs)))
         if changed := sum(map(str.__ne__, ours, theirs)):
-            log.warning(
-                printable(f"{changed:,} {role}s in {file.origin} differ from the test set's.")
-            )
+            origin = printable(file.origin)
+            log.warning(f"{changed:,} {role}s in {origin} differ from the test set's.")
 
     def _check_foreign_keys(self, file: Values) -> None:
         """Keys that are not the test set's may still show that the rows are in another order."""
@@ -246,19 +240,15 @@ class RowKeys:
         if role := next(filter(is_doubted.get, is_doubted), None):
             has = f" Its columns are: {shown(file.table.columns)}." if file.table else ""
             raise UserError(
-                printable(
-                    f"The {role}s in {file.origin}, such as {file.keys[role][0][:60]!r}, are not "
-                    f"those of the test set, so nothing says which row is which.{has} Name one "
-                    "that both have with --column id=NAME or --column source=NAME, or remove the "
-                    f"{role}s if the rows are in the test set's order."
-                )
+                f"The {role}s in {printable(file.origin)}, such as {file.keys[role][0][:60]!r}, "
+                f"are not those of the test set, so nothing says which row is which.{has} Name one "
+                "that both have with --column id=NAME or --column source=NAME, or remove the "
+                f"{role}s if the rows are in the test set's order."
             )
         names = " and ".join(f"{role}s" for role in ("id", "source") if role in file.keys)
         log.warning(
-            printable(
-                f"The {names} in {file.origin} are not those of the test set, so its rows are "
-                "taken in their order."
-            )
+            f"The {names} in {printable(file.origin)} are not those of the test set, so its rows "
+            "are taken in their order."
         )
 
     def _is_within(self, role: str, theirs: Sequence[str]) -> bool:
@@ -277,11 +267,8 @@ class RowKeys:
     def _mismatch(self, file: Values, role: str, ours: list[str], theirs: list[str]) -> str:
         if extra := Counter(theirs) - Counter(ours):
             row = max(row for row, key in enumerate(theirs) if key == next(iter(extra)))
-            fault = (
-                "is there too often"
-                if theirs[row] in self._known[role]
-                else "is not in the test set"
-            )
+            is_known = theirs[row] in self._known[role]
+            fault = "is there too often" if is_known else "is not in the test set"
             return (
                 f"{file.place(row)}: the {role} {file.keys[role][row][:60]!r} {fault}. Give one "
                 "row per test row, and a file per run or a column `run`."

@@ -57,21 +57,12 @@ def read_systems(
                 if layer.system not in floors
             ]
             for (name, run), values in _by_system_and_run(given, read).items():
-                if given_by.setdefault(name, given) != given and not _are_paths(
-                    given, given_by[name]
-                ):
+                first = given_by.setdefault(name, given)
+                if first != given and not _are_paths(given, first):
                     raise UserError(f"Two systems would be named {name}. Give NAME=PATH.")
                 runs = _as_runs(values, rows, with_gaps)
                 parts.setdefault(name, {}).setdefault(run, []).extend(runs)
-    return {
-        name: _arranged(
-            [run for files in by_run.values() for run in _as_runs(files, rows, with_gaps)],
-            test,
-            role,
-            with_gaps,
-        )
-        for name, by_run in parts.items()
-    }
+    return {name: _arranged(each.values(), test, role, with_gaps) for name, each in parts.items()}
 
 
 def _are_paths(*names: str) -> bool:
@@ -144,8 +135,11 @@ def _by_system_and_run(
     return grouped
 
 
-def _arranged(files: list[Values], test: RowKeys, role: str, with_gaps: bool) -> list[Values]:
+def _arranged(
+    by_run: Iterable[list[Values]], test: RowKeys, role: str, with_gaps: bool
+) -> list[Values]:
     rows = len(test.keys["source"])
+    files = [run for parts in by_run for run in _as_runs(parts, rows, with_gaps)]
     for file in files if role == "output" else ():
         file.texts()
     runs = list(map(test.arrange_with_gaps if with_gaps else test.arrange, files))
@@ -158,7 +152,7 @@ def _arranged(files: list[Values], test: RowKeys, role: str, with_gaps: bool) ->
     return runs
 
 
-def _as_runs(files: list[Values], rows: int, with_gaps: bool = False) -> list[Values]:
+def _as_runs(files: list[Values], rows: int, with_gaps: bool) -> list[Values]:
     """Files whose lengths add up to the test set's are one run, as with a file per direction.
 
     So are files with gaps that have no row in common.
@@ -232,13 +226,8 @@ def _named_sources(systems: object) -> dict[str, list[object]]:
         if len(named) < len(systems):
             raise UserError("Two systems have names that read the same. Rename one.")
         return named
-    arguments = (
-        list(systems)
-        if isinstance(systems, Iterable)
-        and getattr(systems, "ndim", None) != 0
-        and not isinstance(systems, str)
-        else [systems]
-    )
+    is_single = isinstance(systems, str) or getattr(systems, "ndim", None) == 0
+    arguments = list(systems) if isinstance(systems, Iterable) and not is_single else [systems]
     paths = [argument for argument in arguments if isinstance(argument, str | os.PathLike)]
     if len(paths) < len(arguments):
         raise UserError(

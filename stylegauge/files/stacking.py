@@ -141,7 +141,12 @@ def _samples(layer: Layer) -> Iterator[Layer]:
     if not (file.table and any(isinstance(line, list) for line in file.lines)):
         yield layer
         return
-    _check_not_words(file.lines, file.origin)
+    if are_words(file.lines):
+        example = max(file.lines, key=len)[:5]
+        raise UserError(
+            f"The outputs in {file.origin} are lists of words, such as {example!r}, and each word "
+            "would count as a sample. Join the words of each into one string."
+        )
     for n in range(max(map(len, file.lines))):
         run = file.take([row for row, samples in enumerate(file.lines) if len(samples) > n])
         origin = f"{file.origin} (sample {n + 1})"
@@ -154,11 +159,3 @@ def are_words(lists: list[list[str]]) -> bool:
     texts = [text for samples in lists for text in samples if text.strip()]
     short = sum(len(text.split()) == 1 and len(text.encode()) <= 15 for text in texts)
     return len(texts) > len(lists) and short >= 0.9 * len(texts)
-
-
-def _check_not_words(lists: list[list[str]], origin: str) -> None:
-    if are_words(lists):
-        raise UserError(
-            f"The outputs in {origin} are lists of words, such as {max(lists, key=len)[:5]!r}, and "
-            "each word would count as a sample. Join the words of each into one string."
-        )

@@ -78,10 +78,8 @@ def decode(data: bytes, name: str) -> str:
         start = example.start()
         line, passage = text.count("\n", 0, start) + 1, text[max(start - 15, 0) : start + 25]
         log.warning(
-            printable(
-                f"{name} is not Unicode, and was read as {encoding}: line {line} has "
-                f"{passage!r}. If that is garbled, save the file as UTF-8."
-            )
+            f"{printable(name)} is not Unicode, and was read as {encoding}: line {line} has "
+            f"{passage!r}. If that is garbled, save the file as UTF-8."
         )
     # Files joined with `cat` have a byte order mark in the middle too. DOS ends one with ^Z.
     return text.replace("\ufeff", "").removesuffix("\x1a")

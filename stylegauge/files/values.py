@@ -53,6 +53,11 @@ class Values:
     named: frozenset[str] = frozenset()  # the roles that were read from a column the user named
     are_requests: bool = False  # its ids are those of requests to a batch API
 
+    @property
+    def has_keys(self) -> bool:
+        """Whether it says which row each value is of."""
+        return "id" in self.keys or "source" in self.keys
+
     def without_blank_end(self, rows: int) -> "Values":
         """Editors leave blank lines at the end of a file. Within `rows`, they are empty texts."""
         if not self.is_file or self.table or any(str(line).strip() for line in self.lines[rows:]):
@@ -214,7 +219,7 @@ def joined(name: str, parts: Sequence[Values]) -> Values:
         return part.place(row)
 
     sizes = " + ".join(f"{Path(part.origin).name}: {len(part.lines)}" for part in parts)
-    if len({bool(part.keys.keys() & {"id", "source"}) for part in parts}) > 1:
+    if len({part.has_keys for part in parts}) > 1:
         raise UserError(
             f"Only some of the files of {name} ({sizes}) have ids or sources, so their rows "
             "cannot be put in order. Give them all the same columns."

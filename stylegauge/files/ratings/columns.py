@@ -141,13 +141,12 @@ def unused_columns(table: Table, roles: Roles) -> list[str]:
 def stray_ratings(table: Table, roles: Roles, naming: Naming, scale: Scale) -> Iterator[str]:
     """The columns with no role that have an aspect's name, or numbers that vary as ratings do."""
     for column in unused_columns(table, roles):
-        if naming.ignores(column) or _SHOWN_TO_RATERS.match(column) or bare(column) in roles:
+        is_no_answer = _SHOWN_TO_RATERS.match(column) or _BOOKKEEPING.search(column)
+        if is_no_answer or naming.ignores(column) or bare(column) in roles:
             continue
         cells = {str(cell).strip().casefold() for cell in table.columns[column] if cell}
         cells = {cell for cell in cells if not is_blank(cell)}
         values = {value for cell in cells if not math.isnan(value := number(cell))}
-        if _BOOKKEEPING.search(column):
-            continue
         is_stepped = 2 <= len(cells) <= min(_MOST_STEPS, len(table) / 2)
         if _ASPECT_WORDS.search(bare(column)):
             in_words = is_stepped and not _NAMES_A_STYLE.search(bare(column))

@@ -33,7 +33,9 @@ def read_delimited(text: str, origin: str, expected: Collection[str]) -> Table:
         separator = _separator(lines, expected)
     rows = _rows(lines, separator, origin, expected)
     table = grid_table(rows, origin, "line", expected)
-    if rows and (short := _first_short(rows, expected)):
+    (_, header), *body = rows[header_position(rows, expected) :]
+    width = filled(header)
+    if short := next((number for number, cells in body if len(cells) < width), None):
         log.warning(
             f"{origin}, line {short} has fewer cells than the header, and the rest are read as "
             "blank. If a text goes on over several lines, put quotes around it."
@@ -125,12 +127,6 @@ def _is_line_by_line(rows: list[Row]) -> bool:
 
 def _is_even(rows: list[Row], expected: Collection[str]) -> bool:
     return len({len(cells) for _, cells in rows[header_position(rows, expected) :]}) == 1
-
-
-def _first_short(rows: list[Row], expected: Collection[str]) -> int | None:
-    (_, header), *body = rows[header_position(rows, expected) :]
-    width = filled(header)
-    return next((number for number, cells in body if len(cells) < width), None)
 
 
 def _was_quoted_on_writing(

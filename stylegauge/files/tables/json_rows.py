@@ -65,9 +65,7 @@ def _records(value: Any) -> Sequence[Any]:
         return value
     if _is_batch([value]):
         return [value]
-    if {"columns", "data"} <= set(value) and all(
-        isinstance(value[k], list) for k in ("columns", "data")
-    ):
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         names = list(map(str, value["columns"]))
         return [
             dict(zip(names, r, strict=False)) if isinstance(r, list) else r for r in value["data"]
@@ -196,17 +194,13 @@ def _batch_rows(
     answered = {str(ids[row]) for row in kept}
     if failed := [row for row, name in enumerate(ids) if str(name) not in answered]:
         log.warning(
-            printable(
-                f"{len(failed):,} of the requests in {origin} failed, and give no row. The first "
-                f"is on {unit} {numbers[failed[0]]}. Send them again, and add the new lines."
-            )
+            f"{len(failed):,} of the requests in {printable(origin)} failed, and give no row. The "
+            f"first is on {unit} {numbers[failed[0]]}. Send them again, and add the new lines."
         )
     if unfinished := [row for row in kept for r in replies[row] if r.ending not in _COMPLETE]:
         log.warning(
-            printable(
-                f"{len(unfinished):,} of the replies in {origin} were cut off or refused, and "
-                f"count as empty outputs. The first is on {unit} {numbers[unfinished[0]]}."
-            )
+            f"{len(unfinished):,} of the replies in {printable(origin)} were cut off or refused, "
+            f"and count as empty outputs. The first is on {unit} {numbers[unfinished[0]]}."
         )
     has_samples = any(len(replies[row]) > 1 for row in kept)
     rows: list[dict[str, object]] = []

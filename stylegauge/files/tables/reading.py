@@ -69,15 +69,10 @@ def _unfenced(text: str) -> str:
 
 
 def is_python_table(source: object) -> bool:
-    is_list_of_dicts = (
-        isinstance(source, list | tuple) and bool(source) and isinstance(source[0], Mapping)
-    )
-    return (
-        is_list_of_dicts
-        or isinstance(source, Mapping)
-        or hasattr(source, "columns")
-        or hasattr(source, "column_names")
-    )
+    if isinstance(source, list | tuple) and source and isinstance(source[0], Mapping):
+        return True
+    has_columns = hasattr(source, "columns") or hasattr(source, "column_names")
+    return isinstance(source, Mapping) or has_columns
 
 
 def read_table(source: Any, expected: Iterable[str | None] = (), what: str = "the table") -> Table:
