@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from stylegauge.builders.command import build_bible as build_bible
     from stylegauge.builders.command import build_labelled as build_labelled
     from stylegauge.builders.command import build_parallel as build_parallel
-    from stylegauge.hub.load_metric import load_metric as load_metric
+    from stylegauge.hub.metrics import load_metric as load_metric
     from stylegauge.metrics.protocol import Metric as Metric
     from stylegauge.metrics.protocol import Rewrites as Rewrites
     from stylegauge.studies.audit.command import audit as audit
@@ -33,7 +33,7 @@ _MODULES = {
     "report": "studies.redraw",
     "publish": "studies.publish",
     "transfer": "trainers.rewrite",
-    "load_metric": "hub.load_metric",
+    "load_metric": "hub.metrics",
     **dict.fromkeys(("build_bible", "build_labelled", "build_parallel"), "builders.command"),
     **dict.fromkeys(("Metric", "Rewrites"), "metrics.protocol"),
     **dict.fromkeys(("System", "SystemTraining"), "trainers.systems.protocol"),

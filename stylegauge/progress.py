@@ -86,19 +86,17 @@ class Countdown:
         self._started = self._last_line = time.monotonic()
 
     def step(self, label: str) -> None:
-        self._advance(1, 1)
+        self._done, self._worked = self._done + 1, self._worked + 1
         self._report(label)
 
     def tick(self, label: str, count: int, work: float | None = None) -> None:
         """For quick steps, of which it logs only one now and then."""
-        self._advance(count, count if work is None else work)
+        self._done += count
+        self._worked += count if work is None else work
         now = time.monotonic()
         is_due = now - self._last_line >= max(_SECONDS_PER_LINE, (now - self._started) / 25)
         if is_due and _counts_down.get():
             self._report(label)
-
-    def _advance(self, count: int, work: float) -> None:
-        self._done, self._worked = self._done + count, self._worked + work
 
     def _report(self, label: str) -> None:
         self._last_line = time.monotonic()

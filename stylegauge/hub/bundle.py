@@ -61,6 +61,10 @@ class Bundle:
         manifest = make_manifest(self.kind, record, self.hashes)
         return self.content | {MANIFEST: to_json(manifest).encode()}
 
+    def read(self, name: str) -> bytes:
+        held = self.files[name]
+        return held.read_bytes() if isinstance(held, Path) else held
+
 
 def check_repo_id(repo_id: str) -> None:
     try:

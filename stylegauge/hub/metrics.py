@@ -1,10 +1,13 @@
 """A metric as a Space that needs no stylegauge: its script, with the files that it imports."""
 
 from pathlib import Path
+from typing import Any
 
 from stylegauge import cards
+from stylegauge.arguments import as_name
 from stylegauge.errors import UserError, check_choice
 from stylegauge.hub.standalone import standalone
+from stylegauge.progress import activity
 from stylegauge.version import VERSION
 
 _JUDGING = ("numpy", "py3langid>=0.4", "safetensors", "scipy", "sacrebleu>=2.6")
@@ -29,6 +32,15 @@ def metric_folder(name: str) -> Path:
     check_choice("metric", name, METRICS)
     # It has no __init__.py to import, but lies beside `cards` in a clone and in a wheel alike.
     return Path(cards.__file__).parent.parent / "evaluate_modules" / name
+
+
+def load_metric(name: str, **options: Any) -> Any:
+    """One of stylegauge's `evaluate` metrics, with no download. `options` are `evaluate.load`'s."""
+    with activity("load metric"):
+        import evaluate
+
+        name = as_name("name", name)
+        return evaluate.load(str(metric_folder(name) / f"{name}.py"), **options)
 
 
 def metric_files(name: str, repo_id: str) -> dict[str, bytes]:

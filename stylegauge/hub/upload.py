@@ -125,17 +125,15 @@ class _Remote:
             return False
         if entry.lfs and name in bundle.hashes:
             return entry.lfs.sha256 == bundle.hashes[name]
-        content = bundle.files[name]
-        data = content.read_bytes() if isinstance(content, Path) else content
+        data = bundle.read(name)
         git_blob = hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False)
         return entry.blob_id == git_blob.hexdigest()
 
     def _fetch(self, name: str) -> Path:
-        return Path(
-            self._client.hf_hub_download(
-                filename=name, revision=self.revision, cache_dir=self._scratch, **self._where
-            )
+        path = self._client.hf_hub_download(
+            filename=name, revision=self.revision, cache_dir=self._scratch, **self._where
         )
+        return Path(path)
 
 
 class _Publishing:
@@ -193,8 +191,7 @@ class _Publishing:
 
     def _check_card(self) -> None:
         """The Hub would refuse a bad card at the commit, and leave an empty repository."""
-        content = self.bundle.files[CARD]
-        text = (content.read_bytes() if isinstance(content, Path) else content).decode()
+        text = self.bundle.read(CARD).decode()
         try:
             RepoCard(text).validate(self.bundle.repo_type)
         except Exception as error:
@@ -214,9 +211,8 @@ class _Publishing:
         name, cure = self.bundle.repo_id, "Choose another repository, or pass --overwrite."
         if (kind := remote.manifest.get("kind", self.bundle.kind)) != self.bundle.kind:
             raise UserError(f"{name} holds another kind of result ({kind}). {cure}")
-        if theirs := [
-            file for file in changed if file in remote.files and not remote.is_ours(file)
-        ]:
+        theirs = [file for file in changed if file in remote.files and not remote.is_ours(file)]
+        if theirs:
             raise UserError(
                 f"{name} has a {theirs[0]} that stylegauge did not publish, or that was edited "
                 f"since. Nothing was uploaded. {cure}"
@@ -241,12 +237,8 @@ class _Publishing:
                 f"{name} is {state}, and {limit}. Nothing was uploaded. Pass --private to hide "
                 "the repository first, or --public if you may share this."
             )
-        ours = {
-            ".gitattributes",
-            "style.css",
-            *self.bundle.files,
-            *remote.manifest.get("files", ()),
-        }
+        earlier = remote.manifest.get("files", ())
+        ours = {".gitattributes", "style.css", *self.bundle.files, *earlier}
         is_all_ours = remote.is_blank or (remote.manifest and set(remote.files) <= ours)
         asked = {None: remote.visibility, True: "private", False: "public"}[self.private]
         if asked != remote.visibility and not is_all_ours:

@@ -97,9 +97,8 @@ class ChatClient:
                 self._searches_left -= 1
                 found = self._with_fewest_changes(request, retries)
             if found is None:
-                raise (
-                    failure.otherwise if isinstance(failure, _MayBeSchema) else failure
-                ) from None
+                cause = failure.otherwise if isinstance(failure, _MayBeSchema) else failure
+                raise cause from None
             reply = found
         self._searches_left = 0
         return reply
@@ -170,9 +169,8 @@ class ChatClient:
             room = request.max_tokens - (usage.get("completion_tokens") or request.max_tokens)
         except (ValueError, LookupError, TypeError, AttributeError):
             said = f"its answer was no chat completion: {self._quote(body)}"
-            raise (
-                self._bad_ending(said) if body.lstrip().startswith("{") else NoAnswer(said)
-            ) from None
+            is_json = body.lstrip().startswith("{")
+            raise (self._bad_ending(said) if is_json else NoAnswer(said)) from None
         ending = _ENDINGS.get(reason.lower().partition(":")[0])
         if ending is None:
             raise self._bad_ending(f"its reply ended with finish_reason {self._quote(reason)}")

@@ -10,13 +10,15 @@ from pathlib import Path
 
 from stylegauge.files.location import Location
 
-WEIGHTS = [
-    f"{name}{index}"
-    for name in ("model.safetensors", "pytorch_model.bin")
-    for index in ("", ".index.json")
-]
+WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _SECONDS_DOWN = 300  # a host that timed out is not waited for again at every model and file
 _down_since: dict[str, float] = {}
+
+
+def weight_files(subfolder: str | None) -> list[str]:
+    """Where a model's weights may be, or the list of their shards."""
+    folder = f"{subfolder}/" if subfolder else ""
+    return [f"{folder}{name}{index}" for name in WEIGHTS for index in ("", ".index.json")]
 
 
 def cached(repo: str, name: str, revision: str | None) -> Path | None:
@@ -28,8 +30,7 @@ def cached(repo: str, name: str, revision: str | None) -> Path | None:
 
 def cached_commit(repo: str, revision: str | None, subfolder: str | None = None) -> str | None:
     """The commit of that revision, if its weights are in the cache."""
-    for name in WEIGHTS:
-        name = f"{subfolder}/{name}" if subfolder else name
+    for name in weight_files(subfolder):
         if path := cached(repo, name, revision):
             return path.parents[name.count("/")].name
     return None

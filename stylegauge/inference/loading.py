@@ -11,7 +11,7 @@ from typing import Any
 
 from stylegauge.errors import ModelUnavailable, UserError, first_line
 from stylegauge.files.location import Location
-from stylegauge.inference.hub_files import WEIGHTS, cached_commit, is_served
+from stylegauge.inference.hub_files import cached_commit, is_served, weight_files
 from stylegauge.progress import activity, log
 
 PRECISION = "float32"  # on a GPU too, so that a score does not depend on the machine
@@ -107,8 +107,7 @@ def _download_size(repo: str, revision: str | None, subfolder: str | None) -> in
 
     if cached_commit(repo, revision, subfolder):
         return 0
-    files = [f"{subfolder}/{file}" if subfolder else file for file in WEIGHTS]
-    for file in files:
+    for file in weight_files(subfolder):
         with suppress(hub.errors.RemoteEntryNotFoundError):
             size = hub.get_hf_file_metadata(hub.hf_hub_url(repo, file, revision=revision)).size or 0
             if file.endswith(".json"):  # it lists the shards

@@ -41,10 +41,7 @@ class PretrainedModel:
 
     def load(self, auto_class: Any, **options: Any) -> Any:
         """The model, tokenizer or config of this revision."""
-        options |= {
-            "revision": self.location.revision,
-            "trust_remote_code": self._trust_remote_code,
-        }
+        options.update(revision=self.location.revision, trust_remote_code=self._trust_remote_code)
         loaded = load_pretrained(auto_class, self.location.path, **options)
         if self.location.is_local and revision_of(self.location) != self.revision:
             raise UserError(
@@ -111,13 +108,10 @@ class PretrainedModel:
 
     def _config(self) -> dict[str, Any]:
         """Read without transformers. If it is damaged, loading says so."""
-        place, name = self.location, "config.json"
+        model, name = self.location.path, "config.json"
         with suppress(OSError, ValueError, TypeError):
-            path = (
-                Path(place.path, name)
-                if place.is_local
-                else cached(place.path, name, self.revision)
-            )
+            is_local = self.location.is_local
+            path = Path(model, name) if is_local else cached(model, name, self.revision)
             return dict(json.loads(path.read_bytes())) if path else {}
         return {}
 

@@ -18,7 +18,7 @@ import numpy as np
 from stylegauge.errors import ModelUnavailable, UserError, first_line
 from stylegauge.files.storage import read_json
 from stylegauge.inference.batching import token_limit, unpadded_batches
-from stylegauge.inference.hub_files import model_file
+from stylegauge.inference.hub_files import WEIGHTS, model_file
 from stylegauge.inference.loading import check_weights, for_inference
 from stylegauge.inference.pretrained_model import Batches, PretrainedModel
 from stylegauge.inference.windows import Cutter, by_window, weighted_mean
@@ -126,7 +126,7 @@ class _Network:
             raise self._unknown(name)
         if settings.get("module_input_name", "sentence_embedding") != "sentence_embedding":
             raise self._unknown("a vector for each token")
-        if not any(self._file(folder, name) for name in ("model.safetensors", "pytorch_model.bin")):
+        if not any(self._file(folder, name) for name in WEIGHTS):
             raise FileNotFoundError(f"{folder} holds no weights")
 
     def _fetched(self, folder: str) -> str:
