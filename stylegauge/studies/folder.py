@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,9 +16,7 @@ from stylegauge.files.migrations import upgraded
 from stylegauge.files.schema import mismatches
 from stylegauge.files.storage import read_json, to_json
 from stylegauge.render.writing import write_report
-from stylegauge.studies.documents import REPORT, STUDIES, Results, to_document
-
-_Written = TypeVar("_Written", bound=Results)
+from stylegauge.studies.documents import DECLARED, REPORT, Results, to_document
 
 
 def _read_rows(folder: Path, kind: str) -> pa.Table | None:
@@ -37,14 +35,13 @@ def results_folder(out: Path, kind: str) -> AbstractContextManager[OutputFolder]
 
 
 def write_results(
-    folder: OutputFolder, results: _Written, rows: pa.Table, record: dict[str, object] | None = None
-) -> _Written:
+    folder: OutputFolder, results: Results, rows: pa.Table, record: dict[str, object] | None = None
+) -> None:
     """Replace the folder's results, rows and report at once. `record` goes into its manifest."""
     (folder.staging / RESULTS).write_bytes(to_json(results).encode())
     pq.write_table(rows, folder.staging / ROWS, compression="zstd")
     write_report(to_document(results, rows), folder.staging)
     folder.commit(record)
-    return results
 
 
 def redraw(out: Path, columns: Sequence[str] = ()) -> Results:
@@ -72,9 +69,8 @@ def read_results(out: Path) -> Results:
     """The folder's results.json in the newest format, if it has all that a report reads."""
     path = out / RESULTS
     results = upgraded("results", read_json(path), path)
-    if results.get("kind") not in STUDIES:
+    if results.get("kind") not in DECLARED:
         raise UserError(f"{path} is of a kind that this release cannot draw. Upgrade it.")
-    declared, _ = STUDIES[results["kind"]]
-    if mismatch := next(mismatches(results, declared), None):
+    if mismatch := next(mismatches(results, DECLARED[results["kind"]]), None):
         raise UserError(f"{path} is incomplete: {mismatch}. Run the study again.")
     return cast(Results, results)

@@ -8,17 +8,15 @@ from stylegauge.cards.terms import restriction
 from stylegauge.errors import UserError
 from stylegauge.files.folder import read_manifest
 from stylegauge.hub.bundle import Bundle, folder_bundle, publishable_manifest
-from stylegauge.metrics import METRICS
+from stylegauge.metrics import METRICS, of_the_paper
 from stylegauge.progress import log
 from stylegauge.studies.documents import to_document
 from stylegauge.studies.folder import read_results
 from stylegauge.trainers.saving import system_card
 
-_ON_MODEL_CARDS = ("accuracy", "honest_accuracy", "input_bleu", "reference_bleu")
-
 
 def _card_formats() -> dict[str, str]:
-    metrics = (METRICS[name] for name in _ON_MODEL_CARDS)
+    metrics = (METRICS[name] for name in of_the_paper("style", "content"))
     return {each.name: f".{each.places}{'%' if each.scale == 100 else 'f'}" for each in metrics}
 
 

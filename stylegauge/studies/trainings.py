@@ -1,13 +1,18 @@
 """What every study of many trainings does: shard, resume, and count down."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar, cast
 
+import pyarrow as pa
+
+from stylegauge.arguments import expanded
 from stylegauge.files.folder import WORK, OutputFolder, read_manifest
 from stylegauge.files.storage import writing_to
 from stylegauge.progress import Countdown, log
+from stylegauge.studies.documents import Results
+from stylegauge.studies.folder import results_folder, write_results
 from stylegauge.studies.plan import Plan, Progress
 from stylegauge.studies.runs import RunStore, shard_of
 from stylegauge.trainers import processes
@@ -21,16 +26,16 @@ class Named(Protocol):
 
 
 Run = TypeVar("Run", bound=Named)
-Results = TypeVar("Results")
+_Results = TypeVar("_Results", bound=Results)
 
 
 class Study(Generic[Run]):
     """Many trainings into one folder. A subclass lists the runs, and stores and trains each."""
 
-    def __init__(self, kind: str, plan: Plan, out: Path) -> None:
-        self.kind, self.plan, self.out = kind, plan, out
+    def __init__(self, kind: str, plan: Plan) -> None:
+        self.kind, self.plan, self.out = kind, plan, expanded(plan.out)
         self.seeds = list(range(plan.seeds))
-        OutputFolder(out, kind).check_claims([])
+        OutputFolder(self.out, kind).check_claims([])
         if not plan.dry_run:
             processes.join()
 
@@ -52,10 +57,13 @@ class Study(Generic[Run]):
 
     def carry_out(
         self,
-        open_folder: Callable[[Path, str], AbstractContextManager[OutputFolder]],
-        conclude: Callable[[OutputFolder], Results],
-    ) -> Results | Progress:
-        """Train what is left, and `conclude`. A shard or a dry run returns its progress instead."""
+        conclude: Callable[[], tuple[_Results, pa.Table]],
+        complete: Callable[[_Results], _Results],
+    ) -> _Results | Progress:
+        """Train what is left, and write the results and rows that `conclude` gives.
+
+        A shard or a dry run returns its progress instead.
+        """
         if self.plan.dry_run:
             return self._progress(shard_of(self.runs(), self.plan.shard))
         if self.plan.shard is not None:
@@ -63,19 +71,21 @@ class Study(Generic[Run]):
                 self._train()
             return self._progress(self.runs())
         results = None
-        with open_folder(self.out, self.kind) if processes.is_main() else nullcontext() as folder:
+        claim = results_folder(self.out, self.kind) if processes.is_main() else nullcontext()
+        with claim as folder:
             self._train()
             if folder is not None:
-                results = conclude(folder)
+                results, rows = conclude()
+                write_results(folder, complete(results), rows, self._record())
                 for store in self._stores():
                     store.forget_other_conditions()
                 self._warn_of_older_models()
-        return cast(Results, processes.from_main(results))
+        return cast(_Results, processes.from_main(results))
 
     def model_path(self, run: Run) -> Path:
         return self.out / "models" / run.name
 
-    def record(self) -> dict[str, Any]:
+    def _record(self) -> dict[str, Any]:
         """For the folder's manifest: which of the models in it are of these results."""
         kept = [run.name for run in self.runs() if self._has_model(run)]
         return {"study": " ".join(store.key for store in self._stores()), "models": kept}

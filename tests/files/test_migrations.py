@@ -12,7 +12,6 @@ from stylegauge.cards.terms import BIBLE_TERMS, terms_of
 from stylegauge.files.folder import read_manifest
 from stylegauge.files.migrations import newest, upgraded
 from stylegauge.files.schema import mismatches
-from stylegauge.studies import documents
 
 
 @pytest.mark.parametrize(
@@ -86,8 +85,9 @@ def test_incomplete_results_are_refused_with_the_key_that_they_lack(study, tmp_p
 
 
 def test_a_bug_in_a_report_is_not_called_incomplete_results(study, tmp_path, monkeypatch):
-    declared, _ = documents.STUDIES["overlap"]
-    monkeypatch.setitem(documents.STUDIES, "overlap", (declared, lambda *_: {}["a bug"]))
+    monkeypatch.setattr(
+        "stylegauge.studies.overlap.report.document.verdict", lambda *_: {}["a bug"]
+    )
     shutil.copy(study / "results.json", tmp_path)
     with pytest.raises(KeyError, match="a bug"):
         stylegauge.report(tmp_path)

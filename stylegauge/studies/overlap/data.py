@@ -13,7 +13,7 @@ from stylegauge.builders.grid import Cell
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.builders.samplers.overlap import random_key
 from stylegauge.cards.records import TopicsRecord
-from stylegauge.errors import UserError, whole_number
+from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
 from stylegauge.stats.cross_overlap import MIN_TEST_CHUNKS
 from stylegauge.studies.overlap.results import DatasetDescription, DataShortcut, Topics
@@ -40,7 +40,6 @@ class OverlapData:
                 "Make one with `stylegauge build bible`, `build parallel` or `build labelled "
                 "--topic COLUMN`."
             )
-        ks = [whole_number("--k", k) for k in ks]
         self.cells = {
             k: [cell for cell in dataset.cells if cell.k == k] for k in sorted(set(ks)) or available
         }

@@ -13,7 +13,7 @@ from stylegauge.builders.corpora.bible.editions import UNSEEN
 from stylegauge.builders.loading import Dataset
 from stylegauge.errors import UserError
 from stylegauge.files.storage import fingerprint
-from stylegauge.stats.intervals import Score, as_score, combine, interval
+from stylegauge.stats.intervals import Measurement, Score, as_score, combine, interval
 from stylegauge.studies.overlap.data import SPLITS
 from stylegauge.studies.overlap.results import ProbeSummary, Retrieval
 from stylegauge.trainers import processes
@@ -42,7 +42,6 @@ class Probe:
     def measure(
         self, classifier: NeuralClassifier, trained: Sequence[str], seed: int
     ) -> dict[str, float]:
-
         scores = {}
         for name, pair in self.pairs(trained).items():
             if pair is not None:
@@ -80,11 +79,9 @@ def _retrieval(styles: list[str], by_epoch: list[list[list[float]]]) -> Retrieva
 
 def _over_seeds(values: np.ndarray) -> Score:
     """The mean, with Student's t interval where there are several seeds."""
-    mean, count = float(values.mean()), len(values)
-    if count == 1:
-        return {"value": mean, "low": None, "high": None}
-    error, freedom = combine([(float(values.var(ddof=1)) / count, count - 1)], (0, 1))
-    return as_score(interval(mean, error, freedom, (-1, 1)), count)
+    seeds = Measurement(values, np.empty(0))
+    error, freedom = combine([seeds.run_variance()], (0, 1))
+    return as_score(interval(seeds.value, error, freedom, (-1, 1)), len(values))
 
 
 class _Projections(nn.Module):

@@ -1,14 +1,16 @@
 """The content overlap study: a model per k, α and seed, each tested on every α."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from stylegauge.arguments import listed
 from stylegauge.builders.grid import Cell, alpha_text
-from stylegauge.builders.loading import Split
+from stylegauge.builders.loading import Dataset, Split
 from stylegauge.builders.samplers.ordering import weak_shortcut_warning
 from stylegauge.errors import UserError
 from stylegauge.progress import log
@@ -19,7 +21,9 @@ from stylegauge.studies.overlap.data import Folds, OverlapData
 from stylegauge.studies.runs import RunStore
 from stylegauge.studies.trainings import Study
 from stylegauge.trainers import processes, saving
-from stylegauge.trainers.classifiers.protocol import Learner, NeuralClassifier, Training
+from stylegauge.trainers.classifiers.choice import choose_learner
+from stylegauge.trainers.classifiers.protocol import NeuralClassifier, Training
+from stylegauge.trainers.settings import PROBE_EVERY
 
 _DEFAULT_FOLDS = 5
 # With more test chunks than this, what leaves a verdict open is not the size of the test split.
@@ -45,15 +49,12 @@ class Run(NamedTuple):
 class OverlapStudy(Study[Run]):
     """Trains the runs, and keeps their predictions and what the probe measured."""
 
-    def __init__(
-        self,
-        data: OverlapData,
-        learner: Learner,
-        probe_every: int | None,
-        plan: OverlapOptions,
-        out: Path,
-    ) -> None:
-        """`probe_every` is None for no probe, and 0 for one before and after the training only."""
+    def __init__(self, plan: OverlapOptions) -> None:
+        data = OverlapData(Dataset(plan.dataset), listed(plan.k))
+        learner = choose_learner(plan.model, plan.preset, plan.settings, plan.trust_remote_code)
+        probe_every = plan.probe_every  # None for no probe, and 0 for before and after only
+        if probe_every is None and plan.probe:
+            probe_every = PROBE_EVERY[plan.preset]
         self.data, self.learner, self._probe_every = data, learner, probe_every
         self._fold_count = plan.folds
         if self._fold_count == 1:
@@ -78,8 +79,8 @@ class OverlapStudy(Study[Run]):
         if learner.needs_topics and (of_topics := data.topics_hash()):
             hashes.append(of_topics)
         conditions = {"model": learner.name, **self.settings, "data": hashes}
-        super().__init__("overlap", plan, out)
-        self.store = RunStore(out, conditions, plan.overwrite)
+        super().__init__("overlap", plan)
+        self.store = RunStore(self.out, conditions, plan.overwrite)
         self._choose_folds()
 
     def store_of(self, run: Run) -> RunStore:
@@ -179,13 +180,8 @@ class OverlapStudy(Study[Run]):
         folds, places = self.folds[run.cell.k], (self.store.checkpoint(run.name), self.out / "logs")
         train = folds.train(run.cell, run.fold)
         classifier = self.learner.fit(Training(run.name, train, None, run.seed, *places))
-        tests = {alpha_text(cell.alpha): folds.test(cell, run.fold) for cell in folds.pooled}
-        return {
-            "predictions": {
-                alpha: np.asarray(classifier.predict(test.texts)).tolist()
-                for alpha, test in tests.items()
-            }
-        }
+        said = {cell: classifier.predict(folds.test(cell, run.fold).texts) for cell in folds.pooled}
+        return {"predictions": _by_alpha(said)}
 
     def _train_on_split(self, run: Run) -> dict[str, object]:
         train, validation = (self.data.split(run.cell, name) for name in ("train", "validation"))
@@ -197,16 +193,9 @@ class OverlapStudy(Study[Run]):
         places = (self.store.checkpoint(run.name), self.out / "logs")
         training = Training(run.name, train, validation, run.seed, *places, watch)
         classifier = self.learner.fit(training)
-        tests = {
-            alpha_text(c.alpha): self.data.split(c, "test") for c in self.data.cells[run.cell.k]
-        }
-        predictions = {
-            alpha: np.asarray(classifier.predict(test.texts)) for alpha, test in tests.items()
-        }
-        record: dict[str, object] = {
-            "predictions": {alpha: labels.tolist() for alpha, labels in predictions.items()},
-            "may_be_folded": True,
-        }
+        cells = self.data.cells[run.cell.k]
+        said = {c: np.asarray(classifier.predict(self.data.split(c, "test").texts)) for c in cells}
+        record: dict[str, object] = {"predictions": _by_alpha(said), "may_be_folded": True}
         if self.probe:
             classifier = cast(NeuralClassifier, classifier)
             last = classifier.epoch
@@ -214,11 +203,10 @@ class OverlapStudy(Study[Run]):
             record["probe"] = [self._probe_at(run, classifier, epoch) for epoch in measured]
             record["geometry"] = geometry(classifier.embed(self.data.split(run.cell, "test").texts))
         if self.plan.keep_models and processes.is_main():
-            held_out = map(self.data.held_out, self.data.cells[run.cell.k])
-            row = {
-                alpha: saving.accuracy(predictions[alpha][rows], test.take(rows))
-                for (alpha, test), rows in zip(tests.items(), held_out, strict=True)
-            }
+            row = {}
+            for cell in cells:
+                test, rows = self.data.split(cell, "test"), self.data.held_out(cell)
+                row[alpha_text(cell.alpha)] = saving.accuracy(said[cell][rows], test.take(rows))
             described = saving.describe_training(
                 self.learner, self.data.dataset, run.cell.name, training
             )
@@ -242,3 +230,8 @@ class OverlapStudy(Study[Run]):
             name, partial(self.probe.measure, classifier, styles, run.seed)
         )
         return {"epoch": epoch, **scores}
+
+
+def _by_alpha(labels: Mapping[Cell, ArrayLike]) -> dict[str, list[int]]:
+    """Predictions, as a run's record holds them."""
+    return {alpha_text(cell.alpha): np.asarray(said).tolist() for cell, said in labels.items()}

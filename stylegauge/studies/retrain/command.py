@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from stylegauge.arguments import Systems, expanded, listed
+from stylegauge.arguments import Systems
 from stylegauge.errors import UserError
 from stylegauge.options import model_settings, option, takes
 from stylegauge.studies.audit.options import AuditOptions
@@ -14,7 +14,8 @@ from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System
 
 if TYPE_CHECKING:
-    from stylegauge.files.folder import OutputFolder
+    import pyarrow as pa
+
     from stylegauge.studies.audit.results import AuditResults
     from stylegauge.studies.plan import Progress
 
@@ -47,29 +48,19 @@ def retrain(request: RetrainRequest) -> "AuditResults | Progress":
     override the preset's settings. A shard or a dry run returns its progress, as in `overlap`.
     """
     from stylegauge.studies.audit import inputs
-    from stylegauge.studies.audit.inputs import on_common_rows
     from stylegauge.studies.audit.study import Audit
-    from stylegauge.studies.folder import results_folder, write_results
     from stylegauge.studies.retrain.study import RetrainStudy
     from stylegauge.trainers import processes
 
     with provenance() as complete:
         task = inputs.read_task(request, request.dataset, request.config)
-        study = RetrainStudy(
-            task,
-            listed(request.architecture),
-            request.preset,
-            request.settings,
-            request,
-            expanded(request.out),
-            request,
-        )
+        study = RetrainStudy(task, request)
         columns = inputs.named_columns(request)
         compared, with_gaps = request.compare, request.common_rows
         given, prompted = (
             inputs.read_runs(compared, task, columns, with_gaps) if compared else ({}, {})
         )
-        common, others = on_common_rows(task, given)
+        common, others = inputs.on_common_rows(task, given)
         if taken := set(others) & set(study.architectures):
             raise UserError(f"{min(taken)} is an architecture's name. Give --compare NAME=PATH.")
         # Made now, so that a mistake in its options shows before the hours of training.
@@ -79,11 +70,10 @@ def retrain(request: RetrainRequest) -> "AuditResults | Progress":
             attacking = replace(request, attack=request.attack or request.judge != "none")
             audit = Audit(common, attacking, run_counts)
 
-        def conclude(folder: "OutputFolder") -> "AuditResults":
-            _, outputs = on_common_rows(task, {**study.outputs(), **given})
+        def conclude() -> tuple["AuditResults", "pa.Table"]:
+            _, outputs = inputs.on_common_rows(task, {**study.outputs(), **given})
             results, rows = audit.run(outputs, study.sharing_starts(), prompted | study.prompted())
             results["kind"], results["training"] = "retrain", study.describe()
-            write_results(folder, complete(results), rows(), study.record())
-            return results
+            return results, rows()
 
-        return study.carry_out(results_folder, conclude)
+        return study.carry_out(conclude, complete)

@@ -1,19 +1,18 @@
 """Retrain and report errors: every system with several seeds, for an audit of all runs."""
 
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from stylegauge.arguments import expanded, listed
 from stylegauge.builders.loading import Split
 from stylegauge.errors import UserError
 from stylegauge.files.migrations.earlier_defaults import with_earlier_defaults
 from stylegauge.files.migrations.trainings import filed_together
 from stylegauge.metrics.protocol import Runs
 from stylegauge.progress import log
-from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.prompted import PromptedRuns
 from stylegauge.studies.audit.task import Task
-from stylegauge.studies.plan import Plan
+from stylegauge.studies.retrain.command import RetrainRequest
 from stylegauge.studies.runs import RunStore, shard_of, stored_conditions
 from stylegauge.studies.trainings import Study
 from stylegauge.trainers import processes, saving
@@ -44,31 +43,23 @@ class Run(NamedTuple):
 class RetrainStudy(Study[Run]):
     """Trains each system once per seed, and keeps its rewrites of the test set."""
 
-    def __init__(
-        self,
-        task: Task,
-        architectures: Iterable[str | type[System]],
-        preset: str,
-        overrides: Mapping[str, object],
-        plan: Plan,
-        out: Path,
-        options: AuditOptions,
-    ) -> None:
-        overrides = with_earlier_defaults(overrides, preset, out, plan.overwrite)
-        systems = choose_systems(list(architectures) or PAPER_SYSTEMS, preset, overrides)
+    def __init__(self, task: Task, plan: RetrainRequest) -> None:
+        out = expanded(plan.out)
+        overrides = with_earlier_defaults(plan.settings, plan.preset, out, plan.overwrite)
+        systems = choose_systems(listed(plan.architecture) or PAPER_SYSTEMS, plan.preset, overrides)
         if not any(system.is_prompted for system in systems):
-            options.check_a_metric_uses_the_server()
+            plan.check_a_metric_uses_the_server()
         else:
-            options.prompting.check_all_is_used()
+            plan.prompting.check_all_is_used()
         for system in systems if plan.keep_models else ():
             system.check_can_save()
         if task.train is None:
             raise UserError("Transfer needs a train split with rows of two styles.")
         task.train.check_two_styles()
         for system in systems:
-            system.use_prompting(options.prompting, options.trust_remote_code)
+            system.use_prompting(plan.prompting, plan.trust_remote_code)
             system.check_data(task.train, set(task.targets or ()))
-        super().__init__("retrain", plan, out)
+        super().__init__("retrain", plan)
         self.task, self._train_split = task, task.train
         self._systems = {
             Setup(system.name, prompt): each
@@ -77,12 +68,28 @@ class RetrainStudy(Study[Run]):
         }
         self._chosen = {system.name: system for system in systems}
         self.architectures = list(self._chosen)
-        data = {"split": task.split, "data": [task.train.content_hash(), task.describe()["hash"]]}
-        self._store_by_system = _run_stores(self._systems, task.train, data, out, plan.overwrite)
+        self._store_by_system = self._run_stores()
         self._cache: dict[object, object] = {}
-        asks_server = options.base_url is not None and not plan.dry_run
+        asks_server = plan.base_url is not None and not plan.dry_run
         share = shard_of(self.runs(), plan.shard) if asks_server else []
         self._to_ask_again = set(filter(self._must_be_asked_again, share))
+
+    def _run_stores(self) -> dict[Setup, RunStore]:
+        """A store per system and prompt, whose conditions name no other system."""
+        task, train, overwrite = self.task, self._train_split, self.plan.overwrite
+        data = {"split": task.split, "data": [train.content_hash(), task.describe()["hash"]]}
+        families, conditions = {}, {}
+        for setup, system in self._systems.items():
+            families[setup] = ".".join(filter(None, [_family(type(system)), setup.prompt]))
+            conditions[families[setup]] = _conditions(system, train) | data
+        together = filed_together(conditions, list(stored_conditions(self.out).values()))
+        stores = {
+            family: RunStore(self.out, together[family], overwrite)
+            if family in together
+            else RunStore(self.out, own, overwrite, family)
+            for family, own in conditions.items()
+        }
+        return {setup: stores[family] for setup, family in families.items()}
 
     def _must_be_asked_again(self, run: Run) -> bool:
         """A server may have changed since a run. The cache answers all that is still valid."""
@@ -189,35 +196,6 @@ class RetrainStudy(Study[Run]):
                 is_common = all(other.get(key, value) == value for other in everything)
                 described[key if is_common else f"{name}.{key}"] = value
         return described
-
-
-def _run_stores(
-    systems: Mapping[Setup, System],
-    train: Split,
-    data: Mapping[str, object],
-    out: Path,
-    overwrite: bool,
-) -> dict[Setup, RunStore]:
-    """A store per system and prompt, whose conditions name no other system.
-
-    `data` are the conditions that hold for them all.
-    """
-    families = {
-        setup: ".".join(filter(None, [_family(type(system)), setup.prompt]))
-        for setup, system in systems.items()
-    }
-    conditions = {
-        families[setup]: _conditions(system, train) | dict(data)
-        for setup, system in systems.items()
-    }
-    together = filed_together(conditions, list(stored_conditions(out).values()))
-    stores = {
-        family: RunStore(out, together[family], overwrite)
-        if family in together
-        else RunStore(out, own, overwrite, family)
-        for family, own in conditions.items()
-    }
-    return {setup: stores[family] for setup, family in families.items()}
 
 
 def _conditions(system: System, train: Split) -> dict[str, object]:

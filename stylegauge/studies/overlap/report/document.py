@@ -125,24 +125,20 @@ def _hoa_table(results: OverlapResults) -> ReportTable:
 
 
 def _tests_table(per_k: dict[str, ResultsForK]) -> ReportTable:
-    pooled = {k: result["pooled"] for k, result in per_k.items()}
+    rows, records = [], []
+    for k, result in per_k.items():
+        tests = result["pooled"]
+        sizes = number(tests["cohens_d"], places=2), number(tests["share_positive"], 100)
+        p_values = p_value(tests["t_p"]), p_value(tests["wilcoxon_p"])
+        rows.append([k, str(tests["differences"]), *sizes, *p_values])
+        records.append({"k": k, **tests})
     return ReportTable(
         "hoa_tests",
         "The paper's one-sided tests of HOA > 0, pooled over pairs of α and seeds. The differences "
         "share models and test rows, so these p are too small: rely on the intervals.",
         ["k", "Differences", "Cohen's d", "Above zero (%)", "t-test p", "Wilcoxon p"],
-        [
-            [
-                k,
-                str(tests["differences"]),
-                number(tests["cohens_d"], places=2),
-                number(tests["share_positive"], 100),
-                p_value(tests["t_p"]),
-                p_value(tests["wilcoxon_p"]),
-            ]
-            for k, tests in pooled.items()
-        ],
-        [{"k": k, **tests} for k, tests in pooled.items()],
+        rows,
+        records,
         in_terminal=True,
     )
 
