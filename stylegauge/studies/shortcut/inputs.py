@@ -117,13 +117,8 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
         options = replace(options, text=training.find(text or ""), label=training.find(label))
     if (training := training or own_training) is not None:
         train = _training_sample(training, options, held_out, topic is None)
-    rows, left_out = _usable_rows(
-        len(table),
-        held_out.texts,
-        train.texts if train else None,
-        needs_texts,
-        read_scores(table, score) if score and not prediction else None,
-    )
+    needed_scores = read_scores(table, score) if score and not prediction else None
+    rows, left_out = _usable_rows(held_out, train, needs_texts, needed_scores)
     left_out["in_training"] += given - len(table)
     held_out = held_out.take(rows)
     _check_enough_is_left(held_out, left_out, given)
@@ -297,22 +292,19 @@ def _split_off_training(table: Table) -> tuple[Table, Table | None]:
 
 
 def _usable_rows(
-    count: int,
-    texts: list[str],
-    training_texts: list[str] | None,
-    needs_texts: bool,
-    needed_scores: np.ndarray | None,
+    held_out: Sample, train: Sample | None, needs_texts: bool, needed_scores: np.ndarray | None
 ) -> tuple[list[int], LeftOut]:
     """A model can recall the label of a training text, which would hide its shortcut."""
-    if training_texts is not None and not (texts and training_texts):
+    texts, training_texts = held_out.texts, train.texts if train else []
+    if train and not (texts and training_texts):
         log.warning(
             "The held-out rows could not be checked for training rows, as one of the tables has "
             "no texts. Give both a column of text."
         )
-    trained_on = set(map(wording, training_texts or ())) - {""}
+    trained_on = set(map(wording, training_texts)) - {""}
     rows: list[int] = []
     left_out: LeftOut = {"in_training": 0, "unscored": 0, "no_text": 0}
-    for row in range(count):
+    for row in range(len(held_out.labels)):
         if trained_on and texts and wording(texts[row]) in trained_on:
             left_out["in_training"] += 1
         elif needed_scores is not None and np.isnan(needed_scores[row]):

@@ -1,6 +1,7 @@
 """The predictions and scores that `shortcut` tests: a table's, or a model's."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from stylegauge.errors import UserError, first_line
-from stylegauge.files.tables.table import label_key, shown
+from stylegauge.files.tables.table import column_key, label_key, shown
 from stylegauge.judges.labels import LabelMap, label_name
 from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
@@ -22,13 +23,15 @@ from stylegauge.studies.shortcut.scores import (
     positive_label,
     read_scores,
 )
-from stylegauge.studies.shortcut.tables import refuse_pooled_models
 from stylegauge.text.escaping import printable
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.choice import choose_learner
 from stylegauge.trainers.classifiers.protocol import ScoringClassifier, Training
 
 _Scorer = Callable[[list[str]], np.ndarray]
+_RUN_COLUMNS = ("model", "classifier", "detector", "system", "run", "seed", "checkpoint", "epoch")
+_OVERLAP_COLUMNS = ("k", "seed", "train_alpha", "eval_alpha")
+_LEAST_ITEMS = 10  # fewer are placeholders
 
 
 class Predictions(NamedTuple):
@@ -61,18 +64,17 @@ def table_predictions(
     else:
         assert scores is not None
         labels = _by_threshold(scores, sample.labels, label_map)
-    columns = (sample.texts or None, inputs.ids, sample.topics or None, sample.labels)
-    refuse_pooled_models(sample.table, *columns, labels)
+    _refuse_pooled_models(inputs, labels)
     return Predictions(labels, scores)
 
 
 def model_predictions(
-    inputs: Inputs, options: ShortcutOptions, label_map: dict[str, str], seed: int
+    inputs: Inputs, options: ShortcutOptions, label_map: dict[str, str]
 ) -> Predictions:
     """With `--positive`, the scores are the model's probabilities of that label."""
     sample, scores = inputs.held_out, None
     try:
-        model = _load_model(options.model, inputs, label_map, seed, options.trust_remote_code)
+        model = _load_model(inputs, options, label_map)
         if options.positive is None and options.threshold is not None:
             raise UserError("With --model, --threshold needs the label to detect. Add --positive.")
         labels = model(sample.texts).tolist()
@@ -127,6 +129,50 @@ def _as_labels(inputs: Inputs, column: str, label_map: Mapping[str, str]) -> lis
     return predictions
 
 
+def _refuse_pooled_models(inputs: Inputs, predictions: list[str]) -> None:
+    """Several models have no one verdict. Most items then have several rows that differ."""
+    table, texts, topics = inputs.held_out.table, inputs.held_out.texts, inputs.held_out.topics
+    ids = inputs.ids
+    if table.find("train_alpha") and table.find("eval_alpha"):
+        study = filter(None, map(table.find, _OVERLAP_COLUMNS))
+        if varying := [name for name in study if len(set(table.texts(name))) > 1]:
+            raise UserError(
+                f"{table.origin} holds an overlap study's predictions by several models or on "
+                f"several test sets. Keep the rows with one value each of {shown(varying)}."
+            )
+    contents = texts or ids
+    if contents is None or len(set(contents)) < _LEAST_ITEMS:
+        return
+    items = list(zip(contents, inputs.held_out.labels, strict=True))
+    if sum(count for count in Counter(items).values() if count > 1) <= len(items) / 2:
+        return
+    usual = (*_RUN_COLUMNS, *(f"{name}_name" for name in _RUN_COLUMNS))
+    runs = [
+        name
+        for name, cells in table.columns.items()
+        if column_key(name) in usual and _share_that_differs(items, list(map(str, cells))) > 0.5
+    ]
+    if runs:
+        # Without the texts, rows with one id and label may be different texts on one prompt.
+        unless = "" if texts else " If the rows are different texts, add a column of text."
+        raise UserError(
+            f"{table.origin} pools several models: most items have a row for more than one value "
+            f"of {shown(runs)}. Keep the rows with one value, and test each model apart.{unless}"
+        )
+    placed: Sequence[Hashable] = list(zip(items, topics, strict=True)) if topics else items
+    if texts and _share_that_differs(placed, predictions) > 0:
+        raise UserError(
+            f"{table.origin} seems to pool several models: most texts are in it more than once, "
+            "and some have different predictions. Keep one model's prediction for each text."
+        )
+
+
+def _share_that_differs(items: Sequence[Hashable], values: list[str]) -> float:
+    """The share of rows whose item has more than one of the values."""
+    kinds = Counter(item for item, _ in set(zip(items, values, strict=True)))
+    return sum(kinds[item] > 1 for item in items) / len(items)
+
+
 class _FittedJudge(Judge):
     """A classifier that is already in memory."""
 
@@ -145,14 +191,13 @@ class _FittedJudge(Judge):
         return self._scorer(texts)
 
 
-def _load_model(
-    model: object, inputs: Inputs, label_map: dict[str, str], seed: int, trust_remote_code: bool
-) -> Judge:
+def _load_model(inputs: Inputs, options: ShortcutOptions, label_map: dict[str, str]) -> Judge:
     """A learner's name is trained now. Anything else is used as it is."""
+    model = options.model
     if isinstance(model, str) and model in CLASSIFIERS:
         if label_map:
             raise UserError(f"--model {model} learns your own labels, so leave out --label-map.")
-        return _trained(model, inputs, seed)
+        return _trained(model, inputs, options.seed)
     styles = set(inputs.held_out.labels)
     numbered = {str(n): name for n, name in enumerate(inputs.class_names) if str(n) not in styles}
     # A transformers pipeline has `predict` too.
@@ -160,7 +205,7 @@ def _load_model(
         return _estimator(model, styles, label_map, numbered)
     is_plain_function = callable(model) and not any(hasattr(model, a) for a in ("labels", "model"))
     label_map = label_map or (numbered if is_plain_function else {})
-    return as_judge(model, styles, label_map, trust_remote_code)
+    return as_judge(model, styles, label_map, options.trust_remote_code)
 
 
 def _trained(name: str, inputs: Inputs, seed: int) -> Judge:

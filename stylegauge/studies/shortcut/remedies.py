@@ -1,7 +1,7 @@
 """Whether another classifier, trained on the user's own rows, does better on the held-out ones."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,15 +17,25 @@ from stylegauge.trainers.classifiers.remedies import try_remedies
 NOTABLE_CHANGE = 0.01  # of an accuracy; a smaller one does not show in whole percent
 
 
-def outcome(rows: Rows, clusterings: Sequence[Rows], predictions: np.ndarray, seed: int) -> Outcome:
-    """Other predictions for the same held-out rows, measured as the tested model's are."""
-    correct = predictions == rows.labels
-    others = [replace(each, predictions=predictions) for each in clusterings]
-    return {
-        "pull": attributable_risk(others, np.random.default_rng(seed), adjust_for_hardness=True),
-        "accuracy": clustered_share(correct, rows.groups),
-        "balanced_accuracy": balanced_accuracy(rows, correct),
-    }
+@dataclass(frozen=True)
+class Tested:
+    """The model's held-out rows and its outcome, with which other predictions are compared."""
+
+    inputs: Inputs
+    rows: Rows
+    clusterings: Sequence[Rows]
+    outcome: Outcome
+    seed: int
+
+    def outcome_of(self, predictions: np.ndarray) -> Outcome:
+        """Other predictions for the same rows, measured as the model's are."""
+        correct, generator = predictions == self.rows.labels, np.random.default_rng(self.seed)
+        others = [replace(each, predictions=predictions) for each in self.clusterings]
+        return {
+            "pull": attributable_risk(others, generator, adjust_for_hardness=True),
+            "accuracy": clustered_share(correct, self.rows.groups),
+            "balanced_accuracy": balanced_accuracy(self.rows, correct),
+        }
 
 
 def no_remedies(status: RemediesStatus) -> Remedies:
@@ -39,16 +49,9 @@ def no_remedies(status: RemediesStatus) -> Remedies:
     }
 
 
-def measure_remedies(
-    inputs: Inputs,
-    rows: Rows,
-    clusterings: Sequence[Rows],
-    tested: Outcome,
-    model: object,
-    seed: int,
-) -> Remedies:
+def measure_remedies(tested: Tested, model: object) -> Remedies:
     """Each remedy's gain is in balanced accuracy. The tested `model` is not tried again."""
-    train = inputs.train_split()
+    inputs, train = tested.inputs, tested.inputs.train_split()
     if train is None or not inputs.held_out.texts:
         return no_remedies("no_training_texts")
     log.info(f"Trying other classifiers on the {len(train.texts):,} training rows")
@@ -56,14 +59,14 @@ def measure_remedies(
     without = [model] if isinstance(model, str) else []
     outcomes, candidates = {}, {}
     for name, said in try_remedies(train, inputs.held_out.texts, without).items():
-        outcomes[name] = outcome(rows, clusterings, places[said], seed)
-        gain, p = balanced_gain(rows, places[said])
+        outcomes[name] = tested.outcome_of(places[said])
+        gain, p = balanced_gain(tested.rows, places[said])
         candidates[name] = Candidate(gain, p, reliance=outcomes[name]["pull"])
-    trials, best = judge_remedies(candidates, tested["pull"])
+    trials, best = judge_remedies(candidates, tested.outcome["pull"])
     remedies = no_remedies("tried" if trials else "none_applies")
     remedies["tried"] = {name: {**outcomes[name], **trials[name]} for name in trials}
     if best is not None:
-        loss = tested["accuracy"]["value"] - outcomes[best]["accuracy"]["value"]
+        loss = tested.outcome["accuracy"]["value"] - outcomes[best]["accuracy"]["value"]
         gains = trials[best]["gain"]["value"] > 0
         remedies["recommended"] = best
         remedies["shortcut_remains"] = shows_reliance(outcomes[best]["pull"])

@@ -41,7 +41,7 @@ from stylegauge.studies.shortcut.predictions import (
     model_predictions,
     table_predictions,
 )
-from stylegauge.studies.shortcut.remedies import measure_remedies, no_remedies
+from stylegauge.studies.shortcut.remedies import Tested, measure_remedies, no_remedies
 from stylegauge.studies.shortcut.results import (
     OtherColumn,
     Outcome,
@@ -70,7 +70,7 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
     """The results, and a row per prediction."""
     label_map = pairs("--label-map", "OLD=LABEL", options.label_map)
     seed = options.seed
-    inputs, predictions = _topics_and_predictions(read_inputs(options), options, label_map, seed)
+    inputs, predictions = _topics_and_predictions(read_inputs(options), options, label_map)
     order = _sorted_rows(inputs, predictions)
     inputs, predictions = inputs.take(order), predictions.take(order)
 
@@ -85,21 +85,21 @@ def run_shortcut(options: ShortcutOptions) -> tuple[ShortcutResults, pa.Table]:
 
     if is_slow:
         log.info("Measuring α and the accuracies.")
-    results = _results(judged, predictions, options, seed)
+    results = _results(judged, predictions, options)
     return results, _table(judged, predictions).take(np.argsort(order))
 
 
 def _topics_and_predictions(
-    inputs: Inputs, options: ShortcutOptions, label_map: dict[str, str], seed: int
+    inputs: Inputs, options: ShortcutOptions, label_map: dict[str, str]
 ) -> tuple[Inputs, Predictions]:
     """A table's mistakes are told before the slow search for topics. A learner may need those."""
     given = table_predictions(inputs, options, label_map) if options.model is None else None
     if inputs.topic_column is None:
-        inputs = with_found_topics(inputs, options.topics, seed)
+        inputs = with_found_topics(inputs, options.topics, options.seed)
     if len(set(inputs.held_out.topics)) < 2:
         origin = inputs.held_out.table.origin
         raise UserError(f"{origin} has one topic only. Check --topic, or give --topics N.")
-    return inputs, given or model_predictions(inputs, options, label_map, seed)
+    return inputs, given or model_predictions(inputs, options, label_map)
 
 
 def _sorted_rows(inputs: Inputs, predictions: Predictions) -> list[int]:
@@ -142,14 +142,14 @@ def _rows(inputs: Inputs, predictions: list[str]) -> Rows:
 
 
 def _results(
-    judged: _Judged, predictions: Predictions, options: ShortcutOptions, seed: int
+    judged: _Judged, predictions: Predictions, options: ShortcutOptions
 ) -> ShortcutResults:
     """The verdict, what describes it and, after a sign of a shortcut, words and remedies."""
     (inputs, rows, clusterings, finding, others), (said, scores, model) = judged, predictions
-    sample = inputs.held_out
+    sample, seed = inputs.held_out, options.seed
     labels, topics = sorted(set(sample.labels)), list(shareable_names(sample.topics).values())
     description, training = describe(rows, seed), describe_training(inputs, rows, seed)
-    tested: Outcome = {
+    outcome: Outcome = {
         "pull": finding["pull"],
         "accuracy": description["accuracy"],
         "balanced_accuracy": balanced_accuracy(rows, rows.correct),
@@ -157,11 +157,11 @@ def _results(
     words, remedies = no_words("no_sign"), no_remedies("no_sign")
     if _has_sign_of_shortcut(finding, training):
         words, remedies = no_words("skipped" if model else "no_model"), no_remedies("skipped")
+        tested = Tested(inputs, rows, clusterings, outcome, seed)
         if model and options.words:
-            drawn = labels_of_topics(inputs, rows, training)
-            words = find_words(model, inputs, rows, clusterings, tested, drawn, seed)
+            words = find_words(model, tested, labels_of_topics(inputs, rows, training))
         if options.remedies:
-            remedies = measure_remedies(inputs, rows, clusterings, tested, options.model, seed)
+            remedies = measure_remedies(tested, options.model)
     return {
         "kind": "shortcut",
         "format": newest("results"),
@@ -187,7 +187,7 @@ def _results(
         "other_columns": others,
         **description,
         **finding,
-        "balanced_accuracy": tested["balanced_accuracy"],
+        "balanced_accuracy": outcome["balanced_accuracy"],
         "worst_topic": worst_topic(rows, topics, labels),
         "training": training,
         "detector": detector_results(rows, scores, topics, labels, inputs) if scores else None,

@@ -11,9 +11,9 @@ from scipy import sparse, special
 
 from stylegauge.judges.protocol import Judge
 from stylegauge.progress import log
-from stylegauge.stats.topic_confounding import Rows, coded, cross_table, ratio
+from stylegauge.stats.topic_confounding import coded, cross_table, ratio
 from stylegauge.studies.shortcut.inputs import Inputs
-from stylegauge.studies.shortcut.remedies import NOTABLE_CHANGE, outcome
+from stylegauge.studies.shortcut.remedies import NOTABLE_CHANGE, Tested
 from stylegauge.studies.shortcut.results import (
     Outcome,
     ShortcutWord,
@@ -103,28 +103,21 @@ def no_words(status: WordsStatus) -> ShortcutWords:
     }
 
 
-def find_words(
-    model: Judge,
-    inputs: Inputs,
-    rows: Rows,
-    clusterings: Sequence[Rows],
-    tested: Outcome,
-    drawn: np.ndarray,
-    seed: int,
-) -> ShortcutWords:
+def find_words(model: Judge, tested: Tested, drawn: np.ndarray) -> ShortcutWords:
     """The words by falling importance, and what deleting them from the held-out texts does.
 
     `drawn` is [topic, label]: the labels that each topic draws the predictions to.
     """
-    labels, topics = sorted(set(inputs.held_out.labels)), shareable_names(inputs.held_out.topics)
-    pool = _pool(inputs, labels, list(topics))
+    sample = tested.inputs.held_out
+    labels, topics = sorted(set(sample.labels)), shareable_names(sample.topics)
+    pool = _pool(tested.inputs, labels, list(topics))
     drawn = np.pad(drawn, ((0, 1), (0, 0)))  # for the topics that only training has
     candidates = _tied_words(pool.texts, pool.topics, pool.labels, drawn)[:_SCREENED]
     if not candidates:
         return no_words("searched")
     log.info(f"Testing {len(candidates)} words of the topics, in at most {MOST_CALLS:,} texts")
     occluder = _Occluder(model, pool.texts, labels, {each.word for each in candidates})
-    generator = np.random.default_rng(seed)
+    generator = np.random.default_rng(tested.seed)
     holders = {each.word: _holders(each, pool, drawn, generator) for each in candidates}
 
     screening = occluder.effects([(word, both[0]) for word, both in holders.items()])
@@ -154,10 +147,8 @@ def find_words(
     words["named"], words["in_excerpts"] = named, occluder.in_excerpts
     words["screened"], words["calls"] = len(candidates), len(occluder.asked)
     if chosen := {word["word"] for word in named}:
-        said = model([without_words(text, chosen) for text in inputs.held_out.texts])
-        record_masking(
-            words, tested, outcome(rows, clusterings, coded(said.tolist(), labels), seed)
-        )
+        said = model([without_words(text, chosen) for text in sample.texts])
+        record_masking(words, tested.outcome, tested.outcome_of(coded(said.tolist(), labels)))
     return words
 
 
@@ -235,7 +226,7 @@ def _tied_words(
     sizes = counts.sum(axis=0)[:, None]
     by_label = _holders_by_label(holds, labels, drawn.shape[1])
     rates = ratio(by_label, sizes)
-    best: dict[int, tuple[float, int, float, float]] = {}
+    by_word, best = holds.T.tocsr(), dict[int, _TiedWord]()
     for topic in np.flatnonzero(drawn.any(axis=1)):
         inside, members = counts[topic][:, None], np.flatnonzero(topics == topic)
         seen = _holders_by_label(holds[members], labels[members], drawn.shape[1])
@@ -248,21 +239,12 @@ def _tied_words(
         here, rows = seen[away].sum(axis=0), inside[away].sum()
         there = (inside * ratio(by_label - seen, sizes - inside))[away].sum(axis=0)
         for word in np.flatnonzero(is_tied).tolist():
-            tie = (here[word] - there[word], int(topic), here[word] / rows, there[word] / rows)
-            best[word] = max(best.get(word, tie), tie)
-    by_word = holds.T.tocsr()
-    ranked = sorted(best.items(), key=lambda item: (-item[1][0], item[0]))
-    return [
-        _TiedWord(
-            vocabulary[word],
-            topic,
-            float(in_topic),
-            float(elsewhere),
-            float(excess),
-            by_word.indices[by_word.indptr[word] : by_word.indptr[word + 1]],
-        )
-        for word, (excess, topic, in_topic, elsewhere) in ranked
-    ]
+            excess = float(here[word] - there[word])
+            if word not in best or excess >= best[word].excess:
+                shares = float(here[word] / rows), float(there[word] / rows)
+                holders = by_word.indices[by_word.indptr[word] : by_word.indptr[word + 1]]
+                best[word] = _TiedWord(vocabulary[word], int(topic), *shares, excess, holders)
+    return [best[word] for word in sorted(best, key=lambda word: (-best[word].excess, word))]
 
 
 def _exceeds(surplus: np.ndarray, variance: np.ndarray, errors: float) -> np.ndarray:

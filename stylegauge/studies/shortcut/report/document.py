@@ -72,18 +72,13 @@ def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Docu
         results = with_titles(results, rows["topic"].to_pylist())
     is_in_rows = results["pull_unit"] == "rows"
     meaning, method = (_PULL, [_CREDIT, _METHOD]) if is_in_rows else (_PULL_IN_POINTS, [_CREDIT])
-    scores: list[Block] = [
-        Paragraph(meaning),
-        Paragraph(_TERMS),
-        _measures_table(results),
-        _figure(results),
-    ]
+    terms: list[Block] = [Paragraph(meaning), Paragraph(_TERMS)]
     further = {
         "Scores by topic": detector_blocks(results),
         "Words": words_blocks(results, rows),
         "Remedies": remedy_blocks(results),
     }
-    sections = [Section("Results", scores)]
+    sections = [Section("Results", [*terms, _measures_table(results), _figure(results)])]
     sections += [Section(title, blocks) for title, blocks in further.items() if blocks]
     if rows is not None:
         has_excess = is_in_rows and results["reason"] in ("pull", "one_way")

@@ -4,7 +4,7 @@ import copy
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING
 
 from stylegauge.render.document import Block, Paragraph, ReportTable
 from stylegauge.render.numbers import counted, number, p_value, spread, with_interval
@@ -108,40 +108,23 @@ def detector_blocks(results: ShortcutResults) -> list[Block]:
     measured += [(each["topic"], each) for each in detector["by_topic"]]
     side = "below" if detector["direction"] == "low" else "above"
     cut = len(detector["by_topic"]) > _WORST_SHOWN
-    return [
-        ReportTable(
-            "detector",
-            f"A score {side} {detector['threshold']:.4g} flags a text as “{detector['positive']}” "
-            "in every topic. The intervals are 95%, and take that threshold as fixed."
-            + f" {_THRESHOLD_ORIGINS[detector['threshold_from']]}".rstrip()
-            + f" These are the {_WORST_SHOWN} topics with the worst false positives." * cut,
-            ["topic", "positive", "other", "AUROC", "false positives (%)", "true positives (%)"],
-            [
-                [
-                    name,
-                    f"{each['positives']:,}",
-                    f"{each['negatives']:,}",
-                    with_interval(each["auroc"], places=3),
-                    with_interval(each["false_positive_rate"], 100),
-                    with_interval(each["true_positive_rate"], 100),
-                ]
-                for name, each in measured[: _WORST_SHOWN + 1]
-            ],
-            [
-                {
-                    "topic": name,
-                    "positives": each["positives"],
-                    "negatives": each["negatives"],
-                    **spread("auroc", each["auroc"]),
-                    **spread("false_positive_rate", each["false_positive_rate"]),
-                    **spread("true_positive_rate", each["true_positive_rate"]),
-                }
-                for name, each in measured
-            ],
-            in_terminal=True,
-            rules=[1],
-        )
-    ]
+    rows, records = [], []
+    for name, each in measured:
+        area, false, true = each["auroc"], each["false_positive_rate"], each["true_positive_rate"]
+        rates = with_interval(area, places=3), with_interval(false, 100), with_interval(true, 100)
+        rows.append([name, f"{each['positives']:,}", f"{each['negatives']:,}", *rates])
+        record = {"topic": name, "positives": each["positives"], "negatives": each["negatives"]}
+        record |= spread("auroc", area) | spread("false_positive_rate", false)
+        records.append(record | spread("true_positive_rate", true))
+    caption = (
+        f"A score {side} {detector['threshold']:.4g} flags a text as “{detector['positive']}” "
+        "in every topic. The intervals are 95%, and take that threshold as fixed."
+        + f" {_THRESHOLD_ORIGINS[detector['threshold_from']]}".rstrip()
+        + f" These are the {_WORST_SHOWN} topics with the worst false positives." * cut
+    )
+    header = ["topic", "positive", "other", "AUROC", "false positives (%)", "true positives (%)"]
+    shown = rows[: _WORST_SHOWN + 1]
+    return [ReportTable("detector", caption, header, shown, records, in_terminal=True, rules=[1])]
 
 
 def titles(topics: Iterable[str]) -> dict[str, str]:
@@ -190,53 +173,33 @@ def largest_excess(rows: "pa.Table") -> list[Block]:
     return [Paragraph(text)]
 
 
-class _TopicRecord(TypedDict):
-    topic: str
-    majority: str | None
-    rows: int
-    labelled: float | None
-    predicted: float | None
-    accuracy: float
-
-
 def topics_table(rows: "pa.Table") -> ReportTable:
     """Topics may be named by words of the text, so they are not in results.json."""
     topics: dict[str, list[tuple[str, str, bool]]] = {}
     columns = (rows[name].to_pylist() for name in ("topic", "label", "prediction", "correct"))
     for topic, label, prediction, is_correct in zip(*columns, strict=True):
         topics.setdefault(topic, []).append((label, prediction, is_correct))
-    records: list[_TopicRecord] = []
-    titled = titles(topics)
+    titled, cells, records = titles(topics), [], []
     for topic, members in sorted(topics.items(), key=lambda item: (-len(item[1]), item[0])):
         labels, predictions, correct = zip(*members, strict=True)
         (label, count), *others = Counter(labels).most_common(2)
         is_tied = bool(others) and others[0][1] == count
-        records.append(
-            {
-                "topic": topic,
-                "majority": None if is_tied else label,
-                "rows": len(members),
-                "labelled": None if is_tied else count / len(members),
-                "predicted": None if is_tied else predictions.count(label) / len(members),
-                "accuracy": sum(correct) / len(members),
-            }
-        )
-    shares = ("labelled", "predicted", "accuracy")
+        majority, size = None if is_tied else label, len(members)
+        shares = {
+            "labelled": None if is_tied else count / size,
+            "predicted": None if is_tied else predictions.count(label) / size,
+            "accuracy": sum(correct) / size,
+        }
+        percents = (number(share, 100) for share in shares.values())
+        cells.append([titled[topic], majority or "(none)", f"{size:,}", *percents])
+        records.append({"topic": topic, "majority": majority, "rows": size, **shares})
     return ReportTable(
         "topics",
         f"The largest topics, up to {_LARGEST_SHOWN}: the share of rows labelled with the majority "
         "label, and predicted to have it. A topic whose commonest labels are tied has none. The "
         "CSV file has every topic.",
-        ["topic", "majority", "rows", *(f"{name} (%)" for name in shares)],
-        [
-            [
-                titled[r["topic"]],
-                r["majority"] or "(none)",
-                f"{r['rows']:,}",
-                *(number(r[s], 100) for s in ("labelled", "predicted", "accuracy")),
-            ]
-            for r in records[:_LARGEST_SHOWN]
-        ],
+        ["topic", "majority", "rows", "labelled (%)", "predicted (%)", "accuracy (%)"],
+        cells[:_LARGEST_SHOWN],
         records,
         text_columns=2,
     )
