@@ -22,8 +22,7 @@ def _flattened(values: Mapping[str, object], prefix: str = "") -> Iterator[tuple
     for name, value in values.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{name}.")
+        elif isinstance(value, list):
+            yield prefix + name, ", ".join(map(str, value))
         elif value is not None:
-            yield (
-                prefix + name,
-                ", ".join(map(str, value)) if isinstance(value, list) else str(value),
-            )
+            yield prefix + name, str(value)

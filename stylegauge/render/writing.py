@@ -45,7 +45,6 @@ def write_report(document: Document, folder: Path) -> None:
 
 def _write_figure(figure: Figure, folder: Path) -> set[str]:
     """Returns the characters that no installed font has."""
-
     missing = _draw(figure, folder, [])
     fallbacks = fonts_for(missing) if missing else []
     return _draw(figure, folder, fallbacks) if fallbacks else missing

@@ -114,9 +114,7 @@ def _resample(
     return np.concatenate(blocks), len(names)
 
 
-def _verdict(
-    result: Measures, k: int, smallest_test: int, reach: tuple[float, float] = (0, 1)
-) -> Verdict:
+def _verdict(result: Measures, k: int, smallest_test: int, reach: tuple[float, float]) -> Verdict:
     drop = result["drop"]
     if smallest_test < MIN_TEST_CHUNKS:
         return "too_small"

@@ -102,10 +102,7 @@ class RatedMean(Measurement):
         return replace(self, terms=self.terms._replace(runs=clusters))
 
     def averaged_with(self, others: Sequence[Measurement]) -> Self:
-        parts: list[RatedMean] = [
-            self,
-            *(other for other in others if isinstance(other, RatedMean)),
-        ]
+        parts = [part for part in (self, *others) if isinstance(part, RatedMean)]
         terms = _joined([part.terms for part in parts])
         return replace(
             self,

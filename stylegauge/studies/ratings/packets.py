@@ -1,19 +1,16 @@
 """The folder that `rate` writes: a page and a workbook per rater, and beside them the key."""
 
-import base64
 import csv
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
-import jinja2
-
 from stylegauge.errors import UserError
 from stylegauge.files.archives import is_clutter
 from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import file_hash
+from stylegauge.render.page import page_template
 from stylegauge.studies.audit.results import warning
 from stylegauge.studies.ratings.instructions import QUESTIONS, TASK, TEXT_COLUMNS, Briefing
 from stylegauge.studies.ratings.results import RateResults
@@ -82,10 +79,7 @@ def _key(design: Design) -> Iterator[tuple[object, ...]]:
 
 def _write_page(path: Path, rater: str, items: Sequence[PacketItem], briefing: Briefing) -> None:
     """One web page, which needs no server or network."""
-    template, style, script = (
-        (files(__package__) / f"page.{suffix}").read_text("utf-8")
-        for suffix in ("html", "css", "js")
-    )
+    style = (files(__package__) / "page.css").read_text("utf-8")
     packet = {
         "study": briefing.study,
         "rater": rater,
@@ -97,15 +91,7 @@ def _write_page(path: Path, rater: str, items: Sequence[PacketItem], briefing: B
             for i in items
         ],
     }
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    page = environment.from_string(template).render(
-        packet=packet,
-        direction=direction,
-        task=TASK,
-        questions=QUESTIONS,
-        briefing=briefing,
-        style=style,
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    page = page_template(__package__, "page.html", "page.js").render(
+        packet=packet, task=TASK, questions=QUESTIONS, briefing=briefing, style=style
     )
     path.write_bytes(page.encode())
