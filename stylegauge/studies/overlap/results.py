@@ -2,6 +2,7 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from stylegauge.cards.terms import Terms
 from stylegauge.stats.cross_overlap import Analysis
 from stylegauge.stats.geometry import Geometry
 from stylegauge.stats.intervals import Estimate, Score
@@ -20,6 +21,7 @@ class DatasetDescription(TypedDict):
     note: str | None
     license: str | None
     language: object
+    terms: NotRequired[Terms]
     hash: str
 
 
