@@ -49,7 +49,7 @@ class RewriterConfig(PreTrainedConfig):
         super().__init__(**kwargs)
 
 
-class Content(NamedTuple):
+class Encoded(NamedTuple):
     """What the encoder makes of a batch of sentences."""
 
     z: torch.Tensor  # [batch, content]
@@ -80,11 +80,11 @@ class Encoder(nn.Module):
             config.embedding_size, config.style_size + config.content_size, batch_first=True
         )
 
-    def forward(self, sentence: Sentence) -> Content:
+    def forward(self, sentence: Sentence) -> Encoded:
         embedded = sentence.embedded(self.embedding.weight)
         states, _ = self.gru(self.dropout(embedded))
         last = states[torch.arange(len(states)), sentence.mask.sum(dim=1) - 1]
-        return Content(
+        return Encoded(
             last[:, -self.content_size :], torch.cat([states, embedded], -1), sentence.mask
         )
 
@@ -107,7 +107,7 @@ class Generator(nn.Module):
         self.output = None if config.tie_output else nn.Linear(state, config.vocab_size, bias=False)
         self.bias = nn.Embedding(1, config.vocab_size)
 
-    def start(self, content: Content, styles: torch.Tensor) -> "Decoding":
+    def start(self, content: Encoded, styles: torch.Tensor) -> "Decoding":
         style = self.style(styles)
         return Decoding(
             content, self.key(content.memory), style, torch.cat([style, content.z], -1)[None]
@@ -137,7 +137,7 @@ class Generator(nn.Module):
 class Decoding(NamedTuple):
     """The generator's state between two steps."""
 
-    content: Content
+    content: Encoded
     keys: torch.Tensor  # [batch, token, attention]
     style: torch.Tensor  # [batch, style]
     state: torch.Tensor  # [1, batch, style + content]
@@ -159,7 +159,7 @@ class Rewriter(PreTrainedModel):
         if isinstance(module, nn.Embedding):
             nn.init.normal_(module.weight, std=0.0 if module is self.generator.bias else 0.25)
 
-    def forward(self, content: Content, styles: torch.Tensor, target: Sentence) -> torch.Tensor:
+    def forward(self, content: Encoded, styles: torch.Tensor, target: Sentence) -> torch.Tensor:
         """The logits [token, vocabulary] of the target's real tokens, each given those before
         it."""
         previous = nn.functional.pad(target.words[:, :-1], (1, 0), value=END)
@@ -169,7 +169,7 @@ class Rewriter(PreTrainedModel):
         return self.generator.logits(vectors[target.mask], self.encoder.embedding.weight)
 
     def decode(
-        self, content: Content, styles: torch.Tensor, temperature: float = 0.0, gumbel: bool = False
+        self, content: Encoded, styles: torch.Tensor, temperature: float = 0.0, gumbel: bool = False
     ) -> Sentence:
         """The greedy sentence, or above temperature 0 the soft one, G̃(z, c)."""
         table, limits = self.encoder.embedding.weight, content.mask.sum(dim=1) + EXTRA_TOKENS

@@ -6,7 +6,11 @@ from stylegauge.trainers.settings import resolve
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.gru import GruSettings
 from stylegauge.trainers.systems.gru.objective import LOSSES, Networks, loss_weights
-from stylegauge.trainers.systems.gru.structure import LanguageModel, find_nouns, soft_noun_distance
+from stylegauge.trainers.systems.gru.structure import (
+    NounLanguageModel,
+    find_nouns,
+    soft_noun_distance,
+)
 from stylegauge.trainers.systems.gru.training import temperature
 
 ROWS, STYLES = [[3, 4, 5, 6, 7, 8], [9], [5, 5, 10]], torch.tensor([0, 1, 1])
@@ -18,7 +22,7 @@ def networks(request):
     torch.manual_seed(0)
     config = RewriterConfig(11, 8, 12, 4, 6, dropout=0.0, tie_output=request.param)
     networks = Networks(Rewriter(config), SETTINGS)
-    networks.language_model = LanguageModel(torch.arange(11) > 3, 8, 12).requires_grad_(False)
+    networks.language_model = NounLanguageModel(torch.arange(11) > 3, 8, 12).requires_grad_(False)
     return networks.double()
 
 

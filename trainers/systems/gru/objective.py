@@ -9,11 +9,11 @@ import torch
 from torch import nn
 from torch.nn.functional import cosine_similarity, cross_entropy, mse_loss
 
-from stylegauge.trainers.models.rewriter import Content, Rewriter, Sentence
+from stylegauge.trainers.models.rewriter import Encoded, Rewriter, Sentence
 from stylegauge.trainers.models.surface import END, UNKNOWN
 from stylegauge.trainers.systems.gru import GruSettings
 from stylegauge.trainers.systems.gru.critics import StyleClassifier, latent_discriminator
-from stylegauge.trainers.systems.gru.structure import LanguageModel, soft_noun_distance
+from stylegauge.trainers.systems.gru.structure import NounLanguageModel, soft_noun_distance
 from stylegauge.trainers.systems.gru.style_swaps import StyleSwaps
 
 
@@ -27,19 +27,19 @@ class Pass:
     temperature: float
 
     @cached_property
-    def content(self) -> Content:
+    def content(self) -> Encoded:
         """E(x)."""
         return self._encode(self.x.words)
 
     @property
-    def content_to_reconstruct(self) -> Content:
+    def content_to_reconstruct(self) -> Encoded:
         """E of x with some telling words swapped for the other style's, which G must put back."""
         swaps, share = self.networks.swaps, self.networks.settings.style_swaps
         if swaps is None or not self.networks.training:
             return self.content
         return self._encode(swaps(self.x.words, self.c, share))
 
-    def _encode(self, words: torch.Tensor) -> Content:
+    def _encode(self, words: torch.Tensor) -> Encoded:
         """Hidden words must be guessed from the style, which teaches G to use it."""
         share = self.networks.settings.word_dropout if self.networks.training else 0
         hidden = (torch.rand(words.shape, device=words.device) < share) & self.x.mask.roll(-1, 1)
@@ -158,7 +158,7 @@ def loss_weights(losses: Iterable[str], settings: GruSettings) -> dict[str, floa
 class Networks(nn.Module):
     """All four in one module, as distributed training synchronises only through `forward`."""
 
-    language_model: LanguageModel  # added, already trained, for L_lm and L_pos
+    language_model: NounLanguageModel  # added, already trained, for L_lm and L_pos
 
     def __init__(
         self, rewriter: Rewriter, settings: GruSettings, swaps: StyleSwaps | None = None

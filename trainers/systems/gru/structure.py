@@ -26,7 +26,7 @@ def find_nouns(rows: Sequence[Sequence[int]], words: Sequence[str]) -> torch.Ten
     return torch.tensor(votes > 0)
 
 
-class LanguageModel(nn.Module):
+class NounLanguageModel(nn.Module):
     """q. It learns from real text only, and its embeddings are the nouns' vectors."""
 
     is_noun: torch.Tensor

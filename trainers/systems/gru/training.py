@@ -13,7 +13,7 @@ from stylegauge.trainers.models.rewriter import Rewriter, RewriterConfig, to_sen
 from stylegauge.trainers.pretrained import label_maps
 from stylegauge.trainers.systems.gru import Gru, GruSettings
 from stylegauge.trainers.systems.gru.objective import RECONSTRUCTION, Networks, loss_weights
-from stylegauge.trainers.systems.gru.structure import LanguageModel, find_nouns
+from stylegauge.trainers.systems.gru.structure import NounLanguageModel, find_nouns
 from stylegauge.trainers.systems.gru.style_swaps import StyleSwaps
 from stylegauge.trainers.systems.protocol import SystemTraining
 from stylegauge.trainers.systems.word_corpus import WordCorpus
@@ -58,12 +58,12 @@ def _first_steps(settings: GruSettings, corpus: WordCorpus) -> int:
 
 def _language_model(
     settings: GruSettings, corpus: WordCorpus, training: SystemTraining
-) -> LanguageModel:
+) -> NounLanguageModel:
     """Trained and frozen. The second phase's checkpoint holds it, and replaces its own."""
     seed, name = training.seed, f"language_seed{training.seed}"
     is_noun = find_nouns(corpus.ids, corpus.words)
     torch.manual_seed(seed)
-    model = LanguageModel(is_noun, settings.embedding_size, settings.content_size)
+    model = NounLanguageModel(is_noun, settings.embedding_size, settings.content_size)
 
     def losses(prepared: torch.nn.Module, rows: np.ndarray, step: int) -> dict[str, torch.Tensor]:
         x = to_sentence([corpus.ids[row] for row in rows], model.bias.device)
@@ -77,7 +77,7 @@ def _language_model(
         job = corpus.job(name, checkpoint, model, steps, settings.reconstruction_rate, losses)
         Loop(new_accelerator(settings, training.logs), job, settings, seed).run()
         path.unlink(missing_ok=True)
-    frozen = LanguageModel(is_noun, settings.embedding_size, settings.content_size)
+    frozen = NounLanguageModel(is_noun, settings.embedding_size, settings.content_size)
     frozen.load_state_dict(model.state_dict())  # accelerate has wrapped the other
     return frozen.requires_grad_(False)
 
