@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 class NgramSettings:
     """Which n-grams are counted, and how closely the model fits them."""
 
-    ngram_size: int = setting(2, "ngram: the longest n-gram, in words.", least=1, most=3)
-    min_texts: int = setting(2, "ngram: an n-gram must be in this many training texts.", least=1)
-    svm_c: float = setting(1.0, "ngram: the SVM's C; smaller is smoother.", above=0)
-    lowercase: bool = setting(False, "ngram: ignore case.")
+    ngram_size: int = setting(2, "The longest n-gram, in words or characters.", least=1, most=3)
+    min_texts: int = setting(2, "An n-gram must be in this many training texts.", least=1)
+    svm_c: float = setting(1.0, "The SVM's C; smaller is smoother.", above=0)
+    lowercase: bool = setting(False, "Ignore case.")
 
 
 class NgramLearner(Learner):
@@ -65,7 +65,7 @@ class AdjustedLearner(NgramLearner):
 class RobustSettings(NgramSettings):
     """Those of `ngram`, with longer n-grams."""
 
-    ngram_size: int = setting(3, "robust: the longest n-gram, in words.", least=1, most=3)
+    ngram_size: int = setting(3, "The longest n-gram, in words.", least=1, most=3)
 
 
 class RobustLearner(NgramLearner):
@@ -84,7 +84,7 @@ class RobustLearner(NgramLearner):
 class MaskedSettings(NgramSettings):
     """Those of `ngram`, and how many words stay."""
 
-    common_words: int = setting(100, "masked: how many of the commonest words it reads.", least=1)
+    common_words: int = setting(100, "How many of the commonest words it reads.", least=1)
 
 
 class MaskedLearner(NgramLearner):
@@ -107,7 +107,7 @@ class MaskedLearner(NgramLearner):
 class CharactersSettings(NgramSettings):
     """Those of `ngram`, with the field's usual trigrams."""
 
-    ngram_size: int = setting(3, "characters: the longest n-gram, in characters.", least=1, most=3)
+    ngram_size: int = setting(3, "The longest n-gram, in characters.", least=1, most=3)
 
 
 class CharactersLearner(NgramLearner):

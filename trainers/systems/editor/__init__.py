@@ -11,14 +11,12 @@ from stylegauge.trainers.systems.word_level import WordLevelSettings, WordLevelS
 class EditorSettings(WordLevelSettings):
     """The editor's size and training. Its second phase is the search for edits."""
 
-    editor_steps: int = setting(3600, "editor: the most steps.", least=1)
-    editor_epochs: int = setting(15, "editor: the most epochs.", least=1)
-    editor_size: int = setting(192, "editor: the width of each GRU.", least=1)
-    editor_phrases: int = setting(4800, "editor: the most phrases that it can write.", least=1)
-    max_edits: int = setting(4, "editor: the most edits of a sentence.", least=1, second_phase=True)
-    edit_cost: float = setting(
-        2.5, "editor: higher keeps more of the source.", least=0, second_phase=True
-    )
+    editor_steps: int = setting(3600, "The most steps.", least=1)
+    editor_epochs: int = setting(15, "The most epochs.", least=1)
+    editor_size: int = setting(192, "The width of each GRU.", least=1)
+    editor_phrases: int = setting(4800, "The most phrases that it can write.", least=1)
+    max_edits: int = setting(4, "The most edits of a sentence.", least=1, second_phase=True)
+    edit_cost: float = setting(2.5, "Higher keeps more of the source.", least=0, second_phase=True)
 
 
 class PhraseEditor(WordLevelSystem):

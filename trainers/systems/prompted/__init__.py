@@ -30,14 +30,12 @@ _DECODING = ("sampling_temperature", "max_new_tokens", "strip_preamble")
 class PromptedSettings:
     """The model, what it is asked, and how its replies are drawn and read."""
 
-    model: str = setting("", "prompted: a folder, a Hub id, or its name at --base-url.")
-    prompt: tuple[str, ...] = repeated_setting(
-        "prompted: a file with {text} and {style} in it; repeat it."
-    )
-    examples: int = setting(0, "prompted: how many training rows precede the prompt.", least=0)
-    sampling_temperature: float = setting(0.7, "prompted: 0 for the likeliest reply.", least=0)
-    max_new_tokens: int = setting(256, "prompted: the most tokens in a reply.", least=1)
-    strip_preamble: bool = setting(True, "prompted: remove thoughts and “Here is the rewrite:”.")
+    model: str = setting("", "A folder, a Hub id, or its name at --base-url.")
+    prompt: tuple[str, ...] = repeated_setting("A file with {text} and {style} in it; repeat it.")
+    examples: int = setting(0, "How many training rows precede the prompt.", least=0)
+    sampling_temperature: float = setting(0.7, "0 for the likeliest reply.", least=0)
+    max_new_tokens: int = setting(256, "The most tokens in a reply.", least=1)
+    strip_preamble: bool = setting(True, "Remove thoughts and “Here is the rewrite:”.")
 
 
 class Prompted(System):

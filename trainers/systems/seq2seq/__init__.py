@@ -44,20 +44,16 @@ class Seq2SeqSettings(LoopSettings):
     """Which model is fine-tuned, and how."""
 
     max_grad_norm: float = loop_setting("max_grad_norm", 1.0)
-    model: str = setting(
-        "", "seq2seq, prompted: a folder or Hub id; prompted: or a server's model."
-    )
-    epochs: int = setting(3, "seq2seq: passes over the pairs.", least=1, unless="max_steps")
-    max_steps: int = setting(0, "seq2seq: this many steps instead; 0 for --epochs.", least=0)
+    model: str = setting("", "A folder or Hub id; or, to prompt it, a server's model.")
+    epochs: int = setting(3, "Passes over the pairs.", least=1, unless="max_steps")
+    max_steps: int = setting(0, "This many steps instead; 0 for --epochs.", least=0)
     learning_rate: float = setting(3e-4, "AdamW's peak rate.", above=0)
-    weight_decay: float = setting(0.01, "seq2seq: AdamW's weight decay.", least=0)
-    warmup_share: float = setting(0.1, "seq2seq: the share of steps that warm up.", least=0, most=1)
+    weight_decay: float = setting(0.01, "AdamW's weight decay.", least=0)
+    warmup_share: float = setting(0.1, "The share of steps that warm up.", least=0, most=1)
     max_tokens: int = setting(256, "Pairs with a longer side are left out.", least=1)
-    model_dropout: bool = setting(False, "seq2seq: keep the model's own dropout.", paper=True)
-    lora_rank: int = setting(0, "seq2seq: train LoRA adapters of this rank; 0 for none.", least=0)
-    gradient_checkpointing: bool = setting(
-        False, "seq2seq: trade time for memory.", incidental=True
-    )
+    model_dropout: bool = setting(False, "Keep the model's own dropout.", paper=True)
+    lora_rank: int = setting(0, "Train LoRA adapters of this rank; 0 for none.", least=0)
+    gradient_checkpointing: bool = setting(False, "Trade time for memory.", incidental=True)
 
 
 class Seq2Seq(System):
