@@ -5,12 +5,12 @@ from pathlib import Path
 
 from stylegauge import flags
 from stylegauge.arguments import PathLike
-from stylegauge.files.migrations.earlier_defaults import with_earlier_defaults
+from stylegauge.files.migrations.earlier_defaults import earlier_settings
 from stylegauge.options import model_settings, option, takes
 from stylegauge.trainers import processes
 from stylegauge.trainers.command import TrainerOptions, pushing
 from stylegauge.trainers.systems import SYSTEMS
-from stylegauge.trainers.systems.choice import choose_systems
+from stylegauge.trainers.systems.choice import choose_systems, unused_settings
 from stylegauge.trainers.systems.protocol import SystemTraining
 
 
@@ -36,8 +36,9 @@ def train_transfer(
     **overrides: object,
 ) -> None:
     """Under `accelerate launch`, every process calls this."""
-    overrides = with_earlier_defaults(overrides, preset, out, overwrite)
-    (system,) = choose_systems([architecture], preset, overrides)
+    unused = unused_settings([architecture], overrides)
+    inherited = earlier_settings(overrides, unused, preset, out, overwrite)
+    (system,) = choose_systems([architecture], preset, overrides, inherited)
     system.check_can_save()
 
     from stylegauge.builders.loading import Dataset

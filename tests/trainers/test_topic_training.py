@@ -55,8 +55,8 @@ def test_balance_topics_takes_less_of_the_shortcut(data, backbone, tmp_path):
         return np.mean([(row["prediction"] == "loud") == (row["topic"] == "1") for row in silent])
 
     assert follows_topic("plain") > 0.9 and follows_topic("balanced", balance_topics=True) < 0.75
-    assert "balance_topics" not in record(tmp_path / "plain")["settings"]
-    with pytest.raises(UserError, match="balance_topics was not set, is True"):
+    assert record(tmp_path / "plain")["settings"]["balance_topics"] is False
+    with pytest.raises(UserError, match="balance_topics was False, is True"):
         follows_topic("plain", balance_topics=True)
 
 

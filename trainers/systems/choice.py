@@ -1,45 +1,62 @@
 """What `--architecture` names: a system of the table, or in Python a class of the user's."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
+from types import MappingProxyType
 
 from stylegauge.errors import UserError
-from stylegauge.files.migrations.earlier_defaults import Resumed
 from stylegauge.files.storage import fingerprint
-from stylegauge.progress import log
 from stylegauge.trainers.settings import check_known, flag, has_preset, resolve
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System, users_classes
 
 
 def choose_systems(
-    architectures: Iterable[str | type[System]], preset: str, overrides: Mapping[str, object]
+    architectures: Sequence[str | type[System]],
+    preset: str,
+    overrides: Mapping[str, object],
+    inherited: Mapping[str, object] = MappingProxyType({}),
 ) -> list[System]:
-    """Each of them once, untrained. An override must be a setting that one of them reads."""
+    """Each of them once, untrained. An override must be a setting that one of them reads, unless
+    it is among those `inherited` from the work that is to go on."""
+    kinds, unused = _kinds(architectures), unused_settings(architectures, overrides)
+    systems = [configured(kind, preset, {**overrides, **inherited}) for kind in kinds]
+    if not any(has_preset(kind.Settings, preset) for kind in kinds):
+        raise UserError(f"{_names(kinds)} has no --preset {preset}. Leave it out.")
+    for name, complaint in unused.items():
+        if name not in inherited:
+            takers = [other for other, kind in SYSTEMS.items() if name in kind.settings_read()]
+            raise UserError(
+                f"{complaint} Add --architecture {' or '.join(takers)}, or leave it out."
+            )
+    return systems
+
+
+def unused_settings(
+    architectures: Sequence[str | type[System]], overrides: Mapping[str, object]
+) -> dict[str, str]:
+    """The overrides that only other systems read, each with a sentence that says so."""
+    kinds = _kinds(architectures)
+    check_known(overrides, *(kind.Settings for kind in [*SYSTEMS.values(), *kinds]))
+    read = {name for kind in kinds for name in kind.settings_read()}
+    return {
+        name: f"{_names(kinds)} would not use {flag(name)}."
+        for name, value in overrides.items()
+        if not (name in read or value is None or _is_a_default(name, value))
+    }
+
+
+def _kinds(architectures: Sequence[str | type[System]]) -> list[type[System]]:
     kinds = list(dict.fromkeys(map(_kind, architectures)))
     names = [kind.name for kind in kinds]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UserError(f"Two systems are named {repeated[0]!r}. Give each class its own `name`.")
-    check_known(overrides, *(kind.Settings for kind in [*SYSTEMS.values(), *kinds]))
-    systems = [configured(kind, preset, overrides) for kind in kinds]
-    if not any(has_preset(kind.Settings, preset) for kind in kinds):
-        raise UserError(f"{', '.join(names)} has no --preset {preset}. Leave it out.")
-    _check_all_are_read(kinds, overrides)
-    return systems
+    return kinds
 
 
-def _check_all_are_read(kinds: Sequence[type[System]], overrides: Mapping[str, object]) -> None:
-    read = {name for kind in kinds for name in kind.settings_read()}
-    for name, value in (overrides.given if isinstance(overrides, Resumed) else overrides).items():
-        if name in read or value is None or _is_a_default(name, value):
-            continue
-        fault = f"{', '.join(kind.name for kind in kinds)} would not use {flag(name)}."
-        if isinstance(overrides, Resumed):
-            log.warning(f"{fault} It is ignored, as it was when this work was begun.")
-            continue
-        takers = [other for other, kind in SYSTEMS.items() if name in kind.settings_read()]
-        raise UserError(f"{fault} Add --architecture {' or '.join(takers)}, or leave it out.")
+def _names(kinds: Sequence[type[System]]) -> str:
+    return ", ".join(kind.name for kind in kinds)
 
 
 def _is_a_default(name: str, value: object) -> bool:

@@ -30,7 +30,7 @@ def _manifest_to_2(manifest: Record) -> None:
         dataset.setdefault("terms", terms)
     if "splits" in manifest:
         manifest["splits"].setdefault("dropped", 0)
-    if "architecture" in manifest:
+    if kind == "model" and "settings" in manifest:
         manifest["settings"] = trainings.upgraded_conditions(manifest["settings"])
 
 

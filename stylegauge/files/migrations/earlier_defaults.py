@@ -15,24 +15,24 @@ from stylegauge.progress import log
 _CPU_PRESET = {"style_swaps": 0.0, "transfer_steps": 300, "lambda_c": 0.4}
 
 
-class Resumed(dict[str, object]):
-    """The overrides of such work. Its command may hold settings of other architectures."""
-
-    def __init__(self, given: Mapping[str, object], earlier: Mapping[str, object]) -> None:
-        super().__init__({**given, **earlier})
-        self.given = given
-
-
-def with_earlier_defaults(
-    overrides: Mapping[str, object], preset: str, out: Path, overwrite: bool
+def earlier_settings(
+    overrides: Mapping[str, object],
+    unused: Mapping[str, str],
+    preset: str,
+    out: Path,
+    overwrite: bool,
 ) -> dict[str, object]:
-    """The user's overrides, and 0.1.0's defaults where `out` holds a GRU that had them."""
+    """What the work in `out` inherits from 0.1.0: a GRU's defaults, and the `unused` overrides
+    (each with its complaint), which that release took."""
     stored = list(filter(is_gru, _stored_conditions(out)))
     is_earlier_gru = bool(stored) and all(_all_have(stored, *each) for each in ADDED_TO_GRU.items())
     if overwrite or not (is_earlier_gru or _is_earlier_model(out)):
-        return dict(overrides)
+        return {}
+    for complaint in unused.values():
+        log.warning(f"{complaint} It is ignored, as it was when this work was begun.")
+    tolerated = {name: overrides[name] for name in unused}
     if preset != "cpu" or not is_earlier_gru:
-        return Resumed(overrides, {})
+        return tolerated
     earlier = {
         name: value
         for name, value in _CPU_PRESET.items()
@@ -41,7 +41,7 @@ def with_earlier_defaults(
     if earlier:
         flags = " ".join(f"--{name} {value:g}".replace("_", "-") for name, value in earlier.items())
         log.info(f"{out} was begun with {flags}, and keeps that. A new --out gets the defaults.")
-    return Resumed(overrides, earlier)
+    return tolerated | earlier
 
 
 def _all_have(stored: list[Conditions], name: str, value: float) -> bool:

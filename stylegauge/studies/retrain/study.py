@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stylegauge.builders.loading import Split
 from stylegauge.errors import UserError
-from stylegauge.files.migrations.earlier_defaults import with_earlier_defaults
+from stylegauge.files.migrations.earlier_defaults import earlier_settings
 from stylegauge.files.migrations.trainings import filed_together
 from stylegauge.metrics.protocol import Runs
 from stylegauge.progress import log
@@ -18,7 +18,7 @@ from stylegauge.studies.runs import RunStore, shard_of, stored_conditions
 from stylegauge.studies.trainings import Study
 from stylegauge.trainers import processes, saving
 from stylegauge.trainers.systems import PAPER_SYSTEMS, SYSTEMS
-from stylegauge.trainers.systems.choice import choose_systems, code_hash
+from stylegauge.trainers.systems.choice import choose_systems, code_hash, unused_settings
 from stylegauge.trainers.systems.prompted import Prompted
 from stylegauge.trainers.systems.protocol import System, SystemTraining
 
@@ -54,8 +54,10 @@ class RetrainStudy(Study[Run]):
         out: Path,
         options: AuditOptions,
     ) -> None:
-        overrides = with_earlier_defaults(overrides, preset, out, plan.overwrite)
-        systems = choose_systems(list(architectures) or PAPER_SYSTEMS, preset, overrides)
+        chosen = list(architectures) or PAPER_SYSTEMS
+        unused = unused_settings(chosen, overrides)
+        inherited = earlier_settings(overrides, unused, preset, out, plan.overwrite)
+        systems = choose_systems(chosen, preset, overrides, inherited)
         if not any(system.is_prompted for system in systems):
             options.check_a_metric_uses_the_server()
         else:

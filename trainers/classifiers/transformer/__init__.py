@@ -61,10 +61,7 @@ class TransformerLearner(Learner):
         return fine_tune(self, training)
 
     def conditions(self) -> dict[str, object]:
-        conditions = super().conditions() | {"revision": self._revision}
-        if not self.needs_topics:  # as in the trainings that were stored before this setting
-            del conditions["balance_topics"]
-        return conditions
+        return super().conditions() | {"revision": self._revision}
 
     def summary(self) -> str:
         balanced = " It was trained as if no topic favoured a label, and needs no topic to predict."
