@@ -31,25 +31,30 @@ class ClassifierOptions(TrainerOptions, TrustOption):
     settings: dict[str, object] = model_settings(learners_with_flags)
 
 
-def train_classifier(
-    source: PathLike,
-    config: str | None,
-    model: PathLike,
-    out: Path,
-    preset: str,
-    seed: int,
-    overwrite: bool = False,
-    trust_remote_code: bool = False,
-    **settings: object,
-) -> "dict[str, Estimate]":
+@takes(ClassifierOptions)
+def train_classifier(options: ClassifierOptions) -> "dict[str, Estimate]":
     """Returns the accuracy per split. Under `accelerate launch`, every process calls this."""
+    out = Path(options.out)
+    with pushing(options):
+        scores = _fit_and_save(options, out)
+    if processes.is_main():
+        for split, score in scores.items():
+            print("{} accuracy: {value:.1%} ({low:.1%} to {high:.1%})".format(split, **score))
+        if (out / PREDICTIONS).is_file():
+            print(f"Held-out predictions: {out / PREDICTIONS}")
+        print(f"Model: {options.out}")
+    return scores
+
+
+def _fit_and_save(options: ClassifierOptions, out: Path) -> "dict[str, Estimate]":
     from stylegauge.builders.loading import Dataset
     from stylegauge.trainers import saving
-    from stylegauge.trainers.predictions import predict_split
 
-    dataset = Dataset(source)
-    config = dataset.choose_config(config)
-    learner = choose_learner(model, preset, settings, trust_remote_code)
+    dataset = Dataset(options.dataset)
+    config, seed = dataset.choose_config(options.config), options.seed
+    learner = choose_learner(
+        options.model, options.preset, options.settings, options.trust_remote_code
+    )
     learner.check_can_save()
     train = dataset.labelled(config, "train")
     held_out = {
@@ -68,7 +73,7 @@ def train_classifier(
         f"{config}_seed{seed}", train, held_out.get("validation"), seed, checkpoint, out / "logs"
     )
     record = saving.describe_training(learner, dataset, config, training)
-    with saving.training_into(out, record, [checkpoint], overwrite) as (folder, finished):
+    with saving.training_into(out, record, [checkpoint], options.overwrite) as (folder, finished):
         if finished:
             return finished["accuracy"]
         log.info(f"Training {learner.name} on {len(train.texts):,} rows")
@@ -76,7 +81,7 @@ def train_classifier(
         scores: dict[str, Estimate] = {}
         tables = []
         for name, split in held_out.items():
-            predicted, table = predict_split(classifier, name, split)
+            predicted, table = saving.predict_split(classifier, name, split)
             scores[name] = saving.accuracy(predicted, split)
             tables.append(table)
         cross_overlap = {
@@ -88,32 +93,9 @@ def train_classifier(
     return scores
 
 
-@takes(ClassifierOptions)
-def _train(options: ClassifierOptions) -> None:
-    out = Path(options.out)
-    with pushing(options):
-        scores = train_classifier(
-            options.dataset,
-            options.config,
-            options.model,
-            out,
-            options.preset,
-            options.seed,
-            options.overwrite,
-            options.trust_remote_code,
-            **options.settings,
-        )
-    if processes.is_main():
-        for split, score in scores.items():
-            print("{} accuracy: {value:.1%} ({low:.1%} to {high:.1%})".format(split, **score))
-        if (out / PREDICTIONS).is_file():
-            print(f"Held-out predictions: {out / PREDICTIONS}")
-        print(f"Model: {options.out}")
-
-
 def main() -> None:
     summary = "Train a style classifier, and save it as a transformers model with a card."
-    flags.run(flags.Command("classifier", summary, _train, ClassifierOptions))
+    flags.run(flags.Command("classifier", summary, train_classifier, ClassifierOptions))
 
 
 if __name__ == "__main__":

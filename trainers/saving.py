@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from scipy import special
 
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.cards.model import classifier_card, rewriter_card
@@ -18,7 +19,12 @@ from stylegauge.progress import log
 from stylegauge.stats.intervals import Estimate, clustered_share
 from stylegauge.trainers import processes
 from stylegauge.trainers.classifiers import CLASSIFIERS
-from stylegauge.trainers.classifiers.protocol import Classifier, Learner, Training
+from stylegauge.trainers.classifiers.protocol import (
+    Classifier,
+    Learner,
+    ScoringClassifier,
+    Training,
+)
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System
 from stylegauge.version import versions
@@ -74,6 +80,31 @@ def _finished(folder: OutputFolder, training: Record) -> Record | None:
         )
     log.info(f"{folder.path} is up to date")
     return stored
+
+
+def predict_split(classifier: Classifier, name: str, split: Split) -> tuple[np.ndarray, pa.Table]:
+    """The predicted labels, and the table that `stylegauge shortcut` reads: a row per text, with
+    each label's probability where it has one."""
+    scores: Mapping[str, np.ndarray] = {}
+    if isinstance(classifier, ScoringClassifier):
+        logits = classifier.logits(split.texts).astype(float)
+        predicted, names = logits.argmax(axis=1), [f"score_{style}" for style in split.styles]
+        scores = dict(zip(names, special.softmax(logits, axis=1).T, strict=True))
+    else:
+        predicted = np.asarray(classifier.predict(split.texts))
+    described = {
+        "id": split.columns.get("id") or split.columns.get("chunk_id"),
+        "topic": split.columns.get("topic"),
+    }
+    columns = {
+        "split": [name] * len(split.texts),
+        **{column: values for column, values in described.items() if values},
+        "text": split.texts,
+        "label": [split.styles[label] for label in split.labels],
+        "prediction": [split.styles[label] for label in predicted],
+        **scores,
+    }
+    return predicted, pa.table(columns)
 
 
 def accuracy(predictions: Sequence[int] | np.ndarray, split: Split) -> Estimate:

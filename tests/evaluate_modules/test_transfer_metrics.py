@@ -97,7 +97,7 @@ def test_bad_input(load, name, inputs, message):
 
 
 def test_our_own_model_judges_without_running_saved_code(load, reviews, sources, tmp_path):
-    train_classifier(str(reviews), None, "ngram", tmp_path, "cpu", 0)
+    train_classifier(tmp_path, dataset=reviews, model="ngram")
     (tmp_path / "ngram.py").write_text("raise RuntimeError")
     for target in ("positive", 1):
         result = load("style_accuracy").compute(

@@ -183,7 +183,7 @@ def test_the_trainers_push(hub, reviews, tmp_path, monkeypatch, capsys, trainer,
 def test_make_publish_lists_what_is_not_there(hub, tiny_data, tmp_path):
     shutil.copytree(tiny_data, tmp_path / "out/bible")
     classifier.train_classifier(
-        str(tiny_data), "alpha1.0_k2", "ngram", tmp_path / "out/judge", "cpu", 0
+        tmp_path / "out/judge", dataset=tiny_data, config="alpha1.0_k2", model="ngram"
     )
     # -o keeps make from installing anything.
     command = ["make", "-o", ".venv/installed", "publish", "NAMESPACE=ns", f"OUT={tmp_path}/out"]

@@ -51,9 +51,14 @@ def test_datasets_models_and_reports(
     stylegauge.publish(dataset, "ns/bible")
     stylegauge.publish(reviews, "ns/reviews")
     # Trained by the dataset's id, so that the card can link to it.
-    train_classifier("ns/bible", "alpha1.0_k3", "ngram", tmp_path / "ngram", "cpu", 0)
-    bert = (str(backbones["bert"]), tmp_path / "bert", "cpu", 0)
-    train_classifier(str(tiny_data), "alpha1.0_k2", *bert, max_steps=1)
+    train_classifier(tmp_path / "ngram", dataset="ns/bible", config="alpha1.0_k3", model="ngram")
+    train_classifier(
+        tmp_path / "bert",
+        dataset=tiny_data,
+        config="alpha1.0_k2",
+        model=backbones["bert"],
+        max_steps=1,
+    )
     options = {"architecture": "sae", "seeds": 1, "keep_models": True, **BRIEF}
     results = stylegauge.retrain(reviews, tmp_path / "study", **options)
     for name in ("ngram", "bert", "study"):

@@ -259,7 +259,7 @@ def test_a_local_model_from_the_command_line_and_the_trainer(reviews, tmp_path, 
     assert status == 0 and str(tmp_path) not in out
     assert len({run["hash"] for run in json.loads(out)["systems"]["prompted"]["runs"]}) == 4
     settings = {"model": model, "prompt": tmp_path / "b", "max_new_tokens": 3}
-    train_transfer(reviews, None, "prompted", tmp_path / "kept", "cpu", 1, **settings)
+    train_transfer(tmp_path / "kept", dataset=reviews, architecture="prompted", seed=1, **settings)
     rows = pd.read_parquet(tmp_path / "out/rows.parquet").query("run == 3")
     assert stylegauge.transfer(tmp_path / "kept", SOURCES, to="positive") == list(rows.output)
 

@@ -119,7 +119,7 @@ def test_shards_share_a_reconstruction_and_give_the_trainers_weights(
         == 2
     )
     assert len(steps) == 2 * 4 + 4 * 6
-    train_transfer(str(reviews), None, "sae", tmp_path / "alone", "cpu", 1, **BRIEF)
+    train_transfer(tmp_path / "alone", dataset=reviews, architecture="sae", seed=1, **BRIEF)
     assert distance(tmp_path / "alone", tmp_path / "study/models/sae_seed1") == 0
     assert distance(tmp_path / "alone", tmp_path / "study/models/baseline_seed1") > 0
 
@@ -136,7 +136,9 @@ def test_neither_the_judge_nor_the_test_set_changes_a_model(reviews, tmp_path, n
 
 def test_the_paper_preset_takes_steps_in_both_phases(reviews, tmp_path, capsys):
     brief = {"reconstruction_steps": 1, "transfer_steps": 1, "batch_size": 4}
-    train_transfer(str(reviews), None, "sae_discriminator", tmp_path, "paper", 0, **brief)
+    train_transfer(
+        tmp_path, dataset=reviews, architecture="sae_discriminator", preset="paper", **brief
+    )
     first, second = (line for line in capsys.readouterr().err.splitlines() if "step 1/1" in line)
     assert "L_c" not in first and all(
         f"{name} " in second for name in SYSTEMS["sae_discriminator"].losses
@@ -152,7 +154,7 @@ def test_two_processes_train_in_step(reviews, tmp_path, name):
     # The rewriter's gradients pass through the other networks, so it stays equal only if they do.
     steady = BRIEF | {"word_dropout": 0.0, "word_slips": 0.0, "style_swaps": 0.0}
     steady |= {"lambda_c": 5.0} | ({} if name == "structured" else {"lambda_dz": 5.0})
-    train_transfer(str(reviews), None, name, tmp_path / "one", "cpu", 0, gumbel=False, **steady)
+    train_transfer(tmp_path / "one", dataset=reviews, architecture=name, gumbel=False, **steady)
     arguments = ["--dataset", reviews, "--architecture", name, "--no-gumbel", *flags(steady)]
     fork_two("trainers/transfer.py", *arguments, "--out", tmp_path / "two")
     assert json.loads((tmp_path / "two/stylegauge.json").read_text())["processes"] == 2
@@ -179,7 +181,7 @@ def test_a_killed_run_resumes_to_the_same_weights(reviews, tmp_path, capsys, arc
         == -signal.SIGKILL
     )
     for name in "ab":
-        train_transfer(str(reviews), None, architecture, tmp_path / name, "cpu", 0, **BRIEF)
+        train_transfer(tmp_path / name, dataset=reviews, architecture=architecture, **BRIEF)
     assert f"Resuming {architecture}_seed0 after step 3" in capsys.readouterr().err
     assert distance(tmp_path / "a", tmp_path / "b") == 0
 
@@ -191,7 +193,7 @@ def test_a_dataset_needs_two_styles(tmp_path, styles):
         rows = [json.dumps({"text": f"{split} {style}", "label": style}) for style in styles]
         (tmp_path / f"data/{split}.jsonl").write_text("\n".join(rows))
     with pytest.raises(UserError, match=f"two styles, and this has {len(styles)}"):
-        train_transfer(str(tmp_path / "data"), None, "baseline", tmp_path / "out", "cpu", 0)
+        train_transfer(tmp_path / "out", dataset=tmp_path / "data", architecture="baseline")
     with pytest.raises(UserError, match=f"two styles, and this has {len(styles)}"):
         stylegauge.retrain(tmp_path / "data", tmp_path / "out")
 

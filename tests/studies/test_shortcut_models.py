@@ -82,7 +82,9 @@ def test_from_a_dataset_to_verdict_words_and_remedy(tmp_path, cli, blank_figures
 def test_a_saved_model_predicts_as_its_learner_does(dataset, tmp_path):
     from stylegauge.trainers.classifier import train_classifier
 
-    accuracy = train_classifier(str(dataset), "alpha1.0_k2", "ngram", tmp_path / "model", "cpu", 0)
+    accuracy = train_classifier(
+        tmp_path / "model", dataset=dataset, config="alpha1.0_k2", model="ngram"
+    )
     options = {"dataset": dataset, "config": "alpha1.0_k2", "words": False, "remedies": False}
     for model in (tmp_path / "model", "ngram"):
         results = stylegauge.shortcut(model=model, **options)

@@ -142,7 +142,7 @@ def test_a_table_names_each_kind_as_it_names_itself():
 def test_a_toy_system_is_trained_saved_loaded_and_audited(add, reviews, tmp_path):
     add(SYSTEMS, "append", TOY_SYSTEM, "Append")
     assert "append: how many words it adds. [default: 1]" in help_of(*SYSTEMS.values())
-    train_transfer(str(reviews), None, "append", tmp_path / "model", "cpu", 0, added_words=2)
+    train_transfer(tmp_path / "model", dataset=reviews, architecture="append", added_words=2)
     (rewrite,) = stylegauge.transfer(tmp_path / "model", ["soup"], to="positive")
     assert len(set(rewrite.split()) & set(TONES["positive"])) == 2
     card = (tmp_path / "model/README.md").read_text("utf-8")
@@ -158,7 +158,9 @@ def test_a_toy_system_is_trained_saved_loaded_and_audited(add, reviews, tmp_path
 def test_a_toy_classifier_is_trained_saved_and_studied(add, tiny_data, tmp_path):
     add(CLASSIFIERS, "vote", TOY_CLASSIFIER, "Vote")
     assert "vote: how many words speak for a style." in help_of(*learners_with_flags())
-    scores = train_classifier(str(tiny_data), "alpha1.0_k2", "vote", tmp_path / "model", "cpu", 0)
+    scores = train_classifier(
+        tmp_path / "model", dataset=tiny_data, config="alpha1.0_k2", model="vote"
+    )
     assert scores["test"]["value"] > 0.5
     assert "Gives a text the style" in (tmp_path / "model/README.md").read_text("utf-8")
     results = stylegauge.overlap(tiny_data, tmp_path / "study", model="vote", voters=30)

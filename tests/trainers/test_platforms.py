@@ -21,7 +21,7 @@ from tests.support import tiny_model
 def test_weights_are_as_readable_as_other_files(reviews, tmp_path):
     before = os.umask(0o027)
     try:
-        train_classifier(str(reviews), None, "ngram", tmp_path, "cpu", 0)
+        train_classifier(tmp_path, dataset=reviews, model="ngram")
         layer = torch.nn.Linear(1, 1)
         optimizer = torch.optim.SGD(layer.parameters())
         Checkpoint(tmp_path / "checkpoint.safetensors", {}).save(1, layer, optimizer, None)

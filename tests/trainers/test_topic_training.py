@@ -43,7 +43,7 @@ def backbone(tmp_path_factory):
 
 
 def train(data, model, out, **settings):
-    train_classifier(data, None, model, out, "cpu", 0, **settings)
+    train_classifier(out, dataset=data, model=model, **settings)
     return out
 
 

@@ -29,7 +29,7 @@ CONFIG = "alpha0.0_k2"
 def train(tiny_data, backbones, tmp_path):
     def run(name="model", kind="llama", **settings):
         train_classifier(
-            str(tiny_data), CONFIG, str(backbones[kind]), tmp_path / name, "cpu", 0, **settings
+            tmp_path / name, dataset=tiny_data, config=CONFIG, model=backbones[kind], **settings
         )
         return tmp_path / name
 
@@ -254,7 +254,7 @@ def test_a_model_without_its_tokenizer_is_refused(tiny_data, backbones, tmp_path
         backbones["bert"], tmp_path / "bare", ignore=shutil.ignore_patterns("tok*")
     )
     with pytest.raises(UserError, match="no tokenizer files"):
-        train_classifier(str(tiny_data), CONFIG, str(bare), tmp_path / "out", "cpu", 0)
+        train_classifier(tmp_path / "out", dataset=tiny_data, config=CONFIG, model=bare)
 
 
 def test_a_finished_model_is_neither_trained_again_nor_replaced(train, monkeypatch):

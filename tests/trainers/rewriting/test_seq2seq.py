@@ -62,7 +62,7 @@ def train(pairs, models, tmp_path):
     def run(kind, name=None, dataset=pairs, **settings):
         out = tmp_path / (name or kind)
         settings = {"model": models / kind, "max_steps": 4, "max_tokens": 12} | settings
-        transfer.train_transfer(str(dataset), None, "seq2seq", out, "cpu", 0, **settings)
+        transfer.train_transfer(out, dataset=dataset, architecture="seq2seq", **settings)
         return out
 
     return run
