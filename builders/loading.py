@@ -103,7 +103,10 @@ class Dataset:
     def __init__(self, argument: str | os.PathLike[str]) -> None:
         self.location = locate(argument, "dataset")
         self.name = self.location.name
-        self._folder = _our_folder(self.location)
+        try:
+            self._folder = our_folder(self.location, "dataset")
+        except (OSError, ValueError) as error:
+            raise _unreadable(self.location, error) from error
         self.manifest = (read_manifest(self._folder) if self._folder else None) or {}
         if self.manifest and self.manifest["kind"] != "dataset":
             raise UserError(
@@ -218,21 +221,18 @@ class Dataset:
             raise _unreadable(self.location, error) from error
 
 
-def _our_folder(location: Location) -> Path | None:
-    """The folder to read, fetched where a Hub dataset has a manifest."""
+def our_folder(location: Location, repo_type: str) -> Path | None:
+    """The folder to read, fetched where a Hub repository has a manifest."""
     if location.is_local:
         return Path(location.path)
     from huggingface_hub import errors, hf_hub_download, snapshot_download
 
+    repo, revision = location.path, location.revision
     try:
-        hf_hub_download(location.path, MANIFEST, repo_type="dataset", revision=location.revision)
-        return Path(
-            snapshot_download(location.path, repo_type="dataset", revision=location.revision)
-        )
+        hf_hub_download(repo, MANIFEST, repo_type=repo_type, revision=revision)
+        return Path(snapshot_download(repo, repo_type=repo_type, revision=revision))
     except errors.EntryNotFoundError:
         return None
-    except (OSError, ValueError) as error:
-        raise _unreadable(location, error) from error
 
 
 def _unreadable(location: Location, error: Exception) -> UserError:

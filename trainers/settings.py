@@ -108,24 +108,25 @@ def resolve(
 ) -> Chosen:
     """The preset's values, with each override that is not None."""
     check_choice("--preset", preset, PRESETS)
-    check_known(overrides or {}, kind)
+    overrides = overrides or {}
+    check_known(overrides, kind)
     values: dict[str, object] = {}
     for each in fields(kind):
         if each.metadata.get("repeats"):
-            several = listed((overrides or {}).get(each.name))
+            several = listed(overrides.get(each.name))
             values[each.name] = tuple(checked_value(each.name, one, str, {}) for one in several)
             continue
         if not isinstance(each.default, bool | int | float | str):
             raise UserError(
                 f"The setting {each.name} needs a bool, int, float or str as its default."
             )
-        rules, value = each.metadata, (overrides or {}).get(each.name)
+        rules, value = each.metadata, overrides.get(each.name)
         if value is None and "variable" in rules:
             value = os.environ.get(rules["variable"])
         if value is None:
             value = rules.get(preset, each.default)
         values[each.name] = checked_value(each.name, value, type(each.default), rules)
-    _check_none_is_overruled(kind, values, overrides or {})
+    _check_none_is_overruled(kind, values, overrides)
     return kind(**values)
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
 from stylegauge.builders.grid import STANDARD_ALPHAS, STANDARD_KS, Cell, parse_alpha
-from stylegauge.errors import UserError, check_choice, whole_number
+from stylegauge.errors import UserError, check_choice
 from stylegauge.stats.content_overlap import content_overlap
 
 T = TypeVar("T")
@@ -41,9 +41,8 @@ class Grid:
     ) -> "Grid":
         """An empty `alphas` stands for the paper's. `for_styles` fills an empty `ks`."""
         check_choice("--order", order, ORDERS)
-        chosen_ks = tuple(sorted({whole_number("--k", k, least=2) for k in ks}))
         chosen_alphas = tuple(sorted(set(map(parse_alpha, alphas)))) or STANDARD_ALPHAS
-        return cls(chosen_alphas, chosen_ks, order, whole_number("--seed", seed))
+        return cls(chosen_alphas, tuple(sorted(set(ks))), order, seed)
 
     def for_styles(self, styles: Sequence[str]) -> "Grid":
         ks = self.ks or tuple(k for k in STANDARD_KS if k <= len(styles))

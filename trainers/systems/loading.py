@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
+from stylegauge.builders.loading import our_folder
 from stylegauge.errors import UserError
 from stylegauge.files.folder import MANIFEST, WORK, read_manifest
-from stylegauge.files.location import Location, locate
+from stylegauge.files.location import locate
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System
 from stylegauge.trainers.systems.word_level import WordLevelSystem
@@ -14,7 +15,10 @@ from stylegauge.trainers.systems.word_level import WordLevelSystem
 def load_system(argument: str | os.PathLike[str]) -> System:
     """The manifest names the system. A copy by `save_pretrained` has none, and is word-level."""
     location = locate(argument, "model")
-    folder = _folder(location)
+    try:
+        folder = our_folder(location, "model")
+    except (OSError, ValueError):  # transformers explains the failure
+        folder = None
     manifest = (folder and read_manifest(folder)) or {}
     name = manifest.get("architecture", "")
     if folder and name in SYSTEMS:
@@ -46,16 +50,3 @@ def _explain_other_folder(folder: Path, kind: str | None) -> None:
             f"{folder} has no model, as the command that writes it has not finished. Wait for it "
             "or, if it was stopped, repeat it."
         )
-
-
-def _folder(location: Location) -> Path | None:
-    """None where a Hub model has no manifest. transformers explains any other failure."""
-    if location.is_local:
-        return Path(location.path)
-    from huggingface_hub import errors, hf_hub_download, snapshot_download
-
-    try:
-        hf_hub_download(location.path, MANIFEST, revision=location.revision)
-        return Path(snapshot_download(location.path, revision=location.revision))
-    except (errors.EntryNotFoundError, OSError, ValueError):
-        return None

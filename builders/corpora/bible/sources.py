@@ -134,20 +134,16 @@ def _read_members(
     texts = {member: decode(content, member) for member, content in members.items()}
     readers = {member: recognise(text) for member, text in texts.items()}
     best = next((reader for reader in RANKED if reader in readers.values()), None)
-    if best is None and references and len(texts) == 1:
-        for member, text in texts.items():
-            read_with_references(text, member, translation, references)
-    elif best is None:
+    if best is None and not (references and len(texts) == 1):
         raise NoBible(f"{name} holds no verse in a known format. Give {NAMES}.")
     for member, text in texts.items():
-        # A book of another kind in the same archive must not go missing unseen.
-        if best is not None and readers[member] is best:
+        is_book = member.lower().endswith(_BOOK_SUFFIXES)
+        if best is None:
+            read_with_references(text, member, translation, references or [])
+        elif readers[member] is best:
             best(text, member, translation)
-        elif (
-            best not in (None, read_verse_lines)
-            and member.lower().endswith(_BOOK_SUFFIXES)
-            and not readers[member]
-        ):
+        elif is_book and best is not read_verse_lines and not readers[member]:
+            # A book of another kind in the same archive must not go missing unseen.
             raise UserError(
                 f"{member} does not begin with an \\id line. Add one, such as \\id GEN."
             )

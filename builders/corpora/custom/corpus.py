@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from stylegauge.errors import UserError
@@ -45,7 +45,7 @@ class ColumnChoices:
     text: str | None = None
     label: str | None = None
     topic: str | None = None
-    keep: Sequence[str] = field(default_factory=tuple)
+    keep: Sequence[str] = ()
     keeps_topics: bool = False  # also keep any column whose name says that it is a topic
 
     def picked(self) -> dict[str, list[str]]:

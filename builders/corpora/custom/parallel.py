@@ -204,8 +204,6 @@ def _overlap(
     by_split = {
         name: [chunk for chunk in in_order if split_of[chunk.id] == name] for name in SPLITS
     }
-    if not corpus.kept:
-        return overlap_configs(corpus.styles, by_split, grid)
     by_id = {content.id: content for content in corpus.contents}
     kept = Kept(corpus.kept, lambda chunk_id, style: kept_of(by_id[chunk_id], style))
     return overlap_configs(corpus.styles, by_split, grid, kept)

@@ -1,7 +1,7 @@
 """Splits for a user's corpus: its own where it has them, and else none that share a content."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
@@ -47,14 +47,13 @@ def _without_leaks(contents: list[UserContent]) -> list[UserContent]:
 def linked_groups(contents: Sequence[UserContent]) -> np.ndarray:
     """A number per content, the same for those that an id or a text links."""
     first: dict[int, int] = {}
-
-    def links() -> Iterator[tuple[int, int]]:
-        for row, content in enumerate(contents):
-            for key in _links(content):
-                if (earlier := first.setdefault(key, row)) != row:
-                    yield earlier, row
-
-    pairs = np.array(list(links()), int).reshape(-1, 2)
+    links = [
+        (earlier, row)
+        for row, content in enumerate(contents)
+        for key in _links(content)
+        if (earlier := first.setdefault(key, row)) != row
+    ]
+    pairs = np.array(links, int).reshape(-1, 2)
     graph = sparse.coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), (len(contents),) * 2)
     return csgraph.connected_components(graph, directed=False)[1]
 
