@@ -23,7 +23,7 @@ class Command(click.Command):
     """Calls `action` with a keyword for each flag that is given. Defaults stay with the options."""
 
     def __init__(
-        self, name: str, summary: str, action: Callable[..., None], *options: type[Options]
+        self, name: str, summary: str, action: Callable[..., object], *options: type[Options]
     ) -> None:
         super().__init__(name, help=summary, short_help=summary)
         self._action = action

@@ -34,9 +34,9 @@ def train_transfer(options: SystemOptions) -> None:
 
 
 def _fit_and_save(options: SystemOptions, out: Path) -> None:
-    chosen, overrides = [options.architecture], options.settings
+    chosen, overrides, overwrite = [options.architecture], options.settings, options.overwrite
     unused = unused_settings(chosen, overrides)
-    inherited = earlier_settings(overrides, unused, options.preset, out, options.overwrite)
+    inherited = earlier_settings(overrides, unused, options.preset, out, overwrite)
     (system,) = choose_systems(chosen, options.preset, overrides, inherited)
     system.check_can_save()
 
@@ -54,10 +54,7 @@ def _fit_and_save(options: SystemOptions, out: Path) -> None:
         for name in ("checkpoint", system.shared_start or "start")
     )
     record = saving.describe_system(system, options.seed, dataset, config, train)
-    with saving.training_into(out, record, [start, checkpoint], options.overwrite) as (
-        folder,
-        finished,
-    ):
+    with saving.training_into(out, record, [start, checkpoint], overwrite) as (folder, finished):
         if not finished:
             system.fit(SystemTraining(train, options.seed, checkpoint, out / "logs", start))
             if folder:

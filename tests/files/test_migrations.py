@@ -47,6 +47,15 @@ def test_of_an_earlier_run_only_the_rejected_replies_are_not_final(ending, not_f
     assert (run["format"], run["not_final"]) == (newest("run"), not_final)
 
 
+@pytest.mark.parametrize("stored", [{}, {"balance_topics": True}])
+def test_an_earlier_pretrained_classifier_balanced_topics_only_if_it_says_so(stored):
+    settings = {"attention_dropout": False, "revision": None} | stored
+    model = upgraded("manifest", {"format": 1, "kind": "model", "settings": settings}, "")
+    checkpoint = upgraded("checkpoint", {"format": 1, "conditions": settings}, "")
+    expected = settings | {"balance_topics": bool(stored)}
+    assert model["settings"] == checkpoint["conditions"] == expected
+
+
 def test_a_published_prompt_still_knows_that_its_path_was_removed():
     saved = upgraded("prompted model", {"format": 1, "path_removed": True}, "")
     assert saved["path_removed"]
