@@ -6,7 +6,7 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any, ClassVar, Protocol, TypeVar, Unpack
 
 from stylegauge.arguments import listed
-from stylegauge.errors import UserError, check_choice
+from stylegauge.errors import UserError
 from stylegauge.options import Limits, checked_value, flag
 
 PRESETS = ("cpu", "paper")
@@ -107,7 +107,6 @@ def resolve(
     kind: type[Chosen], preset: str, overrides: Mapping[str, object] | None = None
 ) -> Chosen:
     """The preset's values, with each override that is not None."""
-    check_choice("--preset", preset, PRESETS)
     overrides = overrides or {}
     check_known(overrides, kind)
     values: dict[str, object] = {}

@@ -1,9 +1,12 @@
+import json
+
 import pytest
 
 import stylegauge
 from stylegauge import UserError
+from stylegauge.files.migrations.earlier_defaults import earlier_settings
 from stylegauge.trainers.classifiers.choice import choose_learner
-from stylegauge.trainers.systems.choice import choose_systems
+from stylegauge.trainers.systems.choice import choose_systems, unused_settings
 
 
 @pytest.mark.parametrize(
@@ -33,6 +36,19 @@ def test_the_command_refuses_it_before_it_writes(reviews, tmp_path):
     with pytest.raises(UserError, match="would not use"):
         stylegauge.retrain(reviews, tmp_path / "out", architecture="editor", learning_rate=0.5)
     assert not (tmp_path / "out").exists()
+
+
+def test_work_of_the_first_release_goes_on_with_a_setting_that_it_never_read(tmp_path, capsys):
+    (runs := tmp_path / ".stylegauge/runs/old").mkdir(parents=True)
+    gru = {"word_slips": 0.15, "tie_output": True, "classifier_filters": 32}
+    (runs / "conditions.json").write_text(json.dumps(gru))
+    given = {"lambda_dz": 2}
+    unused = unused_settings(["baseline"], given)
+    assert earlier_settings(given, unused, "cpu", tmp_path, overwrite=True) == {}
+    inherited = earlier_settings(given, unused, "cpu", tmp_path, overwrite=False)
+    (system,) = choose_systems(["baseline"], "cpu", given, inherited)
+    assert (system.settings.lambda_dz, system.settings.style_swaps) == (2, 0)
+    assert "would not use --lambda-dz. It is ignored" in capsys.readouterr().err
 
 
 def test_a_preset_that_would_change_nothing_is_refused():

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Mapping
 
-from stylegauge.errors import UserError, check_choice
+from stylegauge.errors import UserError
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.protocol import Learner
 from stylegauge.trainers.classifiers.transformer import TransformerLearner, TransformerSettings
-from stylegauge.trainers.settings import PRESETS, AnySettings, NoSettings, flag, has_preset, resolve
+from stylegauge.trainers.settings import AnySettings, NoSettings, flag, has_preset, resolve
 
 
 def learners_with_flags() -> list[type[Learner]]:
@@ -37,7 +37,6 @@ def choose_learner(
 
 
 def _check_preset(settings: type[AnySettings], preset: str) -> None:
-    check_choice("--preset", preset, PRESETS)
     if not has_preset(settings, preset):
         raise UserError(
             "--preset paper is for a pretrained model. Add --model FacebookAI/roberta-large."
