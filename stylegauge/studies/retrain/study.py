@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stylegauge.arguments import expanded, listed
 from stylegauge.builders.loading import Split
 from stylegauge.errors import UserError
-from stylegauge.files.migrations.earlier_defaults import with_earlier_defaults
+from stylegauge.files.migrations.earlier_defaults import earlier_settings
 from stylegauge.files.migrations.trainings import filed_together
 from stylegauge.metrics.protocol import Runs
 from stylegauge.progress import log
@@ -17,7 +17,7 @@ from stylegauge.studies.runs import RunStore, shard_of, stored_conditions
 from stylegauge.studies.trainings import Study
 from stylegauge.trainers import processes, saving
 from stylegauge.trainers.systems import PAPER_SYSTEMS, SYSTEMS
-from stylegauge.trainers.systems.choice import choose_systems, code_hash
+from stylegauge.trainers.systems.choice import choose_systems, code_hash, unused_settings
 from stylegauge.trainers.systems.prompted import Prompted
 from stylegauge.trainers.systems.protocol import System, SystemTraining
 
@@ -45,8 +45,10 @@ class RetrainStudy(Study[Run]):
 
     def __init__(self, task: Task, plan: RetrainRequest) -> None:
         out = expanded(plan.out)
-        overrides = with_earlier_defaults(plan.settings, plan.preset, out, plan.overwrite)
-        systems = choose_systems(listed(plan.architecture) or PAPER_SYSTEMS, plan.preset, overrides)
+        chosen = listed(plan.architecture) or PAPER_SYSTEMS
+        unused = unused_settings(chosen, plan.settings)
+        inherited = earlier_settings(plan.settings, unused, plan.preset, out, plan.overwrite)
+        systems = choose_systems(chosen, plan.preset, plan.settings, inherited)
         if not any(system.is_prompted for system in systems):
             plan.check_a_metric_uses_the_server()
         else:
