@@ -1,6 +1,5 @@
 """The error for a mistake that the user can put right."""
 
-import numbers
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -46,15 +45,6 @@ def check_choice(what: str, value: object, choices: Iterable[object]) -> None:
     valid = list(choices)
     if value not in valid:
         raise UserError(f"Unknown {what} {value!r}. Choose from: {', '.join(map(str, valid))}.")
-
-
-def whole_number(what: str, value: object, least: int | None = None) -> int:
-    """As a plain int: numpy's cannot be written to JSON."""
-    if not isinstance(value, numbers.Integral):
-        raise UserError(f"{what} must be a whole number, not {value!r}.")
-    if least is not None and value < least:
-        raise UserError(f"{what} must be at least {least}, not {value}.")
-    return int(value)
 
 
 def first_line(error: BaseException) -> str:

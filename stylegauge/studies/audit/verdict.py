@@ -9,10 +9,10 @@ from stylegauge.studies.audit.checks import all_checks, check_of
 from stylegauge.studies.audit.checks.protocol import Check, Finding
 from stylegauge.studies.audit.evidence import Evidence
 from stylegauge.studies.audit.floors import is_yardstick
-from stylegauge.studies.audit.ratings.results import RatingResults
 from stylegauge.studies.audit.results import (
     Comparison,
     Inflation,
+    RatingResults,
     SystemResults,
     Verdict,
     value_of,

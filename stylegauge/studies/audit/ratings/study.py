@@ -11,12 +11,17 @@ from stylegauge.stats.rated_means import Ratings, powered_mean
 from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.evidence import Evidence
 from stylegauge.studies.audit.floors import FLOORS
-from stylegauge.studies.audit.ratings.agreement import AgainstPeople
+from stylegauge.studies.audit.ratings.agreement import AgainstPeople, which_to_trust
 from stylegauge.studies.audit.ratings.doubts import doubts
 from stylegauge.studies.audit.ratings.reading import People
-from stylegauge.studies.audit.ratings.results import Agreement, Alpha, Powered, RatingResults
-from stylegauge.studies.audit.ratings.trust import which_to_trust
-from stylegauge.studies.audit.results import AuditResults, Comparison
+from stylegauge.studies.audit.results import (
+    Agreement,
+    Alpha,
+    AuditResults,
+    Comparison,
+    Powered,
+    RatingResults,
+)
 
 RowValues = Mapping[str, Mapping[str, np.ndarray]]  # by metric and system: [run, row]
 _LEAST_ROWS = 30  # with fewer rated rows, the metric and its weight are fitted to noise

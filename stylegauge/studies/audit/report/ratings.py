@@ -3,9 +3,8 @@
 from stylegauge.render.document import Block, Paragraph, ReportTable, Section
 from stylegauge.render.numbers import MISSING, counted, listed, number, spread, with_interval
 from stylegauge.studies.audit.floors import is_yardstick
-from stylegauge.studies.audit.ratings.results import Agreement, RatingResults
 from stylegauge.studies.audit.report.wording import shown
-from stylegauge.studies.audit.results import AuditResults, score_of
+from stylegauge.studies.audit.results import Agreement, AuditResults, RatingResults, score_of
 
 Record = dict[str, object]
 # Krippendorff relies on data above the first α, and draws tentative conclusions above the second.

@@ -7,13 +7,13 @@ from stylegauge.render.document import ReportTable
 from stylegauge.render.numbers import MISSING, listed, number, p_value, spread
 from stylegauge.stats.comparison import lead
 from stylegauge.studies.audit.floors import is_yardstick
-from stylegauge.studies.audit.ratings.results import RatingResults
 from stylegauge.studies.audit.report.prompts import with_several_prompts
 from stylegauge.studies.audit.report.ratings import rated_rows
 from stylegauge.studies.audit.report.wording import finding, main_metrics, papers_metrics, shown
 from stylegauge.studies.audit.results import (
     AuditResults,
     By,
+    RatingResults,
     Scores,
     SystemResults,
     curve_of,
