@@ -23,7 +23,7 @@ class AnySettings(Protocol):
 Chosen = TypeVar("Chosen", bound=AnySettings)
 
 
-class Rules(Limits, total=False):
+class SettingRules(Limits, total=False):
     """What a setting may declare beside its default, its help and its limits."""
 
     paper: object  # its value under --preset paper
@@ -33,7 +33,7 @@ class Rules(Limits, total=False):
     unless: str  # another setting, which takes its place where that is not 0
 
 
-def setting(default: Value, help: str, **rules: Unpack[Rules]) -> Value:
+def setting(default: Value, help: str, **rules: Unpack[SettingRules]) -> Value:
     """A field of a system's or classifier's `Settings`, with its flag's help and its limits."""
     return field(default=default, metadata={"help": help, **rules})
 
@@ -74,7 +74,7 @@ class LoopSettings:
         return self.batch_size * self.accumulation
 
 
-def loop_setting(name: str, default: Value, help: str = "", **rules: Unpack[Rules]) -> Value:
+def loop_setting(name: str, default: Value, help: str = "", **rules: Unpack[SettingRules]) -> Value:
     """A setting of the loop, with one model's default, help or rules in place of the loop's."""
     inherited = LoopSettings.__dataclass_fields__[name].metadata
     return field(

@@ -24,6 +24,7 @@ class HumanAspect(Metric):
 
     def __init__(self, aspect: str, scale: Scale | None = None) -> None:
         self.name, self.label = f"human_{aspect}", f"human {aspect} rating"
+        self.rewards_copying = aspect == "content"
         if scale:
             self.bounds = (scale.lowest, scale.highest)
 

@@ -39,5 +39,7 @@ def remedies_table(
         " The intervals are 95%. The gain is over your classifier, in points. Its one-sided p and "
         "“helps” allow for trying several."
     )
+    if "pull" in measures:
+        caption += " A classifier also helps if it surely has less pull, and is about as accurate."
     header = [first_column, *(_HEADERS[key] for key in measures), "gain", "p", "helps"]
     return ReportTable(name, caption, header, rows, records, in_terminal=True)

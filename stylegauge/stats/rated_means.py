@@ -44,7 +44,7 @@ class Ratings(NamedTuple):
         return _means(self.runs * rows + self.rows, self.values, runs * rows).reshape(runs, rows)
 
 
-class Terms(NamedTuple):
+class MeanTerms(NamedTuple):
     """What each rating adds to a mean's error, and the clusters that it is in."""
 
     errors: np.ndarray
@@ -67,7 +67,7 @@ class RatedMean(Measurement):
     """A mean of ratings. A run with no rating is NaN in `runs`, and nothing is `resampled`."""
 
     mean: float
-    terms: Terms
+    terms: MeanTerms
 
     @property
     def value(self) -> float:
@@ -125,7 +125,7 @@ def rated_mean(ratings: Ratings, groups: np.ndarray, runs: int = 1) -> RatedMean
         np.empty(0),
         items=len(np.unique(sources)),
         mean=mean,
-        terms=Terms(
+        terms=MeanTerms(
             weights * (ratings.values - mean), weights, sources, ratings.raters, ratings.runs
         ),
     )
@@ -150,7 +150,9 @@ def powered_mean(
     rectifier = rated_mean(ratings._replace(values=ratings.values - slope * rated), groups)
     predicted, nobody = slope * scores[others], np.full(len(others), _UNRATED)
     shares = np.full(len(others), 1 / len(others))
-    terms = Terms(shares * (predicted - predicted.mean()), shares, groups[others], nobody, nobody)
+    terms = MeanTerms(
+        shares * (predicted - predicted.mean()), shares, groups[others], nobody, nobody
+    )
     terms = _joined([rectifier.terms, terms])
     plain, powered = (
         _variance("sources", t).total for t in (rated_mean(ratings, groups).terms, terms)
@@ -164,12 +166,12 @@ def powered_mean(
     )
 
 
-def _variance(cluster: str, *sides: Terms) -> _Variance:
+def _variance(cluster: str, *sides: MeanTerms) -> _Variance:
     """Of the sum of the sides' errors."""
     terms = _joined(sides)
     is_clustered = getattr(terms, cluster) != _UNRATED
     side = np.repeat(np.arange(len(sides)), [len(each.errors) for each in sides])[is_clustered]
-    terms = Terms(*(field[is_clustered] for field in terms))
+    terms = MeanTerms(*(field[is_clustered] for field in terms))
     number = np.unique(getattr(terms, cluster), return_inverse=True)[1]
     # A cluster pulls the mean towards itself, which hides that much of its error (Bell and
     # McCaffrey). One that holds all of a side's ratings shows none.
@@ -206,8 +208,8 @@ def _widest(*variances: _Variance) -> tuple[float, float]:
     return max(errors, key=lambda each: each[0] * special.stdtrit(each[1], 0.975))
 
 
-def _joined(parts: Sequence[Terms]) -> Terms:
-    return Terms(*map(np.concatenate, zip(*parts, strict=True)))
+def _joined(parts: Sequence[MeanTerms]) -> MeanTerms:
+    return MeanTerms(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _joint(first: np.ndarray, second: np.ndarray) -> np.ndarray:

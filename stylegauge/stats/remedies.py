@@ -16,7 +16,7 @@ _NON_INFERIORITY_MARGIN = 0.02  # of accuracy
 Reason = Literal["gains", "relies_less", "relies_less_at_a_cost", "relies_as_much", "not_shown"]
 
 
-class Candidate(NamedTuple):
+class TriedRemedy(NamedTuple):
     """`p` is one-sided and unadjusted. It cannot vouch for a gain of `least_gain` or less."""
 
     gain: Estimate
@@ -35,7 +35,7 @@ class Trial(TypedDict):
 
 
 def judge_remedies(
-    candidates: Mapping[str, Candidate], reliance: Estimate | None = None
+    candidates: Mapping[str, TriedRemedy], reliance: Estimate | None = None
 ) -> tuple[dict[str, Trial], str | None]:
     """Each trial, and the remedy to recommend. `reliance` is that of the user's classifier."""
     trials: dict[str, Trial] = {}
@@ -48,7 +48,7 @@ def judge_remedies(
     return trials, min(helping, key=lambda name: _rank(candidates[name]), default=None)
 
 
-def _reason(candidate: Candidate, p: float, before: Estimate | None) -> Reason:
+def _reason(candidate: TriedRemedy, p: float, before: Estimate | None) -> Reason:
     gain, after = candidate.gain, candidate.reliance
     gains = p < _ONE_SIDED_LEVEL and gain["value"] > candidate.least_gain
     if before is None or after is None or before["low"] <= 0:  # no reliance to lower
@@ -60,6 +60,6 @@ def _reason(candidate: Candidate, p: float, before: Estimate | None) -> Reason:
     return "relies_as_much" if gains else "not_shown"
 
 
-def _rank(candidate: Candidate) -> tuple[float, float]:
+def _rank(candidate: TriedRemedy) -> tuple[float, float]:
     """The least reliance first. One that may be 0 counts as 0, and the gain then decides."""
     return candidate.reliance["low"] if candidate.reliance else 0.0, -candidate.gain["value"]

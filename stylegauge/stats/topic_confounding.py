@@ -23,7 +23,7 @@ _SPREAD = 0.9  # of α with shuffled labels; above it, the labels are well sprea
 
 
 @dataclass(frozen=True)
-class Rows:
+class CodedRows:
     """Numbers from 0. A prediction that is no label is −1. A group's rows share their content."""
 
     topics: np.ndarray
@@ -86,7 +86,7 @@ class Description(TypedDict):
     gap: Estimate | None
 
 
-def describe(rows: Rows, seed: int) -> Description:
+def describe(rows: CodedRows, seed: int) -> Description:
     """α, and the classifier's accuracy beside that of rules which never read the style."""
     generator, groups = np.random.default_rng(seed), rows.groups
 
@@ -122,13 +122,13 @@ def describe(rows: Rows, seed: int) -> Description:
     }
 
 
-def against_majority(rows: Rows) -> np.ndarray:
+def against_majority(rows: CodedRows) -> np.ndarray:
     """The rows whose label is rarer in their topic than its commonest, by two standard errors."""
     most = rows.counts.max(axis=1, keepdims=True)
     return (most - rows.counts > 2 * np.sqrt(most + rows.counts))[rows.topics, rows.labels]
 
 
-def majority_gap(rows: Rows) -> Estimate | None:
+def majority_gap(rows: CodedRows) -> Estimate | None:
     """Accuracy where a label is the majority less that where it is not.
 
     It is a Mantel–Haenszel risk difference over the labels, so a harder label makes no gap.
@@ -180,7 +180,7 @@ def topic_overlap(counts: np.ndarray) -> float:
     return float(np.clip(conditional / marginal, 0, 1)) if marginal > 0 else np.nan
 
 
-def _resampled_overlap(rows: Rows, seed: int) -> Estimate:
+def _resampled_overlap(rows: CodedRows, seed: int) -> Estimate:
     items, shape = int(rows.groups.max()) + 1, rows.counts.shape
     cells = rows.topics * shape[1] + rows.labels
     draws = [
@@ -192,7 +192,7 @@ def _resampled_overlap(rows: Rows, seed: int) -> Estimate:
     return interval(topic_overlap(rows.counts), np.sqrt(variance), freedom, (0.0, 1.0))
 
 
-def _balancing_weights(rows: Rows) -> np.ndarray:
+def _balancing_weights(rows: CodedRows) -> np.ndarray:
     """Weights that sum to 1, under which a label is as common in each of its topics as overall.
 
     Plain accuracy on confounded rows rewards the shortcut, and would hide a remedy.
@@ -203,7 +203,7 @@ def _balancing_weights(rows: Rows) -> np.ndarray:
     return weights / weights.sum()
 
 
-def balanced_accuracy(rows: Rows, correct: np.ndarray) -> Estimate:
+def balanced_accuracy(rows: CodedRows, correct: np.ndarray) -> Estimate:
     """The accuracy under `_balancing_weights`, with Wilson's interval."""
     weights = _balancing_weights(rows)
     share = float(np.clip(weights @ correct, 0, 1))
@@ -214,7 +214,7 @@ def balanced_accuracy(rows: Rows, correct: np.ndarray) -> Estimate:
     return wilson_interval(share, min(1 / float(weights @ weights), share * (1 - share) / variance))
 
 
-def balanced_gain(rows: Rows, predictions: np.ndarray) -> tuple[Estimate, float]:
+def balanced_gain(rows: CodedRows, predictions: np.ndarray) -> tuple[Estimate, float]:
     """The paired gain in balanced accuracy over the rows' own predictions, and its one-sided p.
 
     The variance is taken under the null hypothesis, as in McNemar's test, and by group.
@@ -244,7 +244,7 @@ def home_labels(counts: np.ndarray) -> np.ndarray:
     return counts - expected > 2 * np.sqrt(expected * (1 - of_topic) * (1 - of_label))
 
 
-def count_errors(rows: Rows, homes: np.ndarray, seed: int) -> TopicErrors:
+def count_errors(rows: CodedRows, homes: np.ndarray, seed: int) -> TopicErrors:
     """An error follows the topic where the predicted label is at home there, and the true one not.
 
     Chance is measured by shuffling the predictions within each true label, as in the topic
@@ -272,7 +272,7 @@ def count_errors(rows: Rows, homes: np.ndarray, seed: int) -> TopicErrors:
     }
 
 
-def drawn_labels(rows: Rows) -> np.ndarray:
+def drawn_labels(rows: CodedRows) -> np.ndarray:
     """[topic, label]: whether a label is wrongly predicted in a topic more than in the others.
 
     The excess, given the true labels, must be over one standard error.

@@ -16,7 +16,7 @@ from stylegauge.stats.cross_overlap import RULED_OUT_DROP
 from stylegauge.stats.intervals import Estimate, clustered_share, interval
 from stylegauge.stats.topic_confounding import (
     MIN_ROWS,
-    Rows,
+    CodedRows,
     cross_table,
     guessed_from,
     majority_gap,
@@ -50,7 +50,7 @@ Reason = Literal[
 Limit = Literal["pull", "lean", "pull_bound", "accuracy"]
 
 
-class Finding(TypedDict):
+class Reliance(TypedDict):
     """The verdict of `shortcut`, and the measures that decide it."""
 
     pull: Estimate | None
@@ -71,7 +71,7 @@ class _Half:
     with the others, and a topic multiplies them all by its `hardness`.
     """
 
-    def __init__(self, rows: Rows, chosen: np.ndarray, adjust_for_hardness: bool) -> None:
+    def __init__(self, rows: CodedRows, chosen: np.ndarray, adjust_for_hardness: bool) -> None:
         topic_count, label_count = rows.counts.shape
         self.topics, self.labels = rows.topics[chosen], rows.labels[chosen]
         self.groups = rows.groups[chosen]
@@ -123,7 +123,7 @@ class _Half:
 
 
 def _cross_fitted(
-    rows: Rows, generator: np.random.Generator, adjust_for_hardness: bool
+    rows: CodedRows, generator: np.random.Generator, adjust_for_hardness: bool
 ) -> tuple[float, float, float]:
     """`measure` of one random split, with each half in each role."""
     in_first = (generator.permutation(rows.groups.max() + 1) % 2 == 0)[rows.groups]
@@ -132,12 +132,12 @@ def _cross_fitted(
     return both[0] / 2, both[1] / 2, both[2] / 4
 
 
-def _splits(clusterings: Sequence[Rows]) -> range:
+def _splits(clusterings: Sequence[CodedRows]) -> range:
     return range(max(_SPLITS // len(clusterings), _LEAST_SPLITS))
 
 
 def attributable_risk(
-    clusterings: Sequence[Rows], generator: np.random.Generator, adjust_for_hardness: bool
+    clusterings: Sequence[CodedRows], generator: np.random.Generator, adjust_for_hardness: bool
 ) -> Estimate | None:
     """The share of rows that follow the topic; None where too few rows can be compared.
 
@@ -166,7 +166,7 @@ def attributable_risk(
 
 
 def _sensitivity(
-    clusterings: Sequence[Rows], generator: np.random.Generator, share: float
+    clusterings: Sequence[CodedRows], generator: np.random.Generator, share: float
 ) -> float:
     """How much of a shortcut on `share` of the rows would be measured, from 0 to 1.
 
@@ -181,7 +181,7 @@ def _sensitivity(
     return float(np.clip(np.mean(measured) / share, 0, 1))
 
 
-def _planted(rows: Rows, generator: np.random.Generator, share: float) -> Rows:
+def _planted(rows: CodedRows, generator: np.random.Generator, share: float) -> CodedRows:
     """Labels and topics are dealt out to each other, and `share` of the rows go by that.
 
     The other predictions are shuffled within each true label, which removes any real shortcut.
@@ -207,7 +207,7 @@ def _upper_limit(share: Estimate) -> float:
     return share["value"] + _ONE_SIDED * (share["high"] - share["value"])
 
 
-def judge(clusterings: Sequence[Rows], seed: int, missing: float = 0.0) -> Finding:
+def judge(clusterings: Sequence[CodedRows], seed: int, missing: float = 0.0) -> Reliance:
     """`clusterings` holds the rows once where topics are known, and many times where found.
 
     `missing` is the share of the held-out rows that could not be tested.
@@ -253,7 +253,7 @@ def _too_wide(
 
 
 def _verdict(
-    clusterings: Sequence[Rows],
+    clusterings: Sequence[CodedRows],
     generator: np.random.Generator,
     adjusted: Estimate | None,
     crude: Estimate | None,
@@ -292,7 +292,7 @@ def _verdict(
 
 
 def _ties(
-    clusterings: Sequence[Rows], labels: np.ndarray, generator: np.random.Generator
+    clusterings: Sequence[CodedRows], labels: np.ndarray, generator: np.random.Generator
 ) -> np.ndarray:
     """How much the topic tells of the label, and the label of the topic: the lower limits of
     Goodman and Kruskal's λ, cross-validated, as means over the clusterings."""

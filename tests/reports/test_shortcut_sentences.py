@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from stylegauge.stats.remedies import Candidate, judge_remedies
-from stylegauge.stats.topic_confounding import Rows
+from stylegauge.stats.remedies import TriedRemedy, judge_remedies
+from stylegauge.stats.topic_confounding import CodedRows
 from stylegauge.studies.shortcut.by_topic import worst_topic
 from stylegauge.studies.shortcut.report.remedies import remedy_verdict
 from stylegauge.studies.shortcut.report.topics import topics_verdict
@@ -24,7 +24,7 @@ def outcome(pull, accuracy, balanced):
 @pytest.mark.parametrize(("gain", "may_help"), [(0.05, True), (-0.2, False)])
 def test_a_remedy_that_removes_the_pull_is_named_though_not_recommended(gain, may_help):
     measured = outcome(0.09, 0.71, 0.61 + gain)
-    candidate = Candidate(around(gain), 0.45, reliance=measured["pull"])
+    candidate = TriedRemedy(around(gain), 0.45, reliance=measured["pull"])
     trials, best = judge_remedies({"adjusted": candidate}, around(0.58))
     tried = {"adjusted": measured | trials["adjusted"]}
     remedies = {"status": "tried", "tried": tried, "recommended": best}
@@ -61,7 +61,7 @@ def test_chance_is_not_said_to_give_no_errors():
 @pytest.mark.parametrize(("rows", "label_rows", "shares"), [(2, 1, 0), (30, 1, 1), (30, 10, 2)])
 def test_a_handful_of_rows_is_not_called_the_worst(rows, label_rows, shares):
     labels = (np.arange(rows) < label_rows).astype(int)  # only the second label is missed
-    held_out = Rows(np.zeros(rows, int), labels, np.zeros(rows, int), np.arange(rows))
+    held_out = CodedRows(np.zeros(rows, int), labels, np.zeros(rows, int), np.arange(rows))
     worst = worst_topic(held_out, ["dogs"], ["plain", "funny"])
     paragraphs = topics_verdict({"training": None, "worst_topic": worst, "detector": None})
     assert sum(said.text.count("%") for said in paragraphs) == shares

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from stylegauge.stats.remedies import Candidate, judge_remedies
-from stylegauge.stats.topic_confounding import Rows, balanced_gain
+from stylegauge.stats.remedies import TriedRemedy, judge_remedies
+from stylegauge.stats.topic_confounding import CodedRows, balanced_gain
 from stylegauge.studies.overlap.summary import paired_gain
 
 
@@ -27,7 +27,7 @@ def around(value, margin=0.04):
     ],
 )
 def test_when_a_remedy_helps(gain, p, before, after, reason, helps):
-    candidate = Candidate(around(gain), p, reliance=after and around(after))
+    candidate = TriedRemedy(around(gain), p, reliance=after and around(after))
     trials, best = judge_remedies({"one": candidate}, before and around(before))
     assert (trials["one"]["reason"], trials["one"]["helps"], bool(best)) == (reason, helps, helps)
 
@@ -36,7 +36,7 @@ def test_the_least_reliance_is_recommended_and_then_the_largest_gain():
     def best(*reliances):
         gains = {"large": 0.3, "small": 0.1}
         candidates = {
-            name: Candidate(around(gains[name]), 0.001, reliance=reliance)
+            name: TriedRemedy(around(gains[name]), 0.001, reliance=reliance)
             for name, reliance in zip(gains, reliances, strict=True)
         }
         return judge_remedies(candidates, around(0.6))[1]
@@ -66,7 +66,7 @@ def test_remedies_that_are_no_better_are_rarely_recommended():
     luck, labels, groups = np.random.default_rng(0), np.arange(300) % 2, np.arange(300)
     topics, recommended = labels ^ (groups < 60), 0
     for own, *others in labels ^ (luck.random((1000, 5, 300)) < 0.2):
-        rows = Rows(topics, labels, own, groups)
-        candidates = {n: Candidate(*balanced_gain(rows, said)) for n, said in enumerate(others)}
+        rows = CodedRows(topics, labels, own, groups)
+        candidates = {n: TriedRemedy(*balanced_gain(rows, said)) for n, said in enumerate(others)}
         recommended += judge_remedies(candidates)[1] is not None
     assert 5 < recommended < 35

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stylegauge.stats.topic_confounding import Rows
+from stylegauge.stats.topic_confounding import CodedRows
 
 HARDER = ["nothing", "topics", "labels", "both", "topics, to a common label", "topics, to a twin"]
 
@@ -30,4 +30,4 @@ def simulated(seed, labels=2, topics=2, at_home=0.0, follows=0.0, harder="nothin
     }.get(harder, (label + luck.integers(1, labels, size=rows)) % labels)
     by_style = np.where(luck.random(rows) < error_rate, mistake, label)
     said = np.where(luck.random(rows) < follows, home_label(), by_style)
-    return Rows(topic, label, said, np.arange(rows))
+    return CodedRows(topic, label, said, np.arange(rows))

@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 import stylegauge
 from stylegauge import UserError
 from stylegauge.stats.detection import auroc
-from stylegauge.stats.topic_confounding import Rows, balanced_accuracy, balanced_gain
+from stylegauge.stats.topic_confounding import CodedRows, balanced_accuracy, balanced_gain
 from stylegauge.studies.shortcut import remedies
 from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from stylegauge.studies.shortcut.words import MOST_CALLS
@@ -172,10 +172,10 @@ def test_the_interval_of_auroc_covers_the_truth(size, shift):
 def test_balanced_accuracy_does_not_reward_the_shortcut_and_chance_gains_are_rare():
     luck, labels = np.random.default_rng(0), np.arange(300) % 2
     topics, groups = labels ^ (np.arange(300) < 30), np.arange(300)
-    rows = Rows(topics, labels, topics, groups)
+    rows = CodedRows(topics, labels, topics, groups)
     assert balanced_accuracy(rows, rows.correct)["value"] == pytest.approx(0.5)
     pairs = labels ^ (luck.random((500, 2, 300)) < 0.2)
-    p_values = [balanced_gain(Rows(topics, labels, a, groups), b)[1] for a, b in pairs]
+    p_values = [balanced_gain(CodedRows(topics, labels, a, groups), b)[1] for a, b in pairs]
     assert 0.01 < np.mean(np.array(p_values) < 0.05) < 0.075
 
 

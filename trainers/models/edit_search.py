@@ -46,7 +46,7 @@ class Candidate:
     is_exact: bool = False
 
 
-class Contest:
+class Shortlist:
     """Finds the `count` best of some candidates that score above `floor`."""
 
     def __init__(
@@ -148,7 +148,7 @@ class EditSearch:
                 break
             candidates = self._candidates(active, self._proposals(active))
             contests = [
-                Contest(s, each, 1, s.record) for s, each in zip(active, candidates, strict=True)
+                Shortlist(s, each, 1, s.record) for s, each in zip(active, candidates, strict=True)
             ]
             self._settle(contests)
             for contest in contests:
@@ -167,7 +167,7 @@ class EditSearch:
             cheap = [each for each in rivals if each.worth - 2 > sentence.record]
             sentence.beam = [each.draft for each in cheap]
             if len(cheap) > _BEAM:
-                contests.append(Contest(sentence, cheap, _BEAM, -math.inf))
+                contests.append(Shortlist(sentence, cheap, _BEAM, -math.inf))
         self._settle(contests)
         for contest in contests:
             contest.sentence.beam = [winner.draft for winner in contest.winners()]
@@ -212,7 +212,7 @@ class EditSearch:
     def _score(self, worth: float, style: float, fluency_gain: float = math.inf) -> float:
         return worth + style + self.weights.fluency * min(fluency_gain, _MOST_FLUENCY_GAIN)
 
-    def _settle(self, contests: list[Contest]) -> None:
+    def _settle(self, contests: list[Shortlist]) -> None:
         """Scores the highest bounds first, and more at each turn, until no winner is in doubt."""
         turn = 0
         while contests := [contest for contest in contests if contest.doubtful()]:
@@ -234,7 +234,7 @@ class EditSearch:
             candidate.style, candidate.is_read = style, True
             candidate.score = self._score(candidate.worth, style)
 
-    def _add_fluency(self, entries: list[tuple[Contest, Candidate]]) -> None:
+    def _add_fluency(self, entries: list[tuple[Shortlist, Candidate]]) -> None:
         """Each candidate's score becomes exact, or falls below the floor of its contest."""
         if not entries:
             return
@@ -245,7 +245,7 @@ class EditSearch:
             each.score = self._score(each.worth, each.style, fluency - contest.sentence.fluency)
             each.is_exact = fluency > floor + _ROUNDING / 2
 
-    def _least_fluency(self, contest: Contest, candidate: Candidate) -> float:
+    def _least_fluency(self, contest: Shortlist, candidate: Candidate) -> float:
         """With less, the candidate cannot reach the floor of its contest."""
         if not self.weights.fluency:
             return -math.inf

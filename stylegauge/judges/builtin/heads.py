@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.numpy import load
 
 from stylegauge.inference.token_states import TokenStates
-from stylegauge.judges.builtin.styles import SCALES, Scale
+from stylegauge.judges.builtin.styles import SCALES, StyleScale
 from stylegauge.text.normalisation import canonical
 from stylegauge.text.sentences import sentences
 
@@ -23,7 +23,7 @@ def open_encoder() -> TokenStates:
     return TokenStates(ENCODER, 1, False, LAYERS)
 
 
-def as_read(text: str, scale: Scale) -> list[str]:
+def as_read(text: str, scale: StyleScale) -> list[str]:
     """The sentences that the encoder is given."""
     return sentences(canonical(text, keep_case=scale.reads_case))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Scale:
+class StyleScale:
     """A fitted head gives the log odds that a text is `high` rather than `low`."""
 
     low: str
@@ -17,10 +17,10 @@ class Scale:
 
 
 SCALES = {
-    "formality": Scale("informal", "formal", reads_case=True),
-    "sentiment": Scale("negative", "positive", has_middle=True),
-    "toxicity": Scale("toxic", "non-toxic", by_lowest_sentence=True),
-    "simplicity": Scale("complex", "simple", is_graded=True),
+    "formality": StyleScale("informal", "formal", reads_case=True),
+    "sentiment": StyleScale("negative", "positive", has_middle=True),
+    "toxicity": StyleScale("toxic", "non-toxic", by_lowest_sentence=True),
+    "simplicity": StyleScale("complex", "simple", is_graded=True),
 }
 BUILT_IN = "builtin"  # their name as a judge
 # The styles that a text can be rewritten into. Nothing was measured for "toxic" or "complex".

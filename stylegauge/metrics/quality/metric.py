@@ -83,20 +83,20 @@ class _Aspect(Metric):
     comes_with = (Quality.name, *Quality.comes_with)
 
 
-class Style(_Aspect):
+class QualityStyle(_Aspect):
     """The probability that a person finds the target style in it."""
 
     name, label = "quality_style", "quality of style"
 
 
-class Content(_Aspect):
+class QualityContent(_Aspect):
     """The probability that a person finds the source's content kept."""
 
     name, label = "quality_content", "quality of content"
     rewards_copying = True
 
 
-class Fluency(_Aspect):
+class QualityFluency(_Aspect):
     """The probability that a person finds it grammatical."""
 
     name, label = "quality_fluency", "quality of fluency"

@@ -166,20 +166,20 @@ class _Aspect(Metric):
     method_note = "Model-labelled aspects run from 0, for a rating of 1, to 1, for a 5."
 
 
-class Style(_Aspect):
+class RubricStyle(_Aspect):
     """How clearly the output is in the target style."""
 
     name, label = "rubric_style", "model-labelled style"
 
 
-class Content(_Aspect):
+class RubricContent(_Aspect):
     """How well it keeps the source's content."""
 
     name, label = "rubric_content", "model-labelled content"
     rewards_copying = True
 
 
-class Fluency(_Aspect):
+class RubricFluency(_Aspect):
     """How grammatical and natural it is."""
 
     name, label = "rubric_fluency", "model-labelled fluency"

@@ -75,13 +75,18 @@ def won_by_copying(
     """The metrics that say so, and those that leave it open and show it on these outputs."""
 
     def is_seen(metric: Metric) -> bool:
-        scored = [each for each in rewriters if metric.name in each.scores]
-        if not (metric.has_row_values and scored and metric.name in copy.scores):
+        """The floors lack a user's --score, but a system's copies show what a copy gets."""
+        scored = [each for each in (copy, *rewriters) if metric.name in each.scores]
+        if not (metric.has_row_values and scored):
             return False
-        rows = np.concatenate([each.scores[metric.name].of_rows() for each in scored])
-        is_changed = ~np.concatenate([each.faults["copy"] for each in scored]) & np.isfinite(rows)
-        margins = metric.sign * (copy.scores[metric.name].of_rows() - rows)[is_changed]
-        return (margins > 0).sum() > _NEARLY_ALL * len(margins) and not (margins < 0).any()
+        values = np.concatenate([each.scores[metric.name].of_rows() for each in scored])
+        is_copy = np.concatenate([each.faults["copy"] for each in scored])
+        rows = np.ma.masked_invalid(metric.sign * values)
+        of_copies = np.ma.masked_where(~is_copy, rows).max(axis=0)
+        margins = (of_copies - np.ma.masked_where(is_copy, rows)).compressed()
+        is_enough = of_copies.count() > rows.count(axis=0).astype(bool).sum() / 2
+        is_ahead = (margins > 0).sum() > _NEARLY_ALL * len(margins)
+        return is_enough and is_ahead and margins.min() >= 0
 
     return [
         metric.name

@@ -79,7 +79,8 @@ class Evidence(Texts):
 
     @cached_property
     def _on_sound_rows(self) -> Contest:
-        masks = [each.rows for _, each in self.found if each.withholds and each.rows is not None]
+        doubts = (each for check, each in self.found if check.withholds and each.withholds)
+        masks = [each.rows for each in doubts if each.rows is not None]
         return replace(self.contest, rows=np.flatnonzero(~np.any(masks, axis=0)))
 
     @cached_property

@@ -190,7 +190,7 @@ class Audit:
         bootstrap = Bootstrap(self.task, metrics, self.options.seed, rated, prompted)
         human = [systems[name] for name, floor in self._floors.items() if is_yardstick(floor)]
         copy = systems[_free_name(COPY, real)]
-        copying_wins = won_by_copying(scoring, copy, [*real.values(), *human])
+        copying_wins = won_by_copying(metrics.values(), copy, [*real.values(), *human])
         return Contest(systems, scoring, bootstrap, self._floors, axes, bool(chosen), copying_wins)
 
     def _results(

@@ -50,7 +50,7 @@ def judge_pairs(evidence: Evidence, systems: Systems) -> list[Comparison]:
         pair["withheld"] = [
             code
             for code, check in all_checks().items()
-            if check.withholds(evidence, measured, found[code])
+            if check.withholds and check.withholds(evidence, measured, found[code])
         ]
         if pair["withheld"]:
             pair["verdict"], pair["better"] = "no_verdict", None

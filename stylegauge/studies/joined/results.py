@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 from stylegauge.studies.audit.results import AuditResults
 
 
-class Settings(TypedDict):
+class JoinedSettings(TypedDict):
     """The metrics of --metric, which a redrawing keeps."""
 
     metric: list[str]
@@ -17,5 +17,5 @@ class JoinedResults(TypedDict):
     kind: Literal["joined"]
     format: int
     versions: dict[str, str]
-    settings: Settings
+    settings: JoinedSettings
     audits: dict[str, AuditResults]

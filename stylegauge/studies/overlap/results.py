@@ -48,7 +48,7 @@ class RemedyTrial(Trial):
     accuracy: Estimate
 
 
-class Remedies(TypedDict):
+class OverlapRemedies(TypedDict):
     """The classifiers that were trained at `train_alpha`, and tested at the highest α."""
 
     train_alpha: float
@@ -95,7 +95,7 @@ class ResultsForK(Analysis):
     styles: list[str]
     published: Published | None
     data_shortcut: DataShortcut | None
-    remedies: Remedies | None
+    remedies: OverlapRemedies | None
     folds: int | None  # where the measures are cross-validated
     topics: Topics | None
     left_out: int | None  # test rows whose text is a training text, over all α

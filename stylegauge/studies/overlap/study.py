@@ -32,7 +32,7 @@ _MOST_CHUNKS_TO_FOLD = 1000
 _FEW_TEST_ROWS = 150
 
 
-class Run(NamedTuple):
+class OverlapRun(NamedTuple):
     """One training: on the config's train split, or on all but one of several `folds`."""
 
     cell: Cell
@@ -46,7 +46,7 @@ class Run(NamedTuple):
         return f"{self.cell.name}_seed{self.seed}{fold}"
 
 
-class OverlapStudy(Study[Run]):
+class OverlapStudy(Study[OverlapRun]):
     """Trains the runs, and keeps their predictions and what the probe measured."""
 
     def __init__(self, plan: OverlapOptions) -> None:
@@ -83,20 +83,20 @@ class OverlapStudy(Study[Run]):
         self.store = RunStore(self.out, conditions, plan.overwrite)
         self._choose_folds()
 
-    def store_of(self, run: Run) -> RunStore:
+    def store_of(self, run: OverlapRun) -> RunStore:
         return self.store
 
-    def run_for(self, cell: Cell, seed: int) -> Run:
+    def run_for(self, cell: Cell, seed: int) -> OverlapRun:
         """A model that no seed can change is trained once."""
-        return Run(cell, seed if self.learner.uses_seed else 0)
+        return OverlapRun(cell, seed if self.learner.uses_seed else 0)
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[OverlapRun]:
         cells = [cell for cells in self.data.cells.values() for cell in cells]
         runs = [self.run_for(cell, seed) for seed in self.seeds for cell in cells]
         runs += [each for run in runs for each in self._fold_runs(run)]
         return list(dict.fromkeys(runs))
 
-    def _fold_runs(self, run: Run) -> list[Run]:
+    def _fold_runs(self, run: OverlapRun) -> list[OverlapRun]:
         count = folds.count if (folds := self.folds.get(run.cell.k)) else 0
         return [run._replace(fold=fold, folds=count) for fold in range(count)]
 
@@ -110,7 +110,7 @@ class OverlapStudy(Study[Run]):
         """The labels that the finished runs gave those rows, as [seed, train α, row]."""
         alpha, folds = alpha_text(tested.alpha), self.folds.get(tested.k)
 
-        def labels(run: Run) -> np.ndarray:
+        def labels(run: OverlapRun) -> np.ndarray:
             parts = [self.finished(r)["predictions"][alpha] for r in self._fold_runs(run) or [run]]
             if folds:
                 return folds.gathered(tested, parts)
@@ -164,26 +164,26 @@ class OverlapStudy(Study[Run]):
             )
             super()._train()
 
-    def _is_done(self, run: Run) -> bool:
+    def _is_done(self, run: OverlapRun) -> bool:
         """No model of a fold is kept."""
         return self.store.load(run.name) is not None if run.folds else super()._is_done(run)
 
-    def _prepare(self, pending: list[Run]) -> None:
+    def _prepare(self, pending: list[OverlapRun]) -> None:
         once = "" if self.learner.uses_seed else ", once each: it is the same for every seed"
         log.info(f"Training {self.learner.name} for {len(pending)} runs{once}")
         self.learner.expect(self.data.texts({run.cell.k for run in pending}))
 
-    def _train_one(self, run: Run) -> dict[str, object]:
+    def _train_one(self, run: OverlapRun) -> dict[str, object]:
         return self._train_fold(run) if run.folds else self._train_on_split(run)
 
-    def _train_fold(self, run: Run) -> dict[str, object]:
+    def _train_fold(self, run: OverlapRun) -> dict[str, object]:
         folds, places = self.folds[run.cell.k], (self.store.checkpoint(run.name), self.out / "logs")
         train = folds.train(run.cell, run.fold)
         classifier = self.learner.fit(Training(run.name, train, None, run.seed, *places))
         said = {cell: classifier.predict(folds.test(cell, run.fold).texts) for cell in folds.pooled}
         return {"predictions": _by_alpha(said)}
 
-    def _train_on_split(self, run: Run) -> dict[str, object]:
+    def _train_on_split(self, run: OverlapRun) -> dict[str, object]:
         train, validation = (self.data.split(run.cell, name) for name in ("train", "validation"))
 
         def watch(classifier: NeuralClassifier, epoch: int) -> None:
@@ -217,7 +217,9 @@ class OverlapStudy(Study[Run]):
                 )
         return record
 
-    def _probe_at(self, run: Run, classifier: NeuralClassifier, epoch: int) -> dict[str, float]:
+    def _probe_at(
+        self, run: OverlapRun, classifier: NeuralClassifier, epoch: int
+    ) -> dict[str, float]:
         """Before any training, the models of one seed and k are the same for every α."""
         assert self.probe is not None
         name = f"{run.name}_epoch{epoch}" if epoch else f"untrained_k{run.cell.k}_seed{run.seed}"

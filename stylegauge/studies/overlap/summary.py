@@ -21,13 +21,13 @@ from stylegauge.stats.intervals import (
     interval,
     item_variance,
 )
-from stylegauge.stats.remedies import Candidate, judge_remedies
+from stylegauge.stats.remedies import TriedRemedy, judge_remedies
 from stylegauge.stats.scores import RowScores, measure
 from stylegauge.studies.overlap.results import (
     DatasetDescription,
+    OverlapRemedies,
     OverlapResults,
     Published,
-    Remedies,
     ResultsForK,
 )
 from stylegauge.studies.overlap.study import OverlapStudy
@@ -107,7 +107,7 @@ def _rows(study: OverlapStudy, tested: Cell) -> pa.Table:
     )
 
 
-def _remedies(study: OverlapStudy, k: int, analysis: Analysis) -> Remedies:
+def _remedies(study: OverlapStudy, k: int, analysis: Analysis) -> OverlapRemedies:
     """Each remedy is trained where the shortcut matters, and tested at the highest α."""
     cells, folds = study.data.cells[k], study.folds.get(k)
     trained, tested = _cell_to_repair(study, k), cells[-1]
@@ -162,7 +162,7 @@ def _cell_to_repair(study: OverlapStudy, k: int) -> Cell:
 
 def paired_gain(
     hits: np.ndarray, studied: np.ndarray, groups: np.ndarray, folds: int | None
-) -> Candidate:
+) -> TriedRemedy:
     """A remedy's hits against the studied model's, as [seed, row], so the gain covers its seeds."""
     items = int(groups.max()) + 1
     paired = measure({"gain": RowScores.mean_of(hits.astype(float) - studied)}, groups)["gain"]
@@ -170,7 +170,7 @@ def paired_gain(
     error, freedom = combine([gain.run_variance()], item_variance(gain.resampled, items))
     p = float(special.stdtr(freedom, -gain.value / error) if error else gain.value <= 0)
     # The rule of three: where few chunks differ, the bootstrap shows too little error.
-    return Candidate(interval(gain.value, error, freedom, (-1, 1)), p, least_gain=3 / items)
+    return TriedRemedy(interval(gain.value, error, freedom, (-1, 1)), p, least_gain=3 / items)
 
 
 def _accuracy(hits: np.ndarray, groups: np.ndarray, folds: int | None) -> Estimate:

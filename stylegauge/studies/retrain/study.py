@@ -29,7 +29,7 @@ class Setup(NamedTuple):
     prompt: str
 
 
-class Run(NamedTuple):
+class TransferRun(NamedTuple):
     """One training of one system, or one prompt with one seed."""
 
     setup: Setup
@@ -40,7 +40,7 @@ class Run(NamedTuple):
         return "_".join(filter(None, [*self.setup, f"seed{self.seed}"]))
 
 
-class RetrainStudy(Study[Run]):
+class RetrainStudy(Study[TransferRun]):
     """Trains each system once per seed, and keeps its rewrites of the test set."""
 
     def __init__(self, task: Task, plan: RetrainRequest) -> None:
@@ -93,7 +93,7 @@ class RetrainStudy(Study[Run]):
         }
         return {setup: stores[family] for setup, family in families.items()}
 
-    def _must_be_asked_again(self, run: Run) -> bool:
+    def _must_be_asked_again(self, run: TransferRun) -> bool:
         """A server may have changed since a run. The cache answers all that is still valid."""
         system, record = self._systems[run.setup], self.store_of(run).load(run.name)
         if record is None or not isinstance(system, Prompted):
@@ -108,20 +108,20 @@ class RetrainStudy(Study[Run]):
             )
         return bool(record["not_final"])
 
-    def _is_done(self, run: Run) -> bool:
+    def _is_done(self, run: TransferRun) -> bool:
         return run not in self._to_ask_again and super()._is_done(run)
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[TransferRun]:
         """In this order, shards seldom wait for one seed's shared start at once."""
-        return [Run(setup, seed) for setup in self._systems for seed in self.seeds]
+        return [TransferRun(setup, seed) for setup in self._systems for seed in self.seeds]
 
-    def runs_of(self, architecture: str) -> list[Run]:
+    def runs_of(self, architecture: str) -> list[TransferRun]:
         return [run for run in self.runs() if run.setup.architecture == architecture]
 
-    def store_of(self, run: Run) -> RunStore:
+    def store_of(self, run: TransferRun) -> RunStore:
         return self._store_by_system[run.setup]
 
-    def _train_one(self, run: Run) -> dict[str, object]:
+    def _train_one(self, run: TransferRun) -> dict[str, object]:
         system, store, task = self._systems[run.setup].for_new_run(), self.store_of(run), self.task
         start = f"{system.shared_start or f'{system.name}.start'}_seed{run.seed}"
         places = (store.checkpoint(run.name), self.out / "logs", store.checkpoint(start))

@@ -10,7 +10,7 @@ from stylegauge.files.tables.table import label_key
 from stylegauge.stats.detection import Detection, detection
 from stylegauge.stats.intervals import Estimate, clustered_share
 from stylegauge.stats.topic_confounding import (
-    Rows,
+    CodedRows,
     coded,
     count_errors,
     cross_table,
@@ -36,7 +36,7 @@ _TOPICS_KEPT = 200
 _ERRORS_LEVEL = 0.01
 
 
-def worst_topic(rows: Rows, topics: Sequence[str], labels: Sequence[str]) -> WorstTopic:
+def worst_topic(rows: CodedRows, topics: Sequence[str], labels: Sequence[str]) -> WorstTopic:
     """The lowest accuracy, leaving out what has too few rows to say much, unless all do."""
 
     def worst(kinds: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -63,7 +63,11 @@ def worst_topic(rows: Rows, topics: Sequence[str], labels: Sequence[str]) -> Wor
 
 
 def detector_results(
-    rows: Rows, scores: DetectorScores, topics: Sequence[str], labels: Sequence[str], inputs: Inputs
+    rows: CodedRows,
+    scores: DetectorScores,
+    topics: Sequence[str],
+    labels: Sequence[str],
+    inputs: Inputs,
 ) -> DetectorResults:
     """The topics are ordered by the lower limit of their false-positive rate, the worst first."""
     positive = labels.index(scores.positive)
@@ -105,7 +109,7 @@ def _members(kinds: np.ndarray) -> list[np.ndarray]:
     return np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1)
 
 
-def describe_training(inputs: Inputs, rows: Rows, seed: int) -> TrainingRows | None:
+def describe_training(inputs: Inputs, rows: CodedRows, seed: int) -> TrainingRows | None:
     """None without training rows that have topics."""
     if inputs.train is None or not inputs.train.topics:
         return None
@@ -124,7 +128,7 @@ def errors_follow(training: TrainingRows | None) -> bool:
     return bool(training and training["errors"] and training["errors"]["p"] <= _ERRORS_LEVEL)
 
 
-def labels_of_topics(inputs: Inputs, rows: Rows, training: TrainingRows | None) -> np.ndarray:
+def labels_of_topics(inputs: Inputs, rows: CodedRows, training: TrainingRows | None) -> np.ndarray:
     """[topic, label]: which labels each topic draws the predictions to.
 
     Where the errors follow the training rows, those tell it more surely than the few errors do.
@@ -145,11 +149,11 @@ def _counts(inputs: Inputs) -> np.ndarray:
     return cross_table(*cells, len(topics), len(labels))
 
 
-def _homes(counts: np.ndarray, rows: Rows) -> np.ndarray:
+def _homes(counts: np.ndarray, rows: CodedRows) -> np.ndarray:
     return home_labels(counts)[: rows.counts.shape[0], : rows.counts.shape[1]]
 
 
-def other_columns(inputs: Inputs, rows: Rows, seed: int) -> list[OtherColumn]:
+def other_columns(inputs: Inputs, rows: CodedRows, seed: int) -> list[OtherColumn]:
     """Each column that could be a topic, the one with the largest attributable risk first."""
     used, measured = [*inputs.used_columns, inputs.topic_column], list[OtherColumn]()
     sample = inputs.held_out

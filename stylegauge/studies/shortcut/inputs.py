@@ -22,7 +22,7 @@ _MOST_LABELS = 200
 
 
 @dataclass(frozen=True)
-class Sample:
+class HeldOut:
     """The columns of one table. `texts` and `topics` are empty where it has none."""
 
     table: Table
@@ -30,18 +30,18 @@ class Sample:
     texts: list[str]
     topics: list[str]
 
-    def take(self, rows: Sequence[int]) -> "Sample":
+    def take(self, rows: Sequence[int]) -> "HeldOut":
         columns = (self.labels, self.texts, self.topics)
         kept = ([column[row] for row in rows] if column else [] for column in columns)
-        return Sample(self.table.take(rows), *kept)
+        return HeldOut(self.table.take(rows), *kept)
 
 
 @dataclass(frozen=True)
 class Inputs:
     """All that `shortcut` reads. The labels and topics are spelled alike in every sample."""
 
-    held_out: Sample
-    train: Sample | None
+    held_out: HeldOut
+    train: HeldOut | None
     topic_column: str | None
     id_column: str | None
     prediction_column: str | None
@@ -111,7 +111,7 @@ def read_inputs(options: ShortcutOptions) -> Inputs:
     needs_texts = topic is None or options.model is not None
     if needs_texts:
         text = table.required("--text", options.text, names.TEXT)
-    held_out, train = Sample(table, labels, _texts(table, text), []), None
+    held_out, train = HeldOut(table, labels, _texts(table, text), []), None
     if training is not None and options.train is None and options.table is not None:
         # The flags describe the table, and the dataset may have other names.
         options = replace(options, text=training.find(text or ""), label=training.find(label))
@@ -206,7 +206,7 @@ def _check_sources(options: ShortcutOptions) -> None:
         raise UserError("--dataset needs a model to test. Add --model ngram, or a model of yours.")
 
 
-def _check_enough_is_left(held_out: Sample, left_out: LeftOut, given: int) -> None:
+def _check_enough_is_left(held_out: HeldOut, left_out: LeftOut, given: int) -> None:
     if len(set(held_out.labels)) < 2:
         causes = {
             "in_training": "are training rows",
@@ -249,8 +249,8 @@ def _texts(table: Table, column: str | None) -> list[str]:
 
 
 def _training_sample(
-    table: Table, options: ShortcutOptions, held_out: Sample, needs_texts: bool
-) -> Sample:
+    table: Table, options: ShortcutOptions, held_out: HeldOut, needs_texts: bool
+) -> HeldOut:
     """The training rows, in the held-out rows' spelling of the labels."""
     written = unified(table.names(table.required("--label", options.label, names.LABEL)), "labels")
     labels = _respelled(written, held_out.labels)
@@ -261,10 +261,10 @@ def _training_sample(
             "Give training rows with the same labels."
         )
     find_text = table.required if needs_texts else table.optional
-    return Sample(table, labels, _texts(table, find_text("--text", options.text, names.TEXT)), [])
+    return HeldOut(table, labels, _texts(table, find_text("--text", options.text, names.TEXT)), [])
 
 
-def _in_order(train: Sample) -> Sample:
+def _in_order(train: HeldOut) -> HeldOut:
     """Sorted, as the order of the rows moves a learner's solution a little."""
     rows = list(zip(*filter(None, (train.texts, train.labels, train.topics)), strict=True))
     return train.take(sorted(range(len(rows)), key=rows.__getitem__))
@@ -292,7 +292,7 @@ def _split_off_training(table: Table) -> tuple[Table, Table | None]:
 
 
 def _usable_rows(
-    held_out: Sample, train: Sample | None, needs_texts: bool, needed_scores: np.ndarray | None
+    held_out: HeldOut, train: HeldOut | None, needs_texts: bool, needed_scores: np.ndarray | None
 ) -> tuple[list[int], LeftOut]:
     """A model can recall the label of a training text, which would hide its shortcut."""
     texts, training_texts = held_out.texts, train.texts if train else []

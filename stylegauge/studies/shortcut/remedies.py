@@ -7,11 +7,11 @@ import numpy as np
 
 from stylegauge.progress import log
 from stylegauge.stats.intervals import clustered_share
-from stylegauge.stats.remedies import Candidate, judge_remedies
-from stylegauge.stats.topic_confounding import Rows, balanced_accuracy, balanced_gain, coded
+from stylegauge.stats.remedies import TriedRemedy, judge_remedies
+from stylegauge.stats.topic_confounding import CodedRows, balanced_accuracy, balanced_gain, coded
 from stylegauge.stats.topic_reliance import attributable_risk, shows_reliance
 from stylegauge.studies.shortcut.inputs import Inputs
-from stylegauge.studies.shortcut.results import Outcome, Remedies, RemediesStatus
+from stylegauge.studies.shortcut.results import Outcome, RemediesStatus, ShortcutRemedies
 from stylegauge.trainers.classifiers.remedies import try_remedies
 
 NOTABLE_CHANGE = 0.01  # of an accuracy; a smaller one does not show in whole percent
@@ -22,8 +22,8 @@ class Tested:
     """The model's held-out rows and its outcome, with which other predictions are compared."""
 
     inputs: Inputs
-    rows: Rows
-    clusterings: Sequence[Rows]
+    rows: CodedRows
+    clusterings: Sequence[CodedRows]
     outcome: Outcome
     seed: int
 
@@ -38,7 +38,7 @@ class Tested:
         }
 
 
-def no_remedies(status: RemediesStatus) -> Remedies:
+def no_remedies(status: RemediesStatus) -> ShortcutRemedies:
     """The result where none was tried."""
     return {
         "status": status,
@@ -49,7 +49,7 @@ def no_remedies(status: RemediesStatus) -> Remedies:
     }
 
 
-def measure_remedies(tested: Tested, model: object) -> Remedies:
+def measure_remedies(tested: Tested, model: object) -> ShortcutRemedies:
     """Each remedy's gain is in balanced accuracy. The tested `model` is not tried again."""
     inputs, train = tested.inputs, tested.inputs.train_split()
     if train is None or not inputs.held_out.texts:
@@ -61,7 +61,7 @@ def measure_remedies(tested: Tested, model: object) -> Remedies:
     for name, said in try_remedies(train, inputs.held_out.texts, without).items():
         outcomes[name] = tested.outcome_of(places[said])
         gain, p = balanced_gain(tested.rows, places[said])
-        candidates[name] = Candidate(gain, p, reliance=outcomes[name]["pull"])
+        candidates[name] = TriedRemedy(gain, p, reliance=outcomes[name]["pull"])
     trials, best = judge_remedies(candidates, tested.outcome["pull"])
     remedies = no_remedies("tried" if trials else "none_applies")
     remedies["tried"] = {name: {**outcomes[name], **trials[name]} for name in trials}

@@ -11,7 +11,7 @@ from stylegauge.stats.detection import Detection
 from stylegauge.stats.intervals import Estimate
 from stylegauge.stats.remedies import Trial
 from stylegauge.stats.topic_confounding import Description, TopicErrors
-from stylegauge.stats.topic_reliance import Finding
+from stylegauge.stats.topic_reliance import Reliance
 
 RemediesStatus = Literal["tried", "no_sign", "no_training_texts", "none_applies", "skipped"]
 WordsStatus = Literal["searched", "no_sign", "no_model", "skipped"]
@@ -148,7 +148,7 @@ class Remedy(Outcome, Trial):
     """Its `gain` is in balanced accuracy."""
 
 
-class Remedies(TypedDict):
+class ShortcutRemedies(TypedDict):
     """The classifiers that were trained on the user's rows, and the best of those that help."""
 
     status: RemediesStatus
@@ -158,7 +158,7 @@ class Remedies(TypedDict):
     rows_reward_shortcut: bool  # it lowers accuracy, but raises balanced accuracy
 
 
-class ShortcutResults(Description, Finding):
+class ShortcutResults(Description, Reliance):
     """What `stylegauge.shortcut` returns."""
 
     kind: Literal["shortcut"]
@@ -176,7 +176,7 @@ class ShortcutResults(Description, Finding):
     training: TrainingRows | None
     detector: DetectorResults | None
     words: ShortcutWords
-    remedies: Remedies
+    remedies: ShortcutRemedies
 
 
 def shareable_names(topics: Iterable[str]) -> dict[str, str]:

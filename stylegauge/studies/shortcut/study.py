@@ -13,13 +13,13 @@ from stylegauge.files.storage import fingerprint
 from stylegauge.progress import log
 from stylegauge.stats.intervals import RESAMPLES
 from stylegauge.stats.topic_confounding import (
-    Rows,
+    CodedRows,
     against_majority,
     balanced_accuracy,
     coded,
     describe,
 )
-from stylegauge.stats.topic_reliance import Finding, judge
+from stylegauge.stats.topic_reliance import Reliance, judge
 from stylegauge.studies.shortcut.by_topic import (
     describe_training,
     detector_results,
@@ -60,9 +60,9 @@ class _Judged(NamedTuple):
     """The verdict under one choice of topics, with the rows as numbers."""
 
     inputs: Inputs
-    rows: Rows
-    clusterings: list[Rows]
-    finding: Finding
+    rows: CodedRows
+    clusterings: list[CodedRows]
+    finding: Reliance
     other_columns: list[OtherColumn]
 
 
@@ -122,7 +122,7 @@ def _judged(inputs: Inputs, predictions: list[str], seed: int) -> _Judged:
     return _Judged(inputs, rows, clusterings, finding, other_columns(inputs, rows, seed))
 
 
-def _rows(inputs: Inputs, predictions: list[str]) -> Rows:
+def _rows(inputs: Inputs, predictions: list[str]) -> CodedRows:
     sample, ids = inputs.held_out, inputs.ids
     if ids and 1 < len(set(sample.texts)) < len(set(ids)) == len(ids):
         ids = None  # they only count the rows, and would let a repeated text count again
@@ -133,7 +133,7 @@ def _rows(inputs: Inputs, predictions: list[str]) -> Rows:
         column = inputs.id_column if ids else "text"
         raise UserError(f"Every row of {sample.table.origin} has the same {column}. Check it.")
     labels = sorted(set(sample.labels))
-    return Rows(
+    return CodedRows(
         coded(sample.topics, sorted(set(sample.topics))),
         coded(sample.labels, labels),
         coded(predictions, labels),
@@ -198,7 +198,7 @@ def _results(
     }
 
 
-def _has_sign_of_shortcut(finding: Finding, training: TrainingRows | None) -> bool:
+def _has_sign_of_shortcut(finding: Reliance, training: TrainingRows | None) -> bool:
     """Whether there is anything to explain and to repair.
 
     An open verdict counts where the topic surely has some effect, whatever its size.

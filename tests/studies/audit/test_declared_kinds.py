@@ -4,12 +4,14 @@ import ast
 import copy
 import re
 
+import numpy as np
 import pytest
 
 import stylegauge
 from stylegauge.files.migrations import upgraded
 from stylegauge.metrics import METRICS
-from stylegauge.studies.audit.checks import all_checks
+from stylegauge.studies.audit.checks import all_checks, coverage
+from stylegauge.studies.audit.checks.protocol import Check, Finding, Severity, its_verdicts
 from stylegauge.studies.audit.report.main_table import main_table
 from tests.studies.audit.plain import REWRITES, SOURCES, SYSTEMS, audit, by_tone, opening, outcome
 from tests.support import PAPERS_AXES, ROOT, flipped
@@ -119,3 +121,37 @@ def test_runs_with_the_same_warning_in_version_1_are_merged():
     stored["warnings"] = [{"code": "few_rows", "system": "good", "message": m} for m in messages]
     merged = [each["message"] for each in upgraded("results", stored, "a test")["warnings"]]
     assert merged == ["Runs 1 and 2: It is odd.", "Run 3: It is worse."]
+
+
+def test_a_copier_does_not_win_on_a_score_of_the_users():
+    score = {"overlap": {"copier": [1.0] * 60, "writer": [0.5 + n / 200 for n in range(60)]}}
+    assert outcome(audit(COPIER, score=score, axis="overlap"))[0] == "no_verdict"
+    score["overlap"]["copier"] = [0.1] * 60
+    assert outcome(audit(COPIER, score=score, axis="overlap"))[1] == "writer"
+
+
+def with_checks(monkeypatch, *added):
+    for check in added:
+        monkeypatch.setitem(all_checks(), check.code, check)
+
+
+def doubting(code, rows, **declared):
+    check = Check(code, Severity.CAVEAT, "{odd} things{of}", **declared)
+    return check(lambda _: [Finding("It is odd.", "good", rows=np.isin(range(60), rows))])
+
+
+def test_a_check_that_only_warns_takes_no_rows_from_a_verdict(monkeypatch):
+    one_row, most_rows = (
+        doubting("one", [0], withholds=its_verdicts),
+        doubting("most", range(1, 58)),
+    )
+    with_checks(monkeypatch, one_row, most_rows)
+    assert outcome(audit(axis="accuracy", judge=by_tone)) == ("better_on_one", "good", [])
+    with_checks(monkeypatch, doubting("most", range(1, 58), withholds=its_verdicts))
+    assert "no verdict, because {odd} things." in opening(audit(axis="accuracy", judge=by_tone))
+
+
+def test_two_checks_cannot_share_a_code(monkeypatch):
+    monkeypatch.setattr(coverage, "twin", doubting("wrapped", []), raising=False)
+    with pytest.raises(ValueError, match="Two checks have the code wrapped"):
+        all_checks.__wrapped__()

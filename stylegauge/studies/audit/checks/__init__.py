@@ -29,7 +29,11 @@ def all_checks() -> dict[str, Check]:
     """By code, with the gravest first."""
     modules = (import_module(f"{__name__}.{name}") for name in _FILES)
     checks = [each for m in modules for each in vars(m).values() if isinstance(each, Check)]
-    return {each.code: each for each in sorted(checks, key=lambda each: -each.severity)}
+    by_code: dict[str, Check] = {}
+    for check in sorted(checks, key=lambda each: -each.severity):
+        if by_code.setdefault(check.code, check) is not check:
+            raise ValueError(f"Two checks have the code {check.code}. Give one of them another.")
+    return by_code
 
 
 def check_of(code: str) -> Check:

@@ -39,10 +39,6 @@ Find = Callable[["Evidence"], Iterable[Finding]]
 Withholds = Callable[["Evidence", Comparison, Sequence[Finding]], bool]
 
 
-def no_verdicts(evidence: "Evidence", pair: Comparison, found: Sequence[Finding]) -> bool:
-    return False
-
-
 def its_verdicts(evidence: "Evidence", pair: Comparison, found: Sequence[Finding]) -> bool:
     """Those on the systems concerned. One that holds without the doubtful rows stands."""
     return any(
@@ -60,7 +56,7 @@ class Check:
     severity: Severity
     headline: str  # a clause for the summary; {of} names the systems concerned
     cure: str = ""  # an instruction, in lower case and with no full stop
-    withholds: Withholds = no_verdicts
+    withholds: Withholds | None = None  # whether it withholds the verdict on a pair
     because: str = ""  # why there is no winner, where the headline does not say it
     bears_on: Callable[[Metric], bool] | None = None  # where it puts only some metrics in doubt
     caption: str = ""  # a clause that a paper's table must carry

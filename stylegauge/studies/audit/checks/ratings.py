@@ -25,13 +25,14 @@ def _declared(code: str, headline: str, cure: str = "", because: str = "") -> Ch
 
     def withholds(evidence: Evidence, pair: Comparison, _: Sequence[Finding]) -> bool:
         people, groups = evidence.people, evidence.task.groups
-        return bool(because and people) and any(
+        return any(
             people and code in doubts(pair, people, axis, groups)
             for axis in evidence.contest.axes
             if axis in pair["metrics"] and evidence.metrics[axis].is_human
         )
 
-    return Check(code, Severity.CAVEAT, headline, cure, withholds, because, lambda m: m.is_human)
+    effect = withholds if because else None
+    return Check(code, Severity.CAVEAT, headline, cure, effect, because, lambda m: m.is_human)
 
 
 def _check(code: str, headline: str, cure: str = "", because: str = "") -> Callable[[_Find], Check]:

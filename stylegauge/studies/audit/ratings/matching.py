@@ -50,7 +50,7 @@ def _least(counts: Sequence[int]) -> float:
     return max(_STRAY * median(counts), 1)
 
 
-class Rows:
+class RowFinder:
     """Finds a line's row by its source where it has one, as a table may count rows otherwise."""
 
     def __init__(self, task: Task) -> None:

@@ -30,7 +30,7 @@ from stylegauge.studies.audit.ratings.judgements import (
     mark_blanks,
     rater_of,
 )
-from stylegauge.studies.audit.ratings.matching import Rows, match_lines, system_names
+from stylegauge.studies.audit.ratings.matching import RowFinder, match_lines, system_names
 from stylegauge.studies.audit.ratings.packets import Packets, read_packets
 from stylegauge.studies.audit.task import Task
 
@@ -118,7 +118,7 @@ class RatingTables:
             _check_usual_scale([line for line in lines if "item" not in line.keys])
         self._packet_lines = [line for line in lines if "item" in line.keys]
         of_tables = [line for line in lines if "system" in line.keys]
-        names, rows = system_names(of_tables, systems), Rows(task)
+        names, rows = system_names(of_tables, systems), RowFinder(task)
         self._located: list[tuple[Line, str, list[int]]] = []
         self._left_out: dict[str | None, list[Line]] = {}
         for line in of_tables:

@@ -111,7 +111,7 @@ def because(results: AuditResults, pairs: Iterable[Comparison]) -> str:
         checks = list(map(check_of, pair["withheld"]))
         leading = listed([display.label for display, _ in _leads(results, pair)] or [""])
         reasons += [
-            (check.because or check.headline).format(of="", leading=leading)
+            (check.because or check.headline).replace("{of}", "").replace("{leading}", leading)
             for check in [check for check in checks if not check.bears_on] or checks
         ]
     return listed(list(dict.fromkeys(reasons)))
