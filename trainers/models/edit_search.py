@@ -76,7 +76,7 @@ class SentenceSearch:
         self.beam, self.seen = [Draft(source, (False,) * len(source), 0.0)], {source}
 
 
-class Shortlist:
+class DraftPool:
     """The most promising new drafts of a sentence, and the spans that may yet give others."""
 
     def __init__(self, seen: set[Ids], phrases: Sequence[Ids]) -> None:
@@ -183,7 +183,7 @@ class EditSearch:
             for start, stop, phrase in known_spans(draft.ids, self.index)
             if self.scores.is_replaceable[phrase] and not any(draft.is_new[start:stop])
         ]
-        shortlists = [Shortlist(sentence.seen, self.phrases) for sentence in sentences]
+        shortlists = [DraftPool(sentence.seen, self.phrases) for sentence in sentences]
         bounds = self.scores.promise_bounds(paths, self._tensor(spans)) if spans else []
         for bound, span in zip(bounds, spans, strict=True):
             shortlists[owners[span[0]]].waiting.append((bound + drafts[span[0]].merit, span))
