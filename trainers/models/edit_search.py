@@ -46,7 +46,7 @@ class Candidate:
     is_exact: bool = False
 
 
-class Shortlist:
+class Playoff:
     """Finds the `count` best of some candidates that score above `floor`."""
 
     def __init__(
@@ -76,7 +76,7 @@ class SentenceSearch:
         self.beam, self.seen = [Draft(source, (False,) * len(source), 0.0)], {source}
 
 
-class DraftPool:
+class Shortlist:
     """The most promising new drafts of a sentence, and the spans that may yet give others."""
 
     def __init__(self, seen: set[Ids], phrases: Sequence[Ids]) -> None:
@@ -148,7 +148,7 @@ class EditSearch:
                 break
             candidates = self._candidates(active, self._proposals(active))
             contests = [
-                Shortlist(s, each, 1, s.record) for s, each in zip(active, candidates, strict=True)
+                Playoff(s, each, 1, s.record) for s, each in zip(active, candidates, strict=True)
             ]
             self._settle(contests)
             for contest in contests:
@@ -167,7 +167,7 @@ class EditSearch:
             cheap = [each for each in rivals if each.worth - 2 > sentence.record]
             sentence.beam = [each.draft for each in cheap]
             if len(cheap) > _BEAM:
-                contests.append(Shortlist(sentence, cheap, _BEAM, -math.inf))
+                contests.append(Playoff(sentence, cheap, _BEAM, -math.inf))
         self._settle(contests)
         for contest in contests:
             contest.sentence.beam = [winner.draft for winner in contest.winners()]
@@ -183,7 +183,7 @@ class EditSearch:
             for start, stop, phrase in known_spans(draft.ids, self.index)
             if self.scores.is_replaceable[phrase] and not any(draft.is_new[start:stop])
         ]
-        shortlists = [DraftPool(sentence.seen, self.phrases) for sentence in sentences]
+        shortlists = [Shortlist(sentence.seen, self.phrases) for sentence in sentences]
         bounds = self.scores.promise_bounds(paths, self._tensor(spans)) if spans else []
         for bound, span in zip(bounds, spans, strict=True):
             shortlists[owners[span[0]]].waiting.append((bound + drafts[span[0]].merit, span))
@@ -212,7 +212,7 @@ class EditSearch:
     def _score(self, worth: float, style: float, fluency_gain: float = math.inf) -> float:
         return worth + style + self.weights.fluency * min(fluency_gain, _MOST_FLUENCY_GAIN)
 
-    def _settle(self, contests: list[Shortlist]) -> None:
+    def _settle(self, contests: list[Playoff]) -> None:
         """Scores the highest bounds first, and more at each turn, until no winner is in doubt."""
         turn = 0
         while contests := [contest for contest in contests if contest.doubtful()]:
@@ -234,7 +234,7 @@ class EditSearch:
             candidate.style, candidate.is_read = style, True
             candidate.score = self._score(candidate.worth, style)
 
-    def _add_fluency(self, entries: list[tuple[Shortlist, Candidate]]) -> None:
+    def _add_fluency(self, entries: list[tuple[Playoff, Candidate]]) -> None:
         """Each candidate's score becomes exact, or falls below the floor of its contest."""
         if not entries:
             return
@@ -245,7 +245,7 @@ class EditSearch:
             each.score = self._score(each.worth, each.style, fluency - contest.sentence.fluency)
             each.is_exact = fluency > floor + _ROUNDING / 2
 
-    def _least_fluency(self, contest: Shortlist, candidate: Candidate) -> float:
+    def _least_fluency(self, contest: Playoff, candidate: Candidate) -> float:
         """With less, the candidate cannot reach the floor of its contest."""
         if not self.weights.fluency:
             return -math.inf
