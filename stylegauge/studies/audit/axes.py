@@ -84,7 +84,7 @@ def won_by_copying(
         rows = np.ma.masked_invalid(metric.sign * values)
         of_copies = np.ma.masked_where(~is_copy, rows).max(axis=0)
         margins = (of_copies - np.ma.masked_where(is_copy, rows)).compressed()
-        is_enough = of_copies.count() > rows.count(axis=0).astype(bool).sum() / 2
+        is_enough = of_copies.count() > _NEARLY_ALL * np.count_nonzero(rows.count(axis=0))
         is_ahead = (margins > 0).sum() > _NEARLY_ALL * len(margins)
         return is_enough and is_ahead and margins.min() >= 0
 
