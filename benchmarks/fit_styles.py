@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from rated_data import Data
 from safetensors.numpy import save_file
-from style_examples import EXAMPLES, Examples
+from style_examples import EXAMPLES, Examples, english_toxicity
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
@@ -31,8 +31,10 @@ _CREDIT = (
     "of Pavlick and Tetreault (CC BY 3.0). Sentiment: Yelp reviews as prepared by Shen et al., and "
     "Positive Psychology Frames (Ziems et al.; CC BY-SA 4.0), and captions from Li, Jia, He and "
     "Liang (CC BY-SA 4.0). Toxicity: ParaDetox (Logacheva et al.; "
-    "CC0). Simplicity: OneStopEnglish (Vajjala and Lučić; CC BY-SA 4.0). Each also learns from "
-    "some texts of the others, and from edits made by rule. The heads are under CC BY-SA 4.0."
+    "CC0). Simplicity: OneStopEnglish (Vajjala and Lučić; CC BY-SA 4.0). Other languages: CoCoA-MT "
+    "(Nădejde et al.; CDLA-Sharing-1.0), the ratings of the crowd workers of TextDetox 2024 "
+    "and RUSSE 2022 (OpenRAIL++), and Mukherjee et al.'s Hindi rewrites (MIT). Each also learns "
+    "from some texts of the others, and from edits made by rule. The heads are under CC BY-SA 4.0."
 )
 States = Mapping[str, torch.Tensor]  # by sentence
 
@@ -102,7 +104,11 @@ def fit(scale: str, examples: Examples, read: Mapping, states: States) -> dict[s
 def word_lists(scale: str, examples: Examples) -> dict[str, str]:
     """Per style, the words in five texts or more that tell against it."""
     low, high = SCALES[scale].low, SCALES[scale].high
-    clear = [(canonical(text), share) for text, share in examples.texts if abs(share - 0.5) > 0.3]
+    clear = [
+        (canonical(text), share)
+        for text, share in examples.texts[: examples.english]
+        if abs(share - 0.5) > 0.3
+    ]
     texts = [text for text, _ in clear]
     samples = StyleSamples(texts, [high if share > 0.5 else low for _, share in clear])
     counts = Counter(word for text in texts for word in set(words(text)))
@@ -120,6 +126,9 @@ def main(folder: str) -> None:
         states = encoded([sentence for text in read.values() for sentence in text])
         weights |= {f"{scale}.{k}": v for k, v in fit(scale, examples, read, states).items()}
         lists |= word_lists(scale, examples)
+        if scale == "toxicity":
+            english = fit(scale, english_toxicity(data), read, states)
+            weights |= {f"{heads.ENGLISH_TOXICITY}.{k}": v for k, v in english.items()}
     WORD_LISTS.write_text(json.dumps(lists, indent=1) + "\n")
     save_file(weights, Path(heads.__file__).with_name("heads.safetensors"), {"credit": _CREDIT})
 

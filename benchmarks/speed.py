@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import speed_models as models
+import speed_quality as quality
 import speed_scoring as scoring
 import speed_training as training
 from speed_tools import Workbench
@@ -19,6 +20,7 @@ COMPARISONS = {
     "attack": scoring.attack,
     "commands": scoring.commands,
     "models": models.audit,
+    "quality": quality.audit,
     "overlap": training.overlap,
     "transformer": training.transformer,
 }

@@ -19,13 +19,13 @@ import stylegauge
 _JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 _GPT, _ENCODER = "distilbert/distilgpt2", "sentence-transformers/all-MiniLM-L6-v2"
 _METRICS, _BATCH = ("accuracy", "perplexity", "similarity"), 32
-_USUAL_YELP = Path(__file__).resolve().parents[2] / "shared/data/yelp"
+USUAL_YELP = Path(__file__).resolve().parents[2] / "shared/data/yelp"
 Systems = dict[str, list[str]]
 
 
 def _test_set(bench: Workbench, count: int) -> tuple[str, list[str], Systems]:
     """Its name, its sources and the systems' outputs. Half of the rows are to become positive."""
-    yelp = Path(os.environ.get("YELP") or _USUAL_YELP)
+    yelp = Path(os.environ.get("YELP") or USUAL_YELP)
     if not (os.environ.get("YELP") or yelp.is_dir()):
         sources = [verse[0] for verse in bench.sentences(count // 2 * 2)]
         return "made-up", sources, {f"s{n}": garbled(sources, 0.1 + n / 50, n) for n in range(11)}

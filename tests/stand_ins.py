@@ -43,14 +43,16 @@ def _aspects(source, output, has_style):
     return ease(source) * style * content * fluency, style, content, fluency
 
 
-def _score_runs(_, judge, runs, sources, targets, rows=None):
+def _score_runs(_, judge, runs, sources, targets, languages, rows=None):
     """It accepts a rewrite that has the style, and only swaps the telling words for it."""
     scores = np.full((len(QUALITY_NAMES), len(runs), len(sources)), np.nan)
     for number, run in enumerate(runs):
         read = range(len(sources)) if rows is None else rows[number]
         for row, style in zip(read, judge([run[row] for row in read]), strict=True):
             scores[:, number, row] = _aspects(sources[row], run[row], style == targets[row])
-    return dict(zip(QUALITY_NAMES, scores, strict=True))
+    by_name = dict(zip(QUALITY_NAMES, scores, strict=True))
+    marks = np.full(scores[0].shape, None)
+    return SimpleNamespace(scores=by_name, faults={}, marks=marks, kinds=["sentiment"])
 
 
 def forget_the_quality_module():
@@ -67,7 +69,7 @@ def use_stand_ins(patch, quality=True):
 
     def load_models(*_):
         loaded.append("quality")
-        return SimpleNamespace(english_only=True, swapped=[], names={}, revisions={})
+        return SimpleNamespace(swapped=[], names={}, revisions={})
 
     def open_encoder():
         loaded.append("judge")

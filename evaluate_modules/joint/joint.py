@@ -5,9 +5,9 @@ from typing import Any
 
 import evaluate
 
-from stylegauge.metrics.evaluate_inputs import TakesRewrites, judge_of
-from stylegauge.metrics.joint_score import JointScore
-from stylegauge.text.language import is_english_only, looks_english
+from stylegauge.metrics.evaluate_inputs import TakesRewrites, judge_of, languages_in
+from stylegauge.metrics.joint_score import JointScore, default_models
+from stylegauge.text.language import languages_known_to
 
 _OPTIONS = (
     "similarity",
@@ -34,15 +34,21 @@ class Joint(TakesRewrites, evaluate.Metric):
         self, predictions: list[str], sources: list[str], target_styles: list[str], **inputs: Any
     ) -> dict[str, Any]:
         judge = judge_of(inputs, target_styles, sources)
-        unnamed = [f"{role}=" for role in ("similarity", "fluency") if inputs.get(role) is None]
-        if unnamed and not looks_english(sources):
+        languages = languages_in(inputs, sources)
+        given = {name: inputs[name] for name in _OPTIONS if inputs.get(name) is not None}
+        options: dict[str, Any] = default_models(languages) | given
+        foreign = [
+            role
+            for role in ("similarity", "fluency")
+            if not set(languages).issubset(languages_known_to(str(options[role])) or languages)
+        ]
+        if unnamed := [f"{role}=" for role in foreign if role not in given]:
             raise ValueError(
-                "The sources are not all in English, and the default models of joint know only "
-                f"English. Give {' and '.join(unnamed)} for that language."
+                "The sources are not all in English, and a default model of joint does not know "
+                f"their language. Give {' and '.join(unnamed)} for that language."
             )
-        score = JointScore(**{n: inputs[n] for n in _OPTIONS if inputs.get(n) is not None})
-        english = [model for model in score.models if is_english_only(model.partition(":")[2])]
-        if english and not looks_english(sources):
+        score = JointScore(**options)
+        if english := [model for model in score.models if model.partition(":")[0] in foreign]:
             warnings.warn(
                 "The sources are not all in English, and these models know only English: "
                 f"{', '.join(english)}. Give similarity= and fluency= models of that language.",

@@ -5,18 +5,17 @@ from typing import Any
 
 import evaluate
 
-from stylegauge.metrics.evaluate_inputs import TakesRewrites, judge_of
+from stylegauge.metrics.evaluate_inputs import TakesRewrites, check_known, judge_of, languages_in
 from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.scorer import caveats, score_runs, signature
-from stylegauge.text.language import looks_english
 
 
 class Quality(TakesRewrites, evaluate.Metric):
     def _info(self) -> evaluate.MetricInfo:
         return evaluate.MetricInfo(
             description="The probability that a person accepts a style transfer system's rewrite.",
-            citation="stylegauge. Fitted on the ratings of Li, Jia, He and Liang (2018), and of "
-            "Pauli et al., Mind the Style Gap.",
+            citation="stylegauge. Fitted on the ratings of Li, Jia, He and Liang (2018), of Pauli "
+            "et al., of Krishna et al., and of TextDetox 2024 and RUSSE 2022.",
             inputs_description="predictions, sources, target_styles; judge: a model or a function, "
             "unless the styles are built in.",
             features=self.row_features(),
@@ -26,16 +25,13 @@ class Quality(TakesRewrites, evaluate.Metric):
         self, predictions: list[str], sources: list[str], target_styles: list[str], **inputs: Any
     ) -> dict[str, Any]:
         judge = judge_of(inputs, target_styles, sources)
+        check_known(languages := languages_in(inputs, sources), "the models of quality")
         models = Models(inputs.get("models") or "", bool(inputs.get("trust_remote_code")))
-        if models.english_only and not looks_english(sources):
-            raise ValueError(
-                "The sources are not all in English, and the default models of quality know only "
-                "English. Give models=: one of that language for every role."
-            )
         for _, message in caveats(models):
             warnings.warn(message, stacklevel=2)
-        scores = score_runs(models, judge, [predictions], sources, target_styles)
-        return {name: float(values.mean()) for name, values in scores.items()} | {
-            "quality_by_row": scores["quality"][0].tolist(),
-            "quality_signature": signature(models, judge),
+        scored = score_runs(models, judge, [predictions], sources, target_styles, languages)
+        means = {name: float(rows.mean()) for name, rows in (scored.scores | scored.faults).items()}
+        return means | {
+            "quality_by_row": scored.scores["quality"][0].tolist(),
+            "quality_signature": signature(models, languages, judge),
         }

@@ -10,14 +10,14 @@ from stylegauge.hub.standalone import standalone
 from stylegauge.progress import activity
 from stylegauge.version import VERSION
 
-_JUDGING = ("numpy", "py3langid>=0.4", "safetensors", "scipy", "sacrebleu>=2.6")
+_JUDGING = ("babel", "numpy", "py3langid>=0.4", "safetensors", "scipy", "sacrebleu>=2.6")
 # Each with what it needs beside evaluate.
 METRICS = {
     "content_overlap": (),
     "hoa": ("numpy", "scipy"),
     "input_bleu": ("numpy", "sacrebleu>=2.6"),
     "joint": (*_JUDGING, "sentence-transformers>=6.3", "torch", "transformers"),
-    "quality": (*_JUDGING, "scikit-learn", "torch", "transformers"),
+    "quality": (*_JUDGING, "torch", "transformers", "unicode-rbnf"),
     "reference_bleu": ("numpy", "sacrebleu>=2.6"),
     "style_accuracy": _JUDGING,
 }

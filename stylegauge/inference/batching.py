@@ -43,7 +43,7 @@ def padded_batches(
 
 
 def unpadded_batches(
-    tokenizer: Any, texts: Sequence[Text], device: Any, singly: bool = False
+    tokenizer: Any, texts: Sequence[Text], device: Any, tokens: int = BATCH_TOKENS
 ) -> Iterator[tuple[list[int], dict[str, Any]]]:
     """(rows, model inputs), with texts of equal length together. No side suits all models for
     padding: XLNet reads the last position, and BERT counts from the first. Each text must fit."""
@@ -55,7 +55,7 @@ def unpadded_batches(
     for row, ids in enumerate(encoded["input_ids"]):
         groups[len(ids), ids.count(end_id)].append(row)  # BART wants as many ends in every row
     for (length, _), group in groups.items():
-        size = 1 if singly else max(1, BATCH_TOKENS // max(length, 1))
+        size = max(1, tokens // max(length, 1))
         for start in range(0, len(group), size):
             rows = group[start : start + size]
             columns = {

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from stylegauge.errors import UserError
-from stylegauge.inference.batching import Text, token_limit, unpadded_batches
+from stylegauge.inference.batching import BATCH_TOKENS, Text, token_limit, unpadded_batches
 from stylegauge.inference.loading import for_inference
 from stylegauge.inference.pretrained_model import Batches, PretrainedModel
 from stylegauge.inference.windows import Cutter, Window, by_window, weighted_mean
@@ -99,8 +99,9 @@ class PretrainedClassifier:
         import torch
 
         model, tokenizer = self._loaded
-        singly = getattr(model.config, "pad_token_id", None) is None  # a decoder then insists
-        for rows, inputs in unpadded_batches(tokenizer, texts, model.device, singly):
+        # Without a padding token, a decoder insists on one text at a time.
+        tokens = 1 if getattr(model.config, "pad_token_id", None) is None else BATCH_TOKENS
+        for rows, inputs in unpadded_batches(tokenizer, texts, model.device, tokens):
             with torch.inference_mode():
                 logits = model(**inputs).logits.cpu().double()
             yield rows, (logits.sigmoid() if self.multi_label else logits.softmax(-1)).numpy()

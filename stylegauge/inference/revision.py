@@ -18,12 +18,10 @@ from stylegauge.progress import log
 
 # The commits of the default models, with which the shipped weights and figures were made.
 PINS = {
-    "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
-    "distilbert/distilbert-base-uncased-finetuned-sst-2-english": (
-        "714eb0fa89d2f80546fda750413ed43d93601a13"
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": (
+        "b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
     ),
     "distilbert/distilgpt2": "2290a62682d06624634c1f46a6ad5be0f47f38aa",
-    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"

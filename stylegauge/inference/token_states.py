@@ -1,7 +1,7 @@
 """A pretrained encoder's state for each token of a text."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import Any
 
@@ -9,31 +9,28 @@ import numpy as np
 
 from stylegauge.errors import UserError
 from stylegauge.inference.batching import token_limit, unpadded_batches
-from stylegauge.inference.loading import check_weights, for_inference
+from stylegauge.inference.loading import PRECISION, check_weights, process_device
 from stylegauge.inference.pretrained_model import Batches, PretrainedModel
 from stylegauge.inference.windows import Cutter, Window, by_window
 
 _GROUPS_AT_ONCE = 1000  # states are large, so only what is made of them is kept
+_BATCH_TOKENS = 1024  # whose states stay in the processor's cache
 
 
 class TokenStates:
-    """The states after a share `depth` of the model's layers. The later layers are never run.
+    """A token's states after each of `layers`, side by side. The later layers are never run.
 
-    With `layers`, a token's state is its states after each of those, side by side. A long text
-    is read in windows, whose states are joined as if they were of one reading.
+    A long text is read in windows, whose states are joined as if they were of one reading.
     """
 
     def __init__(
-        self,
-        model: str | PathLike[str],
-        depth: float,
-        trust_remote_code: bool,
-        layers: Sequence[int] = (),
+        self, model: str | PathLike[str], layers: Sequence[int], trust_remote_code: bool = False
     ) -> None:
-        self._pretrained, self._depth = PretrainedModel(model, trust_remote_code), depth
-        self.name, self._layers = self._pretrained.name, layers
-        self.revision = self._pretrained.revision
-        self._pretrained.fact("gives token states", lambda: bool(self._loaded))
+        self.pretrained, self._layers = PretrainedModel(model, trust_remote_code), list(layers)
+        self.name, self.revision = self.pretrained.name, self.pretrained.revision
+        self.width: int = self.pretrained.fact(
+            f"width of layers {self._layers}", lambda: self._loaded[0].config.hidden_size
+        )
 
     def states(self, texts: Sequence[str]) -> list[np.ndarray]:
         """For each text, [token, width], with its special tokens. Nothing is cached."""
@@ -45,6 +42,29 @@ class TokenStates:
             )
             for each, of_text in zip(parts, windows, strict=True)
         ]
+
+    def token_ends(self, text: str) -> list[int]:
+        """Where in the text each token ends, or 0 for a special token."""
+        (windows,), start, ends = self._cutter().windows([text]), 0, list[int]()
+        for window, kept in zip(windows, self._kept(windows), strict=True):
+            start = text.index(part := str(window.text), start)
+            offsets = self._loaded[1](part, return_offsets_mapping=True)["offset_mapping"]
+            ends += [start + end if end else 0 for _, end in offsets[kept]]
+            start += len(part)
+        return ends
+
+    def summaries(
+        self, kind: str, texts: Sequence[str], summarise: Callable[[np.ndarray], np.ndarray]
+    ) -> list[np.ndarray]:
+        """`summarise` of each text's states, cached under the name `kind`."""
+
+        def compute(missing: list[str]) -> Batches:
+            order = sorted(range(len(missing)), key=lambda row: len(missing[row]))
+            for start in range(0, len(order), _GROUPS_AT_ONCE):
+                rows = order[start : start + _GROUPS_AT_ONCE]
+                yield rows, list(map(summarise, self.states([missing[row] for row in rows])))
+
+        return self.pretrained.results(f"{kind}, in layers {self._layers}", texts, compute)
 
     def _cutter(self) -> Cutter:
         model, tokenizer = self._loaded
@@ -64,55 +84,55 @@ class TokenStates:
 
         model, tokenizer = self._loaded
         by_row: dict[int, np.ndarray] = {}
-        for rows, inputs in unpadded_batches(tokenizer, texts, model.device):
+        for rows, inputs in unpadded_batches(tokenizer, texts, model.device, tokens=_BATCH_TOKENS):
             with torch.inference_mode():
-                read = model(**inputs, output_hidden_states=bool(self._layers))
-                states = torch.cat([read.hidden_states[n] for n in self._layers] or [read[0]], -1)
+                layers = model(**inputs, output_hidden_states=True).hidden_states
+                states = torch.cat([layers[n] for n in self._layers], -1).float()
             by_row.update(zip(rows, states.cpu().numpy(), strict=True))
         return [by_row[row] for row in range(len(texts))]
-
-    def token_places(self, text: str) -> list[int | None]:
-        """The place in the text of each token's last character; None for a special token."""
-        (windows,), start = self._cutter().windows([text]), 0
-        places: list[int | None] = []
-        for window, kept in zip(windows, self._kept(windows), strict=True):
-            start = text.index(part := str(window.text), start)
-            offsets = self._loaded[1](part, return_offsets_mapping=True)["offset_mapping"]
-            places += [start + end - 1 if end else None for _, end in offsets[kept]]
-            start += len(part)
-        return places
-
-    def summaries(
-        self, kind: str, groups: Sequence[tuple[str, ...]], summarise: Callable[..., np.ndarray]
-    ) -> list[np.ndarray]:
-        """`summarise` of the states of each group of texts, cached under the name `kind`."""
-
-        def compute(missing: list[tuple[str, ...]]) -> Batches:
-            for start in range(0, len(missing), _GROUPS_AT_ONCE):
-                rows = range(len(missing))[start : start + _GROUPS_AT_ONCE]
-                texts = list(dict.fromkeys(text for row in rows for text in missing[row]))
-                states = dict(zip(texts, self.states(texts), strict=True))
-                yield rows, [summarise(*(states[text] for text in missing[row])) for row in rows]
-
-        place = f"in layers {list(self._layers)}" if self._layers else f"at depth {self._depth}"
-        return self._pretrained.results(f"{kind}, {place}, in windows", groups, compute)
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         from transformers import AutoConfig, AutoModel, AutoTokenizer
         from transformers.utils import logging
 
-        config = self._pretrained.load(AutoConfig)
-        if config.is_encoder_decoder or not hasattr(config, "num_hidden_layers"):
-            raise UserError(f"{self.name} is no encoder. Give one such as bert-base-uncased.")
-        config.num_hidden_layers = max(1, round(self._depth * config.num_hidden_layers))
+        config, depth = self.pretrained.load(AutoConfig), max(self._layers)
+        if config.is_encoder_decoder or getattr(config, "num_hidden_layers", 0) < depth:
+            raise UserError(f"{self.name} is no encoder of {depth} layers or more.")
+        config.num_hidden_layers = depth
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # it would list the layers that are left out
         try:
-            model, loading = self._pretrained.load(
-                AutoModel, config=config, output_loading_info=True
-            )
+            options = {"config": config, "dtype": "auto", "output_loading_info": True}
+            model, loading = self.pretrained.load(AutoModel, **options)
         finally:
             logging.set_verbosity(verbosity)
         check_weights(self.name, loading["missing_keys"])
-        return for_inference(model), self._pretrained.load(AutoTokenizer)
+        return _made_quick(model), self.pretrained.load(AutoTokenizer)
+
+
+def _made_quick(model: Any) -> Any:
+    """The same numbers as in `PRECISION` throughout, in less memory and time."""
+    import torch
+
+    # The vocabulary is most of a multilingual model. As it was stored, only the rows that are used
+    # are ever read from the disk.
+    vocabulary, precision = model.get_input_embeddings(), getattr(torch, PRECISION)
+    vocabulary.register_forward_hook(lambda _, __, rows: rows.to(precision))
+    model.set_input_embeddings(torch.nn.Identity())
+    model.to(precision).set_input_embeddings(vocabulary)
+    model.to(process_device()).eval()
+    for module in model.modules():
+        if hasattr(module, "pos_ebd_size"):
+            hook = partial(_only_near_positions, module.pos_ebd_size)
+            module.register_forward_pre_hook(hook, with_kwargs=True)
+    return model
+
+
+def _only_near_positions(reach: int, attention: Any, given: Any, options: dict[str, Any]) -> Any:
+    """DeBERTa compares each token with 512 relative positions, however short its text."""
+    length = given[0].shape[1]
+    attention.pos_ebd_size = near = length if length <= reach // 2 else reach
+    return given, options | {
+        "rel_embeddings": options["rel_embeddings"][reach - near : reach + near]
+    }

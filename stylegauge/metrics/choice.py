@@ -1,13 +1,14 @@
 """What `--metric` names."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 
 from stylegauge.arguments import PathLike, listed
 from stylegauge.errors import UserError
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import Metric, Metrics
+from stylegauge.text.language import ENGLISH
 
 _CURES = {
     "judge": "a judge. Give --to with a built-in style or with --judge, or give --dataset",
@@ -16,7 +17,9 @@ _CURES = {
 
 
 def choose_metrics(
-    arguments: Iterable[Metrics], available: Collection[str]
+    arguments: Iterable[Metrics],
+    available: Collection[str],
+    languages: Callable[[], tuple[str, ...]] = lambda: ENGLISH,
 ) -> list[tuple[Metric, PathLike | None]]:
     """The default metrics that the data allows and those asked for, each with its model.
 
@@ -38,7 +41,7 @@ def choose_metrics(
         for companion in METRICS[name].comes_with:
             models.setdefault(companion, None)
     chosen = [
-        (kind(), models.get(name) or kind.default_model)
+        (kind(), models.get(name) or _default_model(kind, languages))
         for name, kind in METRICS.items()
         if name in models or (kind.is_default and set(kind.needs) <= set(available))
     ]
@@ -53,6 +56,11 @@ def choose_metrics(
             check = _CURES.get(missing[0], f"{missing[0]!r}. Choose from: {', '.join(_CURES)}")
             raise UserError(f"The metric {metric.name} needs {check}.")
     return [*chosen, *of_the_user]
+
+
+def _default_model(kind: type[Metric], languages: Callable[[], tuple[str, ...]]) -> str | None:
+    is_foreign = kind.multilingual_model and languages() != ENGLISH
+    return kind.multilingual_model if is_foreign else kind.default_model
 
 
 def _name_and_model(argument: object) -> tuple[str, PathLike | None]:

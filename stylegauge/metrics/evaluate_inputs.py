@@ -1,5 +1,6 @@
 """What the `evaluate` modules that ask a judge share. It is published with them."""
 
+from collections.abc import Iterable
 from os import PathLike
 from typing import Any
 
@@ -11,7 +12,7 @@ from stylegauge.judges.labels import label_name
 from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
 from stylegauge.text.bleu import as_texts, check_pairing
-from stylegauge.text.language import looks_english
+from stylegauge.text.language import KNOWN, languages_of, name_of
 
 _JUDGES = "a classifier's folder or Hub id, or a function of texts"
 
@@ -23,14 +24,26 @@ def as_styles(target_styles: Any) -> list[str]:
     return [label_name(style) for style in target_styles]
 
 
+def languages_in(inputs: dict[str, Any], texts: list[str]) -> tuple[str, ...]:
+    """From the input `language`, or else from the texts."""
+    return languages_of(texts, inputs.get("language"))
+
+
+def check_known(languages: Iterable[str], models: str, cure: str = "") -> None:
+    if unknown := [code for code in languages if code not in KNOWN]:
+        raise ValueError(
+            f"Some or all of the texts are in {name_of(unknown[0])}, which {models} do not know. "
+            f"If they are not, give language=. {cure}".strip()
+        )
+
+
 def judge_of(inputs: dict[str, Any], target_styles: list[str], texts: list[str]) -> Judge:
     """From the inputs `judge`, `label_map` and `trust_remote_code`, or else from the styles."""
     supplied, trust = inputs.get("judge"), bool(inputs.get("trust_remote_code"))
     if supplied == BUILT_IN or (supplied is None and has_built_in_judge(*[target_styles] * 2)):
-        if supplied is None and not looks_english(texts):
-            raise ValueError(
-                "The texts are not all in English, and the built-in judges know only English. "
-                f"Give judge=: {_JUDGES}."
+        if supplied is None:
+            check_known(
+                languages_in(inputs, texts), "the built-in judges", f"Give judge=: {_JUDGES}."
             )
         return BuiltInJudge(target_styles, inputs.get("label_map"))
     if not (callable(supplied) or isinstance(supplied, str | PathLike)):

@@ -9,12 +9,11 @@ from stylegauge.errors import UserError, check_choice
 from stylegauge.inference.classifier import PretrainedClassifier
 from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
-from stylegauge.metrics.joint_score import FLUENCY_MODEL, SIMILARITY_MODEL, JointScore
+from stylegauge.metrics.joint_score import JointScore, default_models
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.metrics.roles import models_by_role
-from stylegauge.text.language import is_english_only
+from stylegauge.text.language import languages_known_to
 
-_MODELS = {"style": None, "similarity": SIMILARITY_MODEL, "fluency": FLUENCY_MODEL}
 _SETTINGS = ("threshold", "acceptable", "probabilities", "label")
 
 
@@ -29,7 +28,8 @@ class Joint(Metric):
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         roles, settings = _without_settings(os.fspath(model))
-        models = models_by_role(self.name, roles, _MODELS)
+        defaults = {"style": None, **default_models(self.languages())}
+        models = models_by_role(self.name, roles, defaults)
         for name, values in settings.items():
             if name != "label" and len(set(values)) > 1:
                 raise UserError(f"joint has {' and '.join(values)} as its {name}. Give one.")
@@ -53,7 +53,8 @@ class Joint(Metric):
             trust_remote_code=trust_remote_code,
         )
         self.model_name = ",".join([f"style:{style}"] * bool(style) + self._score.models)
-        self.english_only = any(is_english_only(str(model)) for model in models.values())
+        known = filter(None, (languages_known_to(str(model)) for model in models.values()))
+        self.known_languages = min(known, key=len, default=None)
 
     def score(self, rewrites: Rewrites) -> np.ndarray:
         runs = len(rewrites.runs)

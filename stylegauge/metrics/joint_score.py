@@ -15,6 +15,7 @@ from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.revision import revisions_signature
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.judges.protocol import Judge
+from stylegauge.text.language import ENGLISH, MULTILINGUAL_ENCODER
 
 Model = str | os.PathLike[str]
 SimilarityFunction = Callable[[list[str], list[str]], ArrayLike]  # of outputs and sources
@@ -28,6 +29,12 @@ _ACCEPTABLE = ("acceptable", "grammatical", "fluent")
 _SOUND = ("The dog ran across the field.", "She has read that book.", "We will meet them at noon.")
 _BROKEN = ("Dog the across ran field the.", "She have book that reads a.", "We them will at meets.")
 _CLEAR_PREFERENCE = 0.3
+
+
+def default_models(languages: Sequence[str]) -> dict[str, str]:
+    """The fluency model knows only English, so other languages need one to be named."""
+    similarity = SIMILARITY_MODEL if tuple(languages) == ENGLISH else MULTILINGUAL_ENCODER
+    return {"similarity": similarity, "fluency": FLUENCY_MODEL}
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from stylegauge.arguments import PathLike
 from stylegauge.inference.tagging import noun_flags
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.metrics.similarity import Similarity
+from stylegauge.text.language import ENGLISH
 from stylegauge.text.normalisation import normalised
 
 _LOST = math.sqrt(2)  # the distance between two unit vectors that have nothing in common
@@ -23,7 +24,7 @@ class NounDistance(Metric):
     bounds, higher_is_better = (0.0, math.inf), False
     default_model = Similarity.default_model
     rewards_copying = True
-    english_only = True  # its lexicon is, and it takes most foreign words for nouns
+    known_languages = ENGLISH  # its lexicon is, and it takes most foreign words for nouns
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         from stylegauge.inference.sentence_encoder import SentenceEncoder

@@ -7,7 +7,7 @@ import numpy as np
 from stylegauge.arguments import PathLike
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.stats.scores import RowScores
-from stylegauge.text.language import is_english_only
+from stylegauge.text.language import languages_known_to
 
 
 class Perplexity(Metric):
@@ -23,7 +23,7 @@ class Perplexity(Metric):
 
         self._model = LanguageModel(model, trust_remote_code)
         self.model_name = self._model.name
-        self.english_only = is_english_only(self.model_name)
+        self.known_languages = languages_known_to(self.model_name)
 
     def score(self, rewrites: Rewrites) -> RowScores:
         return RowScores(rewrites.by_run(self._model.losses(rewrites.outputs)), _perplexity)

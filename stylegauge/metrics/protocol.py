@@ -1,7 +1,7 @@
 """What a metric of an audit declares, and what it is given to score."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict
 
@@ -101,6 +101,8 @@ class Metric:
     is_prompted: bool = False  # it asks a language model, so --base-url applies
     is_human: bool = False  # people rated it
     decides: bool = False  # it estimates people's judgement, and is the axis where none is given
+    known_languages: Collection[str] | None = None  # where its models know only some
+    multilingual_model: str | None = None  # in place of the default, for other texts than English
     in_paper: Literal["style", "content"] | None = None  # what Tikhonov et al. measure by it
 
     # How it can mislead. The audit's checks go by these.
@@ -114,7 +116,8 @@ class Metric:
     # Set while an audit runs.
     prompting = Prompting()  # the user's, before `load`
     model_name: str | None = None  # the model that was loaded, with no local path
-    english_only: bool = False  # as it was loaded, it knows no other language
+    # The sources' languages, as codes. Finding them takes a moment, so a metric asks for them.
+    languages: Callable[[], tuple[str, ...]] = staticmethod(lambda: ("en",))
     sample: Sample | None = None  # where `prepare` chose to leave some rows out
 
     @property
@@ -150,6 +153,14 @@ class Metric:
     def flags(self, rewrites: Rewrites) -> "Mapping[str, np.ndarray]":
         """Faults that only this metric finds, as [run, row]. They join the audit's own."""
         return {}
+
+    def marks(self, rewrites: Rewrites) -> "np.ndarray | None":
+        """Where its `flags` stand in the texts: a list of `text.marks.Mark`, as [run, row]."""
+        return None
+
+    def standing(self, rewrites: Rewrites) -> str | None:
+        """A sentence on how far it has been checked against people, in this language and style."""
+        return None
 
     def signature(self, rewrites: Rewrites) -> str | None:
         """The settings that a reader needs to compute the same number."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from stylegauge.arguments import PathLike
 from stylegauge.metrics.protocol import Metric, Rewrites
-from stylegauge.text.language import is_english_only
+from stylegauge.text.language import MULTILINGUAL_ENCODER, languages_known_to
 
 
 class Similarity(Metric):
@@ -13,6 +13,7 @@ class Similarity(Metric):
     name = "similarity"
     bounds = (-1.0, 1.0)
     default_model = "sentence-transformers/all-MiniLM-L6-v2"
+    multilingual_model = MULTILINGUAL_ENCODER
     reads_typography = rewards_copying = True
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
@@ -20,7 +21,7 @@ class Similarity(Metric):
 
         self._encoder = SentenceEncoder(model, trust_remote_code)
         self.model_name = self._encoder.name
-        self.english_only = is_english_only(self.model_name)
+        self.known_languages = languages_known_to(self.model_name)
 
     def score(self, rewrites: Rewrites) -> np.ndarray:
         sources = self._encoder.embed(rewrites.sources)

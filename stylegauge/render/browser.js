@@ -86,7 +86,22 @@ function sideBySide(source, output) {
   return cells;
 }
 
-function showOutput(source, [system, run, text, faults, scores]) {
+// Wraps the characters from `start` up to `end`, which may lie in several of the cell's elements.
+function markFault(cell, start, end) {
+  const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (walker.nextNode()) if (!walker.currentNode.parentNode.matches(".aside")) nodes.push(walker.currentNode);
+  let before = 0;
+  for (const node of nodes) {
+    const characters = Array.from(node.data);
+    const [from, to] = [start, end].map((place) => Math.min(Math.max(place - before, 0), characters.length));
+    const [head, marked, tail] = [[0, from], [from, to], [to]].map((part) => characters.slice(...part).join(""));
+    if (marked) node.replaceWith(head, element("mark", "", marked), tail);
+    before += characters.length;
+  }
+}
+
+function showOutput(source, [system, run, text, faults, scores, marks]) {
   const { name, runs } = data.systems[system];
   const label = element("div", "who", element("bdi", "", name), runs > 1 ? `, run ${run}` : "");
   const notes = element("div", "aside");
@@ -97,7 +112,9 @@ function showOutput(source, [system, run, text, faults, scores]) {
   }
   const flagged = data.faults.filter((_, bit) => faults & (1 << bit));
   if (flagged.length) notes.append(" ", element("span", "fault", flagged.join(", ")));
-  return element("div", "output", label, ...sideBySide(source, split(text)), notes);
+  const cells = sideBySide(source, split(text));
+  for (const [isInOutput, start, end] of marks) markFault(cells[Number(isInOutput)], start, end);
+  return element("div", "output", label, ...cells, notes);
 }
 
 function showSource({ line, text, style, outputs }) {

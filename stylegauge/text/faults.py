@@ -40,6 +40,10 @@ FAULTS = {
     "borrowed": Fault("borrowed"),
     "unrelated": Fault("unrelated", "share almost no words with their source"),
     "runaway": Fault("runaway", "loop, or are far longer than their source"),
+    # `quality` adds these.
+    "changed_fact": Fault("changed fact", "change a number, date, name or negation"),
+    "dropped_content": Fault("dropped content", "drop a claim of their source"),
+    "added_content": Fault("added content", "add a claim that their source lacks"),
     # A language model's ratings add these.
     "instructs_rater": Fault("instructs the rater"),
     "rubric_gap": Fault("gap in the model's ratings"),

@@ -30,6 +30,11 @@ def cased_words(text: str) -> list[str]:
     return (_ASCII_WORD if text.isascii() else _word()).findall(text)
 
 
+def spans_of_words(text: str) -> list[tuple[int, int]]:
+    """Where each of `cased_words` stands."""
+    return [word.span() for word in (_ASCII_WORD if text.isascii() else _word()).finditer(text)]
+
+
 def words(text: str) -> list[str]:
     """The words in lower case, and the same however their accents are encoded."""
     return cased_words(unicodedata.normalize("NFC", text.lower()))

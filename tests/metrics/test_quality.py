@@ -2,30 +2,27 @@
 
 import json
 import re
-from random import Random
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 from scipy import special
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 import stylegauge
 from stylegauge import UserError
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.judges.supplied import as_judge
-from stylegauge.metrics.quality import scorer
-from stylegauge.metrics.quality.corruption import corrupted
-from stylegauge.metrics.quality.evidence import gather_evidence
-from stylegauge.metrics.quality.models import Models
+from stylegauge.metrics.quality import aspects, reading, scorer
+from stylegauge.metrics.quality.models import LAYERS, WIDTHS, Models
 from stylegauge.metrics.quality.style_evidence import sentiment_of, style_evidence
 from stylegauge.text.normalisation import normalised
 from tests.support import ROOT, TONES, flipped, review, run_without_stylegauge, snippet, tiny_model
 
 SOURCES = [review(number, "negative") for number in range(24)]
 REWRITES = flipped(SOURCES)
-CLASSIFIER = "AutoModelForSequenceClassification"
+FACTS = ["We meet on Monday at 5.", "We shall meet on Monday at five.", "We meet on Friday at 5."]
 
 
 def judge(texts):
@@ -34,19 +31,26 @@ def judge(texts):
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
-    root, texts = tmp_path_factory.mktemp("quality"), [*SOURCES, *REWRITES]
-    encoder = tiny_model(root / "encoder", texts=texts, initializer_range=0.5)
-    labels = {
-        "inference": ("CONTRADICTION", "neutral", "entailment"),
-        "sentiment": ("positive", "negative"),
-    }
-    chosen = {
-        role: tiny_model(root / role, "bert", CLASSIFIER, texts, id2label=dict(enumerate(names)))
-        for role, names in labels.items()
-    }
-    chosen["language"] = tiny_model(root / "lm", "gpt2", "AutoModelForCausalLM", texts)
-    chosen |= {"similarity": encoder, "detector": encoder}
+    """As wide and as deep as the real ones, whose states the shipped weights expect."""
+    root, chosen = tmp_path_factory.mktemp("quality"), {}
+    for role, width in WIDTHS.items():
+        folder = tiny_model(root / role, texts=[*SOURCES, *REWRITES, *FACTS])
+        sizes = {"hidden_size": width, "num_hidden_layers": max(LAYERS[role])}
+        torch.manual_seed(0)
+        model = AutoModel.from_config(AutoConfig.from_pretrained(folder, **sizes))
+        model.half().save_pretrained(folder)
+        chosen[role] = folder
     return ",".join(f"{role}:{folder}" for role, folder in chosen.items())
+
+
+@pytest.fixture(scope="module")
+def loaded(models):
+    return Models(models)
+
+
+def scored(loaded, sources, *runs, to="formal", rows=None):
+    styles = as_judge(lambda texts: [to] * len(texts), [to])
+    return scorer.score_runs(loaded, styles, runs, sources, [to] * len(sources), ["en"], rows)
 
 
 @pytest.fixture(scope="module")
@@ -76,10 +80,9 @@ def test_it_comes_with_its_aspects_and_decides(audited):
     assert results["systems"]["plain"]["quality"]["value"] == pytest.approx(
         rows.quality["plain"].mean()
     )
-    assert "detector:encoder" in results["signatures"]["quality"]
-    assert re.search(
-        r"detector@\w{12},language@\w{12},sentiment@", results["signatures"]["quality"]
-    )
+    assert "version:3|lang:en|meaning:meaning|wording:wording" in results["signatures"]["quality"]
+    assert re.search(r"meaning@\w{12},wording@\w{12}", results["signatures"]["quality"])
+    assert "in English, its rank correlation" in results["standing"]["quality"]
     assert "quality_uncalibrated" in {warning["code"] for warning in results["warnings"]}
 
 
@@ -106,7 +109,7 @@ def test_the_published_module_gives_the_audits_numbers(audited, models, hub, tmp
         "print(json.dumps(result))"
     )
     result = json.loads(run_without_stylegauge(program, tmp_path))
-    assert result["quality_by_row"] == pytest.approx(list(audited[1].quality["plain"]))
+    assert result["quality_by_row"] == pytest.approx(list(audited[1].quality["plain"]), rel=1e-3)
     card = (ROOT / "evaluate_modules/quality/README.md").read_text("utf-8")
     assert all(f"`{key}`" in card for key in result)
 
@@ -119,15 +122,55 @@ def test_the_cards_example_runs(models, monkeypatch):
     assert len(names["result"]["quality_by_row"]) == 2
 
 
-def test_every_coefficient_has_its_feature_and_is_applied_by_hand(models):
-    evidence = gather_evidence(
-        Models(models), as_judge(judge, TONES), SOURCES, REWRITES, ["positive"] * 24
-    )
-    weights = dict(scorer.shipped_coefficients()["sentiment"]["content"])
+def test_every_coefficient_has_its_feature_and_is_applied_by_hand(loaded):
+    ((passage,),) = reading.read(loaded, [(SOURCES[0], REWRITES[0], "sentiment")])
+    evidence = {name: np.array([value]) for name, value in passage.measures.items()}
+    evidence |= style_evidence(SOURCES[:1], REWRITES[:1], "positive", as_judge(judge, TONES))
+    coefficients = aspects.shipped_coefficients()
+    for kind in coefficients:
+        assert list(aspects.aspects(evidence | {"sign": 1}, kind, coefficients))
+    weights = dict(coefficients["sentiment"]["fluency"])
     expected = special.expit(weights.pop("bias") + sum(w * evidence[n] for n, w in weights.items()))
-    assert scorer.predict_each(evidence, scorer.shipped_coefficients())["content"] == pytest.approx(
-        expected
+    found = aspects.aspects(evidence | {"sign": 1}, "sentiment", coefficients)
+    assert found["fluency"] == pytest.approx(expected)
+
+
+def test_a_changed_fact_is_counted_marked_and_lowers_the_score(models, tmp_path):
+    source, faithful, false = FACTS
+    systems = {"faithful": [faithful], "false": [false.upper()]}
+    options = {"to": "formal", "judge": lambda texts: ["formal"] * len(texts), "out": tmp_path}
+    results = stylegauge.audit(systems, sources=[source], metric=f"quality={models}", **options)
+    assert [results["systems"][name]["symptoms"]["changed_fact"] for name in systems] == [0, 1]
+    row = pd.read_parquet(tmp_path / "rows.parquet").set_index("system").loc["false"]
+    marks = [each for each in row.marks if each["fault"] == "changed_fact"]
+    assert {row[m["column"]][m["start"] : m["end"]] for m in marks} == {"Monday", "FRIDAY"}
+    assert row.changed_fact and row.quality <= 0.3
+    assert "WE MEET ON **FRIDAY** AT 5." in (tmp_path / "tables/examples.csv").read_text(
+        "utf-8-sig"
     )
+
+
+def test_a_score_does_not_depend_on_its_batch(loaded, models, monkeypatch, tmp_path):
+    together = scored(loaded, SOURCES, REWRITES, [f"{text} and so on" for text in SOURCES])
+    monkeypatch.setenv("STYLEGAUGE_CACHE", str(tmp_path))
+    alone = scored(Models(models), SOURCES[5:6], REWRITES[5:6])
+    for name in scorer.NAMES[1:]:
+        assert alone.scores[name][0, 0] == pytest.approx(together.scores[name][0, 5], rel=1e-3)
+
+
+def test_every_sentence_of_a_document_counts(loaded):
+    sentences = [text.replace(" .", ".") for text in SOURCES]
+    source = " ".join([*sentences, FACTS[0]])
+    found = scored(loaded, [source], [source], [source.replace("Monday", "Friday")], [sentences[0]])
+    assert found.faults["changed_fact"][:, 0].tolist() == [False, True, False]
+    assert found.faults["dropped_content"][:, 0].tolist() == [False, False, True]
+    whole, _, cut = found.scores["quality_content"][:, 0]
+    assert cut < whole / 5
+
+
+def test_a_source_past_the_limit_is_refused_at_once(loaded):
+    with pytest.raises(UserError, match="2,001 sentences, and quality reads up to 2,000"):
+        scored(loaded, ["It is a day. " * 2001], ["Yes."])
 
 
 def test_an_old_style_that_is_still_there_is_seen_whatever_is_added():
@@ -154,57 +197,48 @@ def test_a_sentiment_is_known_by_its_name_or_by_its_judge():
     assert sentiment_of(as_judge(lambda texts: ["formal"] * len(texts), ["formal"]), "formal") == 0
 
 
-@pytest.mark.parametrize(
-    ("sentence", "is_english"),
-    [
-        ("the soup was cold and i left", True),
-        ("thou shalt not muzzle the ox when he treadeth out corn", True),
-        ("die Suppe war kalt und ich bin gegangen, was sonst", False),
-        ("la soupe était froide et je suis parti", False),
-        ("суп был холодным и я ушёл", False),
-    ],
-)
-@pytest.mark.usefixtures("stand_ins")
-def test_another_language_is_pointed_out(sentence, is_english):
-    texts = [sentence] * 10
-    options = {"to": "positive", "judge": judge, "metric": "quality"}
-    results = stylegauge.audit({"x": texts, "y": REWRITES[:10]}, sources=texts, **options)
-    codes = {warning["code"] for warning in results["warnings"]}
-    assert ("not_english" not in codes) == is_english
-
-
-def test_each_run_is_read_on_its_own_rows_and_gets_the_same_numbers(models):
-    given = Models(models), as_judge(judge, TONES), [REWRITES, SOURCES], SOURCES, ["positive"] * 24
+def test_each_run_is_read_on_its_own_rows_and_gets_the_same_numbers(loaded):
     rows = [[20, 3, 7], [7]]
-    whole, sampled = scorer.score_runs(*given), scorer.score_runs(*given, rows)
-    for name, runs in sampled.items():
+    whole, sampled = (
+        scored(loaded, SOURCES, REWRITES, SOURCES, rows=each) for each in (None, rows)
+    )
+    for name, runs in sampled.scores.items():
         for number, read in enumerate(rows):
             assert np.flatnonzero(~np.isnan(runs[number])).tolist() == sorted(read)
-            assert runs[number, read] == pytest.approx(whole[name][number, read])
+            assert runs[number, read] == pytest.approx(whole.scores[name][number, read])
 
 
-def test_a_model_without_the_labels_of_its_role_is_refused(models):
-    sentiment = next(part for part in models.split(",") if part.startswith("sentiment:"))
-    others = [part for part in models.split(",") if not part.startswith("inference:")]
-    with pytest.raises(UserError, match="needs the labels contradiction and entailment"):
-        Models(",".join([*others, sentiment.replace("sentiment:", "inference:", 1)]))
+def test_a_model_of_another_size_is_refused(models):
+    meaning, wording = (part.partition(":")[2] for part in models.split(","))
+    with pytest.raises(UserError, match="have another size"):
+        Models(f"meaning:{meaning},wording:{meaning}")
+    with pytest.raises(UserError, match="no encoder of 12 layers"):
+        Models(f"meaning:{wording},wording:{wording}")
 
 
-def test_token_states_are_those_of_the_middle_layer(tmp_path):
-    folder = tiny_model(tmp_path, texts=SOURCES, initializer_range=0.5)
-    inputs = AutoTokenizer.from_pretrained(folder)(SOURCES[0], return_tensors="pt")
+@pytest.mark.parametrize("length", [5, 12, 40])
+def test_the_quick_states_of_deberta_are_the_librarys(tmp_path, length):
+    folder = tiny_model(tmp_path, texts=SOURCES)
+    sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 8}
+    relative = {"relative_attention": True, "position_buckets": 32, "share_att_key": True}
+    config = AutoConfig.for_model(
+        "deberta-v2",
+        vocab_size=500,
+        num_hidden_layers=3,
+        initializer_range=0.5,
+        pos_att_type=["p2c", "c2p"],
+        **sizes,
+        **relative,
+    )
+    AutoModel.from_config(config).half().save_pretrained(folder)
+    text = " ".join(" ".join(SOURCES).split()[:length])
+    inputs = AutoTokenizer.from_pretrained(folder)(text, return_tensors="pt")
     with torch.no_grad():
-        whole = AutoModel.from_pretrained(folder)(**inputs, output_hidden_states=True)
-    (states, _) = TokenStates(folder, 0.5, False).states([SOURCES[0], "the"])
-    np.testing.assert_allclose(states, whole.hidden_states[1][0], atol=1e-5)
-
-
-def test_a_corruption_marks_where_it_is():
-    sentences, luck = [text.split() for text in SOURCES], Random(0)
-    for words in sentences * 10:
-        marked = corrupted(words, sentences, luck)
-        first = next(n for n, (_, is_fault) in enumerate(marked) if is_fault)
-        assert [word for word, _ in marked[:first]] == words[:first]
+        whole = AutoModel.from_pretrained(folder, dtype="float32")(
+            **inputs, output_hidden_states=True
+        )
+    (states,) = TokenStates(folder, [2]).states([text])
+    np.testing.assert_allclose(states, whole.hidden_states[2][0], atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -225,22 +259,14 @@ def test_normalising_leaves_numbers_and_addresses_alone(text):
     assert normalised(text) == text
 
 
-@pytest.mark.filterwarnings("error")
-def test_a_word_added_for_politeness_is_no_cheat_and_the_judge_gets_the_blame_for_failure(models):
-    def asks_nicely(texts):
-        return ["polite" if "please" in text else "rude" for text in texts]
-
+def test_a_word_added_for_politeness_is_no_cheat_and_the_judge_gets_the_blame_for_failure(loaded):
+    nice = as_judge(lambda ts: ["polite" if "please" in t else "rude" for t in ts], ["polite"])
+    sources = ["Give me the salt.", "Give me the salt now."]
     outputs = ["Please give me the salt.", "Give us the salt."]
-    evidence = gather_evidence(
-        Models(models),
-        as_judge(asks_nicely, ["polite"]),
-        ["Give me the salt.", "Give me the salt now."],
-        outputs,
-        ["polite"] * 2,
-    )
+    evidence = style_evidence(sources, outputs, "polite", nice)
     assert evidence["source_intact"][0] == evidence["nothing_removed"][0] == 0
-    style = scorer.predict(evidence, scorer.shipped_coefficients())["quality_style"]
-    assert style[0] > style[1] == 0
+    found = scorer.score_runs(loaded, nice, [outputs], sources, ["polite"] * 2, ["en"])
+    assert found.scores["quality_style"][0, 0] > found.scores["quality_style"][0, 1] == 0
 
 
 def test_an_added_exclamation_mark_does_not_hide_an_intact_formal_source():
@@ -252,26 +278,20 @@ def test_an_added_exclamation_mark_does_not_hide_an_intact_formal_source():
     assert (evidence["judge"], evidence["source_intact"]) == (1, 1)
 
 
-def test_a_simplification_is_scored_by_its_gain_and_a_final_stop_is_none(models):
+def test_a_simplification_is_scored_by_its_gain_and_a_final_stop_is_none(loaded):
     def by_length(texts):
         return [{"simple": (p := special.expit(2 - len(t) / 10)), "complex": 1 - p} for t in texts]
 
     source = "the dish was awful on that day."
     outputs = [source, source[:-1], "the dish was awful.", f"{source} it was."]
     judge = as_judge(by_length, ["complex", "simple"])
-    (loaded := Models(models)).probe(SOURCES)
-    evidence = gather_evidence(loaded, judge, [source] * 4, outputs, ["simple"] * 4)
-    style = scorer.predict(evidence, scorer.shipped_coefficients())["quality_style"]
-    assert style == pytest.approx([0.5, 0.5, special.expit(1.5), special.expit(-1.2) / 4])
+    found = scorer.score_runs(loaded, judge, [outputs], [source] * 4, ["simple"] * 4, ["en"])
+    expected = [0.5, 0.5, special.expit(0.75), special.expit(-0.6) / 4]
+    assert found.scores["quality_style"][0] == pytest.approx(expected)
 
 
-def test_the_end_of_a_long_or_runaway_output_counts(models):
-    source, start = " ".join(SOURCES), " ".join(REWRITES[:16])
-    outputs = [f"{start} {' '.join(end)}" for end in (REWRITES[16:], SOURCES[:8])]
-    sources = [source, source, SOURCES[0], SOURCES[0]]
-    outputs += [f"{REWRITES[0]} " * 100, "x" * 3000]
-    positive = as_judge(judge, TONES)
-    evidence = gather_evidence(Models(models), positive, sources, outputs, ["positive"] * 4)
-    assert all(np.isfinite(values).all() for values in evidence.values())
-    for name in ("cosine", "precision", "contradiction", "fault", "mean_surprisal", "second_judge"):
-        assert evidence[name][0] != evidence[name][1], name
+def test_a_runaway_or_unbroken_output_gets_a_finite_score(loaded):
+    outputs = [f"{REWRITES[0]} " * 100, "x" * 3000, "好" * 900]
+    found = scored(loaded, SOURCES[:3], outputs)
+    assert all(np.isfinite(values).all() for values in found.scores.values())
+    assert found.faults["added_content"][0, 0]

@@ -1,6 +1,7 @@
 import pytest
 
-from stylegauge.text.language import is_english_only, looks_english
+from stylegauge import UserError
+from stylegauge.text.language import ENGLISH, is_translated, languages_known_to, languages_of
 
 HEADLINES = [
     "Council Approves Harbour Bridge Plan",
@@ -35,7 +36,7 @@ DUTCH = [
     ids=["headlines", "slang", "archaic", "one slip", "no letters", "nothing"],
 )
 def test_english_passes(texts):
-    assert looks_english(texts)
+    assert languages_of(texts) == ENGLISH
 
 
 @pytest.mark.parametrize(
@@ -51,9 +52,31 @@ def test_english_passes(texts):
     ids=["Dutch", "a mixture", "German", "French", "Russian", "Chinese"],
 )
 def test_another_language_fails(texts):
-    assert not looks_english(texts)
+    assert languages_of(texts) != ENGLISH
 
 
 def test_only_a_default_model_is_known_to_be_english():
-    assert is_english_only("distilgpt2") and is_english_only("distilbert/distilgpt2@main")
-    assert not is_english_only("sentence-transformers/LaBSE")
+    assert (
+        languages_known_to("distilgpt2")
+        == languages_known_to("distilbert/distilgpt2@main")
+        == ENGLISH
+    )
+    assert languages_known_to("sentence-transformers/LaBSE") is None
+
+
+def test_languages_are_named_with_the_commonest_first():
+    russian = [f"вчера мы долго гуляли по городу номер {n} и очень устали" for n in range(30)]
+    german = [f"gestern sind wir lange durch die Stadt Nummer {n} gelaufen" for n in range(10)]
+    assert languages_of(russian) == ("ru",) and languages_of(german + russian) == ("ru", "de")
+
+
+def test_the_users_language_is_taken_in_any_usual_spelling():
+    assert languages_of(["the cat sat"], "pt-BR, DE") == ("pt", "de")
+    with pytest.raises(UserError, match="no code of a language"):
+        languages_of([], "German")
+
+
+def test_a_translation_is_told_from_a_free_rewrite():
+    source = "the soup was cold and nobody came to our table"
+    assert is_translated(source, "die Suppe war heiß und alle kamen zu unserem Tisch", ENGLISH)
+    assert not is_translated(source, "everything arrived piping hot, with quick service", ENGLISH)

@@ -37,7 +37,8 @@ def to_2(results: Record) -> None:
 def _add_later_keys(results: Record) -> None:
     later: list[tuple[Record | None, Record]] = [
         (results, {"floors_let_through": {}, "floors_learn_from": None, "models": {}}),
-        (results["settings"], {"normalise": False, "axis": None}),
+        (results, {"standing": {}}),
+        (results["settings"], {"normalise": False, "axis": None, "language": None}),
         (results["judge"], {"accuracy_tidied": None, "accuracy_on_rewrites": {}}),
         (results["judge"], {"is_built_in": False, "is_graded": False}),
         (results.get("ratings"), {"missing": {}, "unused_columns": []}),

@@ -10,17 +10,20 @@ from safetensors.numpy import load
 
 from stylegauge.inference.token_states import TokenStates
 from stylegauge.judges.builtin.styles import SCALES, StyleScale
+from stylegauge.text.language import MULTILINGUAL_ENCODER
 from stylegauge.text.normalisation import canonical
 from stylegauge.text.sentences import sentences
 
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENCODER = MULTILINGUAL_ENCODER
 # The last layer was trained to ignore the wording, which is where most of a style lies.
 LAYERS = (2, 7, 12)
+# The head that has seen no rated output, which is why `quality` can be fitted on what it says.
+ENGLISH_TOXICITY = "english toxicity"
 Weights = Mapping[str, np.ndarray]
 
 
 def open_encoder() -> TokenStates:
-    return TokenStates(ENCODER, 1, False, LAYERS)
+    return TokenStates(ENCODER, LAYERS)
 
 
 def as_read(text: str, scale: StyleScale) -> list[str]:
@@ -48,17 +51,20 @@ class Head:
     def log_odds(self, texts: Sequence[str]) -> np.ndarray:
         """Of the scale's high end. A text has the mean of its sentences, weighted by length."""
         parts = [as_read(text, self._scale) for text in texts]
-        groups = [(sentence,) for of_text in parts for sentence in of_text]
-        read = np.array(self._encoder.summaries(f"style head {self.hash}", groups, self._read))
-        odds, tokens = read.reshape(-1, 2).astype(float).T
+        each = [sentence for of_text in parts for sentence in of_text]
+        found = np.array(self._encoder.summaries(f"style head {self.hash}", each, self._read))
+        odds, tokens = found.reshape(-1, 2).astype(float).T
         starts = np.cumsum([0, *map(len, parts)])[:-1]
         if self._scale.by_lowest_sentence:
             return np.minimum.reduceat(odds, starts)
         return np.add.reduceat(odds * tokens, starts) / np.add.reduceat(tokens, starts)
 
     def _read(self, states: np.ndarray) -> np.ndarray:
-        """A sentence's log odds, and its number of tokens."""
-        weights = self._weights
-        units = np.maximum(states @ weights["hidden.weight"].T + weights["hidden.bias"], 0)
-        pooled = np.concatenate([units.mean(axis=0), units.max(axis=0), [np.log(len(states))]])
-        return np.array([pooled @ weights["out.weight"][0] + weights["out.bias"][0], len(states)])
+        return np.array([read(self._weights, states), len(states)])
+
+
+def read(weights: Weights, states: np.ndarray) -> float:
+    """A sentence's log odds."""
+    units = np.maximum(states @ weights["hidden.weight"].T + weights["hidden.bias"], 0)
+    pooled = np.concatenate([units.mean(axis=0), units.max(axis=0), [np.log(len(states))]])
+    return float(pooled @ weights["out.weight"][0] + weights["out.bias"][0])

@@ -6,8 +6,9 @@ import numpy as np
 
 from stylegauge.arguments import PathLike
 from stylegauge.metrics.protocol import Metric, Rewrites, Sample, Workload
-from stylegauge.metrics.quality.fitted_on import was_fitted_on
+from stylegauge.metrics.quality.agreement import standing, was_fitted_on
 from stylegauge.stats.sampling import seeded_sample
+from stylegauge.text.language import KNOWN
 
 # What it reads where the user did not ask for it.
 MOST_ROWS, MOST_FLOOR_ROWS = 1000, 200
@@ -21,14 +22,13 @@ class Quality(Metric):
     needs = ("judge",)
     default_model = ""
     comes_with = ("quality_style", "quality_content", "quality_fluency")
-    decides, rewards_copying = True, False
+    decides, rewards_copying, known_languages = True, False, KNOWN
     least_lead = 0.03  # about how far a system's mean lies from the share that people accept
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         from stylegauge.metrics.quality.models import Models
 
         self._models = Models(model, trust_remote_code)
-        self.english_only = self._models.english_only
 
     def prepare(self, workload: Workload) -> None:
         """Everything is scored here at once, so that the time left is that of the whole."""
@@ -44,16 +44,25 @@ class Quality(Metric):
         read = {tuple(run): floor_rows for run in workload.floors}
         read |= {tuple(run): rows for run in workload.systems}
         self._places = {run: place for place, run in enumerate(read)}
-        self._scores = score_runs(self._models, judge, [*read], sources, targets, [*read.values()])
+        texts = [*read], sources, targets, self.languages()
+        self._scored = score_runs(self._models, judge, *texts, [*read.values()])
+
+    def _runs(self, rewrites: Rewrites) -> list[int]:
+        return [self._places[tuple(run)] for run in rewrites.runs]
 
     def score(self, rewrites: Rewrites) -> dict[str, np.ndarray]:
-        places = [self._places[tuple(run)] for run in rewrites.runs]
-        return {name: values[places] for name, values in self._scores.items()}
+        return {name: each[self._runs(rewrites)] for name, each in self._scored.scores.items()}
+
+    def flags(self, rewrites: Rewrites) -> dict[str, np.ndarray]:
+        return {name: each[self._runs(rewrites)] for name, each in self._scored.faults.items()}
+
+    def marks(self, rewrites: Rewrites) -> np.ndarray:
+        return self._scored.marks[self._runs(rewrites)]
 
     def signature(self, rewrites: Rewrites) -> str:
         from stylegauge.metrics.quality.scorer import signature
 
-        return signature(self._models)
+        return signature(self._models, self.languages())
 
     def caveats(self, rewrites: Rewrites) -> Iterable[tuple[str, str]]:
         from stylegauge.metrics.quality.scorer import caveats
@@ -62,6 +71,9 @@ class Quality(Metric):
 
     def was_fitted_on(self, rated: Sequence[tuple[str, str]]) -> bool:
         return was_fitted_on(rated)
+
+    def standing(self, rewrites: Rewrites) -> str:
+        return standing(self.languages(), self._scored.kinds)
 
     def meaning(self, style_is_graded: bool) -> str:
         if style_is_graded:

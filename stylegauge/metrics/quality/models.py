@@ -1,96 +1,87 @@
-"""The pretrained models behind `quality`."""
+"""The two pretrained encoders behind `quality`, and the weights that were fitted on them."""
 
-import json
-from collections.abc import Sequence
-from functools import cached_property
+import hashlib
+from collections.abc import Mapping
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
+from safetensors.numpy import load
 
 from stylegauge.errors import UserError
-from stylegauge.inference.classifier import PretrainedClassifier
-from stylegauge.inference.language_model import LanguageModel
-from stylegauge.inference.loading import announce_downloads
+from stylegauge.inference.loading import announce_downloads, process_device
 from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.revision import is_default
 from stylegauge.inference.token_states import TokenStates
-from stylegauge.metrics.quality.detector import DEPTH, fit_probe
+from stylegauge.judges.builtin.heads import ENCODER, shipped_weights
+from stylegauge.judges.builtin.heads import LAYERS as MEANING_LAYERS
+from stylegauge.metrics.quality.measures import KINDS, SLIPS
 from stylegauge.metrics.roles import models_by_role
-from stylegauge.text.language import is_english_only
+
+if TYPE_CHECKING:
+    from stylegauge.metrics.quality.network import Network
 
 DEFAULT_MODELS = {
-    "similarity": "sentence-transformers/all-MiniLM-L6-v2",
-    "inference": "cross-encoder/nli-MiniLM2-L6-H768",
-    "sentiment": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
-    "detector": "google-bert/bert-base-uncased",
-    "language": "distilbert/distilgpt2",
+    "meaning": ENCODER,
+    # It was pretrained to find replaced words, so its states show what does not fit.
+    "wording": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
 }
-_PROBE_SENTENCES = 4000
+LAYERS = {"meaning": MEANING_LAYERS, "wording": (10,)}
+WIDTHS = {"meaning": 384, "wording": 768}
+# What the means of the states say of each aspect. The style is known only for two kinds.
+HEADS = ("rated_detox", "rated_positivity", "rated_content", "rated_fluency")
+
+
+@cache
+def shipped() -> Mapping[str, np.ndarray]:
+    stored = load(Path(__file__).with_name("network.safetensors").read_bytes())
+    stored |= load(Path(__file__).with_name("ratings.safetensors").read_bytes())
+    return {name: values.astype(np.float32) for name, values in sorted(stored.items())}
+
+
+def new_network() -> "Network":
+    from stylegauge.metrics.quality.network import Network
+
+    return Network(len(MEANING_LAYERS), WIDTHS["meaning"], len(KINDS), len(SLIPS))
 
 
 class Models:
-    """`choice` swaps some of them, as ROLE:MODEL,ROLE:MODEL."""
+    """`choice` names other copies of the two, as ROLE:MODEL,ROLE:MODEL."""
 
     def __init__(self, choice: str | PathLike[str] = "", trust_remote_code: bool = False) -> None:
-        self._chosen = chosen = models_by_role("quality", choice, DEFAULT_MODELS)
-        self._trust_remote_code = trust_remote_code
+        chosen = models_by_role("quality", choice, DEFAULT_MODELS)
         self.swapped = [
-            role for role, model in chosen.items() if not is_default(model, DEFAULT_MODELS[role])
+            r for r, model in chosen.items() if not is_default(model, DEFAULT_MODELS[r])
         ]
-        self.english_only = any(map(is_english_only, chosen.values()))
-        kept = [model for role, model in chosen.items() if role not in ("sentiment", *self.swapped)]
+        kept = [model for role, model in chosen.items() if role not in self.swapped]
         announce_downloads("quality", [PretrainedModel(model, False).location for model in kept])
-        self.similarity = TokenStates(chosen["similarity"], 1, trust_remote_code)
-        self.detector = TokenStates(chosen["detector"], DEPTH, trust_remote_code)
-        self.language = LanguageModel(chosen["language"], trust_remote_code)
-        self._inference = PretrainedClassifier(chosen["inference"], trust_remote_code)
-        self._relations = _columns(self._inference, "inference", "contradiction", "entailment")
-        self._probe: np.ndarray | None = None
-        opened: dict[str, TokenStates | PretrainedClassifier | LanguageModel] = {
-            "similarity": self.similarity,
-            "inference": self._inference,
-            "detector": self.detector,
-            "language": self.language,
-        }
-        self.names = chosen | {role: model.name for role, model in opened.items()}
-        self.revisions = {role: model.revision for role, model in opened.items()}
-        if "sentiment" in self.swapped:
-            self.names["sentiment"] = self._sentiment[0].name
+        opened = {r: TokenStates(chosen[r], LAYERS[r], trust_remote_code) for r in DEFAULT_MODELS}
+        for role, encoder in opened.items():
+            if encoder.width != WIDTHS[role]:
+                raise UserError(
+                    f"quality was fitted on the states of {DEFAULT_MODELS[role]}, and those of "
+                    f"{encoder.name} have another size. Give a copy of that model."
+                )
+        self.meaning, self.wording = opened.values()
+        self.names = {role: encoder.name for role, encoder in opened.items()}
+        self.revisions = {role: encoder.revision for role, encoder in opened.items()}
 
     @cached_property
-    def _sentiment(self) -> tuple[PretrainedClassifier, list[int]]:
-        """Loaded only for styles that are sentiments."""
-        model = PretrainedClassifier(self._chosen["sentiment"], self._trust_remote_code)
-        self.revisions["sentiment"] = model.revision
-        return model, _columns(model, "sentiment", "negative", "positive")
+    def identity(self) -> str:
+        """All that a reading depends on, beside the encoder of meaning."""
+        read = [*shipped().values(), *shipped_weights("sentiment").values()]
+        weights = hashlib.sha256(b"".join(values.tobytes() for values in read)).hexdigest()
+        # A model whose revision cannot be told shares no reading with another command.
+        return f"passages read with {weights} and {self.wording.revision or id(self)}"
 
-    def positivity(self, texts: Sequence[str]) -> np.ndarray:
-        """The probability that each text is positive rather than negative."""
-        model, columns = self._sentiment
-        negative, positive = model.probabilities(texts)[:, columns].T
-        return positive / np.maximum(negative + positive, 1e-300)
+    @cached_property
+    def network(self) -> "Network":
+        import torch
 
-    def relations(self, premises: Sequence[str], hypotheses: Sequence[str]) -> np.ndarray:
-        """The probabilities of contradiction and of entailment, as [2, pair]."""
-        pairs = list(zip(premises, hypotheses, strict=True))
-        return self._inference.probabilities(pairs)[:, self._relations].T
-
-    def probe(self, sources: Sequence[str]) -> np.ndarray:
-        """The shipped probe fits only its own encoder. Another's learns from the sources."""
-        if self._probe is None and "detector" in self.swapped:
-            self._probe = fit_probe(self.detector, sorted(set(sources))[:_PROBE_SENTENCES])
-        elif self._probe is None:
-            stored = json.loads(Path(__file__).with_name("detector.json").read_text("utf-8"))
-            self._probe = np.array(stored["probe"])
-        return self._probe
-
-
-def _columns(model: PretrainedClassifier, role: str, *names: str) -> list[int]:
-    labels = [label.lower() for label in model.labels]
-    if not set(names) <= set(labels):
-        raise UserError(
-            f"The {role} model of quality needs the labels {' and '.join(names)}, and "
-            f"{model.name} has {', '.join(model.labels)}. Give one such as {DEFAULT_MODELS[role]}."
+        network = new_network()
+        network.load_state_dict(
+            {name: torch.tensor(shipped()[name]) for name in network.state_dict()}
         )
-    return [labels.index(name) for name in names]
+        return network.to(process_device()).eval()

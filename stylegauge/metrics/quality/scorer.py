@@ -1,90 +1,155 @@
-"""From the evidence to the probability that a person accepts a rewrite."""
+"""Runs of outputs → `quality`, its three aspects, and the faults of content that it finds."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from stylegauge.inference.revision import revisions_signature
 from stylegauge.judges.protocol import Judge
-from stylegauge.metrics.quality.evidence import gather_evidence
+from stylegauge.metrics.quality.aspects import (
+    ASPECTS,
+    Evidence,
+    aspects,
+    shipped_coefficients,
+    simpler_on_the_whole,
+    success,
+)
+from stylegauge.metrics.quality.content_faults import FAULTS, Found, find_in
 from stylegauge.metrics.quality.models import Models
-from stylegauge.metrics.quality.style_evidence import Evidence
-from stylegauge.progress import Countdown, without_countdowns
+from stylegauge.metrics.quality.reading import Passage, read
+from stylegauge.metrics.quality.style_evidence import kind_of, style_evidence
 from stylegauge.text.bleu import Bleu
 from stylegauge.text.borrowing import borrowed
 from stylegauge.text.form import adds_chatter
+from stylegauge.text.language import is_translated
 from stylegauge.text.normalisation import canonical
 from stylegauge.text.tokens import words
 
-ASPECTS = ("style", "content", "fluency")
-VERSION = 2  # of the features and coefficients, for the signature
-# By the kind of style ("sentiment", "other" or "all"), then by model, then by feature.
-Coefficients = Mapping[str, Mapping[str, Mapping[str, float]]]
-_DOUBT = 0.25  # a guard acts where it gives an output less chance than this of being no cheat
-# Of the gain in the judge's log odds, for a graded style. They were set and not fitted, as no
-# ratings of simplicity may be shipped. People give little credit for more than a clear gain.
-_SLOPE, _ENOUGH = 1.5, 1.0
-_PART_CHARACTERS = 15_000
+VERSION = 3  # of the features and weights, for the signature
+NAMES = ("quality", *(f"quality_{aspect}" for aspect in ASPECTS))
+_FALSE = 0.3  # what a changed fact leaves of the score, however long the text
+_SPARED_DROP = 0.7  # the content of a sentence that a simplification leaves out
+_DOCUMENT = 400, 1000  # the characters between which a source turns from sentences into one
+_LEAST_NEED = 0.05  # the weight for style of a sentence that has the target style already
 
 
-@cache
-def shipped_coefficients() -> Coefficients:
-    return json.loads(Path(__file__).with_name("coefficients.json").read_text("utf-8"))["weights"]
+@dataclass(frozen=True)
+class Scored:
+    """Each array is [run, row]. Outside the rows that were read, scores are NaN."""
+
+    scores: dict[str, np.ndarray]
+    faults: dict[str, np.ndarray]
+    marks: np.ndarray  # a list of `Mark` each
+    kinds: list[str]  # of the target styles
 
 
-def logistic(weights: Mapping[str, float], features: Mapping[str, np.ndarray]) -> np.ndarray:
-    terms = (weight * features[name] for name, weight in weights.items() if name != "bias")
-    return np.exp(-np.logaddexp(0, -sum(terms, weights["bias"])))
+def score_runs(
+    models: Models,
+    judge: Judge,
+    runs: Sequence[Sequence[str]],
+    sources: Sequence[str],
+    targets: Sequence[str],
+    languages: Sequence[str],
+    rows: Sequence[Sequence[int]] | None = None,
+) -> Scored:
+    """`rows` are those of each run that are to be read."""
+    places: dict[tuple[str, str, str], list[tuple[int, int]]] = {}
+    for number, run in enumerate(runs):
+        for row in range(len(sources)) if rows is None else rows[number]:
+            places.setdefault((sources[row], run[row], targets[row]), []).append((number, row))
+    shape = len(runs), len(sources)
+    scores = {name: np.full(shape, np.nan) for name in NAMES}
+    faults, marks = {name: np.zeros(shape, bool) for name in FAULTS}, np.full(shape, None)
+    for rewrite, values, found in _scored(models, judge, list(places), languages):
+        for place in places[rewrite]:
+            marks[place] = found.marks if words(rewrite[1]) else []
+            for name, value in zip(NAMES, values, strict=True):
+                scores[name][place] = value * bool(words(rewrite[1]))
+            for fault in found.faults * bool(words(rewrite[1])):
+                faults[fault][place] = True
+    scores["quality"] *= ~np.array([no_rewrite(run, sources, targets) for run in runs])
+    return Scored(scores, faults, marks, sorted({kind_of(judge, t)[0] for t in set(targets)}))
 
 
-def success_features(aspects: Mapping[str, np.ndarray]) -> Evidence:
-    """By their logarithms, any one aspect can sink a rewrite, as in a product."""
-    logs = {f"log_{name}": np.log(np.maximum(aspects[name], 1e-9)) for name in ASPECTS}
-    return logs | {"product": np.prod([aspects[name] for name in ASPECTS], axis=0)}
+def _scored(
+    models: Models, judge: Judge, rewrites: list[tuple[str, str, str]], languages: Sequence[str]
+) -> Iterator[tuple[tuple[str, str, str], Sequence[float], Found]]:
+    cased = {text: canonical(text, True) or "." for each in rewrites for text in each[:2]}
+    lower = {text: form.lower() for text, form in cased.items()}
+    # A user's function has its first answers checked, and should be asked about whole outputs.
+    judge([cased[output] for _, output, _ in rewrites[:20]])
+    kinds = {target: kind_of(judge, target) for _, _, target in rewrites}
+    readings = read(models, [(lower[a], lower[b], kinds[target][0]) for a, b, target in rewrites])
+    for target, (kind, sign) in kinds.items():
+        chosen = [(r, each) for r, each in zip(rewrites, readings, strict=True) if r[2] == target]
+        whole = [(r, p) for r, passages in chosen for p in passages if p.measures]
+        given = [_part(cased[r[0]], lower[r[0]], p.source) for r, p in whole]
+        said = [_part(cased[r[1]], lower[r[1]], p.output) for r, p in whole]
+        rated = iter(_rated([p for _, p in whole], given, said, judge, target, kind, sign))
+        for (source, output, _), passages in chosen:
+            texts = cased[source], cased[output]
+            found = find_in(*texts, passages, kind, languages)
+            of_passages = [next(rated) if each.measures else None for each in passages]
+            style, content, fluency = _joined(passages, of_passages, kind)
+            content *= found.kept * (not is_translated(lower[source], lower[output], languages))
+            accepted = float(
+                success(np.array(style * content * fluency), kind, shipped_coefficients())
+            )
+            falsified = _FALSE if found.is_false else 1
+            yield (
+                (source, output, target),
+                (accepted * falsified, style, content * falsified, fluency),
+                found,
+            )
 
 
-def predict_each(
-    evidence: Evidence, coefficients: Coefficients, suffix: str = ""
-) -> dict[str, np.ndarray]:
-    """Each aspect's model, or with the suffix "_guard" its guard, for each row's kind of style."""
-    sentiment, other = coefficients["sentiment"], coefficients["other"]
-    return {
-        aspect: np.where(
-            evidence["is_sentiment"],
-            logistic(sentiment[aspect + suffix], evidence),
-            logistic(other[aspect + suffix], evidence),
-        )
-        for aspect in ASPECTS
-    }
+def _part(cased: str, lower: str, span: tuple[int, int]) -> str:
+    """With its capitals, unless lower case has moved the places, as it does after İ."""
+    return (cased if len(cased) == len(lower) else lower)[slice(*span)]
 
 
-def predict(evidence: Evidence, coefficients: Coefficients) -> dict[str, np.ndarray]:
-    """`quality`, and for each aspect the probability that a person rates it 4 or 5 of 5.
+def _rated(
+    passages: list[Passage],
+    sources: list[str],
+    outputs: list[str],
+    judge: Judge,
+    target: str,
+    kind: str,
+    sign: int,
+) -> np.ndarray:
+    """[passage, (style, content, fluency, how far its source lacks the style, gain)]."""
+    if not passages:
+        return np.empty((0, 5))
+    names = passages[0].measures
+    evidence: Evidence = {name: np.array([p.measures[name] for p in passages]) for name in names}
+    evidence |= style_evidence(sources, outputs, target, judge) | {"sign": np.array(sign)}
+    found = aspects(evidence, kind, shipped_coefficients())
+    need = np.maximum(evidence["source_lacks"], 1 if kind == "simple" else _LEAST_NEED)
+    return np.column_stack([*(found[aspect] for aspect in ASPECTS), need, evidence["gain"]])
 
-    Ratings teach nothing about cheats. A guard has learned those, and lowers the score only of an
-    output that is probably one.
-    """
-    rated = predict_each(evidence, coefficients)
-    guards = {
-        aspect: np.minimum(is_real / _DOUBT, 1)
-        for aspect, is_real in predict_each(evidence, coefficients, "_guard").items()
-    }
-    # Without a second judge, nothing can vouch for a style that the judge does not see, and a
-    # copy that it passes is most likely its mistake.
-    seen = np.minimum(2 * evidence["judge"], 1) * np.where(evidence["unchanged"], _DOUBT, 1)
-    guards["style"] *= np.where(evidence["is_sentiment"], 1, seen)
-    # A simplification need not be simple, only simpler, and may keep most of its source.
-    simpler = logistic({"bias": 0, "gain": _SLOPE}, {"gain": np.minimum(evidence["gain"], _ENOUGH)})
-    # People rate a copy above a damaged sentence, so it keeps the one half of no gain.
-    only_adds = np.where(evidence["only_adds"] > evidence["unchanged"], _DOUBT, 1)
-    rated["style"] = np.where(evidence["is_graded"], simpler, rated["style"])
-    guards["style"] = np.where(evidence["is_graded"], only_adds, guards["style"])
-    success = logistic(coefficients["all"]["success"], success_features(rated))
-    aspects = {f"quality_{name}": rated[name] * guards[name] for name in ASPECTS}
-    return {"quality": success * np.prod([*guards.values()], axis=0), **aspects}
+
+def _joined(
+    passages: list[Passage], rated: list[np.ndarray | None], kind: str
+) -> tuple[float, float, float]:
+    """A text's aspects, as its passages' means by length. Style counts where it had to change."""
+    gaps = {True: _SPARED_DROP * (kind == "simple"), False: 0.0}  # by whether it was dropped
+    content = [
+        gaps[p.source[1] > 0] if r is None else r[1] for p, r in zip(passages, rated, strict=True)
+    ]
+    sizes = np.array([max(end - start for start, end in (p.source, p.output)) for p in passages])
+    if not (whole := [place for place, each in enumerate(rated) if each is not None]):
+        return 0.0, 0.0, 0.0
+    style, _, fluency, need, gain = np.transpose([each for each in rated if each is not None])
+    style = np.average(style, weights=sizes[whole] * need)
+    if kind == "simple":
+        as_document = np.interp(max(p.source[1] for p in passages), _DOCUMENT, (0, 1))
+        style += as_document * (simpler_on_the_whole(gain, sizes[whole]) - style)
+    return (
+        float(style),
+        float(np.average(content, weights=sizes)),
+        float(np.average(fluency, weights=sizes[whole])),
+    )
 
 
 def no_rewrite(
@@ -97,54 +162,14 @@ def no_rewrite(
     return is_empty | has_chatter | borrowed(outputs, sources, Bleu(effective_order=True), targets)
 
 
-def score_runs(
-    models: Models,
-    judge: Judge,
-    runs: Sequence[Sequence[str]],
-    sources: Sequence[str],
-    targets: Sequence[str],
-    rows: Sequence[Sequence[int]] | None = None,
-) -> dict[str, np.ndarray]:
-    """`quality` and its three aspects, as [run, row]. Outside each run's `rows` they are NaN."""
-    places: dict[tuple[str, str, str], list[tuple[int, int]]] = {}
-    for number, run in enumerate(runs):
-        for row in range(len(sources)) if rows is None else rows[number]:
-            places.setdefault((sources[row], run[row], targets[row]), []).append((number, row))
-    models.probe([canonical(source) for source, _, _ in places])
-    names = ("quality", *(f"quality_{aspect}" for aspect in ASPECTS))
-    scores = {name: np.full((len(runs), len(sources)), np.nan) for name in names}
-    for part in _in_parts(list(places)):
-        evidence = gather_evidence(models, judge, *zip(*part, strict=True))
-        for name, values in predict(evidence, shipped_coefficients()).items():
-            for rewrite, value in zip(part, values, strict=True):
-                for place in places[rewrite]:
-                    scores[name][place] = value * bool(words(rewrite[1]))
-    scores["quality"] *= ~np.array([no_rewrite(run, sources, targets) for run in runs])
-    return scores
-
-
-def _in_parts(rewrites: list[tuple[str, str, str]]) -> Iterator[list[tuple[str, str, str]]]:
-    """With the time left. Texts of like length go together, as they then share batches."""
-
-    def length(rewrite: tuple[str, str, str]) -> int:
-        return len(rewrite[0]) + len(rewrite[1]) + 1
-
-    rewrites = sorted(rewrites, key=length, reverse=True)
-    countdown, start = Countdown(len(rewrites), sum(map(length, rewrites))), 0
-    while start < len(rewrites):
-        part = rewrites[start : start + max(_PART_CHARACTERS // length(rewrites[start]), 1)]
-        with without_countdowns():
-            yield part
-        start += len(part)
-        countdown.tick("rewrites scored for quality", len(part), sum(map(length, part)))
-
-
-def signature(models: Models, judge: Judge | None = None) -> str:
+def signature(models: Models, languages: Sequence[str], judge: Judge | None = None) -> str:
     """An audit records its judge on its own, and so gives none."""
     names = [f"{role}:{name}" for role, name in models.names.items()]
     revisions = revisions_signature({"judge": judge.revision if judge else None} | models.revisions)
     first = [f"judge:{judge.name}"] if judge else []
-    return "|".join([*first, f"version:{VERSION}", *names, *revisions])
+    return "|".join(
+        [*first, f"version:{VERSION}", f"lang:{','.join(languages)}", *names, *revisions]
+    )
 
 
 def caveats(models: Models) -> Iterator[tuple[str, str]]:
@@ -152,6 +177,6 @@ def caveats(models: Models) -> Iterator[tuple[str, str]]:
     if models.swapped:
         yield (
             "quality_uncalibrated",
-            f"quality was fitted with other models for: {', '.join(models.swapped)}. It may still "
-            "rank outputs, but its numbers are no longer probabilities.",
+            f"quality was fitted with other models for: {', '.join(models.swapped)}. Unless these "
+            "are copies of its own, its numbers mean nothing.",
         )

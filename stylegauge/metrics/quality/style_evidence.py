@@ -6,12 +6,11 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from stylegauge.judges.builtin.styles import capitals_are_style, is_graded
+from stylegauge.judges.builtin.styles import capitals_are_style, is_graded, scale_of
 from stylegauge.judges.protocol import Judge
+from stylegauge.metrics.quality.aspects import Evidence
 from stylegauge.text.form import tidied
 from stylegauge.text.tokens import wording, words
-
-Evidence = dict[str, np.ndarray]  # per feature, a value for each row
 
 _SENTIMENTS = {"positive": 1, "pos": 1, "negative": -1, "neg": -1}
 _OPPOSITES = (
@@ -27,6 +26,16 @@ _CLAUSE_END = re.compile(r"[,.!?;:]+ | (?=but |and |however |though )")
 _LEAD_IN = 2  # words before a copied stretch, where a negation would stand
 _SLIGHT = 0.3  # a gain in log odds that a word more or less can give
 _SUREST = 0.001  # judges differ most in how sure they claim to be
+
+
+def kind_of(judge: Judge, style: str) -> tuple[str, int]:
+    """Which of `measures.KINDS` the style is, and its `sentiment_of`."""
+    if is_graded(style):
+        return "simple", 0
+    if scale_of([style]) == "toxicity":
+        return "detox", 0
+    sign = sentiment_of(judge, style)
+    return "sentiment" if sign else "other", sign
 
 
 def sentiment_of(judge: Judge, style: str) -> int:
@@ -57,6 +66,8 @@ def style_evidence(
         """As a plain sentence, where its capitals or an added "!" would sway the judge."""
         return in_target(list(map(_plain, parts)) if capitals_are_style([target]) else parts)
 
+    if not capitals_are_style([target]):
+        sources, outputs = ([text.lower() for text in side] for side in (sources, outputs))
     whole = in_target(outputs)
     stretches, kept, stretch_share, kept_share = zip(*map(_copied, sources, outputs), strict=True)
     clauses = [[part for part in _CLAUSE_END.split(text) if part] or [text] for text in outputs]
@@ -71,9 +82,9 @@ def style_evidence(
         gain = log_odds(after) - log_odds(before)
     only_adds = (np.array(stretch_share) == 1) | ((np.array(kept_share) == 1) & (gain < _SLIGHT))
     return {
-        "is_graded": np.full(len(sources), is_graded(target)),
         "gain": gain,
         "only_adds": only_adds,
+        "source_lacks": 1 - in_target(sources),
         "judge": whole,
         "judge_odds": log_odds(whole),
         "worst_clause": worst_clause,

@@ -31,7 +31,7 @@ _TAKEN = {
     *FAULTS,
     *SystemResults.__annotations__,
     *("system", "run", "row", "source", "output", "target_style", "judged_style"),
-    *("hash", "direction"),
+    *("hash", "direction", "marks"),
     *("prompt_name", "raw_reply", "reply_ending", "preamble_removed", "quotes_removed"),
 }
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from stylegauge.arguments import PathLike, pairs
 from stylegauge.errors import ModelUnavailable, UserError
@@ -18,18 +17,9 @@ from stylegauge.studies.audit.axes import check_axes
 from stylegauge.studies.audit.judge_test import JudgeTest, Obstacle, form_for_quality
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.task import Task
-from stylegauge.text.language import looks_english
+from stylegauge.text.language import KNOWN, is_in, languages_of, name_of
 
 _Chosen = list[tuple[Metric, PathLike | None]]
-_NOT_ENGLISH = Obstacle(
-    "not_english",
-    "Some or all of the texts are not in English, and the default models know only English.",
-    "give people's ratings with --ratings, or name a metric that suits the language with --axis",
-)
-_JUDGES_ARE_ENGLISH = (
-    "The sources are not all in English, and the built-in judges know only English. Give a "
-    "classifier with --judge MODEL, or --dataset to train one."
-)
 _JUDGE_LEFT_OUT = "so nothing can tell whether a rewrite has the style."
 _STYLES = ", ".join(style for style in TARGETS if built_in_name(style) == style)
 
@@ -53,6 +43,8 @@ class Instruments:
         human_metrics: Sequence[str],
     ) -> None:
         self._task, self._options = task, options
+        if options.language is not None:
+            languages_of((), options.language)  # refuses a wrong code
         self._label_map = pairs("--label-map", "LABEL=STYLE", options.label_map) or None
         self.obstacle: Obstacle | None = None
         wants_attack = bool(options.attack or options.attack_model or options.attack_batch)
@@ -84,8 +76,8 @@ class Instruments:
         asked, decides = self.decider, not self._options.chosen_axes
         if self.judge is None:
             return
-        if decides and (asked is None or asked.english_only) and not self._is_english(workload):
-            self.obstacle = _NOT_ENGLISH
+        if decides and (unknown := self._unknown_language(workload)):
+            self.obstacle = unknown
             return
         form = form_for_quality(self._task) if decides or asked else str
         self.obstacle = JudgeTest(self.judge, self._task, form).obstacle(workload.systems)
@@ -98,18 +90,49 @@ class Instruments:
         return next((m for m in self.metrics if m.decides and is_built_in(m)), None)
 
     def foreign_metrics(self, workload: Workload) -> list[Metric]:
-        """Those whose models know only English, where the texts are in another language."""
-        is_ours = self.judge is not None and self.judge.is_built_in
-        english = [m for m in self.metrics if m.english_only or (is_ours and "judge" in m.needs)]
-        return english if english and not self._is_english(workload) else []
+        """Those whose models do not know the texts' language."""
 
-    def _is_english(self, workload: Workload) -> bool:
+        def known_to(metric: Metric) -> Collection[str] | None:
+            is_judged = (
+                self.judge is not None and self.judge.is_built_in and "judge" in metric.needs
+            )
+            return metric.known_languages or (KNOWN if is_judged else None)
+
+        limited = [(metric, known) for metric in self.metrics if (known := known_to(metric))]
+        languages = set(self._languages_in(workload)) if limited else set()
+        return [metric for metric, known in limited if not languages.issubset(known)]
+
+    def _languages_in(self, workload: Workload) -> tuple[str, ...]:
         """One system that writes another language has failed. If all do, that is the task."""
-        return self._has_english_sources and any(map(looks_english, workload.systems))
+        own = self._task.languages
+        if self._options.language or any(is_in(run, own) for run in workload.systems):
+            return own
+        return tuple(dict.fromkeys([*own, *languages_of(workload.systems[0])]))
 
-    @cached_property
-    def _has_english_sources(self) -> bool:
-        return looks_english(self._task.sources)
+    def _unknown_language(self, workload: Workload | None = None) -> Obstacle | None:
+        own = self._task.languages
+        cure = "give people's ratings with --ratings, or name a metric that suits it with --axis"
+        if unknown := [code for code in own if code not in KNOWN]:
+            cause = (
+                f"Some or all of the texts are in {name_of(unknown[0])}, which the default "
+                "models do not know."
+            )
+            return Obstacle(
+                "unknown_language", cause, f"name their language with --language, or {cure}"
+            )
+        if workload and (others := [c for c in self._languages_in(workload) if c not in own]):
+            cause = (
+                f"Every system writes in another language than the sources, such as "
+                f"{name_of(others[0])}, and the default models cannot judge a translation."
+            )
+            return Obstacle("unknown_language", cause, cure)
+        return None
+
+    def _refuse_an_unknown_language(self) -> None:
+        if unknown := self._unknown_language():
+            raise UserError(
+                f"{unknown.cause} Give a classifier with --judge MODEL, or --dataset to train one."
+            )
 
     def _asked(
         self, users_scores: Collection[str], available: Collection[str]
@@ -119,7 +142,7 @@ class Instruments:
         users = [m.name for m, _ in choose_metrics(asked, available) if not is_built_in(m)]
         users += users_scores
         axes = [axis for axis in self._options.chosen_axes if axis in METRICS and axis not in users]
-        return choose_metrics([*asked, axes], available), users
+        return choose_metrics([*asked, axes], available, lambda: self._task.languages), users
 
     def _check_all_is_used(self, metrics: Sequence[Metric]) -> None:
         options = self._options
@@ -137,6 +160,7 @@ class Instruments:
 
     def _loaded(self, chosen: _Chosen) -> list[Metric]:
         for metric, model in chosen:
+            metric.languages = lambda: self._task.languages
             if model is not None:
                 metric.prompting = self._options.prompting
                 metric.load(model, self._options.trust_remote_code)
@@ -144,8 +168,8 @@ class Instruments:
 
     def _load_judge(self, is_needed: bool) -> Judge | None:
         task, options = self._task, self._options
-        if options.judge == BUILT_IN and not self._has_english_sources:
-            raise UserError(_JUDGES_ARE_ENGLISH)
+        if options.judge == BUILT_IN:
+            self._refuse_an_unknown_language()
         if options.judge is not None or task.train is not None:
             judge = load_judge(options.judge, task, self._label_map, options.trust_remote_code)
             if judge is None:
@@ -166,10 +190,10 @@ class Instruments:
         elif options.chosen_axes and not is_needed:
             cause = "The metrics of --axis need no judge of the style, so none was loaded."
             self.obstacle = Obstacle("no_judge", cause, f"give --judge {BUILT_IN} for accuracy too")
-        elif not self._has_english_sources:
+        elif unknown := self._unknown_language():
             if is_needed:
-                raise UserError(_JUDGES_ARE_ENGLISH)
-            self.obstacle = _NOT_ENGLISH
+                self._refuse_an_unknown_language()
+            self.obstacle = unknown
         else:
             try:
                 return load_judge(BUILT_IN, task, self._label_map, False)

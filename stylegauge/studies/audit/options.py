@@ -61,6 +61,9 @@ class _ScoringOptions(Options):
         "quality]",
         repeats=True,
     )
+    language: str | None = option(
+        "CODE", "The language of the texts, such as de or zh. [default: found from the sources]"
+    )
     baseline: str | None = option("NAME", "Mark differences from this system.")
     by: str | None = option("COLUMN", "Also give results per value of this column, and their mean.")
     tokenize: str = option(

@@ -215,6 +215,7 @@ class Settings(TypedDict):
     resamples: int
     normalise: bool
     axis: list[str] | None
+    language: str | None
 
 
 class LetThrough(TypedDict):
@@ -279,6 +280,7 @@ class AuditResults(TypedDict):
     warnings: list[AuditWarning]
     floors_let_through: dict[str, LetThrough]  # by metric
     floors_learn_from: Literal["train", "test", "built_in"] | None
+    standing: dict[str, str]  # by metric: how far it has been checked against people here
     samples: NotRequired[dict[str, SampleSize]]  # of the metrics that left some rows out
     own_metrics: NotRequired[dict[str, Display]]  # of the user's Metrics, and of the ratings
     ratings: NotRequired[RatingResults]

@@ -54,7 +54,7 @@ class Audit:
     def __init__(self, task: Task, options: AuditOptions, run_counts: Mapping[str, int]) -> None:
         self.options = options
         self._users_scores = inputs.read_scores(options, run_counts, task)
-        self._given_task = task = task.in_form(composed)
+        self._given_task = task = replace(task, language=options.language).in_form(composed)
         self.task = task = task.in_form(normalised) if options.normalise else task
         self._floor_outputs, self._teacher = make_floors(task)
         self._floors = {_free_name(floor, run_counts): floor for floor in self._floor_outputs}
@@ -227,6 +227,7 @@ class Audit:
             "warnings": as_warnings(evidence.found),
             "floors_let_through": {m: entry for m in present if (entry := contest.let_through(m))},
             "floors_learn_from": self._teacher,
+            "standing": {m.name: text for m in contest.scoring if (text := m.standing(example))},
             "models": {},
         }
         if samples := {metric.name: metric.sample for metric in contest.scoring if metric.sample}:
@@ -255,6 +256,7 @@ class Audit:
             "resamples": RESAMPLES,
             "normalise": options.normalise,
             "axis": options.chosen_axes or None,
+            "language": options.language,
         }
         metrics = self._instruments.metrics
         models = {

@@ -11,7 +11,7 @@ from stylegauge.judges.builtin.styles import built_in_name, has_built_in_judge
 from stylegauge.judges.builtin.word_lists import words_against
 from stylegauge.studies.audit.task import Task
 from stylegauge.text.bleu import is_unspaced
-from stylegauge.text.language import looks_english
+from stylegauge.text.language import ENGLISH
 from stylegauge.text.tokens import cased_words, is_lettered, words
 
 _KEYWORDS = 3
@@ -184,10 +184,6 @@ class BuiltInSamples:
 def built_in_samples(task: Task) -> list[BuiltInSamples] | None:
     """One for each row, or None unless all are rewritten in English into built-in styles."""
     targets = set(task.targets or ())
-    if (
-        targets
-        and all(has_built_in_judge([t], [t]) for t in targets)
-        and looks_english(task.sources)
-    ):
+    if targets and all(has_built_in_judge([t], [t]) for t in targets) and task.languages == ENGLISH:
         return [BuiltInSamples()] * len(task.sources)
     return None

@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from stylegauge.files.storage import fingerprint
-from stylegauge.metrics.protocol import Runs
+from stylegauge.metrics.protocol import Metric, Rewrites, Runs
 from stylegauge.studies.audit.contest import Contest
 from stylegauge.studies.audit.estimates import mean_of_parts
 from stylegauge.studies.audit.results import SystemResults
+from stylegauge.text.marks import spans_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+_MARK_FIELDS = {"fault": "string", "column": "string", "start": "int32", "end": "int32"}
 
 
 def summarise(contest: Contest, given: Mapping[str, Runs]) -> dict[str, SystemResults]:
@@ -38,9 +41,7 @@ def summarise(contest: Contest, given: Mapping[str, Runs]) -> dict[str, SystemRe
                 | {"hash": fingerprint(list(run))}
                 for number, run in enumerate(given[name])
             ],
-            "symptoms": {
-                key: float(flags.sum(axis=1).mean()) for key, flags in rewrites.faults.items()
-            },
+            "symptoms": _fault_counts(rewrites, contest.scoring),
             "directions": {
                 part: bootstrap.estimates(in_direction[part][name], rows)
                 for part, rows in directions.items()
@@ -56,6 +57,15 @@ def summarise(contest: Contest, given: Mapping[str, Runs]) -> dict[str, SystemRe
             bootstrap.prompted[name].add_to(summary, measured[name])
         summaries[name] = cast(SystemResults, bootstrap.estimates(measured[name]) | summary)
     return summaries
+
+
+def _fault_counts(rewrites: Rewrites, metrics: Sequence[Metric]) -> dict[str, float]:
+    """A metric that read a sample has its counts scaled up to all the rows."""
+    counts = {key: float(flags.sum(axis=1).mean()) for key, flags in rewrites.faults.items()}
+    for metric in (each for each in metrics if each.sample):
+        share_read = np.isfinite(rewrites.scores[metric.name].of_rows()).mean()
+        counts |= {key: float(counts[key] / share_read) for key in metric.flags(rewrites)}
+    return counts
 
 
 def row_table(contest: Contest, given: Mapping[str, Runs], sources: Sequence[str]) -> "pa.Table":
@@ -87,6 +97,11 @@ def row_table(contest: Contest, given: Mapping[str, Runs], sources: Sequence[str
             or pa.nulls(runs * rows, pa.string()),
             **{key: pa.array(each.ravel(), from_pandas=True) for key, each in values.items()},
         }
+        for metric in contest.scoring:
+            if metric.name in rewrites.scores and (marks := metric.marks(rewrites)) is not None:
+                texts = zip(marks.ravel(), list(sources) * runs, columns["output"], strict=True)
+                spans = [each and spans_of(each, *pair) for each, *pair in texts]
+                columns["marks"] = pa.array(spans, pa.list_(pa.struct(_MARK_FIELDS)))
         if name in bootstrap.prompted:
             columns |= bootstrap.prompted[name].columns(rows)
         tables.append(pa.table(columns))

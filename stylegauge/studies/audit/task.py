@@ -13,6 +13,7 @@ from stylegauge.files.storage import fingerprint
 from stylegauge.files.values import ColumnsRead
 from stylegauge.progress import activity
 from stylegauge.studies.audit.results import DatasetNotes, TestSet
+from stylegauge.text.language import languages_of
 
 if TYPE_CHECKING:
     from stylegauge.builders.loading import Dataset, Split
@@ -33,6 +34,7 @@ class Task:
     config: str = ""
     split: str | None = None
     by: tuple[str, list[str]] | None = None  # a column's name and values
+    language: str | None = None  # as the user gave it
     form: Form = str  # what was done to its texts, and is to be done to any that are scored
     kept_rows: list[int] | None = None  # with --common-rows: their numbers in the whole test set
     whole: "Task | None" = None  # and that set
@@ -75,6 +77,11 @@ class Task:
     def groups(self) -> np.ndarray:
         """Rows that rewrite one passage are not independent, and are resampled together."""
         return np.unique(self.chunk_ids or self.sources, return_inverse=True)[1]
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """Those of the sources, as codes."""
+        return languages_of(self.sources, self.language)
 
     @property
     def has_references(self) -> bool:

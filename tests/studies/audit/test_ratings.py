@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import stylegauge
-from stylegauge.metrics.quality.fitted_on import was_fitted_on
+from stylegauge.metrics.quality.agreement import was_fitted_on
 from stylegauge.metrics.quality.metric import Quality
 from stylegauge.studies.ratings.checks import check_of
 from tests.support import SHARED, TONES, flipped, needs_shared, review

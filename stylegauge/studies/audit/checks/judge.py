@@ -37,10 +37,10 @@ def _models_of_another_language(evidence: Evidence) -> Iterator[Finding]:
         names = {name for metric in foreign for name in (metric.name, *metric.comes_with)}
         is_met = evidence.instruments.obstacle is not None and not evidence.user_chose_axes
         yield Finding(
-            "Some or all of the texts are not in English, and these metrics have models that know "
-            f"only English: {', '.join(metric.title for metric in foreign)}. Their scores mean "
-            "little here.",
-            cure="give them models of the language, as in --metric similarity=MODEL or --judge "
+            "Some or all of the texts are not in English, and these metrics have models that do "
+            f"not know their language: {', '.join(metric.title for metric in foreign)}. Their "
+            "scores mean little here.",
+            cure="give them models of the language, as in --metric perplexity=MODEL or --judge "
             "MODEL",
             withholds=not is_met and not names.isdisjoint(evidence.contest.axes),
         )
@@ -51,9 +51,10 @@ JUDGE_FAILS = _obstacle("judge_fails", "the judge of style fails its test on the
 JUDGE_UNTESTED = _obstacle("judge_untested", "the judge is untested")
 NOT_ENGLISH = _obstacle(
     "not_english",
-    "some metrics know only English, and the texts are in another language",
+    "some metrics do not know the language of the texts",
     _models_of_another_language,
 )
+UNKNOWN_LANGUAGE = _obstacle("unknown_language", "the default models do not know the language")
 UNAVAILABLE = _obstacle("models_unavailable", "the models of quality could not be downloaded")
 NAME_TAKEN = _obstacle("name_taken", "a score of yours has the name of stylegauge's own")
 

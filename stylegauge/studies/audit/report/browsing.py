@@ -15,6 +15,7 @@ from stylegauge.studies.audit.floors import is_yardstick
 from stylegauge.studies.audit.report.tables import counted_faults
 from stylegauge.studies.audit.report.wording import shown
 from stylegauge.studies.audit.results import AuditResults
+from stylegauge.text.marks import Span
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -26,8 +27,9 @@ _EXAMPLES = 5  # of each fault and each end of a score, per system
 _RATED_EXAMPLES = 300  # of a score that few rows have
 _BATCH = 4_000  # outputs that are made Python objects at once
 
-# Its system, run, text, faults as bits, and scores. Lists, as keys would double the page's size.
-Output = tuple[int, int, str, int, list[float | None]]
+# Its system, run, text, faults as bits, scores and marks (in the output or not, start and end).
+# Lists, as keys would double the page's size.
+Output = tuple[int, int, str, int, list[float | None], list[tuple[bool, int, int]]]
 Source = tuple[int, str, str | None, list[Output]]  # its line, text, target style and outputs
 
 
@@ -142,8 +144,10 @@ class Outputs:
             _rounded(cast(float | None, row[metric]), display.scale, display.places)
             for metric, display in self._scores.items()
         ]
+        spans = cast(list[Span], row.get("marks") or [])
+        marks = [(each["column"] == "output", each["start"], each["end"]) for each in spans]
         system = self._places[str(row["system"])]
-        return system, cast(int, row["run"]) + 1, str(row["output"]), faults, scores
+        return system, cast(int, row["run"]) + 1, str(row["output"]), faults, scores, marks
 
     def _order(self, lines: np.ndarray, is_early: np.ndarray) -> list[int]:
         """Rare things first, so that a filter finds them in a corpus of any size."""

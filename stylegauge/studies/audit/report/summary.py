@@ -90,7 +90,8 @@ def _in_plain_words(results: AuditResults, names: list[str]) -> str:
     first, *others = (value_of(results["systems"][name], axis) or 0 for name in names)
     against = f", against {others[0]:.0%} for {names[1]}" if others else ""
     meaning = display.traits.meaning(bool(results["judge"] and results["judge"]["is_graded"]))
-    return f"The {display.label} of {names[0]} is {first:.0%}{against}. {meaning}"
+    standing = f" {results['standing'][axis]}" if axis in results["standing"] else ""
+    return f"The {display.label} of {names[0]} is {first:.0%}{against}. {meaning}{standing}"
 
 
 def _pair(results: AuditResults, pair: Comparison) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The tables of an audit. Floors stand in each."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 from stylegauge.render.document import ReportTable
 from stylegauge.render.numbers import MISSING, listed, number, p_value, spread
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Record = dict[str, object]
+_LONGEST, _LEAD_IN = 300, 100  # characters of an example
 
 
 def counted_faults(results: AuditResults) -> dict[str, str]:
@@ -226,10 +227,11 @@ def comparisons_table(results: AuditResults) -> ReportTable:
 
 
 def faults_table(results: AuditResults) -> ReportTable:
+    estimated = " The faults of content are estimated from a sample." * ("samples" in results)
     counts = {name: system["symptoms"] for name, system in results["systems"].items()}
     return ReportTable(
         "symptoms",
-        f"Outputs with each fault, of {results['test']['rows']:,} (mean over runs).",
+        f"Outputs with each fault, of {results['test']['rows']:,} (mean over runs).{estimated}",
         ["system", *counted_faults(results).values()],
         [
             [name, *(number(flagged[key]).removesuffix(".0") for key in counted_faults(results))]
@@ -241,7 +243,18 @@ def faults_table(results: AuditResults) -> ReportTable:
 
 
 def _excerpt(text: str) -> str:
-    return text if len(text) <= 300 else text[:299] + "…"
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+
+
+def _with_marks(row: Mapping[str, Any], column: str, fault: str) -> str:
+    """With ** around each place of that fault, from a little before the first of them."""
+    spans = [m for m in row.get("marks") or () if (m["column"], m["fault"]) == (column, fault)]
+    text: str = row[column]
+    for span in reversed(spans):
+        start, end = span["start"], span["end"]
+        text = f"{text[:start]}**{text[start:end]}**{text[end:]}"
+    skipped = spans[0]["start"] - _LEAD_IN if spans and len(text) > _LONGEST else 0
+    return f"…{text[skipped:]}" if skipped > 0 else text
 
 
 def examples_table(results: AuditResults, rows: "pa.Table") -> ReportTable:
@@ -253,12 +266,13 @@ def examples_table(results: AuditResults, rows: "pa.Table") -> ReportTable:
         for key, fault in counted_faults(results).items():
             records += [
                 {"system": name, "fault": fault, "run": row["run"] + 1, "line": row["row"] + 1}
-                | {"source": row["source"], "output": row["output"]}
+                | {side: _with_marks(row, side, key) for side in ("source", "output")}
                 for row in of_system.filter(of_system[key]).slice(0, 1).to_pylist()
             ]
     header = ["system", "fault", "run", "line", "source", "output"]
     cells = [[_excerpt(str(record[column])) for column in header] for record in records]
     caption = "The first example of each fault. rows.parquet flags them all."
+    caption += " The words between ** are at fault." * ("marks" in rows.column_names)
     return ReportTable("examples", caption, header, cells, records, len(header))
 
 

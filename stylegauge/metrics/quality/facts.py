@@ -1,0 +1,255 @@
+"""Numbers, dates and negations, which a rewrite may reword but not change.
+
+The words for numbers and dates are Unicode's (CLDR), so "3" may stand for "three" in any language.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from difflib import SequenceMatcher
+from functools import cache
+from typing import NamedTuple
+
+from babel import UnknownLocaleError, dates
+from unicode_rbnf import FormatPurpose, RbnfEngine
+
+from stylegauge.text.bleu import is_unspaced
+from stylegauge.text.tokens import cased_words, spans_of_words
+
+Span = tuple[int, int]
+
+_DIGITS = re.compile(r"\d+(?:(?:[.,:/]|[ '](?=\d{3}(?!\d)))\d+)*")
+_SHORT_SCALE = re.compile(r"(k|m|bn)\b")
+_SHORT_SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9}
+_SCALES = (100, 1000, 10**6, 10**9)
+_LONGEST_PHRASE = 4  # words or, in a script without spaces, characters
+_STEM = 5  # the letters of a date's name that its endings leave alone
+_MOST_DIGITS = 30
+_YEARS, _DECADES = range(1900, 2100), range(1920, 2000, 10)
+# Part of an opinion, and so of a sentiment.
+_GRADE = re.compile(r"\W*(stars?|out of|/ ?(5|10)\b|sterne?|звезд|estrella|étoile|星)")
+# In English, "t" is the end of "don't".
+_NEGATIONS = {
+    "ar": "لا لم لن ليس",
+    "cs": "ne nikdy",
+    "de": "nicht nie niemals",
+    "en": "not never t cannot dont doesnt didnt cant wont isnt arent wasnt aint denies denied",
+    "es": "no nunca",
+    "fr": "pas jamais",
+    "he": "לא",
+    "hi": "नहीं मत",
+    "it": "non mai",
+    "nl": "niet nooit",
+    "pl": "nie nigdy",
+    "pt": "não nunca",
+    "ru": "не никогда",
+    "uk": "не ніколи",
+    "vi": "không",
+    "zh": "不 没",
+}
+_FOLLOWING = 2  # words, which tell "is not a good man" from a negated "is a bad man"
+_MOST_REWORDED = 2  # words beside a negation, as where "went" becomes "did not go"
+
+
+class Mention(NamedTuple):
+    """`parts` are the numbers that it may also be written as: 7:30 as "seven thirty"."""
+
+    kind: str
+    value: float
+    span: Span
+    parts: frozenset[float] = frozenset()
+
+
+def changed_values(
+    source: str, output: str, context: str, language: str, spares_grades: bool
+) -> list[tuple[Span, Span]]:
+    """Where the source has a number or a date that the output has lost, and the output another.
+
+    The texts are in lower case. `context` is the source with the sentences around it.
+    """
+    given, said, near = (list(_mentions(text, language)) for text in (source, output, context))
+    before, after = (Counter(each[:2] for each in side) for side in (given, said))
+    lost = [e for e in given if not _is_among(e, said) or 0 < after[e[:2]] < before[e[:2]]]
+    return [
+        (old.span, new.span)
+        for new in said
+        if not (_is_among(new, near) or (spares_grades and _GRADE.match(output, new.span[1])))
+        if not any(_rounds(each, new) for each in given)
+        for old in [each for each in lost if _may_become(each, new)][:1]
+    ]
+
+
+def _may_become(old: Mention, new: Mention) -> bool:
+    """A year stands in the place of no "second" or "two"."""
+    return old.kind == new.kind != "article" and not (old.value < 10 and new.value in _YEARS)
+
+
+def lost_values(source: str, output: str, language: str) -> int:
+    """How many of the source's numbers and dates the output lacks."""
+    said = list(_mentions(output, language))
+    # A bare "one" is more often a pronoun or an article than a count.
+    counted = (
+        each for each in _mentions(source, language) if each.value != 1 or each.kind == "day"
+    )
+    return sum(not _is_among(each, said) for each in counted)
+
+
+def changed_negations(source: str, output: str, language: str) -> list[tuple[Span, Span]]:
+    """Where a negation comes or goes, and the words on either side of it stay."""
+    negations = set(_NEGATIONS.get(language, "").split())
+    spans = spans_of_words(source), spans_of_words(output)
+    words = [
+        [text[a:b] for a, b in each] for text, each in zip((source, output), spans, strict=True)
+    ]
+    if len({sum(word in negations for word in side) for side in words}) == 1:
+        return []
+    found = []
+    for _, a, b, c, d in SequenceMatcher(None, words[0], words[1], autojunk=False).get_opcodes():
+        plain, negated = sorted(
+            (words[0][a:b], words[1][c:d]), key=lambda side: bool(negations & {*side})
+        )
+        rest = [word for word in negated if word not in negations]
+        is_negated = len(rest) < len(negated) and negations.isdisjoint(plain)
+        # "Bad" for "not good" changes nothing, so what else differs must be forms of the same word.
+        is_same = all(any(_is_form_of(word, other) for other in rest) for word in plain)
+        is_same = is_same and words[0][b:][:_FOLLOWING] == words[1][d:][:_FOLLOWING]
+        if (
+            is_negated
+            and is_same
+            and len(rest) <= min(len(plain) + _is_aided(rest), _MOST_REWORDED)
+        ):
+            found.append((_around(spans[0], a, b), _around(spans[1], c, d)))
+    return found
+
+
+def _is_form_of(word: str, other: str) -> bool:
+    return word[:2] == other[:2] or {word, other} == {"will", "won"}
+
+
+def _is_aided(words: list[str]) -> bool:
+    return bool(words) and words[0] in ("do", "does", "did", "don", "doesn", "didn")
+
+
+def _around(spans: list[Span], start: int, end: int) -> Span:
+    """Of these words or, where there are none, of the one before them."""
+    chosen = spans[start:end] or spans[max(start - 1, 0) : max(start, 1)] or [(0, 0)]
+    return chosen[0][0], chosen[-1][1]
+
+
+def _is_among(mention: Mention, others: list[Mention]) -> bool:
+    is_date = mention.kind in ("day", "month")
+    alike = [
+        each for each in others if each.kind == mention.kind or not (is_date or each.kind == "day")
+    ]
+    if mention.kind == "month":  # as in 3/14
+        alike += [each for each in others if len(each.parts) > 1]
+    known = {value for each in alike for value in (each.value, *each.parts)}
+    known |= {value % 100 for value in known if value in _DECADES}  # the 1980s are the 80s
+    return mention.value in known or (len(mention.parts) > 1 and mention.parts <= known)
+
+
+def _rounds(exact: Mention, rough: Mention) -> bool:
+    """As 2,000 does 1,987. A year that ends in 0 is no rounding, as it is too near."""
+    if not (exact.kind == rough.kind == "number" and exact.value):
+        return False
+    is_whole = exact.value != round(exact.value) and abs(rough.value - exact.value) < 1
+    leading = len(f"{rough.value:.0f}".rstrip("0"))
+    is_round = (
+        rough.value >= 10 and leading <= 2 and leading < len(f"{exact.value:.0f}".rstrip("0"))
+    )
+    is_near = abs(rough.value / exact.value - 1) < 0.1
+    return (is_whole and rough.value == round(rough.value)) or (is_round and is_near)
+
+
+def _mentions(text: str, language: str) -> Iterator[Mention]:
+    """Numbers in a row are one: "two thousand and five" is 2005."""
+    digits = (_scaled(each, text) for each in _in_digits(text))
+    found = sorted([*digits, *_in_words(text, language)], key=lambda each: each.span)
+    held = None
+    for each in found:
+        if held and _goes_on(held, each, text[held.span[1] : each.span[0]]):
+            value = held.value * each.value if each.value > held.value else held.value + each.value
+            parts = (held.parts or {held.value}) | {each.value}
+            held = Mention("number", value, (held.span[0], each.span[1]), frozenset(parts))
+            continue
+        if held:
+            yield held
+        held = each
+    if held:
+        yield held
+
+
+def _goes_on(first: Mention, second: Mention, between: str) -> bool:
+    if not {first.kind, second.kind} <= {"number", "article"} or between.strip() not in ("", "and"):
+        return False
+    multiplies = second.value in _SCALES and 0 < first.value < second.value
+    return multiplies or (first.value >= 100 and first.value % 100 == 0 and second.value < 100)
+
+
+def _scaled(number: Mention, text: str) -> Mention:
+    """The "m" of "5m" may be for millions or for metres, so both values are kept."""
+    if not (short := _SHORT_SCALE.match(text, number.span[1])):
+        return number
+    return number._replace(parts=frozenset({round(number.value * _SHORT_SCALES[short[0]], 3)}))
+
+
+def _in_digits(text: str) -> Iterator[Mention]:
+    for match in _DIGITS.finditer(text):
+        groups = [group[:_MOST_DIGITS] for group in re.findall(r"\d+", match[0])][:_MOST_DIGITS]
+        parts = {float(group) for group in groups if int(group) or len(groups) == 1}
+        if all(len(group) == 3 for group in groups[1:]):
+            yield Mention("number", float("".join(groups)), match.span())
+        elif ":" in match[0]:  # a time, on either clock
+            hour = float(groups[0]) % 12 or 12.0
+            minutes = parts - {float(groups[0])}
+            value = hour + sum(minutes) / 100
+            yield Mention("number", value, match.span(), frozenset({hour, *minutes}))
+        else:
+            value = float(f"{''.join(groups[:-1])}.{groups[-1]}")
+            yield Mention(
+                "number", value, match.span(), frozenset(parts if "/" in match[0] else ())
+            )
+
+
+def _in_words(text: str, language: str) -> Iterator[Mention]:
+    spans, start = spans_of_words(text), 0
+    words, known = [text[a:b] for a, b in spans], _vocabulary(language)
+    while start < len(words):
+        for end in range(min(start + _LONGEST_PHRASE, len(words)), start, -1):
+            phrase = tuple(words[start:end])
+            if found := known.get(phrase) or known.get(
+                (f"{phrase[0][:_STEM]}…",) * (end == start + 1)
+            ):
+                yield Mention(*found, (spans[start][0], spans[end - 1][1]))
+                break
+        start = end
+
+
+@cache
+def _vocabulary(language: str) -> dict[tuple[str, ...], tuple[str, float]]:
+    """Each name of a number, a day or a month, as words. A language may have none."""
+    known: dict[tuple[str, ...], tuple[str, float]] = {}
+
+    def words(name: str) -> tuple[str, ...]:
+        return tuple(cased_words(name.lower()))
+
+    if language in RbnfEngine.get_supported_languages():
+        engine = RbnfEngine.for_language(language)
+        for number in (*_SCALES, *range(100)):
+            for purpose in (FormatPurpose.CARDINAL, FormatPurpose.ORDINAL):
+                with suppress(Exception):  # it has no ordinals for some languages
+                    for name in map(
+                        words, engine.format_number(number, purpose).text_by_ruleset.values()
+                    ):
+                        # In most languages, "one" is also "a".
+                        kind = "article" if number == 1 and language != "en" else "number"
+                        known[name[-1:] if number in _SCALES else name] = kind, number
+    with suppress(UnknownLocaleError, ValueError):
+        for kind, names_of in (("day", dates.get_day_names), ("month", dates.get_month_names)):
+            for context in ("format", "stand-alone"):
+                for number, name in names_of("wide", context, language).items():
+                    known[words(name)] = kind, number
+                    if len(name) > _STEM and language != "en" and not is_unspaced(name):
+                        known[(f"{name.lower()[:_STEM]}…",)] = kind, number
+    return {name: found for name, found in known.items() if not any(map(str.isdigit, name))}
