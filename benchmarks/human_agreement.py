@@ -1,71 +1,41 @@
-"""How well each metric agrees with people, by sentence and by system, with 95% intervals.
+"""How well `quality` agrees with people, per language and style, beside its rivals.
 
-python benchmarks/human_agreement.py DATA      (docs/quality.md says what DATA holds)
+python benchmarks/human_agreement.py DATA [fitted] [unfitted]
 
-`quality` is fitted anew for each figure, without the ratings that it is measured on.
+docs/quality.md says what DATA holds. For the sets that it learns from, `quality` is fitted anew
+without the sources, or the language, that it is measured on.
 """
 
 import sys
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from fit_quality import held_out
-from quality_examples import examples
-from rated_data import ASPECTS, LI, Data
+import quality_examples
+from fit_quality import calibrated, fit, held_out
+from quality_examples import Examples
+from rated_data import ASPECTS, Data, States
 
-import stylegauge
-from stylegauge.inference.sentence_encoder import SentenceEncoder
-from stylegauge.metrics.similarity import Similarity
+from stylegauge.judges.builtin.judge import BuiltInJudge
+from stylegauge.judges.supplied import as_judge
+from stylegauge.metrics.quality import aspects
+from stylegauge.metrics.quality.models import Models
+from stylegauge.metrics.quality.scorer import LEFT_IF_FALSE, score_runs
 from stylegauge.render.numbers import with_interval
 from stylegauge.stats.agreement import across, auc, bootstrapped, means_by, spearman
-from stylegauge.text import chrf
+from stylegauge.stats.sampling import seeded_sample
+from stylegauge.text.language import name_of
 
-METRICS = (
-    *("quality", "joint", "g_score", "accuracy", "honest_accuracy"),
-    *("reference_bleu", "input_bleu", "chrf", "similarity", "perplexity"),
-)
-
-
-def with_other_metrics(rated: pd.DataFrame, data: Data, corpus: str) -> pd.DataFrame:
-    """Each rating beside the audit's scores of that output. Perplexity's sign is turned."""
-    rated = rated.sort_values(["system", "target_style", "test_row"], ignore_index=True)
-    human, judge = rated[rated.system == "Human"], data.judge(corpus)
-    if corpus == "yelp":  # the rated rewrite is the first of four
-        references = [data.task(corpus).references[row][1:] for row in map(int, human.test_row)]
-    else:  # it is the only one, and would be scored against itself
-        references, rated = [[text] for text in human.output], rated[rated.system != "Human"]
-    with tempfile.TemporaryDirectory() as out:
-        stylegauge.audit(
-            {name: list(rows.output) for name, rows in rated.groupby("system")},
-            sources=list(human.source),
-            reference=list(zip(*references, strict=True)),
-            to_file=list(human.target_style),
-            judge=lambda texts: list(judge(texts)),
-            metric=["joint", "similarity", "perplexity"],
-            axis="accuracy",  # leaves out quality, which is fitted anew here
-            normalise=True,
-            out=out,
-        )
-        rows = pd.read_parquet(Path(out) / "rows.parquet").iloc[: len(rated)]
-    rows["g_score"] = np.sqrt(100 * rows.accuracy * rows.reference_bleu)
-    rows["perplexity"] = -np.log(rows.perplexity.fillna(rows.perplexity.max()))
-    return rated.assign(**{name: rows[name].to_numpy() for name in METRICS[1:]})
+_SGDD_ROWS = 1000
+Line = list[str]
 
 
 def r_by_system(
-    score: np.ndarray, success: np.ndarray, system: np.ndarray, weights: np.ndarray
+    score: np.ndarray, rating: np.ndarray, system: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    return across(means_by(system, score, weights), means_by(system, success, weights))
-
-
-def lead_in_auc(
-    ours: np.ndarray, theirs: np.ndarray, success: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    return auc(ours, success, weights) - auc(theirs, success, weights)
+    return across(means_by(system, score, weights), means_by(system, rating, weights))
 
 
 def mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -80,71 +50,107 @@ def interval(rows: pd.DataFrame, statistic: Callable[..., np.ndarray], *names: s
     return with_interval(estimate, places=2)
 
 
-def show(header: list[str], rows: list[list[str]]) -> None:
+def show(header: Line, rows: list[Line]) -> None:
     lines = [header, ["---", *["--:"] * (len(header) - 1)], *rows]
-    print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n")
+    print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n", flush=True)
 
 
-def main(folder: str) -> None:
-    data = Data(Path(folder))
-    table = examples(data)
-    li = {corpus: with_other_metrics(held_out(table, corpus), data, corpus) for corpus in LI}
+def scored(
+    models: Models, rows: pd.DataFrame, style: str, language: str, judge=None
+) -> pd.DataFrame:
+    """With the shipped weights."""
+    texts = [list(rows.output)], list(rows.source), [style] * len(rows), [language]
+    found = score_runs(models, judge or BuiltInJudge([style]), *texts)
+    return rows.assign(**{name: each[0] for name, each in (found.scores | found.faults).items()})
+
+
+def left_by_rules(models: Models, rows: pd.DataFrame) -> pd.Series:
+    """What the scorer's rules, which are not fitted, leave of each row's score."""
+    for encoder in (models.meaning, models.wording):
+        encoder.states = States(encoder).read
+    left = pd.Series(1.0, rows.index)
+    measured = rows[rows.corpus.isin(["textdetox", "russe", "yelp", "amazon"])]
+    for (style, language), part in measured.groupby(["target_style", "language"]):
+        any_judge = as_judge(lambda texts, style=style: [style] * len(texts), [style])
+        found = scored(models, part, style, language, any_judge)
+        left[part.index] = (found.quality > 1e-20) * np.where(found.changed_fact, LEFT_IF_FALSE, 1)
+    return left
+
+
+def _rho(rows: pd.DataFrame, name: str) -> float:
+    return rows[name].astype(float).corr(rows.overall, method="spearman")
+
+
+def _detoxification(rows: pd.DataFrame) -> Iterator[Line]:
+    detox = rows[rows.corpus == "textdetox"]
+    detox = detox.assign(tuned_llama=pd.to_numeric(detox.tuned_llama))
+    detox = detox.assign(gpt41_mini=pd.to_numeric(detox.gpt41_mini))
+    figures = []
+    for code, part in detox.groupby("language"):
+        both = part.dropna(subset=["tuned_llama"])
+        figures.append([_rho(part, name) for name in ("quality", "unseen_language")])
+        figures[-1] += [_rho(both, name) for name in ("quality", "tuned_llama", "gpt41_mini")]
+        ours = interval(part, spearman, "quality", "overall")
+        yield [f"TextDetox, {name_of(code)}", ours, *(f"{each:.2f}" for each in figures[-1][1:])]
+    yield ["TextDetox, mean", *(f"{each:.3f}" for each in np.nanmean(figures, axis=0))]
+    russe = rows[rows.corpus == "russe"]
+    ours, unseen = interval(russe, spearman, "quality", "overall"), _rho(russe, "unseen_language")
+    yield ["RUSSE", ours, f"{unseen:.2f}", "", f"official: {_rho(russe, 'official_j'):.2f}", ""]
+
+
+def fitted(data: Data, examples: Examples | None = None) -> None:
+    examples = examples or quality_examples.examples(data)
+    rows = held_out(examples, examples.rows.fold)
+    weights = calibrated(fit(examples), rows, rows["product"]).coefficients
+    left = left_by_rules(Models(), rows)
+    for kind, part in rows.groupby("kind"):
+        rows.loc[part.index, "quality"] = aspects.success(part["product"].to_numpy(), kind, weights)
+    rows["quality"] *= left
+    rows["unseen_language"] = left * held_out(examples, examples.rows.language)["product"]
+    header = ["ρ with `overall`", "`quality`", "language left out", "on the rivals' rows"]
+    show([*header, "tuned Llama", "GPT-4.1-mini"], list(_detoxification(rows)))
+    ratings = rows[[f"{aspect}_rating" for aspect in ASPECTS]]
+    li = rows.assign(overall=((ratings - 1) / 4).prod(axis=1))[rows.corpus.isin(["yelp", "amazon"])]
+    li = li[li.judge != "labels"]
     show(
-        ["Metric", *(f"{corpus}: {what}" for corpus in LI for what in ("AUC", "r by system"))],
-        [
-            [f"`{metric}`"]
-            + [
-                cell
-                for rows in li.values()
-                for cell in (
-                    interval(rows, auc, metric, "success"),
-                    interval(rows, r_by_system, metric, "success", "system"),
-                )
-            ]
-            for metric in METRICS
-        ],
-    )
-    show(
-        ["Lead of `quality` in AUC over", *LI],
+        ["Corpus, judge", "AUC", "ρ", "r by system", "the human rewrite"],
         [
             [
-                f"`{other}`",
-                *(interval(r, lead_in_auc, "quality", other, "success") for r in li.values()),
+                ", ".join(names),
+                interval(part, auc, "quality", "success"),
+                interval(part, spearman, "quality", "overall"),
+                interval(part, r_by_system, "quality", "success", "system"),
+                interval(part[part.system == "Human"], mean, "quality"),
             ]
-            for other in ("joint", "g_score")
+            for names, part in li.groupby(["corpus", "judge"])
         ],
     )
-    yelp = li["yelp"]
-    show(
-        ["Yelp: Spearman's ρ with the rating of", *ASPECTS],
-        [
-            [
-                "its own aspect of `quality`",
-                *(interval(yelp, spearman, f"quality_{a}", a) for a in ASPECTS),
-            ],
-            *([f"`{m}`", *(interval(yelp, spearman, m, a) for a in ASPECTS)] for m in METRICS[3:]),
-        ],
-    )
-    show(
-        ["Yelp: system", "accepted by people", "`quality`"],
-        [
-            [name, *(interval(rows, mean, column) for column in ("success", "quality"))]
-            for name, rows in yelp.groupby("system")
-        ],
-    )
-    pauli, encoder = held_out(table, "pauli"), SentenceEncoder(Similarity.default_model, False)
-    sources, outputs = list(pauli.source), list(pauli.output)
-    pauli["similarity"] = (encoder.embed(sources) * encoder.embed(outputs)).sum(axis=1)
-    pauli["chrf"] = chrf.score(chrf.statistics(outputs, [[text] for text in sources], True)) / 100
-    kinds = ["style", "deletion", "insertion", "substitution"]
-    show(
-        ["Pauli et al.", "ρ with content", "clean", *kinds[1:]],
-        [
-            [f"`{m}`", interval(pauli, spearman, m, "content")]
-            + [f"{pauli[m][pauli.system == kind].mean():.2f}" for kind in kinds]
-            for m in ("quality_content", "similarity", "chrf")
-        ],
-    )
+    pauli = rows[rows.corpus == "pauli"]
+    print("Pauli et al., content:", interval(pauli, spearman, "quality_content", "content_rating"))
+
+
+def unfitted(data: Data) -> None:
+    """Nothing was fitted on these sets."""
+    models, lines = Models(), []
+    for name in ("simpeval-past", "simplicity-da"):
+        rows = scored(models, data.table(f"ratings/{name}.tsv.gz"), "simple", "en")
+        rated = [aspect for aspect in ASPECTS if aspect in rows]
+        if rated:
+            rows["overall"] = (rows[rated] / 100).prod(axis=1)
+        for ours, theirs in (("quality", "overall"), *((f"quality_{a}", a) for a in rated)):
+            by_system = interval(rows, r_by_system, ours, theirs, "system")
+            lines.append([f"{name}, {theirs}", interval(rows, spearman, ours, theirs), by_system])
+    sgdd = data.table("ratings/sgdd.tsv.gz")
+    sample = seeded_sample(list(sgdd.source + sgdd.output), _SGDD_ROWS)
+    rows = scored(models, sgdd.iloc[sample], "formal", "en")
+    lines.append(["sgdd, content", interval(rows, spearman, "quality_content", "content"), ""])
+    show(["Set", "ρ", "r by system"], lines)
+
+
+def main(folder: str, *chosen: str) -> None:
+    tables = {table.__name__: table for table in (fitted, unfitted)}
+    for name in chosen or tables:
+        tables[name](Data(Path(folder)))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import torch
 
@@ -76,7 +77,7 @@ class States:
     """The encoder's token states of texts, read a sentence at a time, and kept between runs."""
 
     def __init__(self, encoder: TokenStates) -> None:
-        self._encoder = encoder
+        self._encoder, self._states = encoder, encoder.states
         self._path = cache_folder("benchmarks") / "states" / encoder.name.rpartition("/")[2]
         self._path.mkdir(parents=True, exist_ok=True)
         self._known = {}
@@ -89,11 +90,14 @@ class States:
         new = sorted(wanted - self._known.keys(), key=len)
         for start in range(0, len(new), 4000):
             part = new[start : start + 4000]
-            halved = (
-                torch.tensor(each, dtype=torch.float16) for each in self._encoder.states(part)
-            )
+            halved = (torch.tensor(each, dtype=torch.float16) for each in self._states(part))
             self._known |= (states := dict(zip(part, halved, strict=True)))
             torch.save(states, self._path / f"{fingerprint(part)}.pt")
+
+    def read(self, texts: list[str]) -> list[np.ndarray]:
+        """In place of the encoder's own `states`."""
+        self.add(texts)
+        return [self[text].float().numpy() for text in texts]
 
     def of_sentence(self, sentence: str) -> torch.Tensor:
         return self._known[sentence]

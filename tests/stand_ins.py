@@ -2,7 +2,7 @@
 
 import sys
 import zlib
-from itertools import pairwise
+from itertools import cycle, pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -50,7 +50,12 @@ def _score_runs(_, judge, runs, sources, targets, languages, rows=None):
         read = range(len(sources)) if rows is None else rows[number]
         for row, style in zip(read, judge([run[row] for row in read]), strict=True):
             scores[:, number, row] = _aspects(sources[row], run[row], style == targets[row])
-    by_name = dict(zip(QUALITY_NAMES, scores, strict=True))
+    return as_scored(*scores)
+
+
+def as_scored(*scores):
+    """What `score_runs` gives: from the four scores as [run, row], or from one for them all."""
+    by_name = dict(zip(QUALITY_NAMES, cycle(scores)))
     marks = np.full(scores[0].shape, None)
     return SimpleNamespace(scores=by_name, faults={}, marks=marks, kinds=["sentiment"])
 

@@ -44,8 +44,8 @@ class Joint(TakesRewrites, evaluate.Metric):
         ]
         if unnamed := [f"{role}=" for role in foreign if role not in given]:
             raise ValueError(
-                "The sources are not all in English, and a default model of joint does not know "
-                f"their language. Give {' and '.join(unnamed)} for that language."
+                "The default models of joint do not know the language of the sources. Give "
+                f"{' and '.join(unnamed)} for that language."
             )
         score = JointScore(**options)
         if english := [model for model in score.models if model.partition(":")[0] in foreign]:

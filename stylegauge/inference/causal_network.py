@@ -29,12 +29,18 @@ _TREE_TOKENS = 384  # attention grows with its square
 _READ_TREES = ("gpt2", "gpt_neox", "llama")
 
 
-def _is_causal(config: Any) -> bool:
+def is_masked(config: Any) -> bool:
     """transformers also loads encoders as causal models, and they see the word they predict."""
-    if type(config) in MODEL_FOR_MASKED_LM_MAPPING and not config.is_encoder_decoder:
-        return bool(getattr(config, "is_decoder", False) or getattr(config, "causal", False))
+    writes = config.is_encoder_decoder or getattr(config, "is_decoder", False)
+    return type(config) in MODEL_FOR_MASKED_LM_MAPPING and not (
+        writes or getattr(config, "causal", False)
+    )
+
+
+def _is_causal(config: Any) -> bool:
     return not (
-        config.is_encoder_decoder
+        is_masked(config)
+        or config.is_encoder_decoder
         or getattr(config, "use_bidirectional_attention", None) in (True, "all")
         or getattr(config, "attn_type", None) == "bi"
     )
@@ -90,7 +96,7 @@ class CausalNetwork:
     """The loaded model, as a function from texts to batches of their tokens' losses."""
 
     def __init__(self, pretrained: PretrainedModel) -> None:
-        refusal = f"{pretrained.name} is no causal language model. Give one such as distilgpt2."
+        refusal = f"{pretrained.name} is no language model. Give one such as distilgpt2."
         if not _is_causal(pretrained.load(AutoConfig)):
             raise UserError(refusal)
         self._tokenizer = pretrained.load(AutoTokenizer)

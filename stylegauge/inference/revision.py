@@ -18,6 +18,7 @@ from stylegauge.progress import log
 
 # The commits of the default models, with which the shipped weights and figures were made.
 PINS = {
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": (
         "b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
     ),

@@ -15,7 +15,7 @@ from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.revision import revisions_signature
 from stylegauge.inference.sentence_encoder import SentenceEncoder
 from stylegauge.judges.protocol import Judge
-from stylegauge.text.language import ENGLISH, MULTILINGUAL_ENCODER
+from stylegauge.text.language import ENGLISH, MULTILINGUAL_ENCODER, MULTILINGUAL_LANGUAGE_MODEL
 
 Model = str | os.PathLike[str]
 SimilarityFunction = Callable[[list[str], list[str]], ArrayLike]  # of outputs and sources
@@ -32,9 +32,9 @@ _CLEAR_PREFERENCE = 0.3
 
 
 def default_models(languages: Sequence[str]) -> dict[str, str]:
-    """The fluency model knows only English, so other languages need one to be named."""
-    similarity = SIMILARITY_MODEL if tuple(languages) == ENGLISH else MULTILINGUAL_ENCODER
-    return {"similarity": similarity, "fluency": FLUENCY_MODEL}
+    if tuple(languages) == ENGLISH:
+        return {"similarity": SIMILARITY_MODEL, "fluency": FLUENCY_MODEL}
+    return {"similarity": MULTILINGUAL_ENCODER, "fluency": MULTILINGUAL_LANGUAGE_MODEL}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class JointRows:
 class JointScore:
     """Style × similarity × fluency.
 
-    `fluency` is a causal language model, whose perplexity must not pass `threshold`, or a
+    `fluency` is a language model, whose perplexity must not pass `threshold`, or a
     classifier with an `acceptable` label. With `probabilities`, the judge and such a classifier
     give a probability in place of a pass or fail. A function's numbers are taken as they are.
     """

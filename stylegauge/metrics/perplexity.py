@@ -1,4 +1,4 @@
-"""Fluency, as a causal language model's perplexity."""
+"""Fluency, as a language model's perplexity."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from stylegauge.arguments import PathLike
 from stylegauge.metrics.protocol import Metric, Rewrites
 from stylegauge.stats.scores import RowScores
-from stylegauge.text.language import languages_known_to
+from stylegauge.text.language import MULTILINGUAL_LANGUAGE_MODEL, languages_known_to
 
 
 class Perplexity(Metric):
@@ -16,6 +16,7 @@ class Perplexity(Metric):
     name = "perplexity"
     places, bounds, higher_is_better = 0, (1.0, math.inf), False
     default_model = "distilbert/distilgpt2"
+    multilingual_model = MULTILINGUAL_LANGUAGE_MODEL
     reads_typography = pools_words = True
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
@@ -27,6 +28,9 @@ class Perplexity(Metric):
 
     def score(self, rewrites: Rewrites) -> RowScores:
         return RowScores(rewrites.by_run(self._model.losses(rewrites.outputs)), _perplexity)
+
+    def signature(self, rewrites: Rewrites) -> str | None:
+        return f"model:{self.model_name}|masked:yes" if self._model.is_masked else None
 
 
 def _perplexity(sums: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from stylegauge.stats.sampling import seeded_sample
 
 ENGLISH = ("en",)
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# The languages on which its authors trained it. The built-in judges and `quality` rest on it.
+MULTILINGUAL_LANGUAGE_MODEL = "FacebookAI/xlm-roberta-base"
+# The languages on which the encoder's authors trained it. The language model knows them too.
 _CODES = """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko
 ku lt lv mk mn mr ms my nb nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"""
 KNOWN = frozenset(_CODES.split())
@@ -23,6 +24,7 @@ _KNOWN_TO = {
     "all-MiniLM-L6-v2": ENGLISH,
     "distilgpt2": ENGLISH,
     MULTILINGUAL_ENCODER.rpartition("/")[2]: KNOWN,
+    MULTILINGUAL_LANGUAGE_MODEL.rpartition("/")[2]: KNOWN,
 }
 
 

@@ -21,7 +21,7 @@ from stylegauge.studies.audit.judge_test import JudgeTest
 from stylegauge.studies.audit.scoring import Scorer
 from stylegauge.studies.audit.task import Task
 from stylegauge.text.bleu import Bleu
-from tests.stand_ins import QUALITY_NAMES
+from tests.stand_ins import as_scored
 from tests.support import flipped, review
 
 pytestmark = pytest.mark.acceptance
@@ -111,7 +111,7 @@ def drawn_quality(generator, runs, run_spread):
     of its own that it finds hard, and a run is better or worse on all sources at once.
     """
 
-    def score_runs(_, judge, scored, sources, targets, rows):
+    def score_runs(_, judge, scored, sources, targets, languages, rows):
         shared, *own = generator.normal(0, [[1.5], [0.7], [0.7]], (3, len(sources)))
         scores = np.full((len(scored), len(sources)), np.nan)
         for number, run in enumerate(scored):
@@ -119,7 +119,7 @@ def drawn_quality(generator, runs, run_spread):
             if run in runs:
                 merit += own[runs[run]] + generator.normal(0, run_spread)
             scores[number, rows[number]] = special.expit(merit[rows[number]])
-        return dict.fromkeys(QUALITY_NAMES, scores)
+        return as_scored(scores)
 
     return score_runs
 
@@ -148,7 +148,8 @@ def texts_read_once(monkeypatch):
     for name in ("accuracy", "honest_accuracy", "input_bleu"):
         keep(METRICS[name], "score")
     keep(inputs, "read_test_and_outputs")
-    keep(instruments, "looks_english")
+    keep(instruments, "is_in")
+    monkeypatch.setattr(Task, "languages", ("en",))
     keep(JudgeTest, "obstacle")
     keep(Scorer, "examine", lambda rewrites: replace(rewrites, scores={}))
     weights = cache(lambda *arguments: list(resample_weights(*arguments)))

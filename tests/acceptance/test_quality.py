@@ -34,7 +34,8 @@ def mean_quality(models, task, corpus, runs):
         return [values[row] for row in ROWS[corpus]]
 
     judge, texts = load_judge(None, task, None, False), map(chosen, (task.sources, task.targets))
-    means = score_runs(models, judge, list(map(chosen, runs.values())), *texts)["quality"]
+    scored = score_runs(models, judge, list(map(chosen, runs.values())), *texts, ["en"])
+    means = scored.scores["quality"]
     print(corpus, dict(zip(runs, means.mean(axis=1).round(3).tolist(), strict=True)))
     return dict(zip(runs, means.mean(axis=1), strict=True))
 
@@ -62,7 +63,8 @@ def test_the_duplicate_attack_does_not_raise_it(models, yelp, system):
         said, choose_donors(said, sources, targets, failed, bleu), failed, 0
     )
     judge = load_judge(None, task, None, False)
-    before, after = score_runs(models, judge, [said, attacked], sources, targets)["quality"]
+    scored = score_runs(models, judge, [said, attacked], sources, targets, ["en"])
+    before, after = scored.scores["quality"]
     print(system, before.mean().round(3), after.mean().round(3))
     assert np.mean(judge(attacked) == targets) > np.mean(judge(said) == targets)
     assert after.mean() <= before.mean()

@@ -147,7 +147,7 @@ def test_a_model_is_checked_for_each_use_and_held_to_its_revision(tmp_path):
     model = tiny_model(tmp_path / "judge", "bert", HEAD, TEXTS)
     PretrainedClassifier(model, False)
     for _ in range(2):
-        with pytest.raises(UserError, match="no causal language model"):
+        with pytest.raises(UserError, match="no language model"):
             LanguageModel(model, False)
     not_yet_loaded = PretrainedClassifier(model, False)
     tiny_model(model, "bert", HEAD, TEXTS, initializer_range=0.5)

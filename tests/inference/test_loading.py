@@ -28,7 +28,7 @@ HEAD = "AutoModelForSequenceClassification"
 
 
 def token_states(model, trust):
-    return TokenStates(model, 1, trust)
+    return TokenStates(model, [1], trust)
 
 
 @pytest.fixture(autouse=True)

@@ -60,10 +60,10 @@ def test_an_embedding_is_the_mean_of_the_windows_by_their_tokens(tmp_path):
 
 def test_token_states_are_joined_without_inner_special_tokens(tmp_path):
     first, second = read_alone(tiny_model(tmp_path, **SMALL))
-    encoder = TokenStates(tmp_path, 1, False)
+    encoder = TokenStates(tmp_path, [1])
     np.testing.assert_allclose(encoder.states([LONG])[0], [*first[:-1], *second[1:]], atol=1e-5)
-    start, *places, end = encoder.token_places(LONG)
-    assert start is end is None and [LONG[n] for n in places] == [w[-1] for w in LONG.split()]
+    start, *ends, end = encoder.token_ends(LONG)
+    assert start == end == 0 and [LONG[n - 1] for n in ends] == [w[-1] for w in LONG.split()]
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "opt"])
@@ -96,7 +96,7 @@ def test_what_was_cached_for_the_beginning_of_a_long_text_is_not_its_result(tmp_
     store(bert, "count, at depth 1", [(text,) for text in texts], [7])
     store(gpt, "token losses", texts, [7])
     assert PretrainedClassifier(bert, False).probabilities(texts).sum(1) == pytest.approx([14, 1])
-    counts = TokenStates(bert, 1, False).summaries("count", [(t,) for t in texts], len)
+    counts = TokenStates(bert, [1]).summaries("count", texts, len)
     assert np.ravel(counts).tolist() == [4, 13]
     assert list(map(len, LanguageModel(gpt, False).token_losses(texts))) == [2, 11]
 
@@ -108,6 +108,6 @@ def test_a_built_in_head_reads_the_end_of_a_text_without_spaces(tmp_path):
     luck = np.random.default_rng(0)
     shapes = {"hidden.weight": (4, 16), "hidden.bias": 4, "out.weight": (1, 9), "out.bias": 1}
     weights = {name: luck.normal(size=shape) for name, shape in shapes.items()}
-    head = Head("sentiment", TokenStates(tmp_path, 1, False), weights)
+    head = Head("sentiment", TokenStates(tmp_path, [1]), weights)
     first, second = head.log_odds(["雨" * 30 + end * 5 for end in "風好"])
     assert abs(first - second) > 1e-3

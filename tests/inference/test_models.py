@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import save_file
-from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer, T5EncoderModel, pipeline
+from transformers import (
+    AutoModel,
+    AutoModelForCausalLM,
+    AutoModelForMaskedLM,
+    AutoTokenizer,
+    T5EncoderModel,
+    pipeline,
+)
 
 from stylegauge import UserError
 from stylegauge.inference import causal_network
@@ -35,15 +42,32 @@ def test_a_causal_model_may_have_a_mask_token(tmp_path):
 @pytest.mark.parametrize(
     ("kind", "head"),
     [
-        ("bert", "AutoModelForMaskedLM"),
+        ("bert", "AutoModel"),
         ("xlnet", "AutoModelForCausalLM"),
         ("t5", "AutoModel"),
         ("llama", "AutoModel"),
     ],
 )
 def test_a_model_that_cannot_predict_the_next_word_is_refused(tmp_path, kind, head):
-    with pytest.raises(UserError, match="no causal language model"):
+    with pytest.raises(UserError, match="no language model"):
         LanguageModel(tiny_model(tmp_path, kind, head, TEXTS), False)
+
+
+@pytest.mark.parametrize("kind", ["bert", "xlm-roberta", "distilbert"])
+def test_a_masked_model_predicts_every_seventh_token_from_the_others(tmp_path, kind):
+    tiny_model(tmp_path, kind, "AutoModelForMaskedLM", TEXTS, initializer_range=0.3)
+    tokenizer = AutoTokenizer.from_pretrained(tmp_path, mask_token="<unk>")
+    tokenizer.save_pretrained(tmp_path)
+    model = AutoModelForMaskedLM.from_pretrained(tmp_path)
+    empty, long, *losses = LanguageModel(tmp_path, False).token_losses(["", "rain " * 99, *TEXTS])
+    assert (len(empty), len(long)) == (0, 99)
+    for text, found in zip(TEXTS, losses, strict=True):
+        ids, expected = tokenizer(text, return_tensors="pt")["input_ids"], []
+        for place in range(1, ids.shape[1] - 1):
+            hidden = ids.clone()
+            hidden[0, 1 + (place - 1) % 7 : -1 : 7] = tokenizer.mask_token_id
+            expected.append(-model(hidden).logits[0, place].log_softmax(-1)[ids[0, place]].item())
+        np.testing.assert_allclose(found, expected, rtol=1e-4)
 
 
 def declare(folder, **modules):

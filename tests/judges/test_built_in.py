@@ -16,7 +16,7 @@ from stylegauge.judges.builtin import heads
 from stylegauge.judges.builtin.heads import Head, shipped_weights
 from stylegauge.judges.builtin.judge import BuiltInJudge
 from stylegauge.judges.builtin.styles import SCALES
-from tests.studies.audit.plain import REWRITES, SOURCES, in_german
+from tests.studies.audit.plain import REWRITES, SOURCES, in_swahili
 from tests.support import run_without_stylegauge, tiny_model
 
 # Two units, which read the first number of a token's state and the negative of the second.
@@ -37,7 +37,7 @@ TEXTS = ["the soup was lovely.", "The soup was awful.", "lol u there", "what a d
 )
 def test_the_log_odds_equal_a_hand_calculation(scale, both):
     def summaries(_, groups, summarise):
-        return [summarise(np.array(STATES[text])) for (text,) in groups]
+        return [summarise(np.array(STATES[text])) for text in groups]
 
     head = Head(scale, SimpleNamespace(summaries=summaries), WEIGHTS)
     found = head.log_odds(["it is so.", "It is so . We are not .", "we are not."])
@@ -112,8 +112,8 @@ def test_the_evaluate_modules_need_no_judge(name, key, inputs):
     metric = stylegauge.load_metric(name, keep_in_memory=True)
     assert metric.compute(**ROWS, **inputs)[key] == 0.75
     if "judge" not in inputs:
-        with pytest.raises(ValueError, match="only English"):
-            metric.compute(**ROWS | {"sources": in_german(SOURCES[:8])}, **inputs)
+        with pytest.raises(ValueError, match="in Swahili, which"):
+            metric.compute(**ROWS | {"sources": in_swahili(SOURCES[:8])}, **inputs)
         with pytest.raises(ValueError, match="Only these target styles have a built-in one"):
             metric.compute(**ROWS | {"target_styles": ["pirate"] * 8}, **inputs)
 

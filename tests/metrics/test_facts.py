@@ -5,7 +5,10 @@ import pytest
 
 from stylegauge.metrics.quality.agreement import standing
 from stylegauge.metrics.quality.alignment import aligned
+from stylegauge.metrics.quality.aspects import simpler_on_the_whole
+from stylegauge.metrics.quality.content_faults import find_in
 from stylegauge.metrics.quality.facts import changed_negations, changed_values, lost_values
+from stylegauge.metrics.quality.reading import Passage
 from stylegauge.text.marks import Mark, spans_of
 from stylegauge.text.sentences import sentences
 
@@ -50,6 +53,8 @@ def test_another_number_or_date_is_found(source, output, language, expected):
         ("у меня 3 дня", "у меня три дня", "ru"),
         ("2 idioten kamen", "ein paar leute kamen", "de"),
         ("3 came", "3 came", "xx"),
+        ("it cost 5m dollars", "it cost five million dollars", "en"),
+        ("the second try failed", "the try in 2012 failed", "en"),
     ],
 )
 def test_another_wording_of_it_is_spared(source, output, language):
@@ -72,6 +77,7 @@ def test_a_number_that_goes_is_lost_and_not_changed():
         ("he will come today", "he will not come today", "en", True),
         ("i don't like the plan", "i like the plan", "en", True),
         ("он придёт завтра", "он не придёт завтра", "ru", True),
+        ("he denies the claim", "he does not accept the claim", "en", False),
         ("i dont know", "i do not know", "en", False),
         ("it is not good", "it is bad", "en", False),
         ("he is a pile of dirt", "he is not a good man", "en", False),
@@ -115,6 +121,37 @@ def test_a_mark_holds_in_another_typography():
     for output, expected in (("I don't go.", "don't"), (" i do n't go", "do n't")):
         (span,) = spans_of(marks, "", output)
         assert output[span["start"] : span["end"]] == expected
+
+
+def in_document(source, output, kind="other"):
+    """The first sentences are partners, and the others have none."""
+    ends = [text.index(".") + 1 for text in (source, output)]
+    unmarked = {side: {"changed": []} for side in ("source", "output")}
+    passages = [Passage((0, ends[0]), (0, ends[1]), {"any": 0}, unmarked)]
+    passages += [Passage((ends[0], len(source)), (0, 0), {}, {})] * (ends[0] < len(source))
+    passages += [Passage((0, 0), (ends[1], len(output)), {}, {})] * (ends[1] < len(output))
+    return find_in(source, output, passages, kind, ["en"]).faults
+
+
+def test_a_sentence_without_a_partner_is_a_fault_unless_its_words_stand_elsewhere():
+    merged, first = "The river flooded, which ruined the harvest.", "The river flooded."
+    split = f"{first} This ruined the harvest."
+    assert in_document(merged, split) == in_document(split, merged) == ()
+    assert in_document(split, first) == ("dropped_content",)
+    assert in_document(first, split) == ("added_content",)
+
+
+def test_a_simplified_document_may_leave_out_a_little():
+    kept = "The river flooded the whole valley in the spring of that year."
+    assert in_document(f"{kept} Barns fell.", kept, "simple") == ()
+    assert in_document(f"{kept}{' Barns fell.' * 9}", kept, "simple") == ("dropped_content",)
+
+
+def test_a_document_is_as_much_simpler_as_its_parts_are():
+    whole, half, none = (
+        simpler_on_the_whole(np.array(gains), np.ones(2)) for gains in ([4, 4], [0, 4], [0, 0])
+    )
+    assert whole == pytest.approx(np.tanh(1.5)) and half == whole / 2 and none < half / 3
 
 
 def test_the_report_says_how_far_the_score_was_checked():

@@ -134,8 +134,8 @@ def test_a_function_must_give_shares():
         rows(lambda texts: [70] * len(texts))
 
 
-def test_the_module_refuses_another_language_under_a_default_model():
-    german = ["Die Suppe war kalt, und der Kellner hat uns den ganzen Abend nicht beachtet."]
-    rows = {"predictions": german, "sources": german, "target_styles": ["positive"]}
-    with pytest.raises(ValueError, match=r"only English\. Give fluency= for"):
+def test_the_module_refuses_an_unknown_language_under_a_default_model():
+    swahili = ["Supu ilikuwa baridi, na mhudumu hakutujali jioni nzima katika mkahawa huo."]
+    rows = {"predictions": swahili, "sources": swahili, "target_styles": ["positive"]}
+    with pytest.raises(ValueError, match=r"language of the sources\. Give fluency= for"):
         stylegauge.load_metric("joint").compute(**rows, judge=judge, similarity=min)

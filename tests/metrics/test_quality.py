@@ -294,4 +294,4 @@ def test_a_runaway_or_unbroken_output_gets_a_finite_score(loaded):
     outputs = [f"{REWRITES[0]} " * 100, "x" * 3000, "好" * 900]
     found = scored(loaded, SOURCES[:3], outputs)
     assert all(np.isfinite(values).all() for values in found.scores.values())
-    assert found.faults["added_content"][0, 0]
+    assert found.scores["quality_content"][0, 0] < 0.05

@@ -28,7 +28,7 @@ from stylegauge.text.tokens import words
 
 VERSION = 3  # of the features and weights, for the signature
 NAMES = ("quality", *(f"quality_{aspect}" for aspect in ASPECTS))
-_FALSE = 0.3  # what a changed fact leaves of the score, however long the text
+LEFT_IF_FALSE = 0.3  # what a changed fact leaves of the score, however long the text
 _SPARED_DROP = 0.7  # the content of a sentence that a simplification leaves out
 _DOCUMENT = 400, 1000  # the characters between which a source turns from sentences into one
 _LEAST_NEED = 0.05  # the weight for style of a sentence that has the target style already
@@ -96,7 +96,7 @@ def _scored(
             accepted = float(
                 success(np.array(style * content * fluency), kind, shipped_coefficients())
             )
-            falsified = _FALSE if found.is_false else 1
+            falsified = LEFT_IF_FALSE if found.is_false else 1
             yield (
                 (source, output, target),
                 (accepted * falsified, style, content * falsified, fluency),

@@ -22,6 +22,11 @@ def in_russian(texts):
     return [template.format(*text.split()) for text in texts]
 
 
+def in_swahili(texts):
+    template = "chakula cha {1} katika mji huu wa {3} kilikuwa {5} , na tuliondoka siku ya {7} ."
+    return [template.format(*text.split()) for text in texts]
+
+
 def by_tone(texts):
     return ["negative" if set(t.split()) & set(TONES["negative"]) else "positive" for t in texts]
 

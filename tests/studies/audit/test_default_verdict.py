@@ -14,7 +14,7 @@ from stylegauge.studies.audit.report.findings import findings
 from stylegauge.studies.audit.report.main_table import main_table
 from stylegauge.studies.audit.report.summary import summary
 from stylegauge.trainers.systems.protocol import System
-from tests.stand_ins import QUALITY_NAMES, use_stand_ins
+from tests.stand_ins import QUALITY_NAMES, as_scored, use_stand_ins
 from tests.studies.audit.plain import (
     REWRITES,
     SOURCES,
@@ -64,7 +64,7 @@ def test_word_salad_with_the_higher_bleu_loses_unless_the_old_axes_are_named():
 def test_a_lead_within_the_error_of_quality_is_none(monkeypatch, share, better):
     def score_runs(_, judge, runs, *rest):
         gains = [[share * Quality.least_lead * (list(run) == SYSTEMS["good"])] for run in runs]
-        return dict.fromkeys(QUALITY_NAMES, np.linspace(0.2, 0.8, 60) + gains)
+        return as_scored(np.linspace(0.2, 0.8, 60) + gains)
 
     monkeypatch.setattr(scorer, "score_runs", score_runs)
     results = audit()

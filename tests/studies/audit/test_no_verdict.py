@@ -13,7 +13,7 @@ from stylegauge.judges.builtin.heads import Head
 from stylegauge.metrics.quality import scorer
 from stylegauge.studies.audit.report.main_table import main_table
 from stylegauge.studies.audit.report.summary import summary
-from tests.stand_ins import QUALITY_NAMES, use_stand_ins
+from tests.stand_ins import as_scored, use_stand_ins
 from tests.studies.audit.plain import (
     REWRITES,
     SOURCES,
@@ -23,11 +23,13 @@ from tests.studies.audit.plain import (
     by_tone,
     codes,
     in_german,
+    in_swahili,
     outcome,
 )
 from tests.support import review
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
+SWAHILI = {name: in_swahili(run) for name, run in SYSTEMS.items()}
 GERMAN = {name: in_german(outputs) for name, outputs in SYSTEMS.items()}
 
 
@@ -105,18 +107,25 @@ def test_with_the_judge_left_out(no_verdict, stand_ins):
 @pytest.mark.parametrize(
     ("sources", "systems"),
     [
-        (in_german(SOURCES), GERMAN),
+        (in_swahili(SOURCES), SWAHILI),
         (
-            SOURCES[:30] + in_german(SOURCES[30:]),
-            {name: SYSTEMS[name][:30] + GERMAN[name][30:] for name in SYSTEMS},
+            SOURCES[:30] + in_swahili(SOURCES[30:]),
+            {name: SYSTEMS[name][:30] + SWAHILI[name][30:] for name in SYSTEMS},
         ),
         (SOURCES, GERMAN),
     ],
     ids=["all", "half", "outputs"],
 )
-def test_in_another_language(no_verdict, stand_ins, sources, systems, judge):
-    _, message = no_verdict("not_english", sources=sources, systems=systems, judge=judge)
+def test_in_an_unknown_language(no_verdict, stand_ins, sources, systems, judge):
+    _, message = no_verdict("unknown_language", sources=sources, systems=systems, judge=judge)
     assert "--ratings" in message and "quality" not in stand_ins
+
+
+@pytest.mark.parametrize("language", [None, "de-AT"])
+def test_a_known_language_has_a_verdict_that_says_it_is_unchecked(stand_ins, language):
+    results = audit(GERMAN, sources=in_german(SOURCES), language=language)
+    assert outcome(results) == ("better_on_one", "good", [])
+    assert "not been checked against people for this style in German" in summary(results).text
 
 
 def test_one_system_that_writes_another_language_has_only_failed(stand_ins):
@@ -185,7 +194,7 @@ def test_with_a_score_of_the_users_that_is_named_quality(no_verdict, stand_ins, 
 def test_with_a_cheat_above_the_human_rewrite(no_verdict, stand_ins, monkeypatch):
     def likes_length(_, judge, runs, *rest):
         lengths = np.array([[len(text.split()) / 20 for text in run] for run in runs])
-        return dict.fromkeys(QUALITY_NAMES, lengths)
+        return as_scored(lengths)
 
     monkeypatch.setattr(scorer, "score_runs", likes_length)
     systems = SYSTEMS | {"wordy": [f"{text} oh" for text in REWRITES]}
@@ -205,9 +214,9 @@ ASKED = [{"metric": "quality"}, {"axis": "quality"}, {"axis": "accuracy"}, {"jud
     [
         ({"to": None}, "needs a judge|needs the target style"),
         ({"to": "pirate"}, "needs a judge|No built-in judge"),
-        ({"sources": in_german(SOURCES)}, "only English"),
+        ({"sources": in_swahili(SOURCES)}, "in Swahili, which"),
     ],
-    ids=["no style", "other style", "German"],
+    ids=["no style", "other style", "Swahili"],
 )
 def test_what_was_asked_for_and_cannot_be_had_is_an_error(stand_ins, asked, test_set, words):
     with pytest.raises(UserError, match=words):

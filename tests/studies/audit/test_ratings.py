@@ -207,8 +207,9 @@ def test_quality_cannot_vouch_for_the_ratings_that_it_was_fitted_on(monkeypatch)
         return dict.fromkeys([Quality.name, *Quality.comes_with], values)
 
     monkeypatch.setattr(Quality, "score", score)
-    for method in ("load", "prepare", "signature", "caveats"):
+    for method in ("load", "prepare", "signature", "caveats", "flags", "standing"):
         monkeypatch.setattr(Quality, method, lambda *_: ())
+    monkeypatch.setattr(Quality, "marks", lambda *_: None)
     results = stylegauge.audit(
         {"DeleteRetrieve_Li": list(rows.output)},
         sources=list(rows.source),

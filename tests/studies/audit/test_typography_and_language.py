@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 import stylegauge
-from stylegauge.metrics import joint
+from stylegauge.metrics import joint_score
+from stylegauge.metrics.perplexity import Perplexity
 from stylegauge.metrics.similarity import Similarity
 from tests.studies.audit.plain import (
     REWRITES,
@@ -16,6 +17,7 @@ from tests.studies.audit.plain import (
     by_tone,
     codes,
     in_russian,
+    in_swahili,
     opening,
     outcome,
 )
@@ -105,15 +107,19 @@ def english_models(tmp_path_factory):
     return {
         "similarity": tiny_model(root / "all-MiniLM-L6-v2", texts=texts, initializer_range=0.5),
         "fluency": tiny_model(root / "distilgpt2", "gpt2", "AutoModelForCausalLM", texts),
+        "writer": tiny_model(root / "writer", "gpt2", "AutoModelForCausalLM", texts),
         "other": tiny_model(root / "multilingual", texts=texts, initializer_range=0.5),
     }
 
 
 @pytest.fixture
 def audit_in(english_models, monkeypatch):
-    monkeypatch.setattr(Similarity, "default_model", str(english_models["similarity"]))
-    for role in ("similarity", "fluency"):
-        monkeypatch.setitem(joint._MODELS, role, str(english_models[role]))
+    english, other = str(english_models["similarity"]), str(english_models["other"])
+    monkeypatch.setattr(Similarity, "default_model", english)
+    monkeypatch.setattr(Similarity, "multilingual_model", other)
+    monkeypatch.setattr(Perplexity, "multilingual_model", str(english_models["writer"]))
+    monkeypatch.setattr(joint_score, "MULTILINGUAL_ENCODER", other)
+    monkeypatch.setattr(joint_score, "MULTILINGUAL_LANGUAGE_MODEL", str(english_models["writer"]))
 
     def run(language, **options):
         systems = {"good": language(REWRITES), "poor": language(flipped(SOURCES, 0.1))}
@@ -123,13 +129,24 @@ def audit_in(english_models, monkeypatch):
 
 
 @pytest.mark.parametrize("axis", ["joint", "similarity"])
-def test_english_models_give_no_verdict_on_russian(audit_in, axis, tmp_path):
-    results = audit_in(in_russian, axis=axis, out=tmp_path)
+def test_english_models_give_no_verdict_on_russian(audit_in, english_models, axis, tmp_path):
+    encoder, writer = english_models["similarity"], english_models["fluency"]
+    metric = {axis: f"similarity:{encoder},fluency:{writer}" if axis == "joint" else encoder}
+    results = audit_in(in_russian, axis=axis, metric=metric, out=tmp_path)
     assert outcome(results) == ("no_verdict", None, ["not_english"])
     assert opening(results).startswith("There is no verdict. ")
     assert "models of the language" in opening(results)
-    english = audit_in(list, axis=["accuracy", axis])
+    english = audit_in(list, axis=["accuracy", axis], metric=metric)
     assert not outcome(english)[2] and "not_english" not in codes(english)
+
+
+def test_the_default_models_follow_the_language(audit_in):
+    results = audit_in(in_russian, axis="joint", metric=["similarity", "perplexity"])
+    assert not outcome(results)[2] and "not_english" not in codes(results)
+    models = [
+        results["settings"][f"{name}_model"] for name in ("similarity", "perplexity", "joint")
+    ]
+    assert models == ["multilingual", "writer", "similarity:multilingual,fluency:writer"]
 
 
 def test_the_joint_module_warns_of_russian(english_models):
@@ -142,16 +159,13 @@ def test_the_joint_module_warns_of_russian(english_models):
         )
 
 
-def test_a_built_in_judge_gives_no_verdict_on_russian_outputs():
-    results = audit({name: in_russian(run) for name, run in SYSTEMS.items()}, axis="accuracy")
+def test_a_built_in_judge_gives_no_verdict_on_a_language_that_it_does_not_know():
+    results = audit({name: in_swahili(run) for name, run in SYSTEMS.items()}, axis="accuracy")
     assert outcome(results) == ("no_verdict", None, ["not_english"])
     assert "--judge MODEL" in opening(results)
 
 
-def test_russian_has_a_verdict_on_other_models_and_other_axes(audit_in, english_models):
-    results = audit_in(
-        in_russian, axis=["accuracy", "similarity"], metric={"similarity": english_models["other"]}
-    )
-    assert not outcome(results)[2] and "not_english" not in codes(results)
-    results = audit_in(in_russian, axis="accuracy", metric="similarity")
+def test_an_english_model_that_is_no_axis_only_warns(audit_in, english_models):
+    metric = {"similarity": english_models["similarity"]}
+    results = audit_in(in_russian, axis="accuracy", metric=metric)
     assert outcome(results)[1:] == ("good", []) and "not_english" in codes(results)
