@@ -33,6 +33,7 @@ _OF_THE_JUDGE = {
     "source_intact",
     "nothing_removed",
     "source_lacks",
+    "opinion_left",
 }
 _DAMAGE = ["fault_output", "faulty_share_output", "recall_12"]
 _SENTIMENT = [

@@ -12,7 +12,7 @@ from stylegauge.judges.builtin.judge import BuiltInJudge
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.quality.measures import Encoded, measure
 from stylegauge.metrics.quality.models import Models, shipped
-from stylegauge.metrics.quality.style_evidence import style_evidence
+from stylegauge.metrics.quality.style_evidence import opinions_left, style_evidence
 from stylegauge.text.normalisation import canonical
 
 FOLDS = 5
@@ -103,8 +103,18 @@ def with_judges(examples: Examples, data: Data) -> Examples:
     return Examples(table.reset_index(drop=True), examples.vectors[table.index])
 
 
+def with_opinions_left(examples: Examples, models: Models) -> Examples:
+    rows = examples.rows.assign(x_opinion_left=-np.inf)
+    for style, sign in (("positive", 1), ("negative", -1)):
+        part = rows[rows.target_style == style]
+        texts = (list(part[side].map(canonical)) for side in ("source", "output"))
+        rows.loc[part.index, "x_opinion_left"] = opinions_left(*texts, sign, models.sentiment)
+    return Examples(rows, examples.vectors)
+
+
 def examples(data: Data) -> Examples:
     """With the network and the probe that `fit_network.py` wrote."""
     models = Models()
     states = States(models.meaning), States(models.wording)
-    return with_judges(with_measures(rated(data), states, models.network, shipped()["probe"]), data)
+    measured = with_measures(rated(data), states, models.network, shipped()["probe"])
+    return with_opinions_left(with_judges(measured, data), models)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from stylegauge.inference.token_states import TokenStates
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.quality import aspects, reading, scorer
 from stylegauge.metrics.quality.models import LAYERS, WIDTHS, Models
-from stylegauge.metrics.quality.style_evidence import sentiment_of, style_evidence
+from stylegauge.metrics.quality.style_evidence import opinions_left, sentiment_of, style_evidence
 from stylegauge.text.normalisation import normalised
 from tests.support import ROOT, TONES, flipped, review, run_without_stylegauge, snippet, tiny_model
 
@@ -185,6 +186,13 @@ def test_an_old_style_that_is_still_there_is_seen_whatever_is_added():
     assert evidence["judge"].tolist() == [1, 1, 1]
     assert evidence["old_stretch"].tolist() == evidence["source_intact"].tolist() == [1, 0, 0]
     assert evidence["worst_clause"].tolist() == [0, 1, 1]
+
+
+def test_an_old_opinion_that_was_left_as_it_was_is_found():
+    head = SimpleNamespace(log_odds=lambda texts: np.array([-4.0 * ("cold" in t) for t in texts]))
+    outputs = ["it was cold, and lovely", "it was not cold, and lovely", "it was hot, and so on"]
+    sources = ["it was cold, and awful", "it was cold, and awful", "it was cold, and so on"]
+    assert opinions_left(sources, outputs, 1, head).tolist() == [4, -np.inf, 0]
 
 
 def test_a_sentiment_is_known_by_its_name_or_by_its_judge():

@@ -22,6 +22,7 @@ _ADDED, _ADDED_FOR_STYLE, _DROPPED = 1.5, 4.0, 0.0
 _SHORTER = 0.35  # in log length. Without it, free rewrites in other languages seem to drop claims
 _PER_ADDED = 0.7  # what each further unit of log odds leaves of the content
 _MANY_REPEATS = 0.35
+_HALF_DONE, _CLEAR_OPINION = 0.6, 2.5  # what an old opinion costs, and the log odds that show it
 # TextDetox's raters pass an output that is as fluent as its source. Below this, by the stricter
 # standard of Li et al., it is no sentence.
 _LEGIBLE = 0.5
@@ -77,6 +78,8 @@ def aspects(evidence: Evidence, kind: str, coefficients: Coefficients) -> Eviden
     else:
         still_old = np.maximum(evidence["source_intact"], evidence["nothing_removed"])
         found["style"] *= 1 - (1 - _DOUBT) * still_old
+    if "opinion_left" in evidence:  # as in "the pizza was cold, greasy and delicious"
+        found["style"] *= 1 - _HALF_DONE * sigmoid(3 * (evidence["opinion_left"] - _CLEAR_OPINION))
     if kind == "other":
         # Nothing can vouch for a style that the judge does not see, and a copy that it passes is
         # most likely its mistake.

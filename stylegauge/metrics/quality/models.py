@@ -15,7 +15,7 @@ from stylegauge.inference.loading import announce_downloads, process_device
 from stylegauge.inference.pretrained_model import PretrainedModel
 from stylegauge.inference.revision import is_default
 from stylegauge.inference.token_states import TokenStates
-from stylegauge.judges.builtin.heads import ENCODER, shipped_weights
+from stylegauge.judges.builtin.heads import ENCODER, Head, shipped_weights
 from stylegauge.judges.builtin.heads import LAYERS as MEANING_LAYERS
 from stylegauge.metrics.quality.measures import KINDS, SLIPS
 from stylegauge.metrics.roles import models_by_role
@@ -75,6 +75,10 @@ class Models:
         weights = hashlib.sha256(b"".join(values.tobytes() for values in read)).hexdigest()
         # A model whose revision cannot be told shares no reading with another command.
         return f"passages read with {weights} and {self.wording.revision or id(self)}"
+
+    @cached_property
+    def sentiment(self) -> Head:
+        return Head("sentiment", self.meaning, shipped_weights("sentiment"))
 
     @cached_property
     def network(self) -> "Network":

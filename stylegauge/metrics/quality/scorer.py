@@ -18,7 +18,7 @@ from stylegauge.metrics.quality.aspects import (
 from stylegauge.metrics.quality.content_faults import FAULTS, Found, find_in
 from stylegauge.metrics.quality.models import Models
 from stylegauge.metrics.quality.reading import Passage, read
-from stylegauge.metrics.quality.style_evidence import kind_of, style_evidence
+from stylegauge.metrics.quality.style_evidence import kind_of, opinions_left, style_evidence
 from stylegauge.text.bleu import Bleu
 from stylegauge.text.borrowing import borrowed
 from stylegauge.text.form import adds_chatter
@@ -86,7 +86,10 @@ def _scored(
         whole = [(r, p) for r, passages in chosen for p in passages if p.measures]
         given = [_part(cased[r[0]], lower[r[0]], p.source) for r, p in whole]
         said = [_part(cased[r[1]], lower[r[1]], p.output) for r, p in whole]
-        rated = iter(_rated([p for _, p in whole], given, said, judge, target, kind, sign))
+        evidence = style_evidence(given, said, target, judge) if whole else {}
+        if sign:
+            evidence["opinion_left"] = opinions_left(given, said, sign, models.sentiment)
+        rated = iter(_rated([p for _, p in whole], evidence | {"sign": np.array(sign)}, kind))
         for (source, output, _), passages in chosen:
             texts = cased[source], cased[output]
             found = find_in(*texts, passages, kind, languages)
@@ -109,21 +112,13 @@ def _part(cased: str, lower: str, span: tuple[int, int]) -> str:
     return (cased if len(cased) == len(lower) else lower)[slice(*span)]
 
 
-def _rated(
-    passages: list[Passage],
-    sources: list[str],
-    outputs: list[str],
-    judge: Judge,
-    target: str,
-    kind: str,
-    sign: int,
-) -> np.ndarray:
+def _rated(passages: list[Passage], of_style: Evidence, kind: str) -> np.ndarray:
     """[passage, (style, content, fluency, how far its source lacks the style, gain)]."""
     if not passages:
         return np.empty((0, 5))
     names = passages[0].measures
     evidence: Evidence = {name: np.array([p.measures[name] for p in passages]) for name in names}
-    evidence |= style_evidence(sources, outputs, target, judge) | {"sign": np.array(sign)}
+    evidence |= of_style
     found = aspects(evidence, kind, shipped_coefficients())
     need = np.maximum(evidence["source_lacks"], 1 if kind == "simple" else _LEAST_NEED)
     return np.column_stack([*(found[aspect] for aspect in ASPECTS), need, evidence["gain"]])

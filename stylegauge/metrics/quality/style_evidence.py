@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from stylegauge.judges.builtin.heads import Head
 from stylegauge.judges.builtin.styles import capitals_are_style, is_graded, scale_of
 from stylegauge.judges.protocol import Judge
 from stylegauge.metrics.quality.aspects import Evidence
@@ -94,6 +95,30 @@ def style_evidence(
         "source_intact": (np.array(stretch_share) == 1) * old_part,
         "nothing_removed": (np.array(kept_share) == 1) * old_part,
     }
+
+
+def opinions_left(
+    sources: Sequence[str], outputs: Sequence[str], sign: int, sentiment: Head
+) -> np.ndarray:
+    """The log odds of the old sentiment, in the clearest clause that was left as it was.
+
+    The built-in head is asked, as a judge of two styles takes a neutral clause for one of them.
+    """
+
+    def spaced(text: str) -> str:
+        return f" {' '.join(words(text))} "
+
+    kept = [
+        [
+            part
+            for part in _CLAUSE_END.split(output)
+            if words(part) and spaced(part) in spaced(source)
+        ]
+        for source, output in zip(sources, outputs, strict=True)
+    ]
+    clauses = sorted({part for parts in kept for part in parts})
+    odds = dict(zip(clauses, -sign * sentiment.log_odds(clauses) if clauses else (), strict=True))
+    return np.array([max(map(odds.__getitem__, parts), default=-np.inf) for parts in kept])
 
 
 def _plain(text: str) -> str:
