@@ -106,7 +106,8 @@ def fitted(data: Data, examples: Examples | None = None) -> None:
     for kind, part in rows.groupby("kind"):
         rows.loc[part.index, "quality"] = aspects.success(part["product"].to_numpy(), kind, weights)
     rows["quality"] *= left
-    rows["unseen_language"] = left * held_out(examples, examples.rows.language)["product"]
+    languages = rows.language.where(rows.corpus.isin(["textdetox", "russe"]))
+    rows["unseen_language"] = left * held_out(examples, languages)["product"]
     header = ["ρ with `overall`", "`quality`", "language left out", "on the rivals' rows"]
     show([*header, "tuned Llama", "GPT-4.1-mini"], list(_detoxification(rows)))
     ratings = rows[[f"{aspect}_rating" for aspect in ASPECTS]]
