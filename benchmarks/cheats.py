@@ -208,7 +208,7 @@ def errors(models: Models, sets: dict[str, Corpus], _: Data) -> None:
 def documents(models: Models, _: dict[str, Corpus], data: Data) -> None:
     """OneStopEnglish's advanced articles, rewritten by its teachers into elementary ones."""
     hard, easy = (style_examples.articles(data, level) for level in ("Adv", "Ele"))
-    titles = sorted((t for t in hard if t in easy), key=lambda title: len(hard[title]))[20:35]
+    titles = sorted((t for t in hard if t in easy), key=lambda title: len(hard[title]))[35:50]
     each = of_pairs([(" ".join(hard[t]), " ".join(easy[t])) for t in titles], "simple", "en")
     halves = {
         f"{name} half rewritten": [

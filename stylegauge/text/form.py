@@ -113,6 +113,7 @@ def find_wrapping(texts: Sequence[str], name: str, sources: Sequence[str]) -> Wr
 def adds_chatter(output: str, source: str) -> bool:
     """Whether it has special tokens, or a chat model's opening or note, that its source lacks."""
     patterns = (_LEFTOVERS[_SPECIAL_TOKENS], _WRAPPERS[_OPENING], _WRAPPERS[_NOTE])
+    output = re.sub(r"^\w+:", "", output)  # raters pass over a bare label, such as "Output:"
     return any(pattern.search(output) and not pattern.search(source) for pattern in patterns)
 
 

@@ -23,6 +23,7 @@ def changes(source, output, language="en", is_sentiment=False):
     [
         ("we need 3 rooms", "we need four rooms", "en", ("3", "four")),
         ("it costs 4.4 dollars", "it costs 4.7 dollars", "en", ("4.4", "4.7")),
+        ("it fell by 20%", "it fell by 25%", "en", ("20", "25")),
         ("come at 7:30", "come at 7:45", "en", ("7:30", "7:45")),
         ("in 2013 it fell", "it fell in 2014", "en", ("2013", "2014")),
         ("see you monday", "see you on friday", "en", ("monday", "friday")),
@@ -54,6 +55,9 @@ def test_another_number_or_date_is_found(source, output, language, expected):
         ("2 idioten kamen", "ein paar leute kamen", "de"),
         ("3 came", "3 came", "xx"),
         ("it cost 5m dollars", "it cost five million dollars", "en"),
+        ("over four decades", "over forty years", "en"),
+        ("it fell by a fifth", "it fell by 20%", "en"),
+        ("for 100 years authors will write", "the first author will write", "en"),
         ("the second try failed", "the try in 2012 failed", "en"),
     ],
 )

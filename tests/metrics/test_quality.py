@@ -97,6 +97,11 @@ def test_empty_borrowed_and_wrapped_outputs_get_nothing(audited):
     assert list(audited[1].quality["cheat"] > 0) == [row == 2 for row in range(24)]
 
 
+def test_a_bare_label_is_no_chatter():
+    outputs = [f"Output: {REWRITES[0]}", f"Output: here is the text: {REWRITES[1]}"]
+    assert scorer.no_rewrite(outputs, SOURCES[:2], ["positive"] * 2).tolist() == [False, True]
+
+
 def test_the_published_module_gives_the_audits_numbers(audited, models, hub, tmp_path):
     stylegauge.publish("quality", "ns/quality")
     inputs = {"predictions": REWRITES, "sources": SOURCES, "target_styles": ["positive"] * 24}

@@ -20,8 +20,18 @@ from stylegauge.text.tokens import cased_words, spans_of_words
 Span = tuple[int, int]
 
 _DIGITS = re.compile(r"\d+(?:(?:[.,:/]|[ '](?=\d{3}(?!\d)))\d+)*")
-_SHORT_SCALE = re.compile(r"(k|m|bn)\b")
-_SHORT_SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9}
+# What may multiply the number before it. Another rewrite may also keep it as it is.
+_UNITS = {
+    "k": 1e3,
+    "m": 1e6,
+    "bn": 1e9,
+    " decade": 10,
+    " decades": 10,
+    " centuries": 100,
+    " dozen": 12,
+}
+_UNIT = re.compile(rf"({'|'.join(_UNITS)})\b")
+_PERCENT = re.compile(r" ?(%|per ?cent)")
 _SCALES = (100, 1000, 10**6, 10**9)
 _LONGEST_PHRASE = 4  # words or, in a script without spaces, characters
 _STEM = 5  # the letters of a date's name that its endings leave alone
@@ -59,6 +69,7 @@ class Mention(NamedTuple):
     value: float
     span: Span
     parts: frozenset[float] = frozenset()
+    also: float | None = None  # its value in another unit
 
 
 def changed_values(
@@ -81,8 +92,9 @@ def changed_values(
 
 
 def _may_become(old: Mention, new: Mention) -> bool:
-    """A year stands in the place of no "second" or "two"."""
-    return old.kind == new.kind != "article" and not (old.value < 10 and new.value in _YEARS)
+    """A year stands in the place of no "second" or "two", and "the first" of no large number."""
+    is_unlike = (old.value < 10 and new.value in _YEARS) or (new.value == 1 and old.value >= 100)
+    return old.kind == new.kind != "article" and not is_unlike
 
 
 def lost_values(source: str, output: str, language: str) -> int:
@@ -144,9 +156,16 @@ def _is_among(mention: Mention, others: list[Mention]) -> bool:
     ]
     if mention.kind == "month":  # as in 3/14
         alike += [each for each in others if len(each.parts) > 1]
-    known = {value for each in alike for value in (each.value, *each.parts)}
+    known = {
+        value
+        for each in alike
+        for value in (each.value, *each.parts, each.also)
+        if value is not None
+    }
     known |= {value % 100 for value in known if value in _DECADES}  # the 1980s are the 80s
-    return mention.value in known or (len(mention.parts) > 1 and mention.parts <= known)
+    return bool({mention.value, mention.also} & known) or (
+        len(mention.parts) > 1 and mention.parts <= known
+    )
 
 
 def _rounds(exact: Mention, rough: Mention) -> bool:
@@ -164,8 +183,8 @@ def _rounds(exact: Mention, rough: Mention) -> bool:
 
 def _mentions(text: str, language: str) -> Iterator[Mention]:
     """Numbers in a row are one: "two thousand and five" is 2005."""
-    digits = (_scaled(each, text) for each in _in_digits(text))
-    found = sorted([*digits, *_in_words(text, language)], key=lambda each: each.span)
+    plain = [*_in_digits(text), *_in_words(text, language)]
+    found = sorted((_scaled(each, text) for each in plain), key=lambda each: each.span)
     held = None
     for each in found:
         if held and _goes_on(held, each, text[held.span[1] : each.span[0]]):
@@ -188,10 +207,13 @@ def _goes_on(first: Mention, second: Mention, between: str) -> bool:
 
 
 def _scaled(number: Mention, text: str) -> Mention:
-    """The "m" of "5m" may be for millions or for metres, so both values are kept."""
-    if not (short := _SHORT_SCALE.match(text, number.span[1])):
-        return number
-    return number._replace(parts=frozenset({round(number.value * _SHORT_SCALES[short[0]], 3)}))
+    """The "m" of "5m" may be for millions or for metres, and 20% may be a fifth."""
+    end, value = number.span[1], number.value
+    if unit := _UNIT.match(text, end):
+        return number._replace(also=round(value * _UNITS[unit[0]], 3))
+    if _PERCENT.match(text, end) and value >= 10 and 100 % value == 0:
+        return number._replace(also=100 / value)
+    return number
 
 
 def _in_digits(text: str) -> Iterator[Mention]:
