@@ -12,8 +12,6 @@ from pathlib import Path
 from speed_models import USUAL_YELP
 from speed_tools import Workbench, row, timed
 
-import stylegauge
-
 _RELEASE = "e55bece"
 _SYSTEMS = ("DualRL", "UnsuperMT_Zhang", "DeleteRetrieve_Li", "CrossAlignment_Shen")
 _MOST_GB = 2.5
@@ -32,7 +30,7 @@ def _installed_release(folder: Path) -> Path:
 
 
 def _peak_gb(module: str, arguments: list, folder: Path, **environment: str) -> float:
-    """Of an audit in a process of its own, with an empty cache."""
+    """Of a command in a process of its own, with an empty cache."""
     folder.mkdir()
     process = subprocess.Popen(
         [sys.executable, "-c", f"from {module} import main; main()", *arguments, "--out", "out"],
@@ -42,7 +40,7 @@ def _peak_gb(module: str, arguments: list, folder: Path, **environment: str) -> 
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"The audit in {folder.name} failed.")
+        sys.exit(f"The command in {folder.name} failed.")
     return usage.ru_maxrss / 1e6
 
 
@@ -51,8 +49,9 @@ def audit(bench: Workbench) -> Iterator[str]:
     if not yelp.is_dir():
         print("The comparison `quality` needs $YELP, and is left out.", file=sys.stderr)
         return
-    dataset, release = bench.folder / "yelp", str(_installed_release(bench.folder))
-    stylegauge.build_yelp(dataset, source=yelp / "source")
+    dataset, release = bench.folder / "built/out", str(_installed_release(bench.folder))
+    build = ["build", "yelp", "--source", yelp / "source"]  # in a format that both can read
+    _peak_gb("stylegauge.cli.main", build, bench.folder / "built", PYTHONPATH=release)
     given = ["audit", *(yelp / "systems" / name for name in _SYSTEMS), "--dataset", dataset]
     asked = [*given, "--metric", "quality"]
     ours, memory = timed(lambda: _peak_gb("stylegauge.cli", given, bench.folder / "ours"))

@@ -21,7 +21,7 @@ Rewrite = tuple[str, str, str]  # a source and an output as `canonical` gives th
 
 MOST_SENTENCES = 2000  # of a source
 _ONE_PASSAGE = 3, 320  # the sentences and characters of a source that is read as a whole
-_PART_CHARACTERS = 50_000  # whose states are held at once
+_PART_CHARACTERS = 35_000  # whose states are held at once
 _SUSPECT = 0.15  # the probability from which a token's fault is kept
 
 

@@ -214,6 +214,9 @@ class Instruments:
             )
             return
         chosen = choose_metrics([kind.name], ["judge"])
+        # A judge may calibrate itself now, and so need that memory before the models need theirs.
+        assert self.judge is not None
+        self.judge.probabilities(workload.sources[:1])
         try:
             added = self._loaded([each for each in chosen if each[0].name in names])
             added[0].prepare(replace(workload, is_asked_for=False))
