@@ -41,7 +41,7 @@ def _peak_gb(module: str, arguments: list, folder: Path, **environment: str) -> 
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"The command in {folder.name} failed.")
-    return usage.ru_maxrss / 1e6
+    return usage.ru_maxrss * 1024 / 1e9
 
 
 def audit(bench: Workbench) -> Iterator[str]:

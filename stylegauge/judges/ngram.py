@@ -45,9 +45,10 @@ class NgramJudge(Judge):
             self._model = NgramClassifier.from_bytes(path.read_bytes())
         except (OSError, SafetensorError, KeyError, ValueError):
             log.info(f"Training an ngram classifier on {len(train.texts):,} rows")
-            self._model = self._fit(train)
+            stored = self._fit(train).to_bytes()
+            self._model = NgramClassifier.from_bytes(stored)  # without the counts of its training
             with suppress(OSError):  # a cache that cannot be written costs only time
-                write_atomically(path, self._model.to_bytes())
+                write_atomically(path, stored)
 
     @classmethod
     def for_task(cls, task: JudgeData, label_map: LabelMap) -> Self:

@@ -9,13 +9,13 @@ import stylegauge
 from tests.support import ROOT, SHARED, needs_shared
 
 pytestmark = [pytest.mark.acceptance, needs_shared, pytest.mark.usefixtures("model_downloads")]
-# No judge was fitted on its corpus.
+# No judge was fitted on these pairs.
 HELD_OUT = {
     ("formal", "Pauli et al."): 0.85,
     ("informal", "Pauli et al., reversed"): 0.85,
     ("positive", "Amazon's test split"): 0.85,
     ("negative", "Amazon's test split"): 0.85,
-    ("non-toxic", "RUSSE, in Russian"): 0.85,
+    ("non-toxic", "RUSSE's unrated pairs, in Russian"): 0.85,
     ("non-toxic", "Pauli et al."): 0.85,
     ("simple", "ASSET"): 0.75,
 }

@@ -14,9 +14,9 @@ _MANY = 0.25
 # By kind of style and language: Spearman's ρ with people's ratings of single outputs, on sources
 # that it was not fitted on. benchmarks/human_agreement.py prints them.
 _AGREEMENT = {
-    "detox": {"ar": 0.50, "de": 0.46, "en": 0.44, "hi": 0.51, "ru": 0.40, "zh": 0.38},
-    "sentiment": {"en": 0.60},
-    "simple": {"en": 0.60},
+    "detox": {"ar": 0.50, "de": 0.46, "en": 0.43, "hi": 0.51, "ru": 0.40, "zh": 0.38},
+    "sentiment": {"en": 0.58},
+    "simple": {"en": 0.57},
 }
 _TASKS = {
     "detox": "detoxification",
