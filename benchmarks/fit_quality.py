@@ -188,7 +188,8 @@ def calibrated(fitted: Fitted, rows: pd.DataFrame, product: pd.Series) -> Fitted
     """`product` is of the aspects of these rows, by weights that have not seen their sources."""
     yelp, detox = rows.corpus == "yelp", rows.corpus.isin(["textdetox", "russe"])
     weights = {kind: dict(each) for kind, each in fitted.coefficients.items()}
-    for kind, chosen in (("sentiment", yelp), ("other", detox), ("detox", detox)):
+    # Any other style has its style aspect from Yelp's ratings, and so it takes their curve too.
+    for kind, chosen in (("sentiment", yelp), ("other", yelp), ("detox", detox)):
         weights[kind]["success"] = success_weights(rows[chosen], product[chosen])
     return Fitted(weights, fitted.heads)
 

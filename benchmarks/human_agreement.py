@@ -88,14 +88,25 @@ def _detoxification(rows: pd.DataFrame) -> Iterator[Line]:
     figures = []
     for code, part in detox.groupby("language"):
         both = part.dropna(subset=["tuned_llama"])
+        means = part.groupby("system")[["quality", "overall"]].mean()
         figures.append([_rho(part, name) for name in ("quality", "unseen_language")])
+        figures[-1].append(means.quality.corr(means.overall))
         figures[-1] += [_rho(both, name) for name in ("quality", "tuned_llama", "gpt41_mini")]
         ours = interval(part, spearman, "quality", "overall")
         yield [f"TextDetox, {name_of(code)}", ours, *(f"{each:.2f}" for each in figures[-1][1:])]
     yield ["TextDetox, mean", *(f"{each:.3f}" for each in np.nanmean(figures, axis=0))]
     russe = rows[rows.corpus == "russe"]
     ours, unseen = interval(russe, spearman, "quality", "overall"), _rho(russe, "unseen_language")
-    yield ["RUSSE", ours, f"{unseen:.2f}", "", f"official: {_rho(russe, 'official_j'):.2f}", ""]
+    by_system = interval(russe, r_by_system, "quality", "overall", "system")
+    yield [
+        "RUSSE",
+        ours,
+        f"{unseen:.2f}",
+        by_system,
+        "",
+        f"official: {_rho(russe, 'official_j'):.2f}",
+        "",
+    ]
 
 
 def fitted(data: Data, examples: Examples | None = None) -> None:
@@ -108,8 +119,9 @@ def fitted(data: Data, examples: Examples | None = None) -> None:
     rows["quality"] *= left
     languages = rows.language.where(rows.corpus.isin(["textdetox", "russe"]))
     rows["unseen_language"] = left * held_out(examples, languages)["product"]
-    header = ["ρ with `overall`", "`quality`", "language left out", "on the rivals' rows"]
-    show([*header, "tuned Llama", "GPT-4.1-mini"], list(_detoxification(rows)))
+    header = ["ρ with `overall`", "`quality`", "language left out", "r by system"]
+    rivals = ["on the rivals' rows", "tuned Llama", "GPT-4.1-mini"]
+    show(header + rivals, list(_detoxification(rows)))
     ratings = rows[[f"{aspect}_rating" for aspect in ASPECTS]]
     li = rows.assign(overall=((ratings - 1) / 4).prod(axis=1))[rows.corpus.isin(["yelp", "amazon"])]
     li = li[li.judge != "labels"]

@@ -11,8 +11,9 @@ from stylegauge.stats.sampling import seeded_sample
 ENGLISH = ("en",)
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_LANGUAGE_MODEL = "FacebookAI/xlm-roberta-base"
-# The languages on which the encoder's authors trained it. The language model knows them too.
-_CODES = """ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko
+# The languages on which the encoder's authors trained it, and Amharic, in which `quality` was
+# fitted and checked. The language model knows them too.
+_CODES = """am ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko
 ku lt lv mk mn mr ms my nb nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"""
 KNOWN = frozenset(_CODES.split())
 _MOST_TEXTS = 300

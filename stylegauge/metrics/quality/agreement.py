@@ -11,12 +11,12 @@ from stylegauge.text.normalisation import normalised
 MARKS = Path(__file__).with_name("fitted_on.json")
 # Another system may write a few of the same outputs, as the human rewrite does on Yelp.
 _MANY = 0.25
-# By kind of style and language: Spearman's ρ with people's ratings of single outputs, on sources
-# that it was not fitted on. benchmarks/human_agreement.py prints them.
+# By kind of style and language: the lowest Spearman's ρ with people's ratings of single outputs, on
+# sources that it was not fitted on. benchmarks/human_agreement.py prints them.
 _AGREEMENT = {
-    "detox": {"ar": 0.50, "de": 0.46, "en": 0.43, "hi": 0.51, "ru": 0.40, "zh": 0.38},
-    "sentiment": {"en": 0.58},
-    "simple": {"en": 0.57},
+    "detox": {"am": 0.50, "ar": 0.50, "de": 0.46, "en": 0.43, "hi": 0.51, "ru": 0.40, "zh": 0.38},
+    "sentiment": {"en": 0.36},
+    "simple": {"en": 0.52},
 }
 _TASKS = {
     "detox": "detoxification",
@@ -33,7 +33,7 @@ def standing(languages: Sequence[str], kinds: Collection[str]) -> str:
         task, least = " and ".join(_TASKS[kind] for kind in kinds), min(filter(None, found))
         return (
             f"For {task} in {names}, its rank correlation with people's ratings of single outputs "
-            f"is {least:.2f}{' or more' * (len(found) > 1)}."
+            f"was at least {least:.2f} in our tests."
         )
     if set(kinds) == {"other"} and set(languages) == {"en"}:
         return (

@@ -16,7 +16,7 @@ ASPECTS = ("style", "content", "fluency")
 _DOUBT = 0.25  # what is left of a score where a rule finds a cheat
 # Of the gain in the judge's log odds, for a graded style. They were set and not fitted, as no
 # ratings of simplicity may be shipped. People give little credit for more than a clear gain.
-_SLOPE, _ENOUGH = 0.75, 1.0
+_SLOPE, _ENOUGH = 0.75, 2.0
 # The log odds from which the network is believed. A style such as "polite" may add a phrase.
 _ADDED, _ADDED_FOR_STYLE, _DROPPED = 1.5, 4.0, 0.0
 _SHORTER = 0.35  # in log length. Without it, free rewrites in other languages seem to drop claims
