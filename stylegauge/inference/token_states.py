@@ -1,5 +1,6 @@
 """A pretrained encoder's state for each token of a text."""
 
+import gc
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from os import PathLike
@@ -65,6 +66,11 @@ class TokenStates:
                 yield rows, list(map(summarise, self.states([missing[row] for row in rows])))
 
         return self.pretrained.results(f"{kind}, in layers {self._layers}", texts, compute)
+
+    def unload(self) -> None:
+        """Frees the model's memory, until it is needed again."""
+        vars(self).pop("_loaded", None)
+        gc.collect()
 
     def _cutter(self) -> Cutter:
         model, tokenizer = self._loaded
