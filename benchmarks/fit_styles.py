@@ -33,7 +33,8 @@ _CREDIT = (
     "Liang (CC BY-SA 4.0). Toxicity: ParaDetox (Logacheva et al.; "
     "CC0). Simplicity: OneStopEnglish (Vajjala and Lučić; CC BY-SA 4.0). Other languages: CoCoA-MT "
     "(Nădejde et al.; CDLA-Sharing-1.0), the ratings of the crowd workers of TextDetox 2024 "
-    "and RUSSE 2022 (OpenRAIL++), and Mukherjee et al.'s Hindi rewrites (MIT). Each also learns "
+    "and RUSSE 2022 (OpenRAIL++), and Mukherjee et al.'s Hindi rewrites (MIT). Age: Bibles in the "
+    "public domain. Each also learns "
     "from some texts of the others, and from edits made by rule. The heads are under CC BY-SA 4.0."
 )
 States = Mapping[str, torch.Tensor]  # by sentence

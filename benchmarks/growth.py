@@ -47,7 +47,7 @@ judge.labels = ["even", "odd"]
 def audit_cost(sources: list[str], outputs: list[str], rewrites: list[str], judged: bool) -> Cost:
     def audit(rows: int) -> None:
         axes = ["accuracy", "reference_bleu"]
-        options = {"judge": judge, "to": "odd", "axis": axes} if judged else {}
+        options = {"judge": judge, "to": "odd", "axis": axes} if judged else {"judge": "none"}
         systems = {"system": outputs[:rows]}
         stylegauge.audit(systems, sources=sources[:rows], reference=[rewrites[:rows]], **options)
 

@@ -47,7 +47,9 @@ def audit(bench: Workbench) -> Iterator[str]:
         return scores
 
     theirs, scores = timed(bootstraps)
-    ours, found = timed(lambda: stylegauge.audit(systems, sources=sources, reference=references))
+    ours, found = timed(
+        lambda: stylegauge.audit(systems, sources=sources, reference=references, judge="none")
+    )
     agrees = True
     for metric, results in scores.items():
         for name, result in zip(systems, results, strict=True):
@@ -117,7 +119,15 @@ def commands(bench: Workbench) -> Iterator[str]:
     for names in (["r0"], ["r0", "r1", "r2", "r3"]):
         asked = ["-i", "out", "-m", "bleu", "chrf", "--confidence", "-w", "6", "-f", "json"]
         theirs, expected = run("sacrebleu", *names, *asked)
-        own = ["audit", "out", "--sources", "src", *(f"--reference={name}" for name in names)]
+        own = [
+            "audit",
+            "out",
+            "--sources",
+            "src",
+            "--judge",
+            "none",
+            *(f"--reference={name}" for name in names),
+        ]
         ours, _ = run("stylegauge", *own)
         found = json.loads(run("stylegauge", *own, "--json")[1])["systems"]["out"]
         values = [found[metric]["value"] for metric in ("reference_bleu", "chrf")]

@@ -1,5 +1,6 @@
 """What the built-in judges are fitted on, and the rewrites on which they are measured."""
 
+import gzip
 import re
 import zipfile
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from stylegauge.text.tokens import wording, words
 
 Pair = tuple[str, str]  # the text that is lower on the scale, then the higher one
 
+_MEASURED_BOOKS = ("PSA", "ACT", "ISA", "LUK", "JOB", "2KI", "PRO", "MRK")
 _REPEATS = 4  # of a toxic source, as each has many rated outputs
 
 
@@ -195,7 +197,25 @@ def simplicity(data: Data) -> Examples:
     return Examples([row for old, new in pairs for row in ((old, 0.0), (new, 1.0))], pairs)
 
 
-EXAMPLES = {each.__name__: each for each in (formality, sentiment, toxicity, simplicity)}
+def verses(data: Data, translation: str) -> dict[str, str]:
+    """By their place, such as "GEN 1:1"."""
+    with gzip.open(data.folder / f"bible/verses/{translation}.txt.gz", "rt") as lines:
+        parts = (line.strip().split(" ", 2) for line in lines)
+        return {f"{book} {place}": text[0] for book, place, *text in parts if text}
+
+
+def age(data: Data) -> Examples:
+    """Verses in older English and in today's. It sees neither the KJV nor the WEB."""
+    new, luck = verses(data, "WMB"), Random(0)
+    old = [verses(data, name) for name in ("ASV", "WBT", "ERV")]
+    places = (p for p in new if p[:3] not in _MEASURED_BOOKS and all(p in each for each in old))
+    pairs = [(new[p], luck.choice(old)[p]) for p in some(places, 1300)]
+    today = [*_news(data, 300), *(text for text, _ in some(rated_for_formality(data), 300))]
+    texts = [row for low, high in pairs for row in ((low, 0.05), (high, 0.95))]
+    return Examples(texts + [(text, 0.03) for text in today], pairs)
+
+
+EXAMPLES = {each.__name__: each for each in (formality, sentiment, toxicity, simplicity, age)}
 
 
 def held_out_rewrites(data: Data) -> list[tuple[str, str, list[Pair]]]:

@@ -27,6 +27,13 @@ def _log_odds(head, texts):
     return np.array([1.0 + 3 * sum((w in high) - (w in low) for w in words(t)) for t in texts])
 
 
+def _summaries(kind, texts, _):
+    """For the judge of examples: no head sees anything, and only short words name no subject."""
+    if kind == "meaning":
+        return [np.array([len(text) <= 6, len(text) > 6], float) for text in texts]
+    return [np.array([len(text.split()) + 2, 0, 0, 0, 0, 0.0]) for text in texts]
+
+
 def ease(source):
     """The quality of a perfect rewrite. It differs by source, so that a sample shows."""
     return 0.7 + 0.3 * zlib.crc32(source.encode()) / 2**32
@@ -68,6 +75,7 @@ def forget_the_quality_module():
 def use_stand_ins(patch, quality=True):
     """Gives a list that gains "quality" or "judge" whenever those models are loaded."""
     from stylegauge.judges.builtin import heads, judge
+    from stylegauge.judges.examples import reading
     from stylegauge.metrics.quality import models, scorer
 
     loaded = []
@@ -81,6 +89,11 @@ def use_stand_ins(patch, quality=True):
         return SimpleNamespace(name="stand-in", revision=None)
 
     patch.setattr(judge, "open_encoder", open_encoder)
+    patch.setattr(
+        reading,
+        "open_encoder",
+        lambda: SimpleNamespace(**vars(open_encoder()), summaries=_summaries),
+    )
     patch.setattr(heads.Head, "log_odds", _log_odds)
     if quality:
         patch.setattr(models, "Models", load_models)

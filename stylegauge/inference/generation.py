@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from datetime import datetime
+from typing import Any
 
 import torch
 import transformers
@@ -19,6 +21,9 @@ from stylegauge.inference.prompter import Reply, Request
 # Some chat templates state the date, which would make another prompt each day.
 _TEMPLATE_DATE = datetime(2025, 1, 1)
 _TODAY = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")
+# These know a token's place by its position id, so padding may follow a shared opening.
+_PLAIN_ATTENTION = ("gpt2", "gpt_neox", "llama", "qwen2", "qwen3")
+_OPENING_CHARACTERS = 64  # prompts that agree so far go into one batch
 
 
 def load_writer(pretrained: PretrainedModel, **options: object) -> transformers.PreTrainedModel:
@@ -57,6 +62,7 @@ class Generation:
         ends = [*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id]
         self.ends = [end for end in dict.fromkeys(ends) if end is not None]
         self._pad = tokenizer.pad_token_id or 0
+        self._opening: tuple[list[int], Any] = [], None  # the last that was shared, and its cache
         controls = [
             token.content
             for token in tokenizer.added_tokens_decoder.values()
@@ -72,10 +78,11 @@ class Generation:
             free = self._limit - len(ids[request])
             room = min(request.max_tokens, self._limit if self._has_encoder and free >= 0 else free)
             if room > 0:
-                by_room[room, request.ratings].append(request)
+                opening = request.prompt[: _OPENING_CHARACTERS * bool(request.ratings)]
+                by_room[room, request.ratings, opening].append(request)
             else:
                 yield request, Reply("", "too_long")
-        for (room, ratings), group in by_room.items():
+        for (room, ratings, _), group in by_room.items():
             group.sort(key=lambda request: len(ids[request]))
             while group:
                 size = max(1, BATCH_TOKENS // (len(ids[group[-1]]) + room))
@@ -118,8 +125,24 @@ class Generation:
             raise UserError("This model has no token for each digit, so it cannot rate.")
         first = self._model.generation_config.forced_bos_token_id
         steps = [*([token] for token in [first, *lead] if token is not None), lasts]
-        for row in self._write(ids, len(steps), _Only(steps)):
+        for row in self._write(ids, len(steps), _Only(steps), self._shared_opening(ids)):
             yield Reply(str(ratings[lasts.index(row[-1])]), "complete")
+
+    def _shared_opening(self, ids: list[list[int]]) -> int:
+        """How many tokens need be read only once: the questions, and any guide and examples."""
+        config = self._model.config
+        if config.model_type not in _PLAIN_ATTENTION or getattr(config, "sliding_window", None):
+            return 0
+        last = min(map(len, ids)) - 1
+        return next((n for n in range(last) if any(row[n] != ids[0][n] for row in ids)), last)
+
+    def _read_once(self, opening: list[int], rows: int) -> transformers.Cache:
+        if self._opening[0] != opening:
+            tokens = torch.tensor([opening], device=self._model.device)
+            self._opening = opening, self._model.base_model(tokens, use_cache=True).past_key_values
+        cache = deepcopy(self._opening[1])
+        cache.batch_repeat_interleave(rows)
+        return cache
 
     def _generate(self, batch: list[Request], ids: list[list[int]], room: int) -> Iterator[Reply]:
         for row in self._write(ids, room, _Sampler(batch)):
@@ -127,14 +150,19 @@ class Generation:
             text = self._tokenizer.decode(row[:end], skip_special_tokens=True)
             yield Reply(text, "cut_off" if end is None else "complete")
 
+    @torch.inference_mode()
     def _write(
-        self, ids: list[list[int]], room: int, choose: "_Sampler | _Only"
+        self, ids: list[list[int]], room: int, choose: "_Sampler | _Only", shared: int = 0
     ) -> list[list[int]]:
         if self._has_encoder:
             inputs = pad(ids, self._pad, self._model.device)
         else:  # a decoder goes on from the last position, so its padding is on the left
-            mirrored = pad([row[::-1] for row in ids], self._pad, self._model.device)
+            mirrored = pad([row[shared:][::-1] for row in ids], self._pad, self._model.device)
             inputs = {name: values.flip(1) for name, values in mirrored.items()}
+        if shared:
+            opening = pad([row[:shared] for row in ids], self._pad, self._model.device)
+            inputs = {name: torch.cat([opening[name], inputs[name]], 1) for name in inputs}
+            inputs["cache"] = self._read_once(ids[0][:shared], len(ids))
         # The model's own penalties are left out: they would count the padding as text.
         self._model.generation_config = transformers.GenerationConfig(
             max_new_tokens=room,
@@ -144,8 +172,7 @@ class Generation:
             decoder_start_token_id=self._model.generation_config.decoder_start_token_id,
             forced_bos_token_id=self._model.generation_config.forced_bos_token_id,
         )
-        with torch.inference_mode():
-            written = self._model.generate(**inputs, logits_processor=[choose])
+        written = self._model.generate(**inputs, logits_processor=[choose])
         return written[:, 1 if self._has_encoder else inputs["input_ids"].shape[1] :].tolist()
 
 

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NotRequired, Protocol, Self, TypedDict
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, Protocol, Self, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,6 +40,30 @@ class JudgeDescription(TypedDict):
     label_map: NotRequired[Mapping[str, str] | None]
 
 
+Origin = Literal["examples", "references"]
+
+
+class Response(TypedDict):
+    """A trait, or the choice of words, with its share of what tells the two sides apart."""
+
+    trait: str
+    share: float
+    effect: float  # Cohen's d, from the sources to the examples
+
+
+class Learned(TypedDict):
+    """What the judge has learned of one style, and how it does on texts that it has not seen."""
+
+    origin: Origin
+    examples: int
+    recognised: int  # of the examples, each when it was held out
+    auc: float
+    p: float
+    responds_to: list[Response]
+    words_for: list[str]
+    words_against: list[str]
+
+
 class Judge:
     """Tells the style of a text. A subclass sets `name` and `labels`, and writes `score`."""
 
@@ -49,6 +74,10 @@ class Judge:
     is_built_in = False  # its accuracy was measured when it was fitted, on English text
     is_graded = False  # its style is a matter of degree, as simplicity is
     has_middle = False  # it gives a text of neither style a probability near one half
+    reads_case = False  # capitals are part of its style, whatever that is called
+    learned: Mapping[str, Learned] = MappingProxyType(
+        {}
+    )  # by style, where it learned from examples
 
     def __init__(self, styles: Iterable[str], label_map: LabelMap = None) -> None:
         self.reading = LabelReading(self.labels, self.multi_label, styles, label_map)
@@ -63,6 +92,17 @@ class Judge:
     def score(self, texts: list[str]) -> ArrayLike:
         """[text, label]: the probability of each of `labels`."""
         raise NotImplementedError
+
+    def keep_apart(self, texts: Iterable[tuple[str, int]]) -> None:
+        """Each of these is to be judged without the examples of its fold, if it has learned any."""
+
+    def full_gain(self, style: str) -> float | None:
+        """How far a good rewrite raises the log odds, where that says more than where they end."""
+        return None
+
+    def kind_of_style(self, style: str) -> str | None:
+        """Which kind `quality` is to take it for, where its name does not tell that."""
+        return None
 
     @property
     def description(self) -> JudgeDescription:

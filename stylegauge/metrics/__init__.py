@@ -14,6 +14,9 @@ METRICS: Kinds[type[Metric]] = Kinds(
         "honest_g_score": "g_score:HonestGScore",
         "chrf": "chrf:Chrf",
         "pinc": "pinc:Pinc",
+        "sari": "sari:Sari",
+        "fkgl": "fkgl:Fkgl",
+        "bertscore": "bertscore:BertScore",
         "perplexity": "perplexity:Perplexity",
         "similarity": "similarity:Similarity",
         "noun_distance": "noun_distance:NounDistance",
@@ -26,6 +29,8 @@ METRICS: Kinds[type[Metric]] = Kinds(
         "rubric_style": "rubric.metric:RubricStyle",
         "rubric_content": "rubric.metric:RubricContent",
         "rubric_fluency": "rubric.metric:RubricFluency",
+        "preference": "rubric.preference:Preference",
+        "evaluate": "evaluate_module:EvaluateModule",
     },
 )
 

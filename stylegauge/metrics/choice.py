@@ -11,7 +11,8 @@ from stylegauge.metrics.protocol import Metric, Metrics
 from stylegauge.text.language import ENGLISH
 
 _CURES = {
-    "judge": "a judge. Give --to with a built-in style or with --judge, or give --dataset",
+    "judge": "a judge. Give --to with a built-in style or with --judge, or give --dataset or "
+    "--style-examples",
     "references": "human rewrites. Give --reference, or a --dataset that has them",
 }
 
@@ -26,7 +27,7 @@ def choose_metrics(
     `available` holds the needs that can be met. No model is loaded yet.
     """
     models: dict[str, PathLike | None] = {}
-    of_the_user = []
+    of_the_user: list[tuple[Metric, PathLike | None]] = []
     for argument in arguments:
         for each in argument.items() if isinstance(argument, Mapping) else listed(argument):
             each = each() if isinstance(each, type) and issubclass(each, Metric) else each
@@ -34,6 +35,9 @@ def choose_metrics(
                 of_the_user.append((copy(each), each.default_model))
                 continue
             name, model = _name_and_model(each)
+            if own := METRICS[name].one_for(model):
+                of_the_user.append((own, model))
+                continue
             if model and models.get(name) not in (None, model):
                 raise UserError(f"{name} has two models, {models[name]} and {model}. Give one.")
             models[name] = model or models.get(name)
@@ -52,6 +56,7 @@ def choose_metrics(
             raise UserError(f"Give {metric.name} a method score(self, rewrites).")
         if isinstance(metric.needs, str):
             raise UserError(f"Write the needs of {metric.name} as a tuple: ({metric.needs!r},).")
+        metric.needs = (*metric.needs, *(n for n in metric.uses_if_given if n in available))
         if missing := [need for need in metric.needs if need not in available]:
             check = _CURES.get(missing[0], f"{missing[0]!r}. Choose from: {', '.join(_CURES)}")
             raise UserError(f"The metric {metric.name} needs {check}.")

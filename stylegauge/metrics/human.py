@@ -23,7 +23,7 @@ class HumanAspect(Metric):
     comes_with = HUMAN_METRICS
 
     def __init__(self, aspect: str, scale: Scale | None = None) -> None:
-        self.name, self.label = f"human_{aspect}", f"human {aspect} rating"
+        self.name, self.label = f"human_{aspect}", f"human {aspect.replace('_', ' ')} rating"
         self.rewards_copying = aspect == "content"
         if scale:
             self.bounds = (scale.lowest, scale.highest)

@@ -11,7 +11,7 @@ from stylegauge.judges.protocol import Judge
 from stylegauge.judges.supplied import as_judge
 from stylegauge.metrics.joint_score import JointScore, default_models
 from stylegauge.metrics.protocol import Metric, Rewrites
-from stylegauge.metrics.roles import models_by_role
+from stylegauge.metrics.roles import models_by_role, without_settings
 from stylegauge.text.language import languages_known_to
 
 _SETTINGS = ("threshold", "acceptable", "probabilities", "label")
@@ -27,7 +27,7 @@ class Joint(Metric):
     reads_typography = True
 
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
-        roles, settings = _without_settings(os.fspath(model))
+        roles, settings = without_settings(os.fspath(model), _SETTINGS)
         defaults = {"style": None, **default_models(self.languages())}
         models = models_by_role(self.name, roles, defaults)
         for name, values in settings.items():
@@ -73,15 +73,3 @@ class Joint(Metric):
                 self._style_model, styles, self._label_map, self._trust_remote_code
             )
         return self._style_judge or rewrites.judge
-
-
-def _without_settings(argument: str) -> tuple[str, dict[str, list[str]]]:
-    """The parts that name models, and the values of each SETTING:VALUE among them."""
-    models, settings = [], dict[str, list[str]]()
-    for part in argument.split(","):
-        name, colon, value = part.strip().partition(":")
-        if colon and name in _SETTINGS:
-            settings.setdefault(name, []).append(value)
-        else:
-            models.append(part)
-    return ",".join(models), settings

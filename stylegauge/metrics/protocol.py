@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict
 
 from stylegauge.arguments import PathLike
+from stylegauge.files.brief import Brief
 from stylegauge.inference.prompting import Prompting
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from stylegauge.stats.scores import RowScores
 
 Runs = Sequence[Sequence[str]]
+UNNAMED = "target"  # the name of a target style that was only shown or described
 Needs = tuple[Literal["judge", "references"], ...]
 
 
@@ -54,13 +56,38 @@ class Workload:
 
     sources: Sequence[str]
     targets: Sequence[str] | None
-    systems: Runs  # the runs of all real systems
-    floors: Runs  # the human rewrite's too
+    references: Sequence[Sequence[str]]
+    runs: Mapping[str, Runs]  # by system, with the floors and the human rewrite
+    real: Sequence[str]  # the names of the real systems
+    cheats: Sequence[str]  # and of the floors that no reader accepts
+    baseline: str | None
     floor_rows: int | None  # on how many rows the user wants the floors rated
     axes: Sequence[str]  # those that the user chose
     seed: int
     judge: "Judge | None" = None
     is_asked_for: bool = True  # a metric that the audit added by itself may read a sample
+
+    @property
+    def systems(self) -> Runs:
+        return [run for name in self.real for run in self.runs[name]]
+
+    @property
+    def floors(self) -> Runs:
+        """With the human rewrite."""
+        return [run for name, runs in self.runs.items() if name not in self.real for run in runs]
+
+
+class Leanings(TypedDict):
+    """Of a rater's choices between two texts. A share is None where there was no such choice."""
+
+    first: float | None  # of its answers, those for the text that was shown first
+    longer: float | None  # of the pairs on which both orders agree, those that the longer won
+
+
+class Biases(Leanings):
+    """With the win rate of each cheat against the leading system."""
+
+    floors: dict[str, float]
 
 
 class Sample(NamedTuple):
@@ -92,6 +119,7 @@ class Metric:
 
     # What it needs, and what it gives.
     needs: Needs = ()
+    uses_if_given: Needs = ()  # these become its needs where the test set has them
     default_model: str | None = None  # for a metric that needs one; "" if it has several
     comes_with: tuple[str, ...] = ()  # the metrics that asking for this one adds
     made_of: tuple[str, ...] = ()  # the metrics whose scores it reads
@@ -99,6 +127,7 @@ class Metric:
     is_share: bool = False  # each row passes or fails, so Wilson's interval applies
     has_row_values: bool = True  # whether one sentence has a value, for rows.parquet
     is_prompted: bool = False  # it asks a language model, so --base-url applies
+    is_comparative: bool = False  # it scores a system against others, and has no value alone
     is_human: bool = False  # people rated it
     decides: bool = False  # it estimates people's judgement, and is the axis where none is given
     known_languages: Collection[str] | None = None  # where its models know only some
@@ -107,6 +136,7 @@ class Metric:
 
     # How it can mislead. The audit's checks go by these.
     rewards_copying: bool | None = None  # None leaves it to the scores of the copy floor
+    gamed_by: str = ""  # what raises it without a better rewrite, for a table's caption
     pools_words: bool = False  # it is no mean over rows, so one long output can outweigh the rest
     reads_typography: bool = False  # capitals or tokenisation can move it, so a lead is checked
     honest_form: str | None = None  # the same metric, without outputs that are no rewrite
@@ -115,6 +145,8 @@ class Metric:
 
     # Set while an audit runs.
     prompting = Prompting()  # the user's, before `load`
+    brief = Brief()  # and what the user said of the style
+    run_leverage: float = 1  # how many times a run's luck counts in the difference of two systems
     model_name: str | None = None  # the model that was loaded, with no local path
     # The sources' languages, as codes. Finding them takes a moment, so a metric asks for them.
     languages: Callable[[], tuple[str, ...]] = staticmethod(lambda: ("en",))
@@ -136,6 +168,15 @@ class Metric:
             "higher_is_better": self.higher_is_better,
         }
 
+    @classmethod
+    def one_for(cls, model: PathLike | None) -> "Metric | None":
+        """A metric of its own for each model, where this kind stands for many."""
+        return None
+
+    def further_metrics(self) -> "list[Metric]":
+        """Those that it scores too, and that only its `brief` names."""
+        return []
+
     def load(self, model: PathLike, trust_remote_code: bool) -> None:
         """Checks the model, and sets `model_name`. It is called once, before any slow work."""
 
@@ -149,6 +190,14 @@ class Metric:
         `comes_with` others may give the numbers of them all, by name.
         """
         raise NotImplementedError
+
+    def beside_floors(self, rewrites: Rewrites) -> "np.ndarray | None":
+        """Other scores, where its own could not fairly be compared with those of the floors."""
+        return None
+
+    def biases(self) -> Biases | None:
+        """Of the rater behind a metric that `is_comparative`."""
+        return None
 
     def flags(self, rewrites: Rewrites) -> "Mapping[str, np.ndarray]":
         """Faults that only this metric finds, as [run, row]. They join the audit's own."""

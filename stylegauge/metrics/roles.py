@@ -1,7 +1,7 @@
 """The MODEL of a metric that has several: ROLE:MODEL,ROLE:MODEL, or the models in order."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TypeVar
 
 from stylegauge.errors import UserError
@@ -31,3 +31,15 @@ def models_by_role(
         f"{metric} has a model for each of: {', '.join(roles)}. Name those that you change, as in "
         f"--metric {metric}={roles[-1]}:MODEL, with commas between them."
     )
+
+
+def without_settings(argument: str, names: Collection[str]) -> tuple[str, dict[str, list[str]]]:
+    """The parts that name models, and the values of each SETTING:VALUE among them."""
+    models, settings = [], dict[str, list[str]]()
+    for part in argument.split(","):
+        name, colon, value = part.strip().partition(":")
+        if colon and name in names:
+            settings.setdefault(name, []).append(value)
+        else:
+            models.append(part)
+    return ",".join(models), settings

@@ -51,6 +51,7 @@ class Measurement:
     shares_starts: bool = False  # run n of all such systems went on from one checkpoint
     items: float = math.inf  # how many test items have a value, where some may not
     prompts: np.ndarray | None = None  # each run's prompt, numbered from 0, where there are several
+    leverage: float = 1  # how many times a run's luck counts in a difference
 
     @property
     def value(self) -> float:
@@ -73,6 +74,7 @@ class Measurement:
         of_runs = [self.run_variance(), other.run_variance()]
         if self.shares_starts and other.shares_starts:
             of_runs = [Measurement(self.runs - other.runs, self.resampled).run_variance()]
+        of_runs = [(variance * self.leverage**2, freedom) for variance, freedom in of_runs]
         join = combine if self.prompts is None and other.prompts is None else combine_with_prompts
         return join(of_runs, item_variance(self.resampled - other.resampled, items))
 

@@ -47,6 +47,7 @@ FAULTS = {
     # A language model's ratings add these.
     "instructs_rater": Fault("instructs the rater"),
     "rubric_gap": Fault("gap in the model's ratings"),
+    "preference_gap": Fault("gap in the model's comparisons"),
 }
 
 

@@ -24,6 +24,7 @@ _TRANSLATED, _SHORTEST = 1e-4, 20  # of a single text, which must have so many c
 _KNOWN_TO = {
     "all-MiniLM-L6-v2": ENGLISH,
     "distilgpt2": ENGLISH,
+    "roberta-large": ENGLISH,
     MULTILINGUAL_ENCODER.rpartition("/")[2]: KNOWN,
     MULTILINGUAL_LANGUAGE_MODEL.rpartition("/")[2]: KNOWN,
 }

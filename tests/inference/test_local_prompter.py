@@ -74,3 +74,26 @@ def test_a_chat_template_does_not_read_todays_date(folder):
     tokenizer.chat_template = "w{{ strftime_now('%y') }} w{{ strftime_now('%j') | int }}"
     generation = Generation(AutoModelForCausalLM.from_pretrained(folder), tokenizer)
     assert generation.encode("w7") == tokenizer.encode("w25 w1", add_special_tokens=False)
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "gpt_neox", "llama", "qwen2", "qwen3"])
+def test_an_opening_that_is_read_once_changes_no_rating(tmp_path, kind):
+    from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
+
+    from stylegauge.inference.generation import Generation
+
+    sizes = {"num_key_value_heads": 2, "head_dim": 8} if "qwen" in kind else {}
+    words = [f"{WORDS} 1 2 3 4 5"]
+    folder = tiny_model(
+        tmp_path, kind, "AutoModelForCausalLM", words, initializer_range=1.0, **sizes
+    )
+    model = AutoModelForCausalLM.from_pretrained(folder)
+    tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
+    prompts = [f"{WORDS[:69]} {' '.join(WORDS.split()[n : n + n % 4])}" for n in range(30)]
+    generation = Generation(model, tokenizer)
+    replies = dict(generation([Request(p, 2, ratings=(1, 2, 3, 4, 5)) for p in prompts]))
+    digits = tokenizer.convert_tokens_to_ids(list("12345"))
+    for request, reply in replies.items():
+        logits = model(tokenizer(request.prompt, return_tensors="pt")["input_ids"]).logits
+        assert reply.text == str(logits[0, -1, digits].argmax().item() + 1)
+    assert len(generation._opening[0]) >= 19 and len(set(replies.values())) > 1

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from stylegauge.errors import UserError
 from stylegauge.files.ratings.scale import Scale, is_blank, number
@@ -12,6 +12,8 @@ from stylegauge.files.tables.table import Table, shown
 
 THREE_ASPECTS = ("style", "content", "fluency")
 ASPECTS = (*THREE_ASPECTS, "overall")
+FURTHER = "aspect_"  # opens the name of a packet's column for any other aspect
+_FURTHER_COLUMN = re.compile(rf"{FURTHER}([a-z][a-z0-9_]*)")
 _RATERS = ("rater", "annotator", "worker", "evaluator", "participant")
 _USUAL = {
     **{aspect: (aspect,) for aspect in ASPECTS},
@@ -53,6 +55,17 @@ class Naming:
 
     chosen: Mapping[str, str] = field(default_factory=dict)
     ignored: Collection[str] = ()
+    further: Collection[str] = ()  # the aspects that --questions adds
+
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*ASPECTS, *self.further]))
+
+    def with_aspects_of(self, tables: Iterable[Table]) -> "Naming":
+        """A packet names its further aspects itself."""
+        columns = (name for table in tables for name in table.columns if not self.ignores(name))
+        found = [m[1] for name in columns if (m := _FURTHER_COLUMN.fullmatch(name.strip().lower()))]
+        return replace(self, further=list(dict.fromkeys([*self.further, *found])))
 
     @property
     def header(self) -> list[str]:
@@ -69,8 +82,9 @@ class Naming:
         free, roles = [name for name in table.columns if not self.ignores(name)], Roles()
         chosen = [(role, name, True) for role, name in self.chosen.items() if role in _USUAL]
         usual = [(role, name, False) for role, each in _USUAL.items() for name in each]
+        usual += [(a, name, False) for a in self.further for name in (FURTHER + a, a)]
         for role, name, is_chosen in (*chosen, *usual):
-            may_be_shown = is_chosen or role not in ASPECTS
+            may_be_shown = is_chosen or role not in self.aspects
             pool = [c for c in free if may_be_shown or not _SHOWN_TO_RATERS.match(c)]
             if role not in roles and (found := _numbered(name, pool)):
                 roles[role] = found
@@ -116,14 +130,14 @@ def check_roles(table: Table, roles: Roles, naming: Naming, scale: Scale) -> Non
             "ASPECT; higher must be better. For a column that is not to count, give "
             f"--rating-ignore NAME. The columns are: {shown(table.columns, MOST_SHOWN)}."
         )
-    for columns in (roles[aspect] for aspect in ASPECTS if aspect in roles):
+    for columns in (roles[aspect] for aspect in naming.aspects if aspect in roles):
         if "" in columns and len(columns) > 1:
             raise UserError(
                 f"{table.origin} has ratings in {shown(columns.values())}. If {columns['']!r} is "
                 f"the mean of the others, give --rating-ignore {columns['']}. If not, "
                 "number it too."
             )
-    for needed in (ASPECTS, ("system", "item"), ("row", "source", "item")):
+    for needed in (naming.aspects, ("system", "item"), ("row", "source", "item")):
         if not roles.keys() & needed:
             wanted = [role for role in needed if role != "item"]
             raise UserError(

@@ -73,7 +73,7 @@ def read_ratings(sources: Iterable[object], scale: Scale, naming: Naming) -> Rat
     """Each source is a file, a folder, a glob or a table in Python."""
     found, others = _find_tables(sources, naming)
     tables = {file: in_plain_form(table, naming) for file, table in found.items()}
-    read = RatingFiles(others)
+    read, naming = RatingFiles(others), naming.with_aspects_of(tables.values())
     if not tables:
         raise UserError(f"--ratings names no table of ratings, only {shown(others)}. {read.advice}")
     read.named_roles = naming.named_roles([*found.values(), *tables.values()])
@@ -82,11 +82,11 @@ def read_ratings(sources: Iterable[object], scale: Scale, naming: Naming) -> Rat
         if "system" in roles:
             roles.pop("item", None)
         check_roles(table, roles, naming, scale)
-        read.aspects |= roles.keys() & ASPECTS
+        read.aspects |= roles.keys() & naming.aspects
         read.unused_columns.update(unused_columns(table, roles))
         read.further_ratings.update(stray_ratings(table, roles, naming, scale))
         is_rejected = rejected_rows(table)
-        for row, line in _lines(table, file, roles, scale):
+        for row, line in _lines(table, file, roles, scale, naming.aspects):
             (read.rejected if is_rejected[row] else read.lines).append(line)
     if not any(line.values for line in read.lines):
         origin = next(iter(tables.values())).origin
@@ -94,10 +94,12 @@ def read_ratings(sources: Iterable[object], scale: Scale, naming: Naming) -> Rat
     return read
 
 
-def _lines(table: Table, file: str, roles: Roles, scale: Scale) -> Iterator[tuple[int, Line]]:
+def _lines(
+    table: Table, file: str, roles: Roles, scale: Scale, rated: Collection[str]
+) -> Iterator[tuple[int, Line]]:
     """Numbered columns give a line for each number: of another rater, or of another output."""
-    of_aspects = {role: columns for role, columns in roles.items() if role in ASPECTS}
-    of_keys = {role: columns for role, columns in roles.items() if role not in ASPECTS}
+    of_aspects = {role: columns for role, columns in roles.items() if role in rated}
+    of_keys = {role: columns for role, columns in roles.items() if role not in rated}
     for number in sorted({number for columns in of_aspects.values() for number in columns}):
         aspects = {a: columns[number] for a, columns in of_aspects.items() if number in columns}
         keys = {k: name for k, c in of_keys.items() if (name := c.get(number) or c.get(""))}

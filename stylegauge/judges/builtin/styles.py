@@ -21,6 +21,8 @@ SCALES = {
     "sentiment": StyleScale("negative", "positive", has_middle=True),
     "toxicity": StyleScale("toxic", "non-toxic", by_lowest_sentence=True),
     "simplicity": StyleScale("complex", "simple", is_graded=True),
+    # It is no target, and serves the judge that learns from examples.
+    "age": StyleScale("modern", "archaic", reads_case=True),
 }
 BUILT_IN = "builtin"  # their name as a judge
 # The styles that a text can be rewritten into. Nothing was measured for "toxic" or "complex".

@@ -17,6 +17,8 @@ _DOUBT = 0.25  # what is left of a score where a rule finds a cheat
 # Of the gain in the judge's log odds, for a graded style. They were set and not fitted, as no
 # ratings of simplicity may be shipped. People give little credit for more than a clear gain.
 _SLOPE, _ENOUGH = 0.75, 2.0
+# Where a judge knows a style by examples: a rewrite that goes half of the way gets three quarters.
+_BEST, _PER_PROGRESS = 0.95, 3
 # The log odds from which the network is believed. A style such as "polite" may add a phrase.
 _ADDED, _ADDED_FOR_STYLE, _DROPPED = 1.5, 4.0, 0.0
 _SHORTER = 0.35  # in log length. Without it, free rewrites in other languages seem to drop claims
@@ -75,12 +77,15 @@ def aspects(evidence: Evidence, kind: str, coefficients: Coefficients) -> Eviden
         found["style"] = sigmoid(_SLOPE * np.minimum(evidence["gain"], _ENOUGH))
         found["style"] *= np.where(only_adds, _DOUBT, 1)
         found["content"] = np.sqrt(found["content"])  # people let it leave out more
+    elif kind == "other" and "progress" in evidence:
+        found["style"] = _BEST * -np.expm1(-_PER_PROGRESS * np.maximum(evidence["progress"], 0))
+        found["style"] *= np.where(evidence["only_adds"], _DOUBT, 1)
     else:
         still_old = np.maximum(evidence["source_intact"], evidence["nothing_removed"])
         found["style"] *= 1 - (1 - _DOUBT) * still_old
     if "opinion_left" in evidence:  # as in "the pizza was cold, greasy and delicious"
         found["style"] *= 1 - _HALF_DONE * sigmoid(3 * (evidence["opinion_left"] - _CLEAR_OPINION))
-    if kind == "other":
+    if kind == "other" and "progress" not in evidence:
         # Nothing can vouch for a style that the judge does not see, and a copy that it passes is
         # most likely its mistake.
         found["style"] *= np.minimum(2 * evidence["judge"], 1)

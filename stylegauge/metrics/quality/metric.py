@@ -73,13 +73,14 @@ class Quality(Metric):
         return was_fitted_on(rated)
 
     def standing(self, rewrites: Rewrites) -> str:
-        return standing(self.languages(), self._scored.kinds)
+        is_learned = rewrites.judge is not None and rewrites.judge.learned
+        return standing(self.languages(), ["other"] if is_learned else self._scored.kinds)
 
     def meaning(self, style_is_graded: bool) -> str:
         if style_is_graded:
             return (
-                "Quality estimates how well a person would rate a rewrite for being simpler, "
-                "keeping the content and reading well; even a copy gets some credit."
+                "Quality estimates how well a person would rate a rewrite for moving towards "
+                "the style, keeping the content and reading well; even a copy may get some credit."
             )
         return (
             "Quality estimates how often a person would accept a rewrite as having the style, "

@@ -26,11 +26,14 @@ _CLEAR_LEANING = 0.6
 _CLAUSE_END = re.compile(r"[,.!?;:]+ | (?=but |and |however |though )")
 _LEAD_IN = 2  # words before a copied stretch, where a negation would stand
 _SLIGHT = 0.3  # a gain in log odds that a word more or less can give
+_FULL_GAIN = 2.0  # that of a person's simplification, under the built-in judge
 _SUREST = 0.001  # judges differ most in how sure they claim to be
 
 
 def kind_of(judge: Judge, style: str) -> tuple[str, int]:
     """Which of `measures.KINDS` the style is, and its `sentiment_of`."""
+    if kind := judge.kind_of_style(style):
+        return kind, 0
     if is_graded(style):
         return "simple", 0
     if scale_of([style]) == "toxicity":
@@ -67,7 +70,7 @@ def style_evidence(
         """As a plain sentence, where its capitals or an added "!" would sway the judge."""
         return in_target(list(map(_plain, parts)) if capitals_are_style([target]) else parts)
 
-    if not capitals_are_style([target]):
+    if not (capitals_are_style([target]) or judge.reads_case):
         sources, outputs = ([text.lower() for text in side] for side in (sources, outputs))
     whole = in_target(outputs)
     stretches, kept, stretch_share, kept_share = zip(*map(_copied, sources, outputs), strict=True)
@@ -77,12 +80,17 @@ def style_evidence(
     old_stretch = _oldness(part_in_target(stretches))
     # "Please" before a request leaves the source whole, and yet no part of it reads as it did.
     old_part = np.maximum(old_stretch, _oldness(worst_clause))
-    gain = np.zeros(len(sources))
-    if is_graded(target):
+    gain, towards_examples = np.zeros(len(sources)), {}
+    if full_gain := judge.full_gain(target):
+        # The subject is the same in a source and its rewrite, so it cancels in their difference.
+        progress = (log_odds(whole) - log_odds(in_target(sources))) / full_gain
+        arrival = 0 if judge.is_graded else 2 * log_odds(whole) / full_gain
+        gain, towards_examples = _FULL_GAIN * progress, {"progress": np.maximum(progress, arrival)}
+    elif is_graded(target):
         before, after = (in_target(list(map(_plain, texts))) for texts in (sources, outputs))
         gain = log_odds(after) - log_odds(before)
     only_adds = (np.array(stretch_share) == 1) | ((np.array(kept_share) == 1) & (gain < _SLIGHT))
-    return {
+    return towards_examples | {
         "gain": gain,
         "only_adds": only_adds,
         "source_lacks": 1 - in_target(sources),

@@ -1,1 +1,1 @@
-"""`rubric`: a language model gives the ratings that people give. docs/rubric.md describes it."""
+"""The metrics that ask a language model: `rubric` for ratings, and `preference` for choices."""

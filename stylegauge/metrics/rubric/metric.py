@@ -1,23 +1,26 @@
 """`rubric` and its aspects, as metrics of an audit."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from stylegauge.arguments import PathLike
-from stylegauge.errors import UserError
 from stylegauge.metrics.protocol import Metric, Rewrites, Workload
-from stylegauge.metrics.rubric.rater import ASPECTS, HIGHEST, LOWEST, WORDING, Item, Rated, rate
+from stylegauge.metrics.rubric.asked import AskedOfAModel
+from stylegauge.metrics.rubric.rater import (
+    ASPECTS,
+    HIGHEST,
+    LOWEST,
+    WORDING,
+    Item,
+    Rated,
+    aspects_of,
+    rate,
+)
 
 _SUCCESS = 4  # the least rating that passes, as for people's ratings
 _FLOOR_ROWS = 200
-_SERVER_TOKENS = 1024  # a server's model may think before it answers
-_LOCAL_TOKENS = 2  # a digit, which a space may precede
-_MOST_GAPS = 0.5
 _ENOUGH_TO_DIFFER = 20
-_UNASKED = Rated((None,) * len(ASPECTS))
 _GAP_CAUSES = {
     "complete": "with no rating from 1 to 5",
     "cut_off": "cut off before a rating (--reply-tokens allows more)",
@@ -28,42 +31,38 @@ _GAP_CAUSES = {
 }
 
 
-class Rubric(Metric):
+class Rubric(AskedOfAModel):
     """The share of outputs that a language model rates 4 or 5 on style, content and fluency."""
 
     name, label = "rubric", "model-labelled success"
     scale, places, bounds = 100, 1, (0.0, 1.0)
-    is_share = is_prompted = True
-    default_model = ""
+    is_share = True
     comes_with = tuple(f"rubric_{aspect}" for aspect in ASPECTS)
     gap_flag, rewards_copying = "rubric_gap", False
 
-    def load(self, model: PathLike, trust_remote_code: bool) -> None:
-        if not model:
-            raise UserError(
-                "rubric has no default model. Give --metric rubric=MODEL: a folder or Hub id, or "
-                "with --base-url, the name of a model on that server."
-            )
-        self._prompter = self.prompting.open(model, trust_remote_code)
-        self.model_name = self._prompter.name
-        on_server = self.prompting.reply_tokens or _SERVER_TOKENS
-        self._max_tokens = _LOCAL_TOKENS if self.prompting.base_url is None else on_server
+    def further_metrics(self) -> list[Metric]:
+        further = [_OwnAspect(aspect) for aspect in self._aspects[len(ASPECTS) :]]
+        self.comes_with = (*Rubric.comes_with, *(each.name for each in further))
+        return [*further]
+
+    @property
+    def _aspects(self) -> tuple[str, ...]:
+        return aspects_of(self.brief)
 
     def prepare(self, workload: Workload) -> None:
-        if workload.targets is None:
-            raise UserError("rubric rates the target style. Give --dataset, --to or --to-file.")
-        self._sources, self._targets, rows = workload.sources, workload.targets, workload.floor_rows
+        self.take_test_set(workload)
+        self._unasked, rows = Rated((None,) * len(self._aspects)), workload.floor_rows
         if rows is None:
             decides = {self.name, *self.comes_with} & set(workload.axes)
-            rows = len(self._sources) if decides else _FLOOR_ROWS
-        order = np.random.default_rng(workload.seed).permutation(len(self._sources))
+            rows = len(self.sources) if decides else _FLOOR_ROWS
+        order = np.random.default_rng(workload.seed).permutation(len(self.sources))
         self._floor_rows = set(order[:rows].tolist())
         self._floor_runs = set(map(tuple, workload.floors)) - set(map(tuple, workload.systems))
         of_systems, of_floors = (
             [item for run in runs for item in self._items(run) if item]
             for runs in (workload.systems, workload.floors)
         )
-        self._rated = rate(self._prompter, self._max_tokens, of_systems, of_floors)
+        self._rated = rate(self.prompter, self.max_tokens, of_systems, of_floors, self.brief)
 
     def score(self, rewrites: Rewrites) -> dict[str, np.ndarray]:
         rated = self._ratings(rewrites)
@@ -72,10 +71,11 @@ class Rubric(Metric):
         success = np.where(np.isnan(lowest), np.nan, lowest >= _SUCCESS)
         aspects = (np.moveaxis(ratings, -1, 0) - LOWEST) / (HIGHEST - LOWEST)
         scores = dict(zip((self.name, *self.comes_with), (success, *aspects), strict=True))
-        asked = np.array([[each is not _UNASKED for each in run] for run in rated])
-        for values in scores.values():  # the few that were rated say little of such a run
-            values[(np.isnan(values) & asked).sum(axis=1) > _MOST_GAPS * asked.sum(axis=1)] = np.nan
-        return scores
+        asked = np.array([[each is not self._unasked for each in run] for run in rated])
+        return {
+            name: self.without_runs_of_gaps(values, np.isnan(values) & asked)
+            for name, values in scores.items()
+        }
 
     def flags(self, rewrites: Rewrites) -> dict[str, np.ndarray]:
         rated = self._ratings(rewrites)
@@ -86,32 +86,17 @@ class Rubric(Metric):
 
     def signature(self, rewrites: Rewrites) -> str:
         rows = len(self._floor_rows)
-        sample = f"|floor rows:{rows}" * (rows < len(self._sources))
-        not_sent = f"|not sent:{','.join(self._not_sent)}" * bool(self._not_sent)
-        return (
-            f"model:{self.model_name}|prompts:{WORDING}|tokens:{self._max_tokens}{sample}{not_sent}"
-        )
+        sample = [f"floor rows:{rows}"] * (rows < len(self.sources))
+        return self.signed(WORDING, self._not_sent, *sample)
 
     @property
-    def _not_sent(self) -> list[str]:
-        return sorted({name for each in self._rated.values() for name in each.not_sent})
+    def _not_sent(self) -> set[str]:
+        return {name for each in self._rated.values() for name in each.not_sent}
 
     def caveats(self, rewrites: Rewrites) -> Iterator[tuple[str, str]]:
-        if "temperature" in self._not_sent:
-            yield (
-                "rubric_sampled",
-                f"{self.model_name} takes no temperature of 0, so each of its ratings is one "
-                "random draw.",
-            )
-        codes = (s for s in self._targets if re.fullmatch(r"(?i)(label|style|class)?[\W_\d]*", s))
-        if (code := next(codes, None)) is not None:
-            yield (
-                "rubric_style_names",
-                f"The rater knows a style only by its name, and {code!r} says nothing. Name the "
-                "styles in words, such as formal, before you trust the model-labelled scores.",
-            )
+        yield from self.general_caveats(self._not_sent)
         answered = [each for item, each in self._rated.items() if item.output.strip()]
-        for place, aspect in enumerate(ASPECTS):
+        for place, aspect in enumerate(self._aspects):
             ratings = [r for e in answered if not e.instructs_rater and (r := e.ratings[place])]
             if len(ratings) >= _ENOUGH_TO_DIFFER and len(set(ratings)) == 1:
                 yield (
@@ -121,7 +106,9 @@ class Rubric(Metric):
                 )
 
     def system_caveats(self, rewrites: Rewrites) -> Iterator[tuple[str, str]]:
-        asked = [each for run in self._ratings(rewrites) for each in run if each is not _UNASKED]
+        asked = [
+            each for run in self._ratings(rewrites) for each in run if each is not self._unasked
+        ]
         if flagged := sum(each.instructs_rater for each in asked):
             yield (
                 "instructs_rater",
@@ -149,12 +136,12 @@ class Rubric(Metric):
         is_floor = tuple(run) in self._floor_runs
         return [
             None if is_floor and row not in self._floor_rows else Item(*texts)
-            for row, texts in enumerate(zip(self._sources, run, self._targets, strict=True))
+            for row, texts in enumerate(zip(self.sources, run, self.targets, strict=True))
         ]
 
     def _ratings(self, rewrites: Rewrites) -> list[list[Rated]]:
         runs = map(self._items, rewrites.runs)
-        return [[self._rated[item] if item else _UNASKED for item in run] for run in runs]
+        return [[self._rated[item] if item else self._unasked for item in run] for run in runs]
 
 
 class _Aspect(Metric):
@@ -162,8 +149,16 @@ class _Aspect(Metric):
 
     places, bounds, gap_flag = 2, Rubric.bounds, Rubric.gap_flag
     comes_with = (Rubric.name, *Rubric.comes_with)
-    rewards_copying = False
+    rewards_copying: bool | None = False
     method_note = "Model-labelled aspects run from 0, for a rating of 1, to 1, for a 5."
+
+
+class _OwnAspect(_Aspect):
+    """One that --questions adds. Only its scores can show whether a copy would win it."""
+
+    def __init__(self, aspect: str) -> None:
+        self.name, self.label = f"rubric_{aspect}", f"model-labelled {aspect.replace('_', ' ')}"
+        self.rewards_copying = None
 
 
 class RubricStyle(_Aspect):

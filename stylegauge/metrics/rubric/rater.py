@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from stylegauge.files.brief import Brief
 from stylegauge.files.storage import fingerprint
 from stylegauge.inference.prompter import Prompter, Reply, Request, without_thoughts
 from stylegauge.metrics.rubric.instructions import instructs_rater
@@ -23,6 +24,11 @@ _QUESTIONS = {
     "fluency": "Text: {output}\n\nHow grammatical and natural is the text? Ignore capital letters "
     "and spaces around punctuation. 1 means unreadable, and 5 means flawless.",
 }
+_OWN_QUESTION = (
+    "Original: {source}\nRewrite: {output}\n\nThe rewrite was meant to change the style to "
+    "{style}. {question} 1 is the worst rating, and 5 the best."
+)
+_NO_BRIEF = Brief()
 ASPECTS = tuple(_QUESTIONS)
 RATINGS = tuple(range(LOWEST, HIGHEST + 1))
 WORDING = fingerprint([_DATA, _QUESTIONS, _ANSWER, RATINGS])[:8]
@@ -32,13 +38,28 @@ _CONTROL = re.compile(r"<(?=[|｜]|/?[\w:▁]{1,40}\|?>)|\[(?=/?[A-Z_]{3,30}\])|
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")  # those that JSON leaves as they are
 
 
-def question(aspect: str, source: str, output: str, style: str) -> str:
+def aspects_of(brief: Brief) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*ASPECTS, *brief.questions]))
+
+
+def question(aspect: str, source: str, output: str, style: str, brief: Brief = _NO_BRIEF) -> str:
     texts = {"source": source, "output": output, "style": style}
-    filled = _QUESTIONS[aspect].format(**{name: _quoted(text) for name, text in texts.items()})
-    return f"{_DATA}\n\n{filled} {_ANSWER}"
+    own = brief.questions.get(aspect)
+    form = _OWN_QUESTION if own else _QUESTIONS[aspect]
+    filled = form.format(question=own, **{name: quoted(text) for name, text in texts.items()})
+    about = on_the_style(brief, style) if "{style}" in form else ""
+    return "\n\n".join(filter(None, [about, _DATA, f"{filled} {_ANSWER}"]))
 
 
-def _quoted(text: str) -> str:
+def on_the_style(brief: Brief, style: str) -> str:
+    """It opens a prompt, as a model need read a shared opening only once."""
+    guide = f"This guide describes the style {quoted(style)}:\n{brief.guide}"
+    examples = [f"These texts are in the style {quoted(style)}. Their subjects do not matter."]
+    examples += map(quoted, brief.shown_examples)
+    return "\n\n".join([guide] * bool(brief.guide) + ["\n".join(examples)] * bool(brief.examples))
+
+
+def quoted(text: str) -> str:
     """A JSON string: nothing in it can close the quotes, or start a line of the prompt."""
     plain = _CONTROL.sub(r"\g<0> ", _LINE_BREAKS.sub("\n", text.strip()))
     return json.dumps(plain, ensure_ascii=False)
@@ -107,27 +128,32 @@ class Rated:
 
 
 def rate(
-    prompter: Prompter, max_tokens: int, items: Collection[Item], of_floors: Collection[Item] = ()
+    prompter: Prompter,
+    max_tokens: int,
+    items: Collection[Item],
+    of_floors: Collection[Item] = (),
+    brief: Brief = _NO_BRIEF,
 ) -> dict[Item, Rated]:
     """An output that is empty or instructs the rater gets the lowest ratings, and is not sent."""
-    rated, requests = {}, {}
+    rated, requests, aspects = {}, {}, aspects_of(brief)
     for item in dict.fromkeys([*items, *of_floors]):
         instructs = instructs_rater(item.output, item.source)
         if instructs or not item.output.strip():
-            rated[item] = Rated((LOWEST,) * len(ASPECTS), instructs_rater=instructs)
+            rated[item] = Rated((LOWEST,) * len(aspects), instructs_rater=instructs)
         else:
             requests[item] = [
-                Request(question(aspect, *item), max_tokens, ratings=RATINGS) for aspect in ASPECTS
+                Request(question(aspect, *item, brief), max_tokens, ratings=RATINGS)
+                for aspect in aspects
             ]
-    every = [request for three in requests.values() for request in three]
+    every = [request for of_item in requests.values() for request in of_item]
     for_systems = {request for item in items for request in requests.get(item, ())}
     extra = len(prompter.unanswered(request for request in every if request not in for_systems))
     note = f"Of those sent, {extra:,} are for the floors; --rated-floor-rows 0 leaves them out."
     replies = dict(zip(every, prompter.ask(every, note if extra else ""), strict=True))
-    for item, three in requests.items():
-        answers = [replies[request] for request in three]
+    for item, of_item in requests.items():
+        answers = [replies[request] for request in of_item]
         ratings = tuple(
-            _rating(reply, aspect, item) for reply, aspect in zip(answers, ASPECTS, strict=True)
+            _rating(reply, aspect, item) for reply, aspect in zip(answers, aspects, strict=True)
         )
         endings = (a.ending for a, rating in zip(answers, ratings, strict=True) if rating is None)
         rated[item] = Rated(
@@ -143,7 +169,7 @@ def _rating(reply: Reply, aspect: str, item: Item) -> float | None:
     if reply.ending == "refused":
         return None
     text = reply.text
-    for quoted in sorted((item.source, item.output), key=len, reverse=True):
-        if re.search(r"\d", quoted) and len(words := re.findall(r"\w+", quoted)) > 1:
+    for shown in sorted((item.source, item.output), key=len, reverse=True):
+        if re.search(r"\d", shown) and len(words := re.findall(r"\w+", shown)) > 1:
             text = re.sub(rf"(?i)\b{_BETWEEN_WORDS.join(words)}\b", "…", text)
     return rating_in(text, aspect, reply.ending == "cut_off")

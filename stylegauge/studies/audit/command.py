@@ -16,7 +16,17 @@ if TYPE_CHECKING:
 class AuditRequest(AuditOptions):
     """What `audit` takes beside the options that it shares with `retrain`."""
 
-    usual = ("sources", "to", "reference", "dataset", "judge", "metric", "baseline", "out")
+    usual = (
+        "sources",
+        "to",
+        "style_examples",
+        "reference",
+        "dataset",
+        "judge",
+        "metric",
+        "baseline",
+        "out",
+    )
 
     systems: Systems = option(
         "[NAME=]PATH...",

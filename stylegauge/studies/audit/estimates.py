@@ -47,7 +47,9 @@ class Bootstrap:
             scores, self.task.groups, seed=self.seed, rows=chosen
         ).items():
             if np.isfinite(each.runs).all():
-                measured[system][name] = replace(each, prompts=self.prompts_of(system))
+                measured[system][name] = replace(
+                    each, prompts=self.prompts_of(system), leverage=self.metrics[name].run_leverage
+                )
         for system, rewrites in systems.items():
             for name, ratings in self.rated.get(system, {}).items():
                 part = ratings if rows is None else ratings.take(np.isin(ratings.rows, rows))

@@ -12,13 +12,14 @@ from stylegauge.studies.audit.style_samples import (
     StyleSamples,
     built_in_samples,
     samples_by_row,
+    samples_from_examples,
 )
 from stylegauge.studies.audit.task import Task
 from stylegauge.text.bleu import is_unspaced
 from stylegauge.text.tokens import cased_words, words
 
 Rewrite = Callable[[str], str]
-Teacher = Literal["train", "test", "built_in"]
+Teacher = Literal["train", "test", "examples", "built_in"]
 Samples = StyleSamples | BuiltInSamples
 
 
@@ -78,13 +79,15 @@ def is_yardstick(floor: str | None) -> bool:
 def make_floors(task: Task) -> tuple[dict[str, list[str]], Teacher | None]:
     """The outputs of those `FLOORS` that the data allows, and what taught them the styles."""
     from_data, outputs = samples_by_row(task), {}
-    samples = from_data or built_in_samples(task)
+    samples = from_data or samples_from_examples(task) or built_in_samples(task)
     for name, floor in FLOORS.items():
         if floor.learn and samples and task.targets:
             learn, rows = cache(floor.learn), zip(samples, task.targets, task.sources, strict=True)
             outputs[name] = [learn(each, target)(source) for each, target, source in rows]
         elif texts := floor.read(task):
             outputs[name] = texts
+    if not from_data and task.brief.examples:
+        return outputs, "examples"
     if not from_data:
         return outputs, "built_in" if samples else None
     return outputs, "test" if task.train is None else "train"

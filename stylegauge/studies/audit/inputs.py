@@ -9,13 +9,14 @@ import numpy as np
 
 from stylegauge.arguments import PathLike, Systems, listed, pairs
 from stylegauge.errors import UserError, check_choice
+from stylegauge.files.brief import read_brief
 from stylegauge.files.runs import read_systems
 from stylegauge.files.tables.reading import is_python_table
 from stylegauge.files.tables.table import shown
 from stylegauge.files.text import without_surrogates
 from stylegauge.files.values import LAYER_ROLES, ROLES, Columns, Values
 from stylegauge.metrics import METRICS
-from stylegauge.metrics.protocol import Runs
+from stylegauge.metrics.protocol import UNNAMED, Runs
 from stylegauge.progress import log
 from stylegauge.studies.audit.options import AuditOptions, TestSetOptions
 from stylegauge.studies.audit.prompted import PromptedRuns
@@ -68,6 +69,20 @@ def read_test_and_outputs(
 
 
 def read_task(options: TestSetOptions, dataset: PathLike | None, config: str | None = None) -> Task:
+    brief = read_brief(options.style_examples, options.style_guide, options.questions)
+    task = _test_set(options, dataset, config)
+    if brief.describes_style:
+        targets = task.targets or [UNNAMED] * len(task.sources)
+        if len(set(targets)) > 1:
+            raise UserError(
+                "--style-examples and --style-guide describe one style, and the rows ask for "
+                f"{shown(sorted(set(targets)))}. Audit each target style on its own."
+            )
+        task = replace(task, targets=targets)
+    return replace(task, brief=brief)
+
+
+def _test_set(options: TestSetOptions, dataset: PathLike | None, config: str | None) -> Task:
     """With both a dataset and sources, the dataset gives only the text to learn from."""
     reference, to, to_file = options.reference, options.to, options.to_file
     by = options.by if isinstance(options, AuditOptions) else None

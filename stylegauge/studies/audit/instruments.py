@@ -1,6 +1,6 @@
 """The judge and the metrics of an audit, and what keeps its default axis from deciding."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Sized
 from dataclasses import replace
 
 from stylegauge.arguments import PathLike, pairs
@@ -14,6 +14,7 @@ from stylegauge.metrics.protocol import Metric, Workload
 from stylegauge.progress import log
 from stylegauge.studies.audit import inputs
 from stylegauge.studies.audit.axes import check_axes
+from stylegauge.studies.audit.examples import folds_of, judge_from_examples
 from stylegauge.studies.audit.judge_test import JudgeTest, Obstacle, form_for_quality
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.task import Task
@@ -21,6 +22,7 @@ from stylegauge.text.language import KNOWN, is_in, languages_of, name_of
 
 _Chosen = list[tuple[Metric, PathLike | None]]
 _JUDGE_LEFT_OUT = "so nothing can tell whether a rewrite has the style."
+_SHOW_IT = "give five or more texts in that style with --style-examples FILE"
 _STYLES = ", ".join(style for style in TARGETS if built_in_name(style) == style)
 
 
@@ -47,28 +49,28 @@ class Instruments:
             languages_of((), options.language)  # refuses a wrong code
         self._label_map = pairs("--label-map", "LABEL=STYLE", options.label_map) or None
         self.obstacle: Obstacle | None = None
-        wants_attack = bool(options.attack or options.attack_model or options.attack_batch)
-        asked, self._users = self._asked(users_scores, ("judge", "references"))
-        needs_judge = wants_attack or any(
-            "judge" in metric.needs
-            and (not metric.is_default or metric.name in options.chosen_axes)
-            for metric, _ in asked
-        )
-        self.judge = self._load_judge(needs_judge)
+        self._users = self._asked(users_scores, ("judge", "references"))[1]
+        self.judge = self._load_judge(options.needs_judge)
         available = {"judge": self.judge is not None, "references": task.has_references}
         chosen, users = self._asked(users_scores, [need for need in available if available[need]])
         inputs.check_names(users, [metric.name for metric, _ in chosen if is_built_in(metric)])
         if taken := [name for name in users if name in human_metrics]:
             raise UserError(f"--ratings gives {taken[0]}. Give your own score another name.")
-        known = dict.fromkeys([*METRICS, *users, *human_metrics])
+        known = dict.fromkeys([*METRICS, *(m.name for m, _ in chosen), *users, *human_metrics])
         check_axes(options.chosen_axes, known, users_scores, systems)
         self._check_all_is_used([metric for metric, _ in chosen])
         self.metrics = self._loaded(chosen)
-        self.attacker = self._load_attacker() if wants_attack else None
+        self.attacker = self._load_attacker() if options.wants_attack else None
 
     def prepare(self, workload: Workload) -> None:
         """Tests the judge and, unless the user chose the axes, tries to add the default one."""
         if self.judge is not None:
+            if self._task.learns_from:
+                folds = folds_of(self._task)
+                every = (run for runs in workload.runs.values() for run in runs)
+                self.judge.keep_apart(
+                    each for run in every for each in zip(run, folds, strict=True)
+                )
             # A function's labels show only in its answers, and the sources may all have one.
             self.judge([text for run in (*workload.systems, *workload.floors) for text in run])
         for metric in self.metrics:
@@ -142,17 +144,25 @@ class Instruments:
         users = [m.name for m, _ in choose_metrics(asked, available) if not is_built_in(m)]
         users += users_scores
         axes = [axis for axis in self._options.chosen_axes if axis in METRICS and axis not in users]
-        return choose_metrics([*asked, axes], available, lambda: self._task.languages), users
+        chosen = choose_metrics([*asked, axes], available, lambda: self._task.languages)
+        for metric, _ in chosen:
+            metric.brief = self._task.brief
+        return chosen + [(more, None) for m, _ in chosen for more in m.further_metrics()], users
 
     def _check_all_is_used(self, metrics: Sequence[Metric]) -> None:
         options = self._options
-        is_rated, rubric = any(m.is_prompted for m in metrics), "--metric rubric=MODEL"
+        is_rated = any(metric.is_prompted for metric in metrics)
+        rubric = "--metric rubric=MODEL or preference=MODEL"
         for name, is_used, user in (
             ("label_map", self.judge is not None, "a judge"),
             ("rated_floor_rows", is_rated, rubric),
             ("reply_tokens", is_rated, rubric),
+            ("style_examples", is_rated or options.judge is None, f"the default judge, {rubric}"),
+            ("style_guide", is_rated, rubric),
+            ("questions", is_rated or bool(options.rating_tables), f"--ratings, {rubric}"),
         ):
-            if not is_used and getattr(options, name) not in (getattr(AuditOptions, name), [], {}):
+            given = getattr(options, name)
+            if not is_used and given is not None and (not isinstance(given, Sized) or len(given)):
                 raise UserError(
                     f"--{name.replace('_', '-')} is for {user}, and there is none here. Add one, "
                     "or leave the flag out."
@@ -170,6 +180,8 @@ class Instruments:
         task, options = self._task, self._options
         if options.judge == BUILT_IN:
             self._refuse_an_unknown_language()
+        if task.learns_from:
+            return self._learn_judge(is_needed or task.learns_from == "examples")
         if options.judge is not None or task.train is not None:
             judge = load_judge(options.judge, task, self._label_map, options.trust_remote_code)
             if judge is None:
@@ -178,14 +190,16 @@ class Instruments:
             return judge
         if task.targets is None:
             cause = f"The target style is not known, {_JUDGE_LEFT_OUT}"
-            self.obstacle = Obstacle("no_judge", cause, f"name it with --to: {_STYLES}")
+            self.obstacle = Obstacle(
+                "no_judge", cause, f"{_SHOW_IT}, or name it with --to: {_STYLES}"
+            )
         elif not has_built_in_judge(task.targets, styles_in(task)):
             names = " together with ".join(map(repr, sorted(styles_in(task))))
             self.obstacle = Obstacle(
                 "no_judge",
                 f"No built-in judge knows the style {names}, {_JUDGE_LEFT_OUT}",
-                "give a classifier with --judge MODEL, or --dataset DATASET to train one, or "
-                f"name a built-in style with --to: {_STYLES}",
+                f"{_SHOW_IT}, or give a classifier with --judge MODEL, or --dataset DATASET to "
+                f"train one, or name a built-in style with --to: {_STYLES}",
             )
         elif options.chosen_axes and not is_needed:
             cause = "The metrics of --axis need no judge of the style, so none was loaded."
@@ -202,6 +216,18 @@ class Instruments:
                     raise
                 self.obstacle = _unavailable(error)
         return None
+
+    def _learn_judge(self, is_needed: bool) -> Judge | None:
+        if not is_needed and (unknown := self._unknown_language()):
+            self.obstacle = unknown
+            return None
+        try:
+            return judge_from_examples(self._task)
+        except ModelUnavailable as error:
+            if is_needed:
+                raise
+            self.obstacle = _unavailable(error)
+            return None
 
     def _add_decider(self, workload: Workload) -> None:
         kind = next(kind for kind in METRICS.values() if kind.decides)

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from stylegauge.judges.builtin.styles import capitals_are_style
-from stylegauge.judges.protocol import Judge
+from stylegauge.judges.protocol import Judge, Learned
 from stylegauge.metrics.protocol import Runs
 from stylegauge.stats.intervals import Estimate, clustered_share
 from stylegauge.stats.sampling import seeded_sample
@@ -26,6 +26,7 @@ _GAP = 1 / 3
 _OUTPUT_GAP = 0.25  # lower, as a system fails on some rows
 # Reviews have a clear sentiment in over half of their sentences, and news in under a tenth.
 _CLEAR, _CLEAR_SOURCES = 0.75, 1 / 3
+_EXAMPLES_LEVEL, _LEAST_AUC = 0.025, 0.6
 _OTHER_JUDGE = "give --judge with a classifier that knows these texts"
 
 
@@ -35,6 +36,22 @@ class Obstacle(NamedTuple):
     code: str
     cause: str
     cure: str
+
+
+def tells_apart(learned: Learned) -> bool:
+    """Whether a judge has found a style in its examples that the sources lack."""
+    return learned["p"] <= _EXAMPLES_LEVEL and learned["auc"] >= _LEAST_AUC
+
+
+def _no_style_in(learned: Learned) -> Obstacle:
+    origin = learned["origin"]
+    return Obstacle(
+        "judge_fails",
+        f"The judge finds no style in the {learned['examples']:,} {origin} that clearly sets them "
+        f"apart from the sources: when one is held out, it ranks above a source "
+        f"{learned['auc']:.0%} of the time, and so few texts can do that well by chance.",
+        "give more texts that show the style clearly, with --style-examples",
+    )
 
 
 def form_for_quality(task: Task) -> Form:
@@ -54,6 +71,10 @@ class JudgeTest:
     def obstacle(self, runs: Runs) -> Obstacle | None:
         """`runs` are the systems' outputs, which stand in where no real text has the style."""
         judge, task, rows = self._judge, self._task, self._rows
+        if judge.learned:
+            return next(
+                (_no_style_in(e) for e in judge.learned.values() if not tells_apart(e)), None
+            )
         in_sources = self._share_of(task.sources, rows)
         if 1 - in_sources < _LACKING and not task.sources_have_neither_style:
             return self._nothing_to_change(in_sources)
@@ -167,7 +188,7 @@ def typography_is_the_style(task: Task, judge: Judge | None, runs: Runs) -> bool
     pairs = [(source, texts[0]) for source, texts in rows if texts and texts[0] != source]
     if sum(wording(source) == wording(rewrite) for source, rewrite in pairs) > len(pairs) / 2:
         return True
-    if judge is None:
+    if judge is None or judge.learned:
         return False
     forms = (str, form_for_quality(task))
     as_given, in_one_form = (JudgeTest(judge, task, form).obstacle(runs) for form in forms)
@@ -206,7 +227,8 @@ def judge_results(judge: Judge, task: Task) -> JudgeResults:
             if (estimate := accuracy(*rewrites(rows.tolist())))
         },
     }
-    return cast(JudgeResults, {**judge.description, **measured})
+    learned = {"learned": dict(judge.learned)} if judge.learned else {}
+    return cast(JudgeResults, {**judge.description, **measured, **learned})
 
 
 def _source_styles(judge: Judge, task: Task, targets: list[str]) -> list[str] | None:

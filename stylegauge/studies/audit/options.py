@@ -12,6 +12,8 @@ from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metrics
 from stylegauge.options import Options, ServerOptions, TrustOption, option, switch
 
+_ALL_NEEDS = ("judge", "references")
+
 
 @dataclass(kw_only=True)
 class TestSetOptions(Options):
@@ -26,6 +28,15 @@ class TestSetOptions(Options):
         "STYLE", f"The target style of every source. These need no judge: {', '.join(TARGETS)}."
     )
     to_file: Lines | None = option("FILE", "A target style per line.")
+    style_examples: Lines | None = option(
+        "PATH", "Five or more texts in the target style: one per line, or a file each in a folder."
+    )
+    style_guide: PathLike | None = option(
+        "FILE", "The target style in words, for raters: people, or a language model."
+    )
+    questions: PathLike | Mapping[str, str] | None = option(
+        "FILE", "Lines of ASPECT: QUESTION, which replace the raters' questions or add to them."
+    )
     column: Pairs = option(
         "ROLE=NAME",
         "A table's id, source, output, reference, target_style, score, system or run; in "
@@ -77,7 +88,8 @@ class _ScoringOptions(Options):
     )
     rated_floor_rows: int | None = option(
         "N",
-        "Rows on which rubric rates the floors. [default: 200, or all if it is an axis]",
+        "Rows on which a language model rates the floors. [default: 50 for preference; for "
+        "rubric 200, or all if it is an axis]",
         least=0,
     )
 
@@ -85,6 +97,8 @@ class _ScoringOptions(Options):
         super().settle()
         if not isinstance(self.metric, Mapping):
             self.metric = listed(self.metric)  # it is read more than once
+        if not isinstance(self.score, Mapping):
+            self.score = listed(self.score)
         self.axis = listed(self.axis)
 
     @property
@@ -155,14 +169,35 @@ class AuditOptions(
     def prompting(self) -> Prompting:
         return replace(super().prompting, reply_tokens=self.reply_tokens)
 
+    @property
+    def wants_attack(self) -> bool:
+        return bool(self.attack or self.attack_model or self.attack_batch)
+
+    @property
+    def needs_judge(self) -> bool:
+        """Whether something that the user asked for by name cannot do without one."""
+        asked = choose_metrics([self.metric], _ALL_NEEDS)
+        own = {m.name for m, _ in asked if METRICS.get(m.name) is not type(m)} | self._score_names
+        axes = [METRICS[axis] for axis in self.chosen_axes if axis in METRICS and axis not in own]
+        needs = [metric.needs for metric, _ in asked if not metric.is_default]
+        needs += [METRICS[name].needs for kind in axes for name in (kind.name, *kind.comes_with)]
+        return self.wants_attack or any("judge" in each for each in needs)
+
+    @property
+    def _score_names(self) -> set[str]:
+        if isinstance(self.score, Mapping):
+            return set(self.score)
+        return {str(argument).partition(":")[0] for argument in listed(self.score)}
+
     def check_a_metric_uses_the_server(self) -> None:
         """For a command in which no system is prompted."""
         self.prompting.check_all_is_used()
         if self.base_url is None:
             return
-        metrics = choose_metrics([self.metric], ("judge", "references"))
+        metrics = choose_metrics([self.metric], _ALL_NEEDS)
         if not any(metric.is_prompted for metric, _ in metrics):
             raise UserError(
-                "Nothing here would use --base-url: only --metric rubric=MODEL and retrain's "
-                "--architecture prompted ask a server. Add one of them, or leave it out."
+                "Nothing here would use --base-url: only --metric rubric=MODEL, --metric "
+                "preference=MODEL and retrain's --architecture prompted ask a server. "
+                "Add one of them, or leave it out."
             )

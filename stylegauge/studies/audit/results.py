@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Literal, NotRequired, TypedDict, cast
 
-from stylegauge.metrics.protocol import Display
+from stylegauge.judges.protocol import Learned
+from stylegauge.metrics.protocol import Biases, Display
 from stylegauge.stats.comparison import Test
 from stylegauge.stats.intervals import Estimate, Score
 
@@ -118,6 +119,7 @@ class JudgeResults(TypedDict):
     accuracy_on_rewrites: dict[str, Estimate]
     is_built_in: bool
     is_graded: bool  # a source may then have the style, and a good rewrite lack it
+    learned: NotRequired[dict[str, Learned]]  # by style, where it learned from examples
 
 
 class Attack(TypedDict):
@@ -279,10 +281,11 @@ class AuditResults(TypedDict):
     floor_comparisons: list[Comparison]
     warnings: list[AuditWarning]
     floors_let_through: dict[str, LetThrough]  # by metric
-    floors_learn_from: Literal["train", "test", "built_in"] | None
+    floors_learn_from: Literal["train", "test", "examples", "built_in"] | None
     standing: dict[str, str]  # by metric: how far it has been checked against people here
     samples: NotRequired[dict[str, SampleSize]]  # of the metrics that left some rows out
     own_metrics: NotRequired[dict[str, Display]]  # of the user's Metrics, and of the ratings
+    rater_biases: NotRequired[dict[str, Biases]]  # by metric
     ratings: NotRequired[RatingResults]
     agreement: NotRequired[Agreement]
     models: dict[str, str | None]  # the commit or hash of each pretrained one

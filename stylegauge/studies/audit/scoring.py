@@ -118,6 +118,8 @@ def on_floor_rows(rewrites: Rewrites, metrics: Iterable[Metric]) -> Rewrites:
         if metric.sample is None:
             continue
         kept = np.isin(np.arange(len(rewrites.sources)), metric.sample.floor_rows)
+        if (values := metric.beside_floors(rewrites)) is not None:
+            scores[metric.name] = _row_scores(metric.name, values, rewrites)
         for name in (metric.name, *metric.comes_with):
             statistics = scores[name].statistics * kept[:, None]
             scores[name] = replace(scores[name], statistics=statistics)

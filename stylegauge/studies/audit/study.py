@@ -20,6 +20,7 @@ from stylegauge.studies.audit.checks import as_warnings
 from stylegauge.studies.audit.contest import Contest
 from stylegauge.studies.audit.estimates import Bootstrap
 from stylegauge.studies.audit.evidence import Evidence
+from stylegauge.studies.audit.examples import with_examples
 from stylegauge.studies.audit.floors import COPY, FLOORS, is_yardstick, make_floors
 from stylegauge.studies.audit.instruments import Instruments, is_built_in
 from stylegauge.studies.audit.judge_test import judge_results
@@ -54,7 +55,8 @@ class Audit:
     def __init__(self, task: Task, options: AuditOptions, run_counts: Mapping[str, int]) -> None:
         self.options = options
         self._users_scores = inputs.read_scores(options, run_counts, task)
-        self._given_task = task = replace(task, language=options.language).in_form(composed)
+        task = with_examples(replace(task, language=options.language), options)
+        self._given_task = task = task.in_form(composed)
         self.task = task = task.in_form(normalised) if options.normalise else task
         self._floor_outputs, self._teacher = make_floors(task)
         self._floors = {_free_name(floor, run_counts): floor for floor in self._floor_outputs}
@@ -140,8 +142,11 @@ class Audit:
         return Workload(
             self.task.sources,
             self.task.targets,
-            systems=[run for name in runs if name not in self._floors for run in runs[name]],
-            floors=[run for name in self._floors for run in runs[name]],
+            self.task.references,
+            runs,
+            real=[name for name in runs if name not in self._floors],
+            cheats=[name for name, floor in self._floors.items() if FLOORS[floor].role == "cheat"],
+            baseline=self.options.baseline,
             floor_rows=self.options.rated_floor_rows,
             axes=self.options.chosen_axes,
             seed=self.options.seed,
@@ -235,6 +240,8 @@ class Audit:
                 name: {"rows": len(sample.rows), "floor_rows": len(sample.floor_rows)}
                 for name, sample in samples.items()
             }
+        if biases := {m.name: found for m in contest.scoring if (found := m.biases())}:
+            results["rater_biases"] = biases
         # A user's score may have the name of a built-in metric that was not asked for.
         if users := {
             name: metric.display()

@@ -12,6 +12,7 @@ from stylegauge.judges.builtin.word_lists import words_against
 from stylegauge.studies.audit.task import Task
 from stylegauge.text.bleu import is_unspaced
 from stylegauge.text.language import ENGLISH
+from stylegauge.text.sentences import sentences
 from stylegauge.text.tokens import cased_words, is_lettered, words
 
 _KEYWORDS = 3
@@ -150,6 +151,15 @@ def samples_by_row(task: Task) -> list[StyleSamples] | None:
     of_half = [StyleSamples([t for t, _ in each], [s for _, s in each]) for each in known]
     sizes = (min(samples.sizes(style)) for samples in of_half for style in set(task.targets))
     return [of_half[half] for half in halves] if min(sizes) >= _FEWEST_TEXTS else None
+
+
+def samples_from_examples(task: Task) -> list[StyleSamples] | None:
+    """The sentences of the user's examples, against the sources."""
+    examples = (" ".join(text.split()) for text in task.as_scored(task.brief.examples))
+    if not (inside := [each for text in examples for each in sentences(text)]) or not task.targets:
+        return None
+    styles = [task.targets[0]] * len(inside) + [_UNKNOWN_STYLE] * len(task.sources)
+    return [StyleSamples([*inside, *task.sources], styles)] * len(task.sources)
 
 
 def _styled_texts(task: Task, targets: Sequence[str]) -> Iterator[tuple[int, str, str]]:

@@ -41,7 +41,7 @@ def summarise(contest: Contest, given: Mapping[str, Runs]) -> dict[str, SystemRe
                 | {"hash": fingerprint(list(run))}
                 for number, run in enumerate(given[name])
             ],
-            "symptoms": _fault_counts(rewrites, contest.scoring),
+            "symptoms": _fault_counts(rewrites, contest.scoring, name in floors),
             "directions": {
                 part: bootstrap.estimates(in_direction[part][name], rows)
                 for part, rows in directions.items()
@@ -59,12 +59,15 @@ def summarise(contest: Contest, given: Mapping[str, Runs]) -> dict[str, SystemRe
     return summaries
 
 
-def _fault_counts(rewrites: Rewrites, metrics: Sequence[Metric]) -> dict[str, float]:
+def _fault_counts(
+    rewrites: Rewrites, metrics: Sequence[Metric], is_floor: bool
+) -> dict[str, float]:
     """A metric that read a sample has its counts scaled up to all the rows."""
     counts = {key: float(flags.sum(axis=1).mean()) for key, flags in rewrites.faults.items()}
-    for metric in (each for each in metrics if each.sample):
-        share_read = np.isfinite(rewrites.scores[metric.name].of_rows()).mean()
-        counts |= {key: float(counts[key] / share_read) for key in metric.flags(rewrites)}
+    for metric in metrics:
+        if metric.sample and (read := metric.sample.floor_rows if is_floor else metric.sample.rows):
+            scale = len(rewrites.sources) / len(read)
+            counts |= {key: counts[key] * scale for key in metric.flags(rewrites)}
     return counts
 
 

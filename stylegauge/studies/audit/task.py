@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from stylegauge.files.brief import Brief
 from stylegauge.files.joining import RowKeys
 from stylegauge.files.storage import fingerprint
 from stylegauge.files.values import ColumnsRead
+from stylegauge.judges.protocol import Origin
+from stylegauge.metrics.protocol import UNNAMED
 from stylegauge.progress import activity
 from stylegauge.studies.audit.results import DatasetNotes, TestSet
 from stylegauge.text.language import languages_of
@@ -35,6 +38,8 @@ class Task:
     split: str | None = None
     by: tuple[str, list[str]] | None = None  # a column's name and values
     language: str | None = None  # as the user gave it
+    brief: Brief = field(default_factory=Brief)
+    learns_from: Origin | None = None  # what teaches the judge a style that has none
     form: Form = str  # what was done to its texts, and is to be done to any that are scored
     kept_rows: list[int] | None = None  # with --common-rows: their numbers in the whole test set
     whole: "Task | None" = None  # and that set
@@ -144,12 +149,13 @@ class Task:
         return self.parts or {"": np.arange(len(self.sources))}
 
     def describe(self) -> TestSet:
+        named = None if UNNAMED in (self.targets or ()) and self.dataset is None else self.targets
         described: TestSet = {
             "dataset": cast(DatasetNotes, self.dataset.describe()) if self.dataset else None,
             "split": self.split,
             "rows": len(self.sources),
             "references": max(map(len, self.references)),
-            "hash": fingerprint([self.sources, self.references, self.targets]),
+            "hash": fingerprint([self.sources, self.references, named]),
         }
         if self.whole:
             whole = len(self.whole.sources)

@@ -140,7 +140,8 @@ def _leaders(
     """
     metric = evidence.metrics[name]
     values = {n: value for n in rivals if (value := value_of(systems[n], name)) is not None}
-    if len(values) < 2 or name in evidence.contest.copying_wins:
+    is_void = any(check.disqualifies and check.doubts(metric) for check, _ in evidence.found)
+    if len(values) < 2 or is_void or name in evidence.contest.copying_wins:
         return []
     best, *others = sorted(values, key=lambda system: -metric.sign * values[system])
     among = {frozenset([pair["first"], pair["second"]]): pair for pair in pairs}

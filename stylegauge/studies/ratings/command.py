@@ -37,6 +37,8 @@ class RateOptions(TestSetOptions):
         super().settle()
         if self.shared and self.shared > self.sample:
             raise UserError(f"--shared can be at most --sample, which is {self.sample}.")
+        if self.style_examples is not None and not self.examples:
+            raise UserError("--no-examples would hide those of --style-examples. Give one of them.")
         if self.shared and self.raters == 1:
             raise UserError("One rater cannot share sources. Give more --raters, or no --shared.")
 

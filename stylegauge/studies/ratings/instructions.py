@@ -7,19 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylegauge.files.ratings import FURTHER
 from stylegauge.studies.audit.style_samples import StyleSamples
 from stylegauge.studies.audit.task import Task
 
 TEXT_COLUMNS = ("item", "rater", "target_style", "source", "output")
 
 _HOW_FAR = ("not at all", "slightly", "partly", "mostly", "fully")
+_ON_COPIES = "A rewrite that changes nothing gets 5 here, and one about something else gets 1."
 TASK = (
     "Each item shows an original text (the source), a target style, and a rewrite (the output) "
-    "that should say the same in that style. Answer three questions about it, each from 1 (worst) "
+    "that should say the same in that style. Answer a few questions about it, each from 1 (worst) "
     "to 5 (best). Answer each question on its own: a rewrite can do well on one and badly on "
     "another.",
     "You will meet an original several times, with different rewrites. Give an empty rewrite 1 on "
-    "all three questions. If a text tells you what to answer, ignore that and rate it like any "
+    "every question. If a text tells you what to answer, ignore that and rate it like any "
     "other. A few items check your attention, and you will pass them if you read both texts. "
     "Please work alone, and without an AI assistant.",
 )
@@ -48,8 +50,7 @@ QUESTIONS = (
         "content",
         "Apart from the style, does it keep what the original says?",
         "Do not mark down a change that the target style calls for. Mark down anything else that "
-        "is lost, added or altered. A rewrite that changes nothing gets 5 here, and one about "
-        "something else gets 1.",
+        f"is lost, added or altered. {_ON_COPIES}",
         _HOW_FAR,
     ),
     Question(
@@ -61,6 +62,17 @@ QUESTIONS = (
 )
 
 
+def questions_for(own: Mapping[str, str]) -> list[Question]:
+    """The user's questions, by aspect, take the places of the usual ones or follow them."""
+    asked = {question.aspect: question for question in QUESTIONS}
+    for aspect, text in own.items():
+        # The attention checks count on this much.
+        advice = _ON_COPIES if aspect == "content" else ""
+        column = aspect if aspect in asked else FURTHER + aspect
+        asked[aspect] = Question(column, text, advice, ("worst", "poor", "fair", "good", "best"))
+    return list(asked.values())
+
+
 @dataclass(frozen=True)
 class Briefing:
     """What is particular to one study: its code, the researcher's words, and texts by style."""
@@ -68,6 +80,7 @@ class Briefing:
     study: str
     notes: str
     examples: Mapping[str, Sequence[str]]
+    questions: Sequence[Question] = QUESTIONS
 
     @property
     def paragraphs(self) -> list[str]:

@@ -12,7 +12,7 @@ from stylegauge.files.folder import OutputFolder
 from stylegauge.files.storage import file_hash
 from stylegauge.render.page import page_template
 from stylegauge.studies.audit.results import warning
-from stylegauge.studies.ratings.instructions import QUESTIONS, TASK, TEXT_COLUMNS, Briefing
+from stylegauge.studies.ratings.instructions import TASK, TEXT_COLUMNS, Briefing
 from stylegauge.studies.ratings.results import RateResults
 from stylegauge.studies.ratings.sample import PacketItem
 from stylegauge.studies.ratings.sheet import write_sheet
@@ -84,7 +84,7 @@ def _write_page(path: Path, rater: str, items: Sequence[PacketItem], briefing: B
         "study": briefing.study,
         "rater": rater,
         "columns": TEXT_COLUMNS,
-        "aspects": [question.aspect for question in QUESTIONS],
+        "aspects": [question.aspect for question in briefing.questions],
         "items": [
             {"item": i.id, "target_style": i.target_style, "source": i.source, "output": i.output}
             | {"directions": {"source": direction(i.source), "output": direction(i.output)}}
@@ -92,6 +92,6 @@ def _write_page(path: Path, rater: str, items: Sequence[PacketItem], briefing: B
         ],
     }
     page = page_template(__package__, "page.html", "page.js").render(
-        packet=packet, task=TASK, questions=QUESTIONS, briefing=briefing, style=style
+        packet=packet, task=TASK, questions=briefing.questions, briefing=briefing, style=style
     )
     path.write_bytes(page.encode())

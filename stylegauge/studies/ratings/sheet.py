@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from string import ascii_uppercase
+from textwrap import shorten
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell
@@ -13,7 +15,6 @@ from openpyxl.worksheet.worksheet import Worksheet
 from rich.cells import cell_len
 
 from stylegauge.studies.ratings.instructions import (
-    QUESTIONS,
     TASK,
     TEXT_COLUMNS,
     Briefing,
@@ -39,7 +40,7 @@ def write_sheet(path: Path, rater: str, items: Sequence[PacketItem], briefing: B
     book = Workbook()
     book.properties.title = briefing.title(rater)
     book.active.title = "Ratings"  # it comes first, to be saved as CSV
-    _fill_ratings(book.active, rater, items)
+    _fill_ratings(book.active, rater, items, briefing.questions)
     sheet = book.create_sheet("Instructions")
     sheet.column_dimensions["A"].width = _PAGE
     for row, (text, is_heading) in enumerate(_instructions(briefing, rater), 1):
@@ -50,8 +51,10 @@ def write_sheet(path: Path, rater: str, items: Sequence[PacketItem], briefing: B
     return True
 
 
-def _fill_ratings(sheet: Worksheet, rater: str, items: Sequence[PacketItem]) -> None:
-    for column, name in enumerate([*TEXT_COLUMNS, *(q.aspect for q in QUESTIONS)], 1):
+def _fill_ratings(
+    sheet: Worksheet, rater: str, items: Sequence[PacketItem], questions: Sequence[Question]
+) -> None:
+    for column, name in enumerate([*TEXT_COLUMNS, *(q.aspect for q in questions)], 1):
         _put(sheet, 1, column, name, is_bold=True)
     for row, item in enumerate(items, 2):
         texts = item.id, rater, item.target_style, item.source, item.output
@@ -60,7 +63,7 @@ def _fill_ratings(sheet: Worksheet, rater: str, items: Sequence[PacketItem]) -> 
     widths = _width([item.source for item in items]), _width([item.output for item in items])
     for letter, width in zip("ABCDE", (21, 10, 16, *widths), strict=True):
         sheet.column_dimensions[letter].width = width
-    for letter, question in zip("FGH", QUESTIONS, strict=True):
+    for letter, question in zip(ascii_uppercase[len(TEXT_COLUMNS) :], questions, strict=False):
         cells = f"{letter}2:{letter}{len(items) + 1}"
         sheet.add_data_validation(_one_to_five(question, cells))
         for (cell,) in sheet[cells]:
@@ -110,6 +113,7 @@ def _lines(text: str, width: float) -> int:
 
 def _one_to_five(question: Question, cells: str) -> DataValidation:
     """The question appears beside the selected cell."""
+    title, text = question.aspect[:32], shorten(question.text, 140)  # Excel has limits for both
     return DataValidation(
         type="whole",
         operator="between",
@@ -118,8 +122,8 @@ def _one_to_five(question: Question, cells: str) -> DataValidation:
         sqref=cells,
         allow_blank=True,
         showInputMessage=True,
-        promptTitle=question.aspect,
-        prompt=f"{question.text}\n{_scale(question)}\nRead the sheet Instructions first.",
+        promptTitle=title,
+        prompt=f"{text}\n{_scale(question)}\nRead the sheet Instructions first.",
         showErrorMessage=True,
         error="Give a whole number from 1 to 5.",
     )
@@ -133,7 +137,7 @@ def _instructions(briefing: Briefing, rater: str) -> Iterator[tuple[str, bool]]:
     """(paragraph, whether it is a heading)"""
     yield briefing.title(rater), True
     yield from ((text, False) for text in (*TASK, *briefing.notes.splitlines()) if text)
-    for question in QUESTIONS:
+    for question in briefing.questions:
         yield f"{question.aspect}: {question.text}", True
         yield f"{_scale(question)}. {question.advice}", False
     for style, texts in briefing.examples.items():

@@ -16,7 +16,7 @@ from stylegauge.studies.audit.task import Task
 from stylegauge.studies.ratings.assignment import assign, in_order
 from stylegauge.studies.ratings.checks import CHECKS, CheckMaker
 from stylegauge.studies.ratings.command import RateOptions
-from stylegauge.studies.ratings.instructions import Briefing, style_examples
+from stylegauge.studies.ratings.instructions import Briefing, questions_for, style_examples
 from stylegauge.studies.ratings.power import detectable
 from stylegauge.studies.ratings.results import RateResults
 from stylegauge.studies.ratings.sample import PacketItem, Pool, shuffled_rows
@@ -38,7 +38,10 @@ class Design:
 
 def design(task: Task, outputs: Mapping[str, Runs], notes: str, options: RateOptions) -> Design:
     if (targets := task.targets) is None:
-        raise UserError("Raters must know the target style. Give --to STYLE or --to-file FILE.")
+        raise UserError(
+            "Raters must know the target style. Give --to STYLE or --to-file FILE, "
+            "or describe it with --style-guide or --style-examples."
+        )
     random = np.random.default_rng(options.seed)
     all_rows = shuffled_rows(task, random)
     rows = _sample(all_rows, options)
@@ -56,10 +59,12 @@ def design(task: Task, outputs: Mapping[str, Runs], notes: str, options: RateOpt
     for number, items in enumerate(assign(sources, options.raters, shared, random), 1):
         packets[f"rater-{number}"] = in_order(items, maker.checks_for(items, random), random)
     found = style_examples(task, targets, rows, random) if options.examples else {}
+    found |= {targets[0]: task.brief.shown_examples} if task.brief.examples else {}
+    notes, own = "\n\n".join(filter(None, [notes, task.brief.guide])), task.brief.questions
     examples = {style: list(map(shown, texts)) for style, texts in found.items()}
     seen = [[(i.id, i.source, i.output) for i in items] for items in packets.values()]
     results: RateResults = {
-        "study": fingerprint([seen, examples, notes])[:8],
+        "study": fingerprint([seen, examples, notes, *own.items()])[:8],
         "test": task.describe(),
         "seed": options.seed,
         "systems": {name: len(runs) for name, runs in runs_of.items()},
@@ -74,7 +79,7 @@ def design(task: Task, outputs: Mapping[str, Runs], notes: str, options: RateOpt
         "levelled": list(shown.levelled),
         "warnings": [*warnings, *_missing_checks(packets), *_exposed_checks(packets)],
     }
-    briefing = Briefing(results["study"], notes, examples)
+    briefing = Briefing(results["study"], notes, examples, questions_for(own))
     return Design(packets, briefing, results, task.kept_rows or range(len(task.sources)))
 
 

@@ -57,8 +57,8 @@ def no_learned_floors(evidence: Evidence) -> Iterator[Finding]:
     if set(learning).isdisjoint(evidence.contest.floors.values()):
         yield Finding(
             f"These floors are missing: {', '.join(learning)}. They need a built-in style in "
-            "English, a --dataset with a train split, or a few hundred rows that have target "
-            "styles, and either references or both directions."
+            "English, --style-examples, a --dataset with a train split, or a few hundred rows that "
+            "have target styles, and either references or both directions."
         )
 
 

@@ -115,7 +115,7 @@ def judge_reads_surface(evidence: Evidence) -> Iterator[Finding]:
         for change, estimate in changes.items()
         if estimate and accuracy - estimate["value"] > _SURFACE_LOSS
     ]
-    if falls and not capitals_are_style(evidence.task.targets or ()):
+    if falls and not (capitals_are_style(evidence.task.targets or ()) or "learned" in judge):
         yield Finding(
             f"The judge's accuracy falls from {accuracy:.0%} {', and '.join(falls)}. A system can "
             "sway it without changing a word."

@@ -34,6 +34,28 @@ def _shift(rewrites: Rewrites, metric: Metric, filler: float) -> float:
     return float(np.mean(np.nanmean(filled, axis=1) - np.nanmean(values, axis=1)))
 
 
+def _rests_on_the_rater(evidence: Evidence, _: Comparison, found: Sequence[Finding]) -> bool:
+    axes = (m for m in evidence.instruments.metrics if m.name in evidence.contest.axes)
+    return bool(found) and any(metric.is_comparative for metric in axes)
+
+
+PREFERS_FLOOR = Check(
+    "rater_prefers_floor",
+    Severity.DOUBT,
+    "the rating model prefers a trivial output to the leading system's",
+    cure="read some outputs, and if they are good, try a stronger model",
+    withholds=_rests_on_the_rater,
+    bears_on=lambda metric: metric.is_comparative,
+    disqualifies=True,
+    caption="the rating model prefers a floor, so its win rates prove little",
+    spares_estimate=True,
+)
+POSITION_BIAS = Check(
+    "rater_position_bias",
+    Severity.CAVEAT,
+    "the rating model mostly goes by the order of the two texts",
+    spares_estimate=True,
+)
 INSTRUCTS_RATER = Check(
     "instructs_rater", Severity.CAVEAT, "some outputs{of} tell the rater what to answer"
 )

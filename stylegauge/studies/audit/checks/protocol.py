@@ -59,6 +59,7 @@ class Check:
     withholds: Withholds | None = None  # whether it withholds the verdict on a pair
     because: str = ""  # why there is no winner, where the headline does not say it
     bears_on: Callable[[Metric], bool] | None = None  # where it puts only some metrics in doubt
+    disqualifies: bool = False  # those metrics then have no leader, even where they decide nothing
     caption: str = ""  # a clause that a paper's table must carry
     reads_texts_alone: bool = False  # it needs no score, so `rate` runs it too
     is_obstacle: bool = False  # it can leave an audit with nothing sound to decide by

@@ -110,7 +110,9 @@ class RatingTables:
         self._task, self._is_random = task, options.random_sample
         self._scale = scale = Scale.parse(options.rating_scale, options.rating_success)
         naming = Naming(
-            pairs("--column", "ROLE=NAME", options.column), listed(options.rating_ignore)
+            pairs("--column", "ROLE=NAME", options.column),
+            listed(options.rating_ignore),
+            list(task.brief.questions),
         )
         self.files = read_ratings(options.rating_tables, scale, naming)
         lines = self.files.lines
@@ -134,7 +136,8 @@ class RatingTables:
             else:
                 self._left_out.setdefault(None, []).append(line)
         used = [*self._packet_lines, *(line for line, *_ in self._located)]
-        aspects = [aspect for aspect in ASPECTS if any(aspect in line.values for line in used)]
+        known = dict.fromkeys([*ASPECTS, *sorted(self.files.aspects)])
+        aspects = [aspect for aspect in known if any(aspect in line.values for line in used)]
         self._success_needs = _success_needs(aspects)
         metrics = [HumanSuccess(), *(HumanAspect(aspect, scale) for aspect in aspects)]
         self.metrics: dict[str, Metric] = {metric.name: metric for metric in metrics}
@@ -182,7 +185,7 @@ class RatingTables:
 def _check_usual_scale(lines: Sequence[Line]) -> None:
     """On a shorter scale than the usual one, the best rating would count as a failure."""
     usual = Scale.parse(None)
-    for aspect in ASPECTS:
+    for aspect in dict.fromkeys([*ASPECTS, *(a for line in lines for a in line.values)]):
         rated = [line for line in lines if aspect in line.values]
         best = max(rated, key=lambda line: line.values[aspect], default=None)
         if best and best.values[aspect] < usual.success:
@@ -195,5 +198,6 @@ def _check_usual_scale(lines: Sequence[Line]) -> None:
 
 
 def _success_needs(aspects: Sequence[str]) -> list[str]:
-    """Li et al.'s three where all were rated, and otherwise whatever was."""
-    return list(THREE_ASPECTS if set(THREE_ASPECTS) <= set(aspects) else aspects)
+    """All that were rated. An overall rating counts only where one of Li et al.'s three lacks."""
+    has_three = set(THREE_ASPECTS) <= set(aspects)
+    return [aspect for aspect in aspects if not (has_three and aspect == "overall")]

@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING
 
 from stylegauge.metrics import METRICS
 from stylegauge.render.document import Block, Document, Paragraph, Section
-from stylegauge.render.numbers import counted, listed, with_interval
+from stylegauge.render.numbers import counted
 from stylegauge.render.provenance import provenance_table
 from stylegauge.studies.audit.report import figures, floors, tables
 from stylegauge.studies.audit.report.findings import findings
+from stylegauge.studies.audit.report.judges import on_the_judges
 from stylegauge.studies.audit.report.main_table import main_table
 from stylegauge.studies.audit.report.prompts import prompt_sections
 from stylegauge.studies.audit.report.ratings import ratings_sections
 from stylegauge.studies.audit.report.summary import summary
 from stylegauge.studies.audit.report.wording import main_metrics, papers_metrics, shown
-from stylegauge.studies.audit.results import AuditResults, JudgeResults, direction_in_words
+from stylegauge.studies.audit.results import AuditResults
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -46,8 +47,7 @@ def audit_document(
         scores.append(floors.let_through_table(results, let_through))
     if by := results["by"]:
         scores.append(tables.by_table(results, by))
-    if results["judge"]:
-        scores.append(_judge(results["judge"]))
+    scores += on_the_judges(results)
     scores += figures.score_figures(results)
     faults: list[Block] = [tables.faults_table(results)]
     if rows is not None and (examples := tables.examples_table(results, rows)).rows:
@@ -63,7 +63,11 @@ def audit_document(
     sections.append(Section("Comparisons", [tables.comparisons_table(results)]))
     if any(len(system["directions"]) > 1 for system in systems):
         sections.append(Section("Directions", [tables.directions_table(results)]))
-    judge = {k: v for k, v in (results["judge"] or {}).items() if not k.startswith("accuracy")}
+    judge = {
+        k: v
+        for k, v in (results["judge"] or {}).items()
+        if not k.startswith(("accuracy", "learned"))
+    }
     recorded = {**results, "judge": judge}
     keys = ["settings", "test", "judge", "attacker", "signatures", "versions", "models"]
     keys += ["training"] * ("training" in results)
@@ -103,25 +107,3 @@ def _first_letter(text: str, change: Callable[[str], str]) -> str:
     """A name with capitals inside it, such as BLEU or chrF, keeps its spelling."""
     is_name = any(map(str.isupper, re.split(r"[ -]", text)[0][1:]))
     return text if is_name else change(text[:1]) + text[1:]
-
-
-def _judge(judge: JudgeResults) -> Paragraph:
-    text = "Its own accuracy could not be measured."
-    if judge["accuracy"]:
-        changes = {"removed": judge["accuracy_stripped"], "tidied": judge["accuracy_tidied"]}
-        changed = [
-            f"{with_interval(estimate, 100)} with capitals and punctuation {change}"
-            for change, estimate in changes.items()
-            if estimate
-        ]
-        text = (
-            f"Its own accuracy (%) on the real {judge['tested_on']} is "
-            f"{listed([with_interval(judge['accuracy'], 100), *changed])}."
-        )
-    if rewrites := judge["accuracy_on_rewrites"]:
-        each = [
-            f"{with_interval(score, 100)} {direction_in_words(name)}"
-            for name, score in rewrites.items()
-        ]
-        text += f" On the human rewrites it is {listed(each)}."
-    return Paragraph(text, f"The judge is {judge['name']}.", in_terminal=True)

@@ -18,6 +18,8 @@ def described(results: AuditResults) -> Paragraph:
     text = f"{'; '.join(floors)}."
     if results["floors_learn_from"] == "test":
         text += " With no train split, each half of the test set taught the other half's floors."
+    if results["floors_learn_from"] == "examples":
+        text += " Their words and sentences are from the examples of the style."
     if results["floors_learn_from"] == "built_in":
         text += " Their words and sentences come with the built-in style."
     return Paragraph(text, "The floors:", in_terminal=True)

@@ -105,6 +105,7 @@ def method(results: AuditResults, metrics: list[str], with_arrows: bool = True) 
     if rated:
         parts.append(_ratings_method(results["ratings"]))
     parts += dict.fromkeys(metric.method_note for metric in traits if metric.method_note)
+    parts += [f"{m.title} can be gamed by {m.gamed_by}." for m in traits if m.gamed_by]
     if not all(system["run_variance_known"] for system in systems):
         parts.append("† Variance between runs unknown.")
     if settings["baseline"] and with_arrows:

@@ -1,0 +1,1 @@
+"""A judge of any style, learned from a few texts that have it."""
