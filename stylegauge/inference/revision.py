@@ -18,11 +18,13 @@ from stylegauge.progress import log
 
 # The commits of the default models, with which the shipped weights and figures were made.
 PINS = {
+    "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
     "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": (
         "b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
     ),
     "distilbert/distilgpt2": "2290a62682d06624634c1f46a6ad5be0f47f38aa",
+    "google-bert/bert-base-multilingual-cased": "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"

@@ -1,6 +1,5 @@
 """A pretrained encoder's state for each token of a text."""
 
-import gc
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from os import PathLike
@@ -14,7 +13,7 @@ from stylegauge.inference.loading import PRECISION, check_weights, process_devic
 from stylegauge.inference.pretrained_model import Batches, PretrainedModel
 from stylegauge.inference.windows import Cutter, Window, by_window
 
-_GROUPS_AT_ONCE = 1000  # states are large, so only what is made of them is kept
+_GROUPS_AT_ONCE = 250  # states are large, so only what is made of them is kept
 _BATCH_TOKENS = 1024  # whose states stay in the processor's cache
 
 
@@ -66,11 +65,6 @@ class TokenStates:
                 yield rows, list(map(summarise, self.states([missing[row] for row in rows])))
 
         return self.pretrained.results(f"{kind}, in layers {self._layers}", texts, compute)
-
-    def unload(self) -> None:
-        """Frees the model's memory, until it is needed again."""
-        vars(self).pop("_loaded", None)
-        gc.collect()
 
     def _cutter(self) -> Cutter:
         model, tokenizer = self._loaded

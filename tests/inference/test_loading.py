@@ -28,7 +28,7 @@ HEAD = "AutoModelForSequenceClassification"
 
 
 def token_states(model, trust):
-    return TokenStates(model, [1], trust)
+    return TokenStates(model, [2], trust)
 
 
 @pytest.fixture(autouse=True)
@@ -163,7 +163,8 @@ def test_folders_are_recorded_by_name_and_hash(tmp_path):
 
 
 def test_every_default_model_is_pinned():
-    of_metrics = {kind.default_model for _, kind in METRICS.items() if kind.default_model}
+    pairs = [(kind.default_model, kind.multilingual_model) for _, kind in METRICS.items()]
+    of_metrics = {model for pair in pairs for model in pair if model}
     defaults = {*of_metrics, *DEFAULT_MODELS.values(), ENCODER, FLUENCY_MODEL, SIMILARITY_MODEL}
     assert defaults == set(PINS)
 

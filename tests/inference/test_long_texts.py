@@ -60,7 +60,7 @@ def test_an_embedding_is_the_mean_of_the_windows_by_their_tokens(tmp_path):
 
 def test_token_states_are_joined_without_inner_special_tokens(tmp_path):
     first, second = read_alone(tiny_model(tmp_path, **SMALL))
-    encoder = TokenStates(tmp_path, [1])
+    encoder = TokenStates(tmp_path, [2])
     np.testing.assert_allclose(encoder.states([LONG])[0], [*first[:-1], *second[1:]], atol=1e-5)
     start, *ends, end = encoder.token_ends(LONG)
     assert start == end == 0 and [LONG[n - 1] for n in ends] == [w[-1] for w in LONG.split()]

@@ -74,13 +74,13 @@ def test_a_shipped_head_reads_the_layers_of_its_encoder(encoder, scale):
 
 
 @pytest.mark.usefixtures("tiny_encoder")
-def test_only_formality_reads_capitals():
+def test_only_formality_and_age_read_capitals():
     for name, scale in SCALES.items():
         head = Head(name, heads.open_encoder(), shipped_weights(name))
         plain, tokenised, capital = head.log_odds(
             ["the soup was awful.", "the soup was awful .", "The soup was awful."]
         )
-        assert plain == tokenised and (plain != capital) == (scale.high == "formal")
+        assert plain == tokenised and (plain != capital) == (scale.high in ("formal", "archaic"))
 
 
 @pytest.mark.usefixtures("stand_ins")

@@ -1,1 +1,3 @@
 """A judge of any style, learned from a few texts that have it."""
+
+FOLDS = 5

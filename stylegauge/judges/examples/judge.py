@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from stylegauge.files.storage import fingerprint
-from stylegauge.judges.examples import contrast
+from stylegauge.judges.examples import FOLDS, contrast
 from stylegauge.judges.examples.reading import TRAITS, Reader
 from stylegauge.judges.protocol import Judge, JudgeDescription, Learned, Origin
 from stylegauge.progress import activity
@@ -19,7 +19,6 @@ OTHER = "other"
 WORDS = "words"  # beside the names of `TRAITS`
 _MOST_TEXTS = 300  # of each side. More would cost time and change little
 _MOST_CHARACTERS, _LONG_TEXTS = 200_000, 20  # so many are read however long they are
-FOLDS = 5
 _LOWER_CASE = 0.95  # the share of texts without a capital that shows a corpus to have none
 _CLEAR = 0.85  # the AUC below which single texts cannot be sorted, and only a gain counts
 _SHOWN_WORDS, _LEAST_SHARE, _MAIN_SHARE = 8, 0.05, 0.5

@@ -3,16 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from stylegauge.errors import UserError
 from stylegauge.files.brief import FEWEST_EXAMPLES
 from stylegauge.judges.builtin.styles import has_built_in_judge
-from stylegauge.judges.examples.judge import FOLDS, ExamplesJudge, Shown
+from stylegauge.judges.examples import FOLDS
 from stylegauge.judges.protocol import styles_in
 from stylegauge.metrics.protocol import UNNAMED
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.audit.task import Task
 from stylegauge.text.tokens import wording
+
+if TYPE_CHECKING:
+    from stylegauge.judges.examples.judge import ExamplesJudge
 
 
 def with_examples(task: Task, options: AuditOptions) -> Task:
@@ -40,7 +44,9 @@ def with_examples(task: Task, options: AuditOptions) -> Task:
     return replace(task, targets=targets, learns_from="references")
 
 
-def judge_from_examples(task: Task) -> ExamplesJudge:
+def judge_from_examples(task: Task) -> "ExamplesJudge":
+    from stylegauge.judges.examples.judge import ExamplesJudge, Shown
+
     assert task.targets is not None and task.learns_from is not None
     rows = list(zip(task.sources, task.references, task.targets, folds_of(task), strict=True))
     if task.learns_from == "references":

@@ -78,9 +78,9 @@ def test_the_same_audit_has_a_verdict_where_nothing_is_in_the_way(stand_ins):
 
 
 def test_without_a_target_style(no_verdict, stand_ins):
-    results, message = no_verdict("no_judge", to=None, human=REWRITES)
+    results, message = no_verdict("no_judge", to=None)
     assert "--to: formal, informal" in message and not stand_ins
-    assert results["comparisons"][0]["metrics"]["reference_bleu"]["p"] < 0.001
+    assert results["comparisons"][0]["metrics"]["input_bleu"]["p"] < 0.001
 
 
 def test_with_one_system_too(no_verdict):
