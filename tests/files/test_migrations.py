@@ -51,7 +51,7 @@ def test_an_earlier_pretrained_classifier_balanced_topics_only_if_it_says_so(sto
     settings = {"attention_dropout": False, "revision": None} | stored
     model = upgraded("manifest", {"format": 1, "kind": "model", "settings": settings}, "")
     checkpoint = upgraded("checkpoint", {"format": 1, "conditions": settings}, "")
-    expected = settings | {"balance_topics": bool(stored)}
+    expected = settings | {"balance_topics": bool(stored), "frozen_layers": 0}
     assert model["settings"] == checkpoint["conditions"] == expected
 
 

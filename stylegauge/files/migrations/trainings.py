@@ -18,7 +18,7 @@ def is_gru(conditions: Conditions) -> bool:
 def upgraded_conditions(conditions: Conditions) -> Conditions:
     """The settings of a training, by today's names. A study's conditions.json has no version."""
     if {"attention_dropout", "revision"} <= conditions.keys():  # a pretrained classifier
-        return conditions | {"balance_topics": conditions.get("balance_topics", False)}
+        return {"balance_topics": False, "frozen_layers": 0} | conditions
     if not is_gru(conditions):
         return conditions
     is_first_phase = "lambda_c" not in conditions  # which reads no weight of a loss

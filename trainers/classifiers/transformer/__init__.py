@@ -1,6 +1,7 @@
 """A pretrained model as a style classifier: what `--model` means where it is no name of ours."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from stylegauge.text.escaping import markdown
@@ -22,6 +23,9 @@ class TransformerSettings(LoopSettings):
     rate_decay: bool = setting(False, "Lower the rate linearly to 0 after the warm-up.", paper=True)
     max_tokens: int = setting(
         512, "Longer texts are cut in training, and then read in windows.", least=3
+    )
+    frozen_layers: int = setting(
+        0, "Train only the layers after these, which then read each text once.", least=0
     )
     attention_dropout: bool = setting(
         False, "Keep the model's attention dropout; slow on a CPU.", paper=True
@@ -54,6 +58,10 @@ class TransformerLearner(Learner):
         if self.backbone.has_own_code:
             self.cannot_save = "its saved copy could not find the backbone's own code"
         self.token_ids: dict[str, list[int]] = {}  # by text, for all the runs of a study
+        self.expected: list[str] = []  # the texts that those runs will read
+
+    def expect(self, texts: Iterable[str]) -> None:
+        self.expected = list(texts)
 
     def fit(self, training: Training) -> Classifier:
         from stylegauge.trainers.classifiers.transformer.training import fine_tune
@@ -65,8 +73,10 @@ class TransformerLearner(Learner):
 
     def summary(self) -> str:
         balanced = " It was trained as if no topic favoured a label, and needs no topic to predict."
+        frozen = self.settings.frozen_layers
+        part = f"above its first {frozen} layers" if frozen else "whole"
         return (
-            f"{markdown(self.name)}, fine-tuned whole under a head of 256 tanh units. The head "
+            f"{markdown(self.name)}, fine-tuned {part} under a head of 256 tanh units. The head "
             "reads the first token of an encoder, or the last of a decoder. These are the weights "
             f"of the last step.{balanced if self.needs_topics else ''}"
         )

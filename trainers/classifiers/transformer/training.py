@@ -20,6 +20,7 @@ from stylegauge.trainers.checkpoints import Checkpoint
 from stylegauge.trainers.classifiers.protocol import Training
 from stylegauge.trainers.classifiers.strata import stratify
 from stylegauge.trainers.classifiers.transformer import TransformerLearner, TransformerSettings
+from stylegauge.trainers.classifiers.transformer.frozen import FrozenLayers, StoredStates
 from stylegauge.trainers.loop import (
     Job,
     Loop,
@@ -42,6 +43,7 @@ class TransformerClassifier:
     ) -> None:
         self.model, self.tokenizer, self.accelerator = model, tokenizer, accelerator
         self._ids = known_ids
+        self.frozen: FrozenLayers | None = None
         self.epoch = 0  # how many it has been trained for
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
@@ -66,6 +68,8 @@ class TransformerClassifier:
         ids = self.encode([texts[row] for row in share])
         picked: list[tuple[int, np.ndarray]] = []
         self.model.eval()
+        if self.frozen:
+            self.frozen.read(ids)
         with torch.no_grad(), explaining_out_of_memory():
             for rows, inputs in padded_batches(
                 ids, self.tokenizer.pad_token_id, accelerator.device
@@ -115,10 +119,26 @@ def fine_tune(learner: TransformerLearner, training: Training) -> TransformerCla
         model.to(accelerator.device)
     classifier = TransformerClassifier(model, tokenizer, accelerator, learner.token_ids)
     _warn_of_truncation(classifier, train.texts, settings)
+    if settings.frozen_layers:
+        _freeze(learner, classifier, [*train.texts, *learner.expected])
     job = _job(learner, classifier, training)
     classifier.epoch = Loop(accelerator, job, settings, training.seed).run()
     accelerator.free_memory()
     return classifier
+
+
+def _freeze(
+    learner: TransformerLearner, classifier: TransformerClassifier, texts: Sequence[str]
+) -> None:
+    """The processes share out the reading. What one of them then lacks, it reads when it must."""
+    count, accelerator = learner.settings.frozen_layers, classifier.accelerator
+    stored = StoredStates(learner.name, learner.backbone.revision, count)
+    pad_id = classifier.tokenizer.pad_token_id
+    classifier.frozen = FrozenLayers(classifier.model.backbone, count, pad_id, stored)
+    share = sorted(set(texts))[accelerator.process_index :: accelerator.num_processes]
+    with explaining_out_of_memory():
+        classifier.frozen.read(classifier.encode(share))
+    accelerator.wait_for_everyone()
 
 
 def _job(learner: TransformerLearner, classifier: TransformerClassifier, training: Training) -> Job:
