@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from sacrebleu import sentence_bleu
 
+from stylegauge.studies.audit import attack
 from stylegauge.studies.audit.attack import attack_steps, choose_donors
 from stylegauge.text.bleu import Bleu
 from stylegauge.text.borrowing import borrowed, shared_variants
@@ -26,6 +27,13 @@ def test_donors_are_those_of_a_plain_loop(batch):
         fits = {r: round(sentence_bleu(OUTPUTS[r], [SOURCES[row]]).score, 9) for r in same}
         expected[row] = max(fits, key=fits.get, default=row)
     assert choose_donors(OUTPUTS, SOURCES, targets, failed, BLEU, batch).tolist() == expected
+
+
+def test_a_large_test_set_is_attacked_in_equal_batches(monkeypatch):
+    given = (OUTPUTS, SOURCES, ["a"] * 60, np.arange(60) % 2 == 0, BLEU)
+    whole, in_thirds = choose_donors(*given, None).tolist(), choose_donors(*given, 20).tolist()
+    monkeypatch.setattr(attack, "_MOST_ROWS", 25)
+    assert choose_donors(*given, None).tolist() == in_thirds != whole
 
 
 def test_failed_rows_are_replaced_in_ten_equal_groups():

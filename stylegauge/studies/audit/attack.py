@@ -1,5 +1,6 @@
 """The duplicate attack of Tikhonov et al. on a system's runs, measured after each step."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
@@ -16,6 +17,7 @@ from stylegauge.studies.audit.scoring import Scorer, add_scores
 from stylegauge.text.bleu import Bleu
 
 ATTACK_STEPS = 10
+_MOST_ROWS = 10_000  # of a batch, whose time grows with its square
 
 
 def add_attacks(
@@ -58,9 +60,10 @@ def choose_donors(
 ) -> np.ndarray:
     """For each row, the row whose output the attack puts there: itself, if it stays."""
     donors = np.arange(len(outputs))
+    size = batch or math.ceil(len(outputs) / math.ceil(len(outputs) / _MOST_ROWS))
     pools = defaultdict(list)
     for row, target in enumerate(targets):
-        pools[row // (batch or len(outputs)), target].append(row)
+        pools[row // size, target].append(row)
     for pool in map(np.array, pools.values()):
         takers, givers = pool[failed[pool]], pool[~failed[pool]]
         if len(takers) and len(givers):

@@ -150,7 +150,7 @@ class _AttackOptions(Options):
 
     attack: bool = switch("Run the duplicate attack, as retrain always does.")
     attack_batch: int | None = option(
-        "N", "Rows that may borrow from each other. [default: all]", least=2
+        "N", "Rows that may borrow from each other. [default: all, up to 10,000]", least=2
     )
     attack_model: PathLike | Classify | None = option("MODEL", "The attacker's own classifier.")
 
