@@ -42,6 +42,7 @@ Reason = Literal[
     "guessing",
     "below_guessing",
     "tied",
+    "unseen_topics",
     "bounded",
     "one_way",
     "wide",
@@ -267,11 +268,8 @@ def _verdict(
     accuracy = clustered_share(rows.correct, rows.groups)
     said = np.bincount(rows.predictions + 1, minlength=rows.labels.max() + 2)[1:]
     chance = said @ np.bincount(rows.labels) / len(rows.labels) ** 2
-    tells_label, tells_topic = _ties(clusterings, rows.labels, generator)
     are_clusters = len(clusterings) > 1
-    is_tied = max(tells_label, tells_topic) > (
-        _CONFOUNDED_CLUSTERS if are_clusters else _CONFOUNDED
-    )
+    is_tied = are_tied(clusterings, generator, are_clusters)
     if accuracy["high"] < chance / 2:
         if is_tied and max(_ties(clusterings, rows.predictions + 1, generator)) > _CONFOUNDED:
             return "shortcut", "swapped"
@@ -289,6 +287,14 @@ def _verdict(
     if is_tied and not ((gap := majority_gap(rows)) and gap["high"] < RULED_OUT_DROP):
         return "too_small", "wide"
     return "no_shortcut", "bounded"
+
+
+def are_tied(
+    clusterings: Sequence[CodedRows], generator: np.random.Generator, are_clusters: bool
+) -> bool:
+    """Whether the topic tells much of the label, or the label of the topic."""
+    strongest = max(_ties(clusterings, clusterings[0].labels, generator))
+    return bool(strongest > (_CONFOUNDED_CLUSTERS if are_clusters else _CONFOUNDED))
 
 
 def _ties(

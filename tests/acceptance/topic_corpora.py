@@ -2,10 +2,12 @@
 
 import gzip
 import json
+import zipfile
 from collections import defaultdict
 
 import numpy as np
 
+from stylegauge.text.found_topics import find_topics
 from tests.support import SHARED
 
 _BOOKS = ("GEN", "EXO", "PSA", "ISA", "JER", "EZK", "LUK", "ACT")
@@ -57,3 +59,40 @@ def bible(translations=("ASV", "DBY"), books=_BOOKS, verses=3):
 
 
 CORPORA = {"gpt4": gpt4, "sentiment": sentiment, "bible": bible}
+
+
+def _with_found_topics(rows, count):
+    topics = find_topics([row["text"] for row in rows], count, 0, is_alone=True).names
+    return [
+        row | {"topic": topic.partition(":")[0]} for row, topic in zip(rows, topics, strict=True)
+    ]
+
+
+def onestop(topics=9):
+    """Articles at three reading levels. Their topics are found in the advanced ones."""
+    with zipfile.ZipFile(SHARED / "data/corpora/onestop.zip") as archive:
+        rows = [
+            {
+                "text": archive.read(name)
+                .decode("utf-8-sig", "ignore")
+                .removeprefix("Intermediate"),
+                "label": name[:3],
+                "id": name.split("/")[1].rpartition("-")[0].strip(),
+            }
+            for name in sorted(archive.namelist())
+            if name.endswith(".txt") and name[:3] in ("Adv", "Int", "Ele") and name.count("/") == 1
+        ]
+    advanced = _with_found_topics([row for row in rows if row["label"] == "Adv"], topics)
+    topic_of = {row["id"]: row["topic"] for row in advanced}
+    return [row | {"topic": topic_of[row["id"]]} for row in rows if row["id"] in topic_of]
+
+
+def reuters(authors=12, topics=15):
+    """News by journalists who each have a beat. With no `topics`, the rows have no topic."""
+    with gzip.open(SHARED / "data/corpora/reuters-authors.jsonl.gz", "rt") as lines:
+        rows = [
+            {"text": row["text"], "label": row["author"], "id": str(number)}
+            for number, row in enumerate(map(json.loads, lines))
+            if int(row["author"][-2:]) <= authors
+        ]
+    return _with_found_topics(rows, topics) if topics else rows

@@ -56,6 +56,11 @@ class Training:
     logs: Path
     watch: Callable[[NeuralClassifier, int], None] = lambda classifier, epoch: None
 
+    @classmethod
+    def quick(cls, train: "Split", seed: int = 0) -> "Training":
+        """For a quick learner, which writes neither a checkpoint nor logs."""
+        return cls("quick", train, None, seed, Path(), Path())
+
 
 class Learner:
     """A kind of classifier with its settings chosen, which fits a `Classifier` per training.

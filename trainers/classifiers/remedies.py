@@ -1,7 +1,6 @@
 """Trying the quick classifiers that may take less of a shortcut, so that advice is measured."""
 
 from collections.abc import Collection, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -27,8 +26,7 @@ def try_remedies(
     for name in REMEDIES:
         if name in without or (CLASSIFIERS[name].needs_topics and not shares_a_topic(train)):
             continue
-        # A quick learner writes neither a checkpoint nor logs.
-        training = Training(name, train, None, 0, Path(), Path())
+        training = Training.quick(train)
         try:
             classifier = choose_learner(name, "cpu", {}, trust_remote_code=False).fit(training)
         except UserError as error:

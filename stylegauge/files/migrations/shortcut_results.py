@@ -29,6 +29,7 @@ def _add_missing_keys(results: Record) -> None:
 
     unmeasured(results, "lean", "pull_bound", "clusterings", "other_columns")
     unmeasured(results, "balanced_accuracy", "worst_topic", "training", "detector")
+    unmeasured(results, "unseen_topics")
     unmeasured(results["data"], "left_out")
     unmeasured(results["settings"], "model", "config", "test_config", "score")
     results["settings"].setdefault("topics_found", not results["settings"]["topic"])

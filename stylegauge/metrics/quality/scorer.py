@@ -81,7 +81,6 @@ def _scored(
     judge([cased[output] for _, output, _ in rewrites[:20]])
     kinds = {target: kind_of(judge, target) for _, _, target in rewrites}
     readings = read(models, [(lower[a], lower[b], kinds[target][0]) for a, b, target in rewrites])
-    models.wording.unload()  # or what follows, and the report, would add to its memory
     for target, (kind, sign) in kinds.items():
         chosen = [(r, each) for r, each in zip(rewrites, readings, strict=True) if r[2] == target]
         whole = [(r, p) for r, passages in chosen for p in passages if p.measures]

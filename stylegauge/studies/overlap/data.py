@@ -22,6 +22,11 @@ from stylegauge.text.tokens import wording
 SPLITS = ("train", "validation", "test")
 _CLEARLY_BELOW = 0.05  # of α
 
+_WITHOUT_A_GRID = (
+    "To learn how much of a score is left on new topics, run `stylegauge shortcut --model ngram` "
+    "with this --dataset."
+)
+
 
 class OverlapData:
     """The configs of a dataset for the chosen values of k. Each split is read once."""
@@ -33,12 +38,13 @@ class OverlapData:
         available = sorted({cell.k for cell in dataset.cells})
         self._topics: TopicsRecord | None = dataset.manifest.get("topics")
         if not available and self._topics:
-            raise UserError(f"{dataset.name} cannot be studied. {' '.join(self._topics['notes'])}")
+            notes = " ".join(self._topics["notes"])
+            raise UserError(f"{dataset.name} cannot be studied. {notes} {_WITHOUT_A_GRID}")
         if not available:
             raise UserError(
                 f"{dataset.name} has no config such as alpha0.4_k3, so it is no overlap dataset. "
                 "Make one with `stylegauge build bible`, `build parallel` or `build labelled "
-                "--topic COLUMN`."
+                f"--topic COLUMN`. {_WITHOUT_A_GRID}"
             )
         self.cells = {
             k: [cell for cell in dataset.cells if cell.k == k] for k in sorted(set(ks)) or available

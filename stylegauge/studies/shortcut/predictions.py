@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -216,8 +215,7 @@ def _trained(name: str, inputs: Inputs, seed: int) -> Judge:
             "with a column of text."
         )
     log.info(f"Training {name} on {len(train.texts):,} rows")
-    # A quick learner writes neither a checkpoint nor logs.
-    training = Training(name, train, None, seed, Path(), Path())
+    training = Training.quick(train, seed)
     classifier = choose_learner(name, "cpu", {}, trust_remote_code=False).fit(training)
 
     def scorer(texts: list[str]) -> np.ndarray:

@@ -158,6 +158,20 @@ class ShortcutRemedies(TypedDict):
     rows_reward_shortcut: bool  # it lowers accuracy, but raises balanced accuracy
 
 
+class UnseenTopics(TypedDict):
+    """A quick classifier's `accuracy`, cross-validated with whole topics held out.
+
+    The `control` is trained on as many rows of each label, from all topics.
+    """
+
+    rows: int
+    untested: int  # their label has too few rows in other topics
+    accuracy: Estimate
+    control: Estimate
+    drop: Estimate
+    chance: float  # the share of the commonest label
+
+
 class ShortcutResults(Description, Reliance):
     """What `stylegauge.shortcut` returns."""
 
@@ -174,6 +188,7 @@ class ShortcutResults(Description, Reliance):
     balanced_accuracy: Estimate | None
     worst_topic: WorstTopic | None
     training: TrainingRows | None
+    unseen_topics: UnseenTopics | None
     detector: DetectorResults | None
     words: ShortcutWords
     remedies: ShortcutRemedies

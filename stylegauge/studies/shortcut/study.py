@@ -19,7 +19,7 @@ from stylegauge.stats.topic_confounding import (
     coded,
     describe,
 )
-from stylegauge.stats.topic_reliance import Reliance, judge
+from stylegauge.stats.topic_reliance import Reliance, judge, shows_reliance
 from stylegauge.studies.shortcut.by_topic import (
     describe_training,
     detector_results,
@@ -47,10 +47,13 @@ from stylegauge.studies.shortcut.results import (
     Outcome,
     ShortcutResults,
     TrainingRows,
+    UnseenTopics,
     shareable_names,
 )
 from stylegauge.studies.shortcut.tables import grouping_columns
+from stylegauge.studies.shortcut.unseen_topics import measure_unseen_topics
 from stylegauge.studies.shortcut.words import find_words, no_words
+from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.version import versions
 
 _ROWS_FOR_PROGRESS = 20_000
@@ -149,6 +152,9 @@ def _results(
     sample, seed = inputs.held_out, options.seed
     labels, topics = sorted(set(sample.labels)), list(shareable_names(sample.topics).values())
     description, training = describe(rows, seed), describe_training(inputs, rows, seed)
+    is_quick = isinstance(options.model, str) and options.model in CLASSIFIERS
+    unseen = measure_unseen_topics(str(options.model), inputs, seed) if is_quick else None
+    finding = _in_view_of(unseen, finding)
     outcome: Outcome = {
         "pull": finding["pull"],
         "accuracy": description["accuracy"],
@@ -190,12 +196,21 @@ def _results(
         "balanced_accuracy": outcome["balanced_accuracy"],
         "worst_topic": worst_topic(rows, topics, labels),
         "training": training,
+        "unseen_topics": unseen,
         "detector": detector_results(rows, scores, topics, labels, inputs) if scores else None,
         "words": words,
         "remedies": remedies,
         "models": {},
         "warnings": [],
     }
+
+
+def _in_view_of(unseen: UnseenTopics | None, finding: Reliance) -> Reliance:
+    """A loss on unseen topics says more than that the held-out rows could not tell."""
+    if unseen and shows_reliance(unseen["drop"]) and finding["reason"] in ("tied", "wide"):
+        found: Reliance = {**finding, "verdict": "confounded", "reason": "unseen_topics"}
+        return {**found, "not_ruled_out_by": None}
+    return finding
 
 
 def _has_sign_of_shortcut(finding: Reliance, training: TrainingRows | None) -> bool:

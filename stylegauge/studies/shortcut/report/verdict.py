@@ -20,6 +20,7 @@ _LEADS: dict[Reason, str] = {
     "swapped": "The predictions follow the topic, and not the label.",
     "bounded": "No topic shortcut was found.",
     "tied": "These rows cannot tell style from topic.",
+    "unseen_topics": "Label and topic are tied, and the accuracy falls on new topics.",
     "constant": "The classifier learned neither style nor topic.",
     "guessing": "The classifier does no better than guessing.",
     "below_guessing": "The classifier does worse than guessing.",
@@ -33,6 +34,8 @@ _ADVICE: dict[Reason, str] = {
     "the names of the labels are mixed up, so check {flags}.",
     "tied": "Topic and label go together so closely that a classifier which reads the topic would "
     "look like one which reads the style. Add rows of each label from the other labels' topics.",
+    "unseen_topics": "The labels have different subjects, so a part of the score may come from "
+    "recognising the subject. Report the accuracy on new topics beside it.",
     "constant": "It gives every row the same label. Check {flags}.",
     "guessing": "Its predictions agree with the labels about as often as they would by chance. "
     "Check {flags}.",
@@ -70,12 +73,35 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
         lead, tone = "The predictions partly follow the topic.", "unsure"
     if reason == "bounded" and any(each["is_followed"] for each in columns):
         lead, tone = "These topics show no shortcut, but another column may.", "unsure"
-    paragraphs = [Paragraph(f"{detail} {scores}", lead, tone), *_other_columns(columns)]
+    paragraphs = [Paragraph(f"{detail} {scores}", lead, tone), *_unseen_topics(results)]
+    paragraphs += _other_columns(columns)
     paragraphs += _left_out(results)
     paragraphs += [*topics_verdict(results), *words_verdict(results), *remedy_verdict(results)]
     if results["settings"]["topics_found"]:
         paragraphs.append(Paragraph(_found_topics(results["clusterings"])))
     return paragraphs
+
+
+def _unseen_topics(results: ShortcutResults) -> list[Paragraph]:
+    if (unseen := results["unseen_topics"]) is None:
+        return []
+    value, low, high = (f"{unseen['accuracy'][key]:.0%}" for key in ("value", "low", "high"))
+    text = (
+        f"On topics that its training did not have, {results['settings']['model']} is right on "
+        f"{value} of the rows (95% interval: {low} to {high}). With as many training rows from all "
+        f"topics, it is right on {unseen['control']['value']:.0%}, so seeing the topic is worth "
+        f"{with_interval(unseen['drop'], 100, 0)} points. Always giving the commonest label would "
+        f"be right on {unseen['chance']:.0%}. These figures are from cross-validation on "
+        f"{unseen['rows']:,} of the training and held-out rows."
+    )
+    if results["settings"]["topics_found"]:
+        text += " Found topics overlap, so a wholly new subject may cost more."
+    if unseen["untested"]:
+        text += (
+            f" It leaves out {counted(unseen['untested'], 'row')} whose label has too few texts on "
+            "other topics."
+        )
+    return [Paragraph(text)]
 
 
 def _flags(results: ShortcutResults) -> str:
