@@ -44,7 +44,9 @@ CORPORA = {
 AVERAGED = ("sentiment", "gpt4", "bible")
 
 
-def draw(rows: list[dict[str, str]], homes: tuple[str, ...], seed: int) -> list[Split]:
+def draw(
+    rows: list[dict[str, str]], homes: tuple[str, ...], seed: int, home_share: float = HOME_SHARE
+) -> list[Split]:
     """An unconfounded train split, a confounded one, and a test split of other ids."""
     luck, styles = np.random.default_rng(seed), sorted({row["label"] for row in rows})
     ids = luck.permutation(sorted({row["id"] for row in rows})).tolist()
@@ -70,7 +72,7 @@ def draw(rows: list[dict[str, str]], homes: tuple[str, ...], seed: int) -> list[
         return Split([row["text"] for row in drawn], labels, styles, topics)
 
     even = 1 / len(homes)
-    return [split(False, even), split(False, HOME_SHARE), split(True, even, len(homes))]
+    return [split(False, even), split(False, home_share), split(True, even, len(homes))]
 
 
 def measure(corpus: Corpus, learners: dict[str, Learner], seeds: range) -> dict[str, np.ndarray]:

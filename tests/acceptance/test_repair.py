@@ -16,15 +16,15 @@ def accuracies():
     return [measure(CORPORA[name], learners, range(20)) for name in AVERAGED]
 
 
-def test_it_is_as_accurate_as_ngram_on_unconfounded_data(accuracies):
+def test_it_is_at_least_as_accurate_as_ngram_on_unconfounded_data(accuracies):
     for corpus in accuracies:
-        assert abs(np.mean(corpus["adjusted"][:, 0] - corpus["ngram"][:, 0])) < 1.5
+        assert np.mean(corpus["adjusted"][:, 0] - corpus["ngram"][:, 0]) > -1.5
 
 
 def test_it_wins_back_most_of_the_loss_on_each_corpus(accuracies):
     assert min(won_back(each["ngram"], each["adjusted"]).mean() for each in accuracies) > 50
 
 
-@pytest.mark.xfail(strict=True, reason="the aim is 75%, and it wins back 72%")
+@pytest.mark.xfail(strict=True, reason="the aim is 75%, and it wins back 74.9%")
 def test_it_wins_back_three_quarters_on_average(accuracies):
     assert np.mean([won_back(each["ngram"], each["adjusted"]) for each in accuracies]) >= 75

@@ -55,6 +55,10 @@ class AdjustedLearner(NgramLearner):
 
     name, needs_topics = "adjusted", True
 
+    def conditions(self) -> dict[str, object]:
+        # So that no study mixes its runs with those of release 0.2.0's method.
+        return super().conditions() | {"method": 2}
+
     def fit(self, training: Training) -> Classifier:
         from stylegauge.trainers.classifiers.ngram.adjusted import fit_adjusted
 
