@@ -90,6 +90,10 @@ def _examples(source: object) -> list[str]:
             f"--style-examples needs at least {FEWEST_EXAMPLES} different texts, and has "
             f"{len(distinct)}. Give a file with a text per line, or a folder with a file per text."
         )
+    if not any(character.isalpha() for text in distinct for character in text):
+        raise UserError(
+            f"--style-examples has no words, only {shown(distinct, 4)}. Give the texts themselves."
+        )
     return distinct
 
 

@@ -25,6 +25,5 @@ def test_it_wins_back_most_of_the_loss_on_each_corpus(accuracies):
     assert min(won_back(each["ngram"], each["adjusted"]).mean() for each in accuracies) > 50
 
 
-@pytest.mark.xfail(strict=True, reason="the aim is 75%, and it wins back 74.9%")
 def test_it_wins_back_three_quarters_on_average(accuracies):
     assert np.mean([won_back(each["ngram"], each["adjusted"]) for each in accuracies]) >= 75

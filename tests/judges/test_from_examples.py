@@ -194,6 +194,7 @@ def test_a_folder_has_a_file_for_each_example(tmp_path):
     ("options", "message"),
     [
         ({"style_examples": EXAMPLES[:4] * 2}, "at least 5 different texts, and has 4"),
+        ({"style_examples": list("123456")}, "has no words"),
         ({"judge": "none"}, "--style-examples is for the default judge"),
         ({"to_file": ["a", "b"] * 30}, "describe one style"),
         ({"sources": SOURCES[:1] * 60}, "at least 5 different ones"),
