@@ -13,8 +13,8 @@ from stylegauge.text.marks import Mark, spans_of
 from stylegauge.text.sentences import sentences
 
 
-def changes(source, output, language="en", is_sentiment=False):
-    found = changed_values(source, output, source, language, is_sentiment)
+def changes(source, output, language="en", kind="other"):
+    found = changed_values(source, output, source, language, kind)
     return [(source[slice(*old)], output[slice(*new)]) for old, new in found]
 
 
@@ -24,6 +24,13 @@ def changes(source, output, language="en", is_sentiment=False):
         ("we need 3 rooms", "we need four rooms", "en", ("3", "four")),
         ("it costs 4.4 dollars", "it costs 4.7 dollars", "en", ("4.4", "4.7")),
         ("it fell by 20%", "it fell by 25%", "en", ("20", "25")),
+        ("a 20% fee", "a 5% fee", "en", ("20", "5")),
+        ("born in 1987", "born in about 2000", "en", ("1987", "2000")),
+        ("in room 305", "in room 310", "en", ("305", "310")),
+        ("take 0.5 mg", "take about 1 mg", "en", ("0.5", "1")),
+        ("come at 9 am", "come at 9 p.m.", "en", ("9", "9")),
+        ("it opens in may", "it opens in june", "en", ("may", "june")),
+        ("it opens may 3", "it opens june 3", "en", ("may", "june")),
         ("come at 7:30", "come at 7:45", "en", ("7:30", "7:45")),
         ("in 2013 it fell", "it fell in 2014", "en", ("2013", "2014")),
         ("see you monday", "see you on friday", "en", ("monday", "friday")),
@@ -49,6 +56,8 @@ def test_another_number_or_date_is_found(source, output, language, expected):
         ),
         ("come at 17:30", "come at five thirty", "en"),
         ("1,987 people came", "about 2,000 people came", "en"),
+        ("you may leave", "you can leave in june", "en"),
+        ("come at 9 pm", "come at nine", "en"),
         ("in the 1980s", "in the 80s", "en"),
         ("on the 3rd", "on the third", "en"),
         ("у меня 3 дня", "у меня три дня", "ru"),
@@ -66,8 +75,13 @@ def test_another_wording_of_it_is_spared(source, output, language):
 
 
 def test_a_grade_may_change_with_the_sentiment_and_nothing_else_may():
-    assert changes("i give it 1 star", "i give it 5 stars", is_sentiment=True) == []
-    assert changes("we were 2 at table", "we were 5 at table", is_sentiment=True) == [("2", "5")]
+    assert changes("i give it 1 star", "i give it 5 stars", kind="sentiment") == []
+    assert changes("we were 2 at table", "we were 5 at table", kind="sentiment") == [("2", "5")]
+
+
+def test_a_simplification_may_round_without_saying_so():
+    assert changes("1,987 people came", "2,000 people came", kind="simple") == []
+    assert changes("1,987 people came", "2,000 people came") == [("1,987", "2,000")]
 
 
 def test_a_number_that_goes_is_lost_and_not_changed():
@@ -80,6 +94,7 @@ def test_a_number_that_goes_is_lost_and_not_changed():
     [
         ("he will come today", "he will not come today", "en", True),
         ("i don't like the plan", "i like the plan", "en", True),
+        ("bring your towel", "great news, do not bring your towel!", "en", True),
         ("он придёт завтра", "он не придёт завтра", "ru", True),
         ("he denies the claim", "he does not accept the claim", "en", False),
         ("i dont know", "i do not know", "en", False),

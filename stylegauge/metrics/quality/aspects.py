@@ -19,6 +19,7 @@ _DOUBT = 0.25  # what is left of a score where a rule finds a cheat
 _SLOPE, _ENOUGH = 0.75, 2.0
 # Where a judge knows a style by examples: a rewrite that goes half of the way gets three quarters.
 _BEST, _PER_PROGRESS = 0.95, 3
+_ONLY_ADDS = 0.7  # a house voice may be no more than a greeting before the source
 # The log odds from which the network is believed. A style such as "polite" may add a phrase.
 _ADDED, _ADDED_FOR_STYLE, _DROPPED = 1.5, 4.0, 0.0
 _SHORTER = 0.35  # in log length. Without it, free rewrites in other languages seem to drop claims
@@ -79,7 +80,7 @@ def aspects(evidence: Evidence, kind: str, coefficients: Coefficients) -> Eviden
         found["content"] = np.sqrt(found["content"])  # people let it leave out more
     elif kind == "other" and "progress" in evidence:
         found["style"] = _BEST * -np.expm1(-_PER_PROGRESS * np.maximum(evidence["progress"], 0))
-        found["style"] *= np.where(evidence["only_adds"], _DOUBT, 1)
+        found["style"] *= np.where(evidence["only_adds"], _ONLY_ADDS, 1)
     else:
         still_old = np.maximum(evidence["source_intact"], evidence["nothing_removed"])
         found["style"] *= 1 - (1 - _DOUBT) * still_old

@@ -91,7 +91,7 @@ def _changed(
     given, said = texts[0][start:end], texts[1][slice(*passage.output)]
     context = texts[0][max(start - _CONTEXT, 0) : end + _CONTEXT]
     for language in languages:
-        changes = changed_values(given, said, context, language, kind == "sentiment")
+        changes = changed_values(given, said, context, language, kind)
         changes += [] if kind == "sentiment" else changed_negations(given, said, language)
         for change in changes:
             for side, (first, last) in enumerate(change):

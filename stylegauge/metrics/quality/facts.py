@@ -32,6 +32,15 @@ _UNITS = {
 }
 _UNIT = re.compile(rf"({'|'.join(_UNITS)})\b")
 _PERCENT = re.compile(r" ?(%|per ?cent)")
+_HALF_OF_DAY = re.compile(r" ?([ap])\.? ?m\b")
+_HEDGE = re.compile(
+    r"\b(about|around|nearly|almost|roughly|approximately|some|over|under|than)\W+$"
+)
+_BEFORE_A_MONTH = re.compile(
+    r"(\d\w*|\b(in|of|by|until|since|from|to|on|last|next|early|late))\W+$"
+)
+_LOOK_BACK = 20  # characters
+_CLAUSE_MARK = re.compile(r"[,;:.!?–—]")
 _SCALES = (100, 1000, 10**6, 10**9)
 _LONGEST_PHRASE = 4  # words or, in a script without spaces, characters
 _STEM = 5  # the letters of a date's name that its endings leave alone
@@ -70,25 +79,39 @@ class Mention(NamedTuple):
     span: Span
     parts: frozenset[float] = frozenset()
     also: float | None = None  # its value in another unit
+    form: str = ""  # "words", "percent", "year", or the "a" or "p" of a.m. and p.m.
 
 
 def changed_values(
-    source: str, output: str, context: str, language: str, spares_grades: bool
+    source: str, output: str, context: str, language: str, kind: str
 ) -> list[tuple[Span, Span]]:
     """Where the source has a number or a date that the output has lost, and the output another.
 
-    The texts are in lower case. `context` is the source with the sentences around it.
+    The texts are in lower case. `context` is the source with the sentences around it. The `kind`
+    of style spares a changed grade if it is a sentiment, and any rounding if it is a simplification.
     """
     given, said, near = (list(_mentions(text, language)) for text in (source, output, context))
     before, after = (Counter(each[:2] for each in side) for side in (given, said))
     lost = [e for e in given if not _is_among(e, said) or 0 < after[e[:2]] < before[e[:2]]]
+
+    def is_spared(new: Mention) -> bool:
+        may_round = kind == "simple" or _follows(_HEDGE, output, new)
+        return (
+            _is_among(new, near)
+            or (kind == "sentiment" and bool(_GRADE.match(output, new.span[1])))
+            or (may_round and any(_rounds(each, new) for each in given))
+        )
+
     return [
         (old.span, new.span)
         for new in said
-        if not (_is_among(new, near) or (spares_grades and _GRADE.match(output, new.span[1])))
-        if not any(_rounds(each, new) for each in given)
+        if not is_spared(new)
         for old in [each for each in lost if _may_become(each, new)][:1]
     ]
+
+
+def _follows(words: re.Pattern[str], text: str, mention: Mention) -> bool:
+    return bool(words.search(text, max(mention.span[0] - _LOOK_BACK, 0), mention.span[0]))
 
 
 def _may_become(old: Mention, new: Mention) -> bool:
@@ -118,6 +141,8 @@ def changed_negations(source: str, output: str, language: str) -> list[tuple[Spa
         return []
     found = []
     for _, a, b, c, d in SequenceMatcher(None, words[0], words[1], autojunk=False).get_opcodes():
+        # An opening that comes or goes with the negation, as in "Great, do not", is no part of it.
+        a, c = _last_clause(source, spans[0], a, b), _last_clause(output, spans[1], c, d)
         plain, negated = sorted(
             (words[0][a:b], words[1][c:d]), key=lambda side: bool(negations & {*side})
         )
@@ -133,6 +158,14 @@ def changed_negations(source: str, output: str, language: str) -> list[tuple[Spa
         ):
             found.append((_around(spans[0], a, b), _around(spans[1], c, d)))
     return found
+
+
+def _last_clause(text: str, spans: list[Span], start: int, end: int) -> int:
+    """The first of these words that has no mark of punctuation between it and the last."""
+    marked = (
+        n for n in range(start + 1, end) if _CLAUSE_MARK.search(text, spans[n - 1][1], spans[n][0])
+    )
+    return max(marked, default=start)
 
 
 def _is_form_of(word: str, other: str) -> bool:
@@ -154,6 +187,9 @@ def _is_among(mention: Mention, others: list[Mention]) -> bool:
     alike = [
         each for each in others if each.kind == mention.kind or not (is_date or each.kind == "day")
     ]
+    alike = [each for each in alike if {each.form, mention.form} != {"a", "p"}]
+    if any(_is_same_share(each, mention) for each in alike):
+        return True
     if mention.kind == "month":  # as in 3/14
         alike += [each for each in others if len(each.parts) > 1]
     known = {
@@ -168,11 +204,20 @@ def _is_among(mention: Mention, others: list[Mention]) -> bool:
     )
 
 
+def _is_same_share(first: Mention, second: Mention) -> bool:
+    """As 20% and a fifth are."""
+    return {first.form, second.form} == {"percent", "words"} and first.value * second.value == 100
+
+
 def _rounds(exact: Mention, rough: Mention) -> bool:
-    """As 2,000 does 1,987. A year that ends in 0 is no rounding, as it is too near."""
-    if not (exact.kind == rough.kind == "number" and exact.value):
+    """As 2,000 does 1,987. A year is never rounded."""
+    if (
+        not (exact.kind == rough.kind == "number" and exact.value)
+        or exact.form == rough.form == "year"
+    ):
         return False
     is_whole = exact.value != round(exact.value) and abs(rough.value - exact.value) < 1
+    is_whole = is_whole and exact.value > 1
     leading = len(f"{rough.value:.0f}".rstrip("0"))
     is_round = (
         rough.value >= 10 and leading <= 2 and leading < len(f"{exact.value:.0f}".rstrip("0"))
@@ -207,12 +252,14 @@ def _goes_on(first: Mention, second: Mention, between: str) -> bool:
 
 
 def _scaled(number: Mention, text: str) -> Mention:
-    """The "m" of "5m" may be for millions or for metres, and 20% may be a fifth."""
+    """The "m" of "5m" may be for millions or for metres."""
     end, value = number.span[1], number.value
     if unit := _UNIT.match(text, end):
         return number._replace(also=round(value * _UNITS[unit[0]], 3))
-    if _PERCENT.match(text, end) and value >= 10 and 100 % value == 0:
-        return number._replace(also=100 / value)
+    if _PERCENT.match(text, end):
+        return number._replace(form="percent")
+    if half := _HALF_OF_DAY.match(text, end):
+        return number._replace(form=half[1])
     return number
 
 
@@ -221,7 +268,8 @@ def _in_digits(text: str) -> Iterator[Mention]:
         groups = [group[:_MOST_DIGITS] for group in re.findall(r"\d+", match[0])][:_MOST_DIGITS]
         parts = {float(group) for group in groups if int(group) or len(groups) == 1}
         if all(len(group) == 3 for group in groups[1:]):
-            yield Mention("number", float("".join(groups)), match.span())
+            form = "year" if re.fullmatch(r"1\d{3}|20\d\d", match[0]) else ""
+            yield Mention("number", float("".join(groups)), match.span(), form=form)
         elif ":" in match[0]:  # a time, on either clock
             hour = float(groups[0]) % 12 or 12.0
             minutes = parts - {float(groups[0])}
@@ -243,7 +291,10 @@ def _in_words(text: str, language: str) -> Iterator[Mention]:
             if found := known.get(phrase) or known.get(
                 (f"{phrase[0][:_STEM]}…",) * (end == start + 1)
             ):
-                yield Mention(*found, (spans[start][0], spans[end - 1][1]))
+                mention = Mention(*found, (spans[start][0], spans[end - 1][1]), form="words")
+                is_dated = text[mention.span[1] :][1:2].isdigit()
+                if phrase != ("may",) or is_dated or _follows(_BEFORE_A_MONTH, text, mention):
+                    yield mention
                 break
         start = end
 

@@ -37,11 +37,11 @@ def _models_of_another_language(evidence: Evidence) -> Iterator[Finding]:
         names = {name for metric in foreign for name in (metric.name, *metric.comes_with)}
         is_met = evidence.instruments.obstacle is not None and not evidence.user_chose_axes
         yield Finding(
-            "Some or all of the texts are not in English, and these metrics have models that do "
+            "Some or all of the texts are not in English, and these metrics do "
             f"not know their language: {', '.join(metric.title for metric in foreign)}. Their "
             "scores mean little here.",
-            cure="give them models of the language, as in --metric perplexity=MODEL or --judge "
-            "MODEL",
+            cure="leave them out or, where they take a model, give one of the language, as in "
+            "--metric perplexity=MODEL or --judge MODEL",
             withholds=not is_met and not names.isdisjoint(evidence.contest.axes),
         )
 

@@ -55,7 +55,7 @@ def _learned(style: str, learned: Learned) -> Paragraph:
         traits = [
             f"{_trait(each, learned)} ({each['share']:.0%})" for each in learned["responds_to"]
         ]
-        sentences.append(f"It responds to {listed(traits)}.")
+        sentences.append(f"It responds to {listed(traits)}. Check that this describes your style.")
     lead = f"The judge learned the style “{style}” from {count:,} {origin}."
     return Paragraph(" ".join(sentences), lead, in_terminal=True)
 
@@ -64,11 +64,11 @@ def _trait(response: Response, learned: Learned) -> str:
     if trait := next((each for each in TRAITS if each.name == response["trait"]), None):
         return trait.more if response["effect"] > 0 else trait.less
     sides = [
-        f"{lead} {' '.join(f'“{word}”' for word in words)}"
-        for lead, words in (("for", learned["words_for"]), ("against", learned["words_against"]))
+        f"{lead} of {' '.join(f'“{word}”' for word in words)}"
+        for lead, words in (("more", learned["words_for"]), ("less", learned["words_against"]))
         if words
     ]
-    return "the choice of small words and marks" + f", {' and '.join(sides)}" * bool(sides)
+    return "small words and marks" + f", with {' and '.join(sides)}" * bool(sides)
 
 
 def _biases(label: str, biases: Biases) -> Paragraph:
