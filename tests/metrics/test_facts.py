@@ -5,7 +5,7 @@ import pytest
 
 from stylegauge.metrics.quality.agreement import standing
 from stylegauge.metrics.quality.alignment import aligned
-from stylegauge.metrics.quality.aspects import simpler_on_the_whole
+from stylegauge.metrics.quality.aspects import ASPECTS, aspects, simpler_on_the_whole
 from stylegauge.metrics.quality.content_faults import find_in
 from stylegauge.metrics.quality.facts import changed_negations, changed_values, lost_values
 from stylegauge.metrics.quality.reading import Passage
@@ -176,3 +176,12 @@ def test_a_document_is_as_much_simpler_as_its_parts_are():
 def test_the_report_says_how_far_the_score_was_checked():
     assert "detoxification in Hindi, its rank correlation" in standing(["hi"], ["detox"])
     assert "not been checked against people for this style in Polish" in standing(["pl"], ["detox"])
+
+
+def test_a_voice_that_only_adds_a_greeting_keeps_most_of_its_style():
+    named = ("added", "dropped", "shorter", "dropped_share", "repeats", "sign", "civility_output")
+    evidence = dict.fromkeys([*named, "positivity_source", "positivity_output"], np.zeros(2))
+    evidence |= {"progress": np.ones(2), "only_adds": np.array([False, True])}
+    even = {"other": {aspect: {"bias": np.zeros(2)} for aspect in ASPECTS}}
+    reworded, greeted = aspects(evidence, "other", even)["style"]
+    assert reworded > greeted > 0.6

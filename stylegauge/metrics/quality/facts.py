@@ -88,7 +88,7 @@ def changed_values(
     """Where the source has a number or a date that the output has lost, and the output another.
 
     The texts are in lower case. `context` is the source with the sentences around it. The `kind`
-    of style spares a changed grade if it is a sentiment, and any rounding if it is a simplification.
+    of style spares a changed grade if it is a sentiment, and rounding if it is a simplification.
     """
     given, said, near = (list(_mentions(text, language)) for text in (source, output, context))
     before, after = (Counter(each[:2] for each in side) for side in (given, said))

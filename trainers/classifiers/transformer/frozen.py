@@ -134,7 +134,7 @@ class FrozenLayers:
                 part = []
 
     def _states(self, texts: list[Ids]) -> list[torch.Tensor]:
-        backbone, found = self._backbone, {}
+        backbone, found = self._backbone, dict[int, torch.Tensor]()
         was_training, self._is_reading = backbone.training, True
         backbone.eval()
         try:
