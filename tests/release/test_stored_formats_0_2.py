@@ -68,7 +68,11 @@ def test_a_finished_overlap_study_gives_the_same_accuracies_from_its_runs():
     for k, today in program_0_2.overlap("studies/overlap")["k"].items():
         assert today["accuracy"] == stored[k]["accuracy"]
         for name, trial in (stored[k]["remedies"] or {"trials": {}})["trials"].items():
-            assert today["remedies"]["trials"][name]["accuracy"] == pytest.approx(trial["accuracy"])
+            then, now = trial["accuracy"], today["remedies"]["trials"][name]["accuracy"]
+            if name == "adjusted":  # remedies are fitted again, and this one has a new method
+                assert then["low"] < now["value"] < then["high"]
+            else:
+                assert now == pytest.approx(then)
 
 
 @pytest.mark.usefixtures("artifacts_0_2", "blank_figures", "no_training")

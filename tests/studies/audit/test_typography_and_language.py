@@ -135,7 +135,7 @@ def test_english_models_give_no_verdict_on_russian(audit_in, english_models, axi
     results = audit_in(in_russian, axis=axis, metric=metric, out=tmp_path)
     assert outcome(results) == ("no_verdict", None, ["not_english"])
     assert opening(results).startswith("There is no verdict. ")
-    assert "models of the language" in opening(results)
+    assert "give one of the language" in opening(results)
     english = audit_in(list, axis=["accuracy", axis], metric=metric)
     assert not outcome(english)[2] and "not_english" not in codes(english)
 
