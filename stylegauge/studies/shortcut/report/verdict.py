@@ -101,7 +101,7 @@ def _unseen_topics(results: ShortcutResults) -> list[Paragraph]:
             f" It leaves out {counted(unseen['untested'], 'row')} whose label has too few texts on "
             "other topics."
         )
-    return [Paragraph(text)]
+    return [Paragraph(text, "Holding out whole topics tells more.")]
 
 
 def _flags(results: ShortcutResults) -> str:
