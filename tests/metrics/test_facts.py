@@ -58,6 +58,8 @@ def test_another_number_or_date_is_found(source, output, language, expected):
         ("1,987 people came", "about 2,000 people came", "en"),
         ("you may leave", "you can leave in june", "en"),
         ("come at 9 pm", "come at nine", "en"),
+        ("thirty and two thousand men", "thirty-two thousand men", "en"),
+        ("an hundred twenty and three", "a hundred twenty-three", "en"),
         ("in the 1980s", "in the 80s", "en"),
         ("on the 3rd", "on the third", "en"),
         ("у меня 3 дня", "у меня три дня", "ru"),

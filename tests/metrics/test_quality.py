@@ -299,7 +299,7 @@ def test_a_simplification_is_scored_by_its_gain_and_a_final_stop_is_none(loaded)
     outputs = [source, source[:-1], "the dish was awful.", f"{source} it was."]
     judge = as_judge(by_length, ["complex", "simple"])
     found = scorer.score_runs(loaded, judge, [outputs], [source] * 4, ["simple"] * 4, ["en"])
-    expected = [0.5, 0.5, special.expit(0.75 * 1.2), special.expit(-0.6) / 4]
+    expected = [0.3, 0.3, special.expit(0.75 * 1.2), special.expit(-0.6) / 4]
     assert found.scores["quality_style"][0] == pytest.approx(expected)
 
 

@@ -17,6 +17,7 @@ _DOUBT = 0.25  # what is left of a score where a rule finds a cheat
 # Of the gain in the judge's log odds, for a graded style. They were set and not fitted, as no
 # ratings of simplicity may be shipped. People give little credit for more than a clear gain.
 _SLOPE, _ENOUGH = 0.75, 2.0
+_COPIED = 0.6  # people rate a copy above a damaged sentence, but it must not beat a real rewrite
 # Where a judge knows a style by examples: a rewrite that goes half of the way gets three quarters.
 _BEST, _PER_PROGRESS = 0.95, 3
 _ONLY_ADDS = 0.7  # a house voice may be no more than a greeting before the source
@@ -72,11 +73,10 @@ def aspects(evidence: Evidence, kind: str, coefficients: Coefficients) -> Eviden
         if name in ASPECTS
     }
     if kind == "simple":
-        # It need not be simple, only simpler. People rate a copy above a damaged sentence, so that
-        # keeps the one half of no gain.
+        # It need not be simple, only simpler, and no gain counts for one half.
         only_adds = evidence["only_adds"] > evidence["unchanged"]
         found["style"] = sigmoid(_SLOPE * np.minimum(evidence["gain"], _ENOUGH))
-        found["style"] *= np.where(only_adds, _DOUBT, 1)
+        found["style"] *= np.select([only_adds, evidence["unchanged"]], [_DOUBT, _COPIED], 1)
         found["content"] = np.sqrt(found["content"])  # people let it leave out more
     elif kind == "other" and "progress" in evidence:
         found["style"] = _BEST * -np.expm1(-_PER_PROGRESS * np.maximum(evidence["progress"], 0))

@@ -248,7 +248,11 @@ def _goes_on(first: Mention, second: Mention, between: str) -> bool:
     if not {first.kind, second.kind} <= {"number", "article"} or between.strip() not in ("", "and"):
         return False
     multiplies = second.value in _SCALES and 0 < first.value < second.value
-    return multiplies or (first.value >= 100 and first.value % 100 == 0 and second.value < 100)
+    after_hundreds = first.value >= 100 and first.value % 100 == 0 and second.value < 100
+    after_tens = first.value >= 20 and first.value % 10 == 0 and second.value < 10
+    return (
+        multiplies or after_hundreds or (after_tens and second.form == "words" and "and" in between)
+    )
 
 
 def _scaled(number: Mention, text: str) -> Mention:
