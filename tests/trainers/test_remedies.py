@@ -1,6 +1,5 @@
 import random
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,7 +35,7 @@ def split(rows, styles, confounding, seed=0, shown=0.5):
 def fit(name, train, also=(), **settings):
     learner = choose_learner(name, "cpu", settings, trust_remote_code=False)
     learner.expect([*also, *train.texts])
-    return learner.fit(Training(name, train, None, 0, Path(), Path()))
+    return learner.fit(Training.quick(train))
 
 
 def with_topics(train, topics):

@@ -12,7 +12,7 @@ from stylegauge.stats.topic_reliance import are_tied
 from stylegauge.studies.shortcut.inputs import Inputs
 from stylegauge.studies.shortcut.results import UnseenTopics
 from stylegauge.trainers.classifiers.choice import choose_learner
-from stylegauge.trainers.classifiers.protocol import Training
+from stylegauge.trainers.classifiers.protocol import Learner, Training
 
 _FOLDS = 3
 _MOST_ROWS = 5_000
@@ -46,12 +46,14 @@ def measure_unseen_topics(model: str, inputs: Inputs, seed: int) -> UnseenTopics
         return None
     log.info(f"Topic and label are tied, so {model} is cross-validated by topic")
     data = Split(texts, labels.tolist(), styles, {"topic": named_topics})
+    learner = choose_learner(model, "cpu", {}, trust_remote_code=False)
+    learner.expect(texts)
     unseen, seen = np.full((2, len(labels)), np.nan)
     for outside, tested in _folds(rows, generator):
-        unseen[tested] = _hits(model, data, outside, tested)
+        unseen[tested] = _hits(learner, data, outside, tested)
         for half in np.array_split(generator.permutation(tested), 2):
             control = _as_many_of_each(labels, outside, half, generator)
-            seen[half] = _hits(model, data, control, half)
+            seen[half] = _hits(learner, data, control, half)
     counted = np.flatnonzero(~np.isnan(unseen))
     if len(counted) < MIN_ROWS or len(np.unique(labels[counted])) < 2:
         return None
@@ -93,11 +95,10 @@ def _as_many_of_each(
     return np.concatenate([free[labels[free] == label][:n] for label, n in enumerate(sizes)])
 
 
-def _hits(model: str, data: Split, training: np.ndarray, tested: np.ndarray) -> np.ndarray:
+def _hits(learner: Learner, data: Split, training: np.ndarray, tested: np.ndarray) -> np.ndarray:
     train, labels = data.take(training.tolist()), np.array(data.labels)
     present, numbers = np.unique(labels[training], return_inverse=True)
     train = Split(train.texts, numbers.tolist(), [data.styles[n] for n in present], train.columns)
-    learner = choose_learner(model, "cpu", {}, trust_remote_code=False)
     classifier = learner.fit(Training.quick(train))
     said = classifier.predict([data.texts[row] for row in tested])
     return present[np.asarray(said)] == labels[tested]
