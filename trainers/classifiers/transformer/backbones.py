@@ -17,6 +17,7 @@ from stylegauge.inference.batching import token_limit
 from stylegauge.inference.loading import check_weights, load_pretrained
 from stylegauge.inference.revision import held_to, record_model, revision_of
 from stylegauge.trainers.classifiers.transformer import TransformerSettings
+from stylegauge.trainers.classifiers.transformer.first_token import skip_unread_tokens
 from stylegauge.trainers.models.head import StyleHeadConfig, StyleHeadForSequenceClassification
 from stylegauge.trainers.pretrained import label_maps
 
@@ -68,7 +69,7 @@ class Backbone:
                 backbone.activation_checkpointing_enable({"use_reentrant": False})
         reads_last = reads_forward or _ends_with_summary_token(tokenizer)
         if not reads_last:
-            _skip_unread_tokens(backbone)
+            skip_unread_tokens(backbone, in_attention_too=settings.frozen_layers > 0)
         _freeze_unused_weights(backbone)
         backbone.config.name_or_path = self.location.name  # or a local path would be saved
         head = StyleHeadConfig(
@@ -117,12 +118,3 @@ def _freeze_unused_weights(backbone: Any) -> None:
         for name, weights in backbone.named_parameters():
             if name.endswith(("mask_emb", "seg_embed", "r_s_bias")):
                 weights.requires_grad_(False)
-
-
-def _skip_unread_tokens(backbone: Any) -> None:
-    """After the last attention, only the first token is ever read. In a model of two layers the
-    others are a third of the work. The hook is not saved, and changes no output."""
-    if backbone.config.model_type in ("bert", "roberta", "xlm-roberta", "electra"):
-        backbone.encoder.layer[-1].attention.output.register_forward_pre_hook(
-            lambda _, states: tuple(state[:, :1] for state in states)
-        )
