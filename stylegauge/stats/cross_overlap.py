@@ -78,12 +78,35 @@ def analyse(
     }
     code = _verdict(result, k, min(len(set(ids)) for ids in chunks), topic_reach or (0, 1))
     if topic_reach and code in ("shortcut", "drop_only"):
-        # Each α tests other texts, so the HOA cannot decide: a harder test set alone raises it.
-        # The highest α's model must drop less, and not because it is the weaker one on both.
-        excess = estimate(lambda m: (m[:, 0, 0] - m[:, 0, -1] - m[:, -1, 0] + m[:, -1, -1]) / 2)
-        is_weaker = estimate(lambda m: m[:, -1, -1] - m[:, 0, -1])["high"] < 0
-        code = "shortcut" if excess["low"] > 0 and not is_weaker else "drop_only"
+        sizes = [len(set(chunks[0])), len(set(chunks[-1]))]
+        is_shown = _is_more_than_hardness(estimate, matrices.mean(axis=0), sizes, 1 / k)
+        code = "shortcut" if is_shown else "drop_only"
     return {**result, "verdict": code}
+
+
+def _is_more_than_hardness(
+    estimate: Callable[[Callable[[np.ndarray], np.ndarray]], Estimate],
+    matrix: np.ndarray,
+    sizes: Sequence[int],
+    chance: float,
+) -> bool:
+    """With topics each α tests other texts, and a harder test set alone gives a drop and an HOA.
+
+    So the highest α's model must lose less between the same two test sets. Harder texts cost a
+    weak model few points, and one near 100% too. It must therefore also lose a smaller share of
+    its lead over chance, and its errors must grow by a smaller factor.
+    """
+    points = estimate(lambda m: (m[:, 0, 0] - m[:, 0, -1] - m[:, -1, 0] + m[:, -1, -1]) / 2)
+    of_lead = estimate(lambda m: np.linalg.det(m[:, [0, -1]][:, :, [0, -1]] - chance))
+    errors = (1 - matrix[[0, -1]][:, [0, -1]]) * sizes + 0.5  # Haldane's correction, for none
+    (own, shifted), (rival, rival_shifted) = np.log(errors)
+    katz_error = np.sqrt((1 / errors - 1 / np.add(sizes, 0.5)).sum())
+    return bool(
+        points["low"] > 0
+        and of_lead["low"] > 0
+        and (shifted - own) - (rival_shifted - rival) > 1.645 * katz_error
+        and estimate(lambda m: m[:, -1, -1] - m[:, 0, -1])["high"] >= 0
+    )
 
 
 def widened(resampled: np.ndarray, folds: int | None, centre: float | None = None) -> np.ndarray:

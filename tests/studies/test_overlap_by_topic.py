@@ -90,7 +90,11 @@ def test_with_topics_a_drop_is_a_shortcut_unless_every_model_has_it(at_highest, 
     assert analyse(hits, chunks, [0, 1], 2, None, (0, 1))["verdict"] == code
 
 
-@pytest.mark.parametrize("highest_model", [(0.85, 0.7), (0.55, 0.52)], ids=["alike", "weaker"])
+@pytest.mark.parametrize(
+    "highest_model",
+    [(0.85, 0.7), (0.55, 0.52), (0.73, 0.665), (0.99, 0.975)],
+    ids=["alike", "near chance", "weaker", "near the ceiling"],
+)
 def test_harder_texts_at_the_highest_alpha_are_no_topic_shortcut(highest_model):
     place = np.arange(400) / 400
     hits = [place < column[None, :, None] for column in np.array([(0.85, 0.7), highest_model]).T]
