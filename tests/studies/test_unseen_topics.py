@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import stylegauge
 from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
@@ -48,3 +49,13 @@ def test_a_real_style_keeps_its_score_on_new_topics():
 
 def test_nothing_is_cross_validated_where_all_authors_share_all_topics():
     assert run(has_style=True, at_home=0)["unseen_topics"] is None
+
+
+@pytest.mark.usefixtures("blank_figures")
+def test_overlap_uses_what_overlap_the_data_has(tmp_path):
+    stylegauge.build_labelled(articles(400, False, 0), tmp_path / "data", topic="topic")
+    results = stylegauge.overlap(tmp_path / "data", tmp_path / "out")
+    assert (results["kind"], results["reason"]) == ("shortcut", "unseen_topics")
+    assert (tmp_path / "out/report.html").is_file()
+    with pytest.raises(stylegauge.UserError, match="each topic has one label only"):
+        stylegauge.overlap(tmp_path / "data", tmp_path / "other", seeds=2)

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stylegauge.options import TrustOption, model_settings, option, switch, takes
+from stylegauge.progress import log
 from stylegauge.studies.output import provenance
 from stylegauge.studies.plan import Plan
+from stylegauge.studies.shortcut.command import shortcut
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.choice import learners_with_flags
 
 if TYPE_CHECKING:
     from stylegauge.studies.overlap.results import OverlapResults
     from stylegauge.studies.plan import Progress
+    from stylegauge.studies.shortcut.results import ShortcutResults
 
 
 @dataclass(kw_only=True)
@@ -38,16 +41,34 @@ class OverlapOptions(Plan, TrustOption):
 
 
 @takes(OverlapOptions)
-def overlap(options: OverlapOptions) -> "OverlapResults | Progress":
+def overlap(options: OverlapOptions) -> "OverlapResults | ShortcutResults | Progress":
     """Run the content overlap study into `out`, and return what `results.json` holds.
 
     `model` is a name such as "ngram", a pretrained model, or a scikit-learn style estimator.
     `settings` override the preset's. Finished runs in `out` are reused. A shard or a dry run writes
     no results, and returns {"kind": "progress", "runs": how many, "to_do": the names left}.
+    Labelled data with too little overlap for a grid of α gets the results of `shortcut`.
     """
     from stylegauge.studies.overlap.study import OverlapStudy
     from stylegauge.studies.overlap.summary import overlap_results
 
+    if _is_for_shortcut(options):
+        log.info(
+            "This dataset has no configs with a chosen overlap. So `stylegauge shortcut` tests the "
+            "model on the overlap that the data has."
+        )
+        return shortcut(dataset=options.dataset, model=options.model, out=options.out)
     with provenance() as complete:
         study = OverlapStudy(options)
         return study.carry_out(lambda: overlap_results(study), complete)
+
+
+def _is_for_shortcut(options: OverlapOptions) -> bool:
+    """Real authors share too few topics for a grid. Any further option would be lost there."""
+    from stylegauge.builders.loading import Dataset
+
+    is_quick = isinstance(options.model, str) and options.model in CLASSIFIERS
+    if not is_quick or options != OverlapOptions(options.dataset, options.out, model=options.model):
+        return False
+    dataset = Dataset(options.dataset)
+    return not dataset.cells and "labelled" in dataset.configs

@@ -23,8 +23,8 @@ SPLITS = ("train", "validation", "test")
 _CLEARLY_BELOW = 0.05  # of α
 
 _WITHOUT_A_GRID = (
-    "To learn how much of a score is left on new topics, run `stylegauge shortcut --model ngram` "
-    "with this --dataset."
+    "With a quick --model such as ngram and no other option, this command tells how much of a "
+    "score is left on new topics."
 )
 
 
