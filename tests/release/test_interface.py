@@ -14,8 +14,18 @@ from tests.release.recorded import RELEASED, broken_keys
 from tests.release.removed import REMOVED, is_removed_flag, with_replacements
 
 ROOT = Path(__file__).resolve().parents[2]
-# The `cpu` preset was retuned so that the GRU writes sentences. Stored work keeps the old values.
-RETUNED = {"--transfer-steps": {"default": 100}, "--lambda-c": {"default": 0.3}}
+# The `cpu` preset was retuned so that its losses act. Stored work keeps the old values.
+RETUNED = {
+    flag: {"default": value}
+    for flag, value in {
+        "--reconstruction-steps": 1000,
+        "--transfer-steps": 500,
+        "--lambda-c": 0.15,
+        "--lambda-dz": 1.0,
+        "--lambda-cos": 10.0,
+        "--lambda-cos-other": 10.0,
+    }.items()
+}
 
 
 @pytest.mark.parametrize("name", RELEASED["signatures"])

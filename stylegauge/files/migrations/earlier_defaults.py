@@ -1,4 +1,4 @@
-"""Work that release 0.1.0 began goes on with its defaults, where today's are others."""
+"""Work that an earlier release began goes on with its defaults, where today's are others."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -8,11 +8,24 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 
 from stylegauge.files.folder import WORK, read_manifest
-from stylegauge.files.migrations.trainings import ADDED_TO_GRU, Conditions, is_gru
+from stylegauge.files.migrations.trainings import (
+    ADDED_TO_GRU,
+    Conditions,
+    is_gru,
+    upgraded_conditions,
+)
 from stylegauge.files.storage import read_json
 from stylegauge.progress import log
 
-_CPU_PRESET = {"style_swaps": 0.0, "transfer_steps": 300, "lambda_c": 0.4}
+_GRU_OF_0_2 = {"reconstruction_steps": 1500, "transfer_steps": 100, "lambda_c": 0.3}
+_GRU_OF_0_2 |= {
+    "lambda_dz": 0.1,
+    "lambda_cos": 0.1,
+    "lambda_cos_other": 0.1,
+    "standardise_z": False,
+}
+_OF_EVERY_PRESET = {"detach_end": False}
+_GRU_OF_0_1 = {"style_swaps": 0.0} | _GRU_OF_0_2 | {"transfer_steps": 300, "lambda_c": 0.4}
 
 
 def earlier_settings(
@@ -22,24 +35,34 @@ def earlier_settings(
     out: Path,
     overwrite: bool,
 ) -> dict[str, object]:
-    """What the work in `out` inherits from 0.1.0: a GRU's defaults, and the `unused` overrides
-    (each with its complaint), which that release took."""
-    stored = list(filter(is_gru, _stored_conditions(out)))
-    is_earlier_gru = bool(stored) and all(_all_have(stored, *each) for each in ADDED_TO_GRU.items())
-    if overwrite or not (is_earlier_gru or _is_earlier_model(out)):
-        return {}
-    for complaint in unused.values():
-        log.warning(f"{complaint} It is ignored, as it was when this work was begun.")
-    tolerated = {name: overrides[name] for name in unused}
-    if preset != "cpu" or not is_earlier_gru:
+    """What the work in `out` inherits: a GRU's earlier defaults and, from 0.1.0, the `unused`
+    overrides (each with its complaint), which that release took."""
+    found = () if overwrite else filter(is_gru, _stored_conditions(out))
+    stored = list(map(upgraded_conditions, found))
+    is_of_0_1 = bool(stored) and all(_all_have(stored, *each) for each in ADDED_TO_GRU.items())
+    tolerated = {}
+    if is_of_0_1 or (not overwrite and _is_earlier_model(out)):
+        for complaint in unused.values():
+            log.warning(f"{complaint} It is ignored, as it was when this work was begun.")
+        tolerated = {name: overrides[name] for name in unused}
+    if not stored:
         return tolerated
+    # A first phase's checkpoint has no setting of the second, and today's must not pass for old.
+    known = {name for each in stored for name in each}
+    of_cpu = _GRU_OF_0_1 if is_of_0_1 else _GRU_OF_0_2
+    defaults = (of_cpu if preset == "cpu" else {}) | _OF_EVERY_PRESET
     earlier = {
         name: value
-        for name, value in _CPU_PRESET.items()
-        if overrides.get(name) is None and _all_have(stored, name, value)
+        for name, value in defaults.items()
+        if (is_of_0_1 or name in known)
+        and overrides.get(name) is None
+        and _all_have(stored, name, value)
     }
     if earlier:
-        flags = " ".join(f"--{name} {value:g}".replace("_", "-") for name, value in earlier.items())
+        flags = " ".join(
+            (f"--no-{name}" if value is False else f"--{name} {value:g}").replace("_", "-")
+            for name, value in earlier.items()
+        )
         log.info(f"{out} was begun with {flags}, and keeps that. A new --out gets the defaults.")
     return tolerated | earlier
 

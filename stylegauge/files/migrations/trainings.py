@@ -6,8 +6,9 @@ from typing import Any
 Conditions = dict[str, Any]
 
 # The settings that the GRU gained after release 0.1.0, with the values under which it trains as it
-# did there. Release 0.2.0 stored none of them where all had these values.
+# did there. Release 0.2.0 stored none of them where all had these values, and lacked the last two.
 ADDED_TO_GRU = {"style_swaps": 0.0, "lambda_lm": 0.25, "lambda_pos": 0.05}
+ADDED_TO_GRU |= {"standardise_z": False, "detach_end": False}
 _FILED_TOGETHER = ("gru", "editor")
 
 

@@ -31,13 +31,13 @@ class GruSettings(WordLevelSettings):
         0.7, "The share of telling words that G must put back.", least=0, most=1, paper=0.0
     )
     reconstruction_steps: int = setting(
-        1500, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
+        1000, "Steps of the first phase; 0 for its epochs.", least=0, paper=0
     )
     reconstruction_epochs: int = setting(
         10, "Epochs of the first phase.", least=1, unless="reconstruction_steps"
     )
     transfer_steps: int = setting(
-        100, "Steps of the second phase; 0 for its epochs.", least=0, paper=0, second_phase=True
+        500, "Steps of the second phase; 0 for its epochs.", least=0, paper=0, second_phase=True
     )
     transfer_epochs: int = setting(
         5, "Epochs of the second phase.", least=1, unless="transfer_steps", second_phase=True
@@ -46,14 +46,20 @@ class GruSettings(WordLevelSettings):
         1e-3, "Adam's rate in the second phase.", above=0, paper=5e-4, second_phase=True
     )
     gumbel: bool = setting(True, "Add Gumbel noise to soft words.", paper=False, second_phase=True)
-    lambda_c: float = setting(0.3, "The weight of L_c.", least=0, paper=0.1, second_phase=True)
+    standardise_z: bool = setting(
+        True, "Standardise z over the batch before D_z reads it.", paper=False, second_phase=True
+    )
+    detach_end: bool = setting(
+        True, "Pass no gradient to the last token of a soft sentence.", second_phase=True
+    )
+    lambda_c: float = setting(0.15, "The weight of L_c.", least=0, paper=0.1, second_phase=True)
     lambda_z: float = setting(0.1, "The weight of L_z.", least=0, paper=0.5, second_phase=True)
-    lambda_dz: float = setting(0.1, "The weight of L_Dz.", least=0, paper=0.5, second_phase=True)
+    lambda_dz: float = setting(1.0, "The weight of L_Dz.", least=0, paper=0.5, second_phase=True)
     lambda_cos: float = setting(
-        0.1, "The weight of L_cos.", least=0, paper=3000.0, second_phase=True
+        10.0, "The weight of L_cos.", least=0, paper=3000.0, second_phase=True
     )
     lambda_cos_other: float = setting(
-        0.1, "The weight of L_cos⁻.", least=0, paper=3000.0, second_phase=True
+        10.0, "The weight of L_cos⁻.", least=0, paper=3000.0, second_phase=True
     )
     lambda_lm: float = setting(
         0.25, "The weight of L_lm, as a multiple of L_c's.", least=0, second_phase=True

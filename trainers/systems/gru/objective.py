@@ -59,7 +59,13 @@ class Pass:
 
     def soft(self, styles: torch.Tensor) -> Sentence:
         gumbel = self.networks.settings.gumbel and self.networks.training
-        return self.networks.rewriter.decode(self.content, styles, self.temperature, gumbel)
+        words, mask = self.networks.rewriter.decode(self.content, styles, self.temperature, gumbel)
+        if self.networks.settings.detach_end:
+            # The gradient cannot see that another word there would make the sentence go on. z is
+            # read at that token, so the losses on z would teach G not to stop.
+            is_last = mask.cumsum(dim=1) == mask.sum(dim=1, keepdim=True)
+            words = torch.where(is_last[..., None], words.detach(), words)
+        return Sentence(words, mask)
 
     @cached_property
     def transferred(self) -> Sentence:
@@ -73,6 +79,12 @@ class Pass:
     @property
     def z_detached(self) -> torch.Tensor:
         return self.content.z.detach()
+
+    def guessed_styles(self, z: torch.Tensor) -> torch.Tensor:
+        """D_z(z). Unless z is standardised, E fools D_z by shrinking z, and the style stays in."""
+        if self.networks.standardises_z:
+            z = (z - z.mean(0)) / (z.var(0, correction=0) + 1e-10).sqrt()
+        return self.networks.discriminator(z)
 
 
 def reconstruction(p: Pass) -> torch.Tensor:
@@ -91,7 +103,7 @@ def recoverable_content(p: Pass) -> torch.Tensor:
 
 
 def style_in_content(p: Pass) -> torch.Tensor:
-    return cross_entropy(p.networks.discriminator(p.content.z), p.c)
+    return cross_entropy(p.guessed_styles(p.content.z), p.c)
 
 
 def shift_in_own_style(p: Pass) -> torch.Tensor:
@@ -116,7 +128,7 @@ def classifier_on_real_text(p: Pass) -> torch.Tensor:
 
 
 def discriminator_on_content(p: Pass) -> torch.Tensor:
-    return cross_entropy(p.networks.discriminator(p.z_detached), p.c)
+    return cross_entropy(p.guessed_styles(p.z_detached), p.c)
 
 
 class Loss(NamedTuple):
@@ -158,6 +170,7 @@ def loss_weights(losses: Iterable[str], settings: GruSettings) -> dict[str, floa
 class Networks(nn.Module):
     """All four in one module, as distributed training synchronises only through `forward`."""
 
+    standardises_z = False  # the second phase may turn it on
     language_model: NounLanguageModel  # added, already trained, for L_lm and L_pos
 
     def __init__(

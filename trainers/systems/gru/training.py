@@ -30,6 +30,7 @@ def train_gru(system: Gru, corpus: WordCorpus, training: SystemTraining) -> Rewr
         # A new module, as accelerate has wrapped the old one for its own loop.
         networks = _networks(system.settings, corpus, training.seed)
         networks.load_state_dict(reconstructing.state_dict())
+        networks.standardises_z = system.settings.standardise_z
         if "L_lm" in system.losses:
             networks.language_model = _language_model(system.settings, corpus, training)
         _second_phase(system, networks, corpus, training)
