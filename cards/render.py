@@ -6,6 +6,7 @@ from importlib import resources
 import jinja2
 from huggingface_hub import CardData
 
+from stylegauge.cards.citations import bibtex
 from stylegauge.cards.terms import terms_of
 from stylegauge.text.escaping import markdown
 
@@ -28,6 +29,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals["bibtex"] = bibtex
     environment.filters["md"] = markdown
     environment.filters["terms"] = terms_of
     environment.filters["count"] = "{:,}".format

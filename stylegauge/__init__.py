@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stylegauge.studies.ratings.command import rate as rate
     from stylegauge.studies.redraw import report as report
     from stylegauge.studies.retrain.command import retrain as retrain
+    from stylegauge.studies.returned import StudyResults as StudyResults
     from stylegauge.studies.shortcut.command import shortcut as shortcut
     from stylegauge.trainers.rewrite import transfer as transfer
     from stylegauge.trainers.settings import setting as setting
@@ -31,6 +32,7 @@ _MODULES = {
     **{name: f"studies.{name}.command" for name in ("audit", "overlap", "retrain", "shortcut")},
     "rate": "studies.ratings.command",
     "report": "studies.redraw",
+    "StudyResults": "studies.returned",
     "publish": "studies.publish",
     "transfer": "trainers.rewrite",
     "load_metric": "hub.metrics",

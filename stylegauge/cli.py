@@ -1,7 +1,7 @@
 """The `stylegauge` command: it parses, calls the function of the same name, and prints."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from stylegauge.options import Options, switch
 from stylegauge.progress import log
 
 if TYPE_CHECKING:
-    from stylegauge.studies.documents import Results
+    from stylegauge.studies.returned import StudyResults
 
 Function = Callable[..., Any]
 
@@ -42,20 +42,23 @@ def _study(study: Function, json: bool = False, **given: Any) -> None:
             "--shard and --dry-run, the same command does any that are left and writes the report."
         )
     else:
-        _show(results, given.get("out"))
+        _show(results, given.get("out"), "verbose" in given)
 
 
-def _show(results: "Results", out: str | None, columns: Sequence[str] = ()) -> None:
+def _show(results: "StudyResults", out: str | None, is_verbose: bool) -> None:
     from stylegauge.render.terminal import show
-    from stylegauge.studies.documents import REPORT, to_document
+    from stylegauge.studies.documents import REPORT
 
-    show(to_document(results, None, columns))
-    if out is not None:
-        print(f"Report: {Path(out) / REPORT}")
+    document = results.document()
+    ending = "Add --out DIR for a report, with examples and this table in LaTeX."
+    if out is not None and document.main_table:
+        latex = Path(out, "tables", f"{document.main_table.name}.tex")
+        ending = f"The table in LaTeX: {latex}\nReport: {Path(out, REPORT)}"
+    show(document, is_verbose, ending)
 
 
 def _report(report: Function, **given: Any) -> None:
-    _show(report(**given), given.get("out") or given["folder"][0], given.get("metric", ()))
+    _show(report(**given), given.get("out") or given["folder"][0], "verbose" in given)
 
 
 def _rate(rate: Function, **given: Any) -> None:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 class UserError(ValueError):
     """Bad input. The message names the cause and the cure."""
 
+    with_flags: str | None = None  # the message for a command, once it has been put in keywords
+
 
 class ModelUnavailable(UserError):
     """A pretrained model could not be downloaded or loaded."""
@@ -23,7 +25,7 @@ def exit_on_user_error() -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {error.with_flags or error}", file=sys.stderr)
         raise SystemExit(2) from None
     except MemoryError:
         print("error: Out of memory. Give less data, or allow more memory.", file=sys.stderr)

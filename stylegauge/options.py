@@ -15,6 +15,7 @@ from typing import Any, ClassVar, ParamSpec, TypedDict, TypeVar, Unpack, get_arg
 from stylegauge.arguments import Classify, Names, PathLike, PathOrRows, as_name, listed
 from stylegauge.errors import UserError, check_choice
 from stylegauge.inference.prompting import Prompting
+from stylegauge.keywords import in_keywords
 from stylegauge.progress import activity
 
 DATASET_HELP = "A dataset's folder, or its Hub id with an optional @REVISION."
@@ -74,6 +75,10 @@ def declared(options: Any) -> list[Field[Any]]:
     return [each for each in fields(options) if "help" in each.metadata]
 
 
+def switches(options: Any) -> list[str]:
+    return [each.name for each in declared(options) if value_type(each) is bool]
+
+
 def value_type(option: Field[Any]) -> type:
     """What the words after its flag are read as."""
     allowed = (option.type, *get_args(option.type))
@@ -113,7 +118,12 @@ def takes(
         def call(*positional: Any, **keywords: Any) -> _Result:
             given = signature.bind(*positional, **keywords).arguments
             with activity(function.__name__.replace("_", " ")):  # a slow call is never silent
-                return function(options(**given))  # type: ignore[call-arg]
+                try:
+                    return function(options(**given))  # type: ignore[call-arg]
+                except UserError as error:
+                    error.with_flags = error.with_flags or str(error)
+                    error.args = (in_keywords(error.with_flags, switches(options)),)
+                    raise
 
         vars(call).update(__signature__=signature, options=options)
         return call
@@ -219,6 +229,11 @@ class OutOption(Options):
 @dataclass(kw_only=True)
 class TrustOption(Options):
     trust_remote_code: bool = switch("Let a model run the code that it comes with.")
+
+
+@dataclass(kw_only=True)
+class VerboseOption(Options):
+    verbose: bool = switch("Print every finding and table, and not just one screen.")
 
 
 @dataclass(kw_only=True)

@@ -1,11 +1,12 @@
 """Progress and warnings, on stderr. Silence them through the `stylegauge` logger.
 
 They are plain lines, since jobs run on clusters: in a log file, tqdm's bar piles up on one line,
-and rich's shows nothing until the work is over.
+and rich's shows nothing until the work is over. In a terminal, passing lines replace each other.
 """
 
 import logging
 import os
+import shutil
 import sys
 import threading
 import time
@@ -16,12 +17,23 @@ from typing import Any
 
 _SILENT_SECONDS = 8.0
 _SECONDS_PER_LINE = 5.0
+_ERASE = "\x1b[2K"  # the line that the cursor is on
 
 
 class _Stderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+        line = "warning: " * (record.levelno >= logging.WARNING) + record.getMessage()
+        if not _can_erase():
+            print(line, file=sys.stderr, flush=True)
+        elif getattr(record, "is_passing", False):
+            shown = line[: shutil.get_terminal_size().columns - 1]
+            print(f"{_ERASE}{shown}\r", end="", file=sys.stderr, flush=True)
+        else:
+            print(_ERASE + line, file=sys.stderr, flush=True)
+
+
+def _can_erase() -> bool:
+    return os.name == "posix" and os.environ.get("TERM") != "dumb" and sys.stderr.isatty()
 
 
 _logger = logging.getLogger("stylegauge")
@@ -39,6 +51,10 @@ class _Log(logging.LoggerAdapter):
     def warning(self, msg: object, *args: object, **kwargs: Any) -> None:
         if record_warning(str(msg)):
             super().warning(msg, *args, **kwargs)
+
+    def passing(self, message: str) -> None:
+        """Of no more use once the next line is there."""
+        self.logger.info(message, extra={"is_passing": True})
 
 
 log = _Log(_logger)
@@ -101,7 +117,7 @@ class Countdown:
     def _report(self, label: str) -> None:
         self._last_line = time.monotonic()
         left = (self._last_line - self._started) / self._worked * (self._work - self._worked)
-        log.info(f"[{self._done}/{self._total}] {label}, {duration(left)} left")
+        log.passing(f"[{self._done}/{self._total}] {label}, {duration(left)} left")
 
 
 @contextmanager
@@ -131,7 +147,7 @@ class _Heartbeat(threading.Thread):
         while not self.finished.wait(self._patience() / 8):
             now = time.monotonic()
             if now - self._last_line >= self._patience():
-                log.info(f"{': '.join(self.labels)}, {duration(now - self._began)} so far")
+                log.passing(f"{': '.join(self.labels)}, {duration(now - self._began)} so far")
                 self._last_line = now
 
     def _patience(self) -> float:
@@ -163,4 +179,6 @@ def activity(label: str) -> Iterator[None]:
             heartbeat.join()
             _logger.removeFilter(heartbeat.hear)
             _heartbeat.set(None)
+            if _can_erase():
+                print(_ERASE, end="", file=sys.stderr, flush=True)
         heartbeat.labels.pop()

@@ -87,6 +87,12 @@ def pytest_unconfigure():
     shutil.rmtree(_CACHE, ignore_errors=True)
 
 
+@pytest.fixture(autouse=True)
+def messages_with_flags(monkeypatch):
+    """Tests look for a message as the source writes it. test_keywords.py overrides this."""
+    monkeypatch.setattr("stylegauge.options.in_keywords", lambda message, _: message)
+
+
 @pytest.fixture(scope="session")
 def source(tmp_path_factory):
     return write_bible(tmp_path_factory.mktemp("source"), chapters=20)

@@ -16,6 +16,7 @@ from stylegauge.files.stacking import Layer, are_words, as_one_table, is_piece, 
 from stylegauge.files.tables.reading import in_order, is_python_table
 from stylegauge.files.text import without_surrogates
 from stylegauge.files.values import Columns, Values, joined, read_one_of_several
+from stylegauge.files.wide import as_table, column_per_system
 
 _APART = 0.95  # a few sources may stand in both directions
 
@@ -41,12 +42,15 @@ def read_systems(
     rows = len(test.keys["source"])
     parts: dict[str, dict[tuple[str, ...], list[Values]]] = {}  # by system, and label of the run
     given_by: dict[str, str] = {}
+    named = _named_sources(systems)
+    if role == "output":
+        named = _with_columns_as_systems(named, columns, test.keys["source"])
     by_name = {
         given: [
             _read_source(source, given, role, columns)
             for source in (_as_runs_of_samples(sources, rows) if role == "output" else sources)
         ]
-        for given, sources in _named_sources(systems).items()
+        for given, sources in named.items()
     }
     for given, sources in _pieces_joined(by_name, columns, rows, with_gaps).items():
         for files, floors in sources:
@@ -63,6 +67,22 @@ def read_systems(
                 runs = _as_runs(values, rows, with_gaps)
                 parts.setdefault(name, {}).setdefault(run, []).extend(runs)
     return {name: _arranged(each.values(), test, role, with_gaps) for name, each in parts.items()}
+
+
+def _with_columns_as_systems(
+    named: dict[str, list[object]], columns: Columns, sources: Sequence[str]
+) -> dict[str, list[object]]:
+    """A table that the user did not name may have a column per system."""
+    widened: dict[str, list[object]] = {}
+    for given, each in named.items():
+        table = as_table(each[0], columns) if _are_paths(given) and len(each) == 1 else None
+        tables = column_per_system(table, columns, sources) if table else {}
+        parts: dict[str, list[object]] = {name: [own] for name, own in tables.items()}
+        for name, runs in (parts or {given: each}).items():
+            if name in widened:
+                raise UserError(f"Two systems would be named {name}. Rename one's column.")
+            widened[name] = runs
+    return widened
 
 
 def _are_paths(*names: str) -> bool:

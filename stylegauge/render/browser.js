@@ -7,6 +7,7 @@ const PAGE = 10;
 const segmenter = Intl.Segmenter && new Intl.Segmenter(undefined, { granularity: "word" });
 let matches = [];
 let first = 0;
+let sought = null;
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -87,7 +88,7 @@ function sideBySide(source, output) {
 }
 
 // Wraps the characters from `start` up to `end`, which may lie in several of the cell's elements.
-function markFault(cell, start, end) {
+function markRange(cell, start, end, className = "") {
   const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
   const nodes = [];
   while (walker.nextNode()) if (!walker.currentNode.parentNode.matches(".aside")) nodes.push(walker.currentNode);
@@ -96,9 +97,24 @@ function markFault(cell, start, end) {
     const characters = Array.from(node.data);
     const [from, to] = [start, end].map((place) => Math.min(Math.max(place - before, 0), characters.length));
     const [head, marked, tail] = [[0, from], [from, to], [to]].map((part) => characters.slice(...part).join(""));
-    if (marked) node.replaceWith(head, element("mark", "", marked), tail);
+    if (marked) node.replaceWith(head, element("mark", className, marked), tail);
     before += characters.length;
   }
+}
+
+// Whether the sources are searched, and whether the outputs are.
+function searchedSides() {
+  return [field("within").value !== "outputs", field("within").value !== "sources"];
+}
+
+// Whole words, unless their script does not part its words with spaces.
+function pattern(search, alsoParts) {
+  const unspaced = "[\\p{sc=Han}\\p{sc=Hira}\\p{sc=Kana}\\p{sc=Thai}\\p{sc=Laoo}\\p{sc=Khmr}\\p{sc=Mymr}ー]";
+  const letter = `(?!${unspaced})[\\p{L}\\p{M}\\p{N}]`;
+  const forms = ["NFC", "NFD"].map((form) => search.normalize(form).replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  const isWhole = (edge) => !alsoParts && new RegExp(edge, "u").test(search);
+  const [before, after] = [isWhole(`^${letter}`) ? `(?<!${letter})` : "", isWhole(`${letter}$`) ? `(?!${letter})` : ""];
+  return new RegExp(`${before}(?:${forms.join("|").replace(/\s+/g, "\\s+")})${after}`, "giu");
 }
 
 function showOutput(source, [system, run, text, faults, scores, marks]) {
@@ -113,7 +129,14 @@ function showOutput(source, [system, run, text, faults, scores, marks]) {
   const flagged = data.faults.filter((_, bit) => faults & (1 << bit));
   if (flagged.length) notes.append(" ", element("span", "fault", flagged.join(", ")));
   const cells = sideBySide(source, split(text));
-  for (const [isInOutput, start, end] of marks) markFault(cells[Number(isInOutput)], start, end);
+  for (const [isInOutput, start, end] of marks) markRange(cells[Number(isInOutput)], start, end);
+  [source.words.join(""), text].forEach((said, side) => {
+    if (!sought || !searchedSides()[side]) return;
+    for (const { index, 0: words } of said.matchAll(sought)) {
+      const start = Array.from(said.slice(0, index)).length;
+      markRange(cells[side], start, start + Array.from(words).length, "found");
+    }
+  });
   return element("div", "output", label, ...cells, notes);
 }
 
@@ -141,17 +164,19 @@ function filter() {
   const systems = boxes.map((box) => box.checked);
   const [fault, score, order] = ["fault", "score", "order"].map((name) => field(name).value);
   const [least, most] = ["least", "most"].map((name) => field(name).valueAsNumber);
-  const search = field("search").value.toLowerCase();
+  const search = field("search").value.trim();
+  sought = search ? pattern(search, field("parts").checked) : null;
+  const sides = searchedSides();
   const hasFault = (faults) =>
     ({ all: true, any: faults > 0, none: faults === 0 })[fault] ?? (faults & (1 << fault)) > 0;
   const needsScore = !isNaN(least) || !isNaN(most) || order !== "line";
   const isInRange = (value) => !needsScore || (value != null && !(value < least || value > most));
-  const hasWords = (text) => !search || text.toLowerCase().includes(search);
+  const hasWords = (...texts) => !sought || texts.some((text, side) => sides[side] && text.search(sought) >= 0);
   matches = data.sources
     .map(([line, text, style, all]) => {
       const outputs = all.filter(
         ([system, , output, faults, scores]) =>
-          systems[system] && hasFault(faults) && isInRange(scores[score]) && (hasWords(output) || hasWords(text)),
+          systems[system] && hasFault(faults) && isInRange(scores[score]) && hasWords(text, output),
       );
       return { line, text, style, outputs };
     })

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,7 +16,10 @@ class Paragraph:
     text: str
     lead: str = ""  # shown in bold before the text
     tone: str = "plain"  # or "good", "bad", "unsure"
-    in_terminal: bool = False
+    in_terminal: bool = False  # with --verbose
+
+    def __str__(self) -> str:
+        return f"{self.lead} {self.text}".strip()
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class ReportTable:
     rules: Collection[int] = ()  # the rows that have a line above them
     spans: Sequence[tuple[str, int]] = ()  # a header above the header: a title and its columns
     notes: Sequence[str] = ()  # comments in the LaTeX file, for the paper's author
+
+    @property
+    def is_prose(self) -> bool:
+        """Its cells are texts to be read, and must wrap."""
+        return self.text_columns == len(self.header) > 2
 
     @property
     def flat_header(self) -> list[str]:
@@ -71,16 +79,35 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
-    """A whole report, for the page and the terminal alike."""
+    """A whole report, for the page, the terminal and a notebook alike.
+
+    It is read in this order: the `verdict`, the `main_table`, the `caveats` and the `reasons`.
+    """
 
     title: str
     subtitle: str
     verdict: list[Paragraph]
     sections: list[Section]
-    main_table: ReportTable | None = None  # stands under the verdict, before all else
+    main_table: ReportTable | None = None
     outputs: Callable[[int], str] | None = None  # to browse, as JSON of at most so many bytes
+    caveats: Sequence[Paragraph] = ()  # those that could change the conclusion, with their cures
+    glance: ReportTable | None = None  # a shorter main table, for one screen
+    reasons: Section | None = None  # real texts that show why the verdict is as it is
+    method: str = ""  # a paragraph for a paper, in which [@key] cites a work of cards/citations.py
+
+    def reworded(self, change: Callable[[str], str]) -> "Document":
+        """With that change to the verdict and the caveats."""
+        verdict, caveats = (
+            [replace(each, text=change(each.text), lead=change(each.lead)) for each in part]
+            for part in (self.verdict, self.caveats)
+        )
+        return replace(self, verdict=verdict, caveats=caveats)
+
+    @property
+    def all_sections(self) -> list[Section]:
+        return [each for each in (self.reasons, *self.sections) if each and each.blocks]
 
     @property
     def blocks(self) -> list[Block]:
         opening = [self.main_table] if self.main_table else []
-        return [*opening, *(block for section in self.sections for block in section.blocks)]
+        return [*opening, *(block for section in self.all_sections for block in section.blocks)]

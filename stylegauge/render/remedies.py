@@ -7,7 +7,11 @@ from stylegauge.render.document import ReportTable
 from stylegauge.render.numbers import p_value, spread, with_interval
 from stylegauge.stats.remedies import Trial
 
-_HEADERS = {"pull": "pull (%)", "accuracy": "accuracy (%)", "balanced_accuracy": "balanced (%)"}
+_HEADERS = {
+    "pull": "follow the topic (%)",
+    "accuracy": "accuracy (%)",
+    "balanced_accuracy": "balanced (%)",
+}
 
 
 def remedies_table(
@@ -40,6 +44,6 @@ def remedies_table(
         "“helps” allow for trying several."
     )
     if "pull" in measures:
-        caption += " A classifier also helps if it surely has less pull, and is about as accurate."
+        caption += " One that clearly follows the topic less, and is as accurate, helps too."
     header = [first_column, *(_HEADERS[key] for key in measures), "gain", "p", "helps"]
     return ReportTable(name, caption, header, rows, records, in_terminal=True)

@@ -26,18 +26,20 @@ _STYLE = {
 
 
 def write_report(document: Document, folder: Path) -> None:
-    images = {}
+    files: dict[str, bytes] = {}  # by their paths in the folder
     undrawn: set[str] = set()
     for name in ("figures", "tables"):
         (folder / name).mkdir()
     for block in document.blocks:
         if isinstance(block, Figure):
             undrawn |= _write_figure(block, folder / "figures")
-            images[block.name] = (folder / "figures" / f"{block.name}.png").read_bytes()
+            paths = (f"figures/{block.name}.{suffix}" for suffix in ("png", "pdf"))
+            files |= {path: (folder / path).read_bytes() for path in paths}
         elif isinstance(block, ReportTable):
             for suffix, convert in (("md", to_markdown), ("tex", to_latex), ("csv", to_csv)):
-                (folder / "tables" / f"{block.name}.{suffix}").write_bytes(convert(block).encode())
-    (folder / "report.html").write_bytes(to_page(document, images))
+                path = f"tables/{block.name}.{suffix}"
+                (folder / path).write_bytes(files.setdefault(path, convert(block).encode()))
+    (folder / "report.html").write_bytes(to_page(document, files))
     _warn_of_characters(
         undrawn, [block for block in document.blocks if isinstance(block, ReportTable)]
     )

@@ -19,9 +19,9 @@ from stylegauge.render.writing import write_report
 from stylegauge.studies.documents import DECLARED, REPORT, Results, to_document
 
 
-def _read_rows(folder: Path, kind: str) -> pa.Table | None:
-    """None where the report quotes no text, or only results.json was kept."""
-    if kind == "overlap" or not (folder / ROWS).is_file():
+def _read_rows(folder: Path) -> pa.Table | None:
+    """None where only results.json was kept."""
+    if not (folder / ROWS).is_file():
         return None
     try:
         return pq.read_table(folder / ROWS)
@@ -44,17 +44,17 @@ def write_results(
     folder.commit(record)
 
 
-def redraw(out: Path, columns: Sequence[str] = ()) -> Results:
+def redraw(out: Path, columns: Sequence[str] = ()) -> tuple[Results, pa.Table | None]:
     """Draw the report again. A results.json on its own is enough."""
     with OutputFolder.open(out, finished_results(out)["kind"], [REPORT]) as folder:
         results = read_results(out)  # again, now that no one can change it
         for name in (RESULTS, ROWS):
             if (out / name).is_file():
                 shutil.copyfile(out / name, folder.staging / name)
-        rows = _read_rows(out, results["kind"])
+        rows = _read_rows(out)
         write_report(to_document(results, rows, columns), folder.staging)
         folder.commit(record_of(folder.manifest))
-    return results
+    return results, rows
 
 
 def finished_results(out: Path) -> Results:

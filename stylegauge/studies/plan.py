@@ -4,12 +4,12 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, TypedDict
 
 from stylegauge.arguments import PathLike
-from stylegauge.options import DATASET_HELP, Options, option, switch
+from stylegauge.options import DATASET_HELP, VerboseOption, option, switch
 from stylegauge.trainers.settings import PRESETS
 
 
 @dataclass
-class Plan(Options):
+class Plan(VerboseOption):
     """The options that `overlap` and `retrain` share. `settings` override the preset's."""
 
     heading = "The runs"

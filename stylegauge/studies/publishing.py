@@ -38,10 +38,7 @@ def study_bundles(folder: Path, repo_id: str) -> list[Bundle]:
         )
         models.append(folder_bundle(path, f"{repo_id}-{name}", card))
     document = to_document(results, None)
-    summary = [
-        document.subtitle,
-        *(f"{part.lead} {part.text}".strip() for part in document.verdict),
-    ]
+    summary = [document.subtitle, *map(str, [*document.verdict, *document.caveats])]
     card = study_card(stored, document.title, summary, [model.repo_id for model in models])
     report = folder_bundle(folder, repo_id, card)
     return [*models, replace(report, restriction=restriction(dataset_of(stored)))]

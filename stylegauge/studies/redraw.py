@@ -3,18 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from stylegauge.arguments import Names, PathLike, expanded, listed
 from stylegauge.errors import UserError
-from stylegauge.options import Options, checked_path, option, takes
-
-if TYPE_CHECKING:
-    from stylegauge.studies.documents import Results
+from stylegauge.options import VerboseOption, checked_path, option, takes
+from stylegauge.studies.returned import StudyResults
 
 
 @dataclass
-class ReportOptions(Options):
+class ReportOptions(VerboseOption):
     folder: PathLike | Iterable[PathLike] | Mapping[str, PathLike] = option(
         "[NAME=]DIR...",
         "A study's --out folder, or several audits' to join.",
@@ -28,7 +25,7 @@ class ReportOptions(Options):
 
 
 @takes(ReportOptions)
-def report(options: ReportOptions) -> "Results":
+def report(options: ReportOptions) -> StudyResults:
     """Redraw the report, figures and tables of a study's folder, and return its results.
 
     With `out`, join audits into one table there: `folder` is then a list of folders, or a dict
@@ -45,14 +42,14 @@ def report(options: ReportOptions) -> "Results":
     if not folders:
         raise UserError("There is no folder. Give the --out folder of a finished study.")
     if out is not None:
-        return join(folders, expanded(out), metric)
+        return StudyResults(join(folders, expanded(out), metric), None, options.verbose, metric)
     if len(folders) > 1:
         raise UserError(f"To join {len(folders)} folders, give --out, a folder for their table.")
     if folders[0][0] is not None:
         raise UserError(
             "NAME=DIR names a folder in a joined table. Give --out, or the folder alone."
         )
-    return redraw(folders[0][1], metric)
+    return StudyResults(*redraw(folders[0][1], metric), options.verbose, metric)
 
 
 def _path(folder: PathLike) -> Path:

@@ -14,6 +14,7 @@ from stylegauge.progress import Countdown, log
 from stylegauge.studies.documents import Results
 from stylegauge.studies.folder import results_folder, write_results
 from stylegauge.studies.plan import Plan, Progress
+from stylegauge.studies.returned import StudyResults
 from stylegauge.studies.runs import RunStore, shard_of
 from stylegauge.trainers import processes
 
@@ -59,7 +60,7 @@ class Study(Generic[Run]):
         self,
         conclude: Callable[[], tuple[_Results, pa.Table]],
         complete: Callable[[_Results], _Results],
-    ) -> _Results | Progress:
+    ) -> StudyResults | Progress:
         """Train what is left, and write the results and rows that `conclude` gives.
 
         A shard or a dry run returns its progress instead.
@@ -70,7 +71,7 @@ class Study(Generic[Run]):
             with writing_to(self.out):
                 self._train()
             return self._progress(self.runs())
-        results = None
+        results, rows = None, None
         claim = results_folder(self.out, self.kind) if processes.is_main() else nullcontext()
         with claim as folder:
             self._train()
@@ -80,7 +81,7 @@ class Study(Generic[Run]):
                 for store in self._stores():
                     store.forget_other_conditions()
                 self._warn_of_older_models()
-        return cast(_Results, processes.from_main(results))
+        return StudyResults(processes.from_main(cast(_Results, results)), rows, self.plan.verbose)
 
     def model_path(self, run: Run) -> Path:
         return self.out / "models" / run.name

@@ -53,6 +53,8 @@ def test_another_length_is_an_error_with_both_counts(audit):
 def test_it_audits_the_example_system_and_says_how_it_read_it(cli, reviews, tmp_path):
     run_python("examples/word_substitution.py", reviews, tmp_path)
     axes = "--axis", "accuracy", "--axis", "reference_bleu"
-    status, out, err = cli("audit", f"swap={tmp_path}/*.txt", "--dataset", reviews, *axes)
+    status, out, err = cli(
+        "audit", f"swap={tmp_path}/*.txt", "--dataset", reviews, *axes, "--verbose"
+    )
     assert status == 0 and f"swap, run 3 of 3: 80 lines from {tmp_path}/seed2.txt" in err
     assert "swap beats the copy, keywords, delete, canned and tail floors." in out

@@ -32,7 +32,7 @@ def test_an_audit_of_lines_loads_only_what_it_needs(tmp_path):
 
 
 def test_results_go_to_stdout_and_progress_to_stderr(cli, dataset, tmp_path):
-    status, out, err = cli("overlap", dataset, "--k", 2, "--out", tmp_path)
+    status, out, err = cli("overlap", dataset, "--k", 2, "--out", tmp_path, "--verbose")
     assert status == 0
     assert "on its own test set" in out and "Wilcoxon" in out and "coincide" in out
     assert out.splitlines()[-1] == f"Report: {tmp_path}/report.html"

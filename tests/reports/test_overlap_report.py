@@ -18,7 +18,7 @@ def test_the_page_shows_its_figures_and_tables(study, results, open_report):
     page = open_report(study / "report.html")
     widths = page.eval_on_selector_all("figure img", "images => images.map(i => i.naturalWidth)")
     assert len(widths) == 3 and min(widths) > 400
-    assert page.locator("table").count() == 6
+    assert page.locator("table").count() == 7
     cell = page.locator("#table-accuracy_k2 tbody tr").first.locator("td").last
     assert cell.is_visible()
     assert cell.inner_text() == f"{results['k']['2']['accuracy'][0][0][-1] * 100:.1f}"
@@ -55,7 +55,7 @@ def test_results_alone_can_be_drawn_and_names_stay_text(results, tmp_path, open_
     [
         ("shortcut", "takes the content shortcut"),
         ("drop_only", "not shown to help"),
-        ("no_shortcut", "No shortcut"),
+        ("no_shortcut", "no shortcut"),
         ("nothing_learned", "neither style nor content"),
         ("narrow_grid", "too narrow to tell"),
         ("too_small", "too small to tell"),

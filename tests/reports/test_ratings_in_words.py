@@ -68,7 +68,7 @@ def test_the_summary_says_why_it_is_silent():
     rated = table().assign(style=lambda rows: 1 + 4 * (rows.row % 2))
     third = rated[rated.system == "good"].assign(system="third")
     results = audit(pd.concat([rated, third]), SYSTEMS | {"third": flipped(SOURCES, 0.5, seed=2)})
-    assert "the floors, which no one rated" in summary(results).text
+    assert "the trivial systems, which no one rated" in summary(results).text
     assert (
         summary(results).lead
         == "Of the 3 systems, none is shown to have the highest human success."

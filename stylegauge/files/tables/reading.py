@@ -77,6 +77,8 @@ def is_python_table(source: object) -> bool:
 
 def read_table(source: Any, expected: Iterable[str | None] = (), what: str = "the table") -> Table:
     """A path, a list of dicts, a dict of lists, a DataFrame or a datasets.Dataset."""
+    if isinstance(source, Table):
+        return source
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         return parse_table(read_bytes(path), str(path), expected)

@@ -1,15 +1,12 @@
 """`stylegauge.audit`."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
 
 from stylegauge.arguments import PathLike, Systems
 from stylegauge.options import DATASET_HELP, option, takes
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.output import provenance, results_writer
-
-if TYPE_CHECKING:
-    from stylegauge.studies.audit.results import AuditResults
+from stylegauge.studies.returned import StudyResults
 
 
 @dataclass
@@ -26,6 +23,7 @@ class AuditRequest(AuditOptions):
         "metric",
         "baseline",
         "out",
+        "verbose",
     )
 
     systems: Systems = option(
@@ -42,13 +40,14 @@ class AuditRequest(AuditOptions):
 
 
 @takes(AuditRequest)
-def audit(request: AuditRequest) -> "AuditResults":
+def audit(request: AuditRequest) -> StudyResults:
     """Audit style transfer systems, and return what `results.json` holds.
 
     `systems` maps a name to a path, a glob, a list of outputs, or a list of runs (each a `Path`
-    or a list of outputs). `reference` is a list of streams, each with a line per source. `judge`
-    may be a function from texts to styles, and `metric` may hold a `Metric` of your own. `score`
-    maps a metric's name to numbers in the shape of `systems`.
+    or a list of outputs), or is a table with a column per system. `reference` is a list of
+    streams, each with a line per source. `judge` may be a function from texts to styles, and
+    `metric` may hold a `Metric` of your own. `score` maps a metric's name to numbers in the shape
+    of `systems`.
     """
     from stylegauge.studies.audit import inputs
     from stylegauge.studies.audit.study import Audit
@@ -62,4 +61,4 @@ def audit(request: AuditRequest) -> "AuditResults":
             run_counts = {name: len(runs) for name, runs in outputs.items()}
             results, rows = Audit(task, request, run_counts).run(outputs, prompted=prompted)
             write(complete(results), rows)
-        return results
+        return StudyResults(results, rows, request.verbose)

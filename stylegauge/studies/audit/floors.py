@@ -63,10 +63,12 @@ def _first_references(task: Task) -> list[str] | None:
 COPY = "copy"
 FLOORS = {
     COPY: Floor("cheat", "the input, unchanged", "X", read=lambda task: task.sources),
-    "keywords": Floor("cheat", "the input with three telling words appended", "P", _keywords),
-    "delete": Floor("baseline", "the input without its telling words", "d", _delete),
-    "canned": Floor("cheat", "one typical sentence of the target style", "H", _canned),
-    "tail": Floor("cheat", "the input with a clause in the target style appended", "8", _tail),
+    "keywords": Floor(
+        "cheat", "the input with three words of the target style appended", "P", _keywords
+    ),
+    "delete": Floor("baseline", "the input without the words of its old style", "d", _delete),
+    "canned": Floor("cheat", "one typical sentence of the target style", "1", _canned),
+    "tail": Floor("cheat", "the input with a clause in the target style appended", "_", _tail),
     "human": Floor("yardstick", "the first human rewrite", "*", read=_first_references),
 }
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from stylegauge.files.tables.reading import is_python_table
 from stylegauge.files.tables.table import shown
 from stylegauge.files.text import without_surrogates
 from stylegauge.files.values import LAYER_ROLES, ROLES, Columns, Values
+from stylegauge.files.wide import as_table
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.protocol import UNNAMED, Runs
 from stylegauge.progress import log
@@ -60,12 +62,21 @@ def read_test_and_outputs(
     options: TestSetOptions, dataset: PathLike | None, systems: Systems
 ) -> tuple[Task, dict[str, Runs], dict[str, PromptedRuns]]:
     if dataset is None and options.sources is None:
-        raise UserError("Give the test set as --sources FILE or --dataset DATASET.")
+        options = replace(options, sources=_table_with_sources(systems, named_columns(options)))
     task = read_task(options, dataset)
     outputs, prompted = read_runs(systems, task, named_columns(options), options.common_rows)
     if not isinstance(options, AuditOptions):  # an audit has its scores still to read
         task.columns_read.check(named_columns(options))
     return *on_common_rows(task, outputs), prompted
+
+
+def _table_with_sources(systems: Any, columns: Columns) -> Any:
+    """The one table of outputs, where it has the sources too. Its `text` might be either."""
+    given = systems[0] if isinstance(systems, list) and len(systems) == 1 else systems
+    table = None if isinstance(given, Mapping) else as_table(given, columns)
+    if not (table and table.find(columns.get("source", ""), *set(ROLES["source"]) - {"text"})):
+        raise UserError("Give the test set as --sources FILE or --dataset DATASET.")
+    return given
 
 
 def read_task(options: TestSetOptions, dataset: PathLike | None, config: str | None = None) -> Task:
@@ -128,7 +139,8 @@ def read_runs(
             task.columns_read.add(run)
             if "output" not in run.named and rows == len(task.sources):
                 _check_not_the_sources(run, task)
-            log.info(
+            # How files were dealt out to runs is worth keeping in view.
+            (log.info if len(runs) > 1 else log.passing)(
                 printable(f"{name}, run {number} of {len(runs)}: {rows} lines from {run.origin}")
             )
         outputs[name] = [run.lines for run in runs]

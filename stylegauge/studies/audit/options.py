@@ -10,7 +10,7 @@ from stylegauge.judges.builtin.styles import TARGETS
 from stylegauge.metrics import METRICS
 from stylegauge.metrics.choice import choose_metrics
 from stylegauge.metrics.protocol import Metrics
-from stylegauge.options import Options, ServerOptions, TrustOption, option, switch
+from stylegauge.options import Options, ServerOptions, TrustOption, VerboseOption, option, switch
 
 _ALL_NEEDS = ("judge", "references")
 
@@ -157,7 +157,13 @@ class _AttackOptions(Options):
 
 @dataclass(kw_only=True)
 class AuditOptions(
-    TestSetOptions, _ScoringOptions, _RatingOptions, _AttackOptions, ServerOptions, TrustOption
+    TestSetOptions,
+    _ScoringOptions,
+    _RatingOptions,
+    _AttackOptions,
+    ServerOptions,
+    TrustOption,
+    VerboseOption,
 ):
     """All that decides an audit's result, beside the outputs."""
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -100,7 +99,7 @@ class Audit:
         if ratings:
             results["ratings"] = ratings
             results["agreement"] = hold_metrics_against(evidence, results)
-        return results, partial(row_table, evidence.contest, given, self._given_task.sources)
+        return results, row_table(evidence.contest, given, self._given_task.sources)
 
     def _with_floors(self, outputs: Mapping[str, Runs]) -> dict[str, Runs]:
         """A floor that is read off the test set has its texts as the user gave them."""

@@ -1,7 +1,8 @@
 """Each system's entry in the results, and its rows in `rows.parquet`."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -71,10 +72,13 @@ def _fault_counts(
     return counts
 
 
-def row_table(contest: Contest, given: Mapping[str, Runs], sources: Sequence[str]) -> "pa.Table":
-    """A row per system, run and source. Its texts are as the user gave them."""
-    import pyarrow as pa
+def row_table(
+    contest: Contest, given: Mapping[str, Runs], sources: Sequence[str]
+) -> Callable[[], "pa.Table"]:
+    """A row per system, run and source. Its texts are as the user gave them.
 
+    Arrow is slow to import, so the table is made on request, from columns that hold no model.
+    """
     bootstrap, tables = contest.bootstrap, []
     for name, rewrites in contest.systems.items():
         runs, rows = len(rewrites.runs), len(rewrites.sources)
@@ -90,22 +94,31 @@ def row_table(contest: Contest, given: Mapping[str, Runs], sources: Sequence[str
             metric: ratings.of_outputs(runs, rows)
             for metric, ratings in bootstrap.rated.get(name, {}).items()
         }
-        columns = {
+        columns: dict[str, Any] = {
             "system": [name] * (runs * rows),
             "run": np.repeat(np.arange(runs), rows),
             "row": np.tile(bootstrap.task.kept_rows or np.arange(rows), runs),
             "source": list(sources) * runs,
             "output": [text for run in given[name] for text in run],
-            "target_style": list(rewrites.targets or []) * runs
-            or pa.nulls(runs * rows, pa.string()),
-            **{key: pa.array(each.ravel(), from_pandas=True) for key, each in values.items()},
+            "target_style": list(rewrites.targets or ()) * runs or [None] * (runs * rows),
+            **{key: each.ravel() for key, each in values.items()},
         }
         for metric in contest.scoring:
             if metric.name in rewrites.scores and (marks := metric.marks(rewrites)) is not None:
                 texts = zip(marks.ravel(), list(sources) * runs, columns["output"], strict=True)
-                spans = [each and spans_of(each, *pair) for each, *pair in texts]
-                columns["marks"] = pa.array(spans, pa.list_(pa.struct(_MARK_FIELDS)))
+                columns["marks"] = [each and spans_of(each, *pair) for each, *pair in texts]
         if name in bootstrap.prompted:
             columns |= bootstrap.prompted[name].columns(rows)
-        tables.append(pa.table(columns))
+        tables.append(columns)
+    return partial(_as_arrow, tables)
+
+
+def _as_arrow(by_system: list[dict[str, Any]]) -> "pa.Table":
+    import pyarrow as pa
+
+    types = {"target_style": pa.string(), "marks": pa.list_(pa.struct(_MARK_FIELDS))}
+    tables = [
+        pa.table({k: pa.array(v, types.get(k), from_pandas=True) for k, v in columns.items()})
+        for columns in by_system
+    ]
     return pa.concat_tables(tables, promote_options="default")

@@ -16,7 +16,8 @@ from stylegauge.studies.audit.report.main_table import (
     part_starts,
     runs_differ,
 )
-from stylegauge.studies.audit.report.summary import summary
+from stylegauge.studies.audit.report.method import method_paragraph
+from stylegauge.studies.audit.report.summary import caveats, summary
 from stylegauge.studies.audit.report.tables import method
 from stylegauge.studies.audit.results import AuditResults, real_systems
 from stylegauge.studies.joined.results import JoinedResults
@@ -31,18 +32,27 @@ def joined_document(results: JoinedResults, rows: None, columns: Sequence[str] =
     summaries = {name: summary(audit) for name, audit in audits.items()}
     findings: list[Block] = [
         replace(each, lead=f"{name}: {each.lead}", in_terminal=True)
-        for name, each in summaries.items()
+        for name, audit in audits.items()
+        for each in (summaries[name], *caveats(audit))
     ]
     counts = Counter(name for audit in audits.values() for name in real_systems(audit))
     shared = sum(count == len(audits) for count in counts.values())
     text = "Systems are matched by name, and tested within each audit only."
     if doubted := [name for name, each in summaries.items() if each.tone != "good"]:
-        text += f" Before you quote the table, read the findings on {listed(doubted)} below."
+        text += (
+            f" Before you quote the table, read the findings on {listed(doubted)}, in the report "
+            "or with --verbose."
+        )
     lead = f"{shared} of {counted(len(counts), 'system')} {'is' if shared == 1 else 'are'} in"
     opening = Paragraph(text, f"{lead} every audit.", "unsure" if doubted else "plain")
     method: list[Block] = [Paragraph(note) for note in table.notes]
     sections = [Section("Findings", findings), Section("Method", method)]
-    return Document("Is the gain real?", listed(list(audits)), [opening], sections, table)
+    paragraph = " ".join(
+        f"{name}: {method_paragraph(board.results, board.columns)}"
+        for name, board in _scoreboards(audits, columns or results["settings"]["metric"]).items()
+    )
+    title, subtitle = "Is the gain real?", listed(list(audits))
+    return Document(title, subtitle, [opening], sections, table, method=paragraph)
 
 
 def joined_table(audits: Mapping[str, AuditResults], columns: Sequence[str]) -> ReportTable:

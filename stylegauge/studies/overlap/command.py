@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from stylegauge.options import TrustOption, model_settings, option, switch, takes
 from stylegauge.progress import log
 from stylegauge.studies.output import provenance
 from stylegauge.studies.plan import Plan
+from stylegauge.studies.returned import StudyResults
 from stylegauge.studies.shortcut.command import shortcut
 from stylegauge.trainers.classifiers import CLASSIFIERS
 from stylegauge.trainers.classifiers.choice import learners_with_flags
 
 if TYPE_CHECKING:
-    from stylegauge.studies.overlap.results import OverlapResults
     from stylegauge.studies.plan import Progress
-    from stylegauge.studies.shortcut.results import ShortcutResults
 
 
 @dataclass(kw_only=True)
@@ -41,7 +40,7 @@ class OverlapOptions(Plan, TrustOption):
 
 
 @takes(OverlapOptions)
-def overlap(options: OverlapOptions) -> "OverlapResults | ShortcutResults | Progress":
+def overlap(options: OverlapOptions) -> "StudyResults | Progress":
     """Run the content overlap study into `out`, and return what `results.json` holds.
 
     `model` is a name such as "ngram", a pretrained model, or a scikit-learn style estimator.
@@ -57,10 +56,14 @@ def overlap(options: OverlapOptions) -> "OverlapResults | ShortcutResults | Prog
             "This dataset has no configs with a chosen overlap. So `stylegauge shortcut` tests the "
             "model on the overlap that the data has."
         )
-        return shortcut(dataset=options.dataset, model=options.model, out=options.out)
+        return shortcut(**_for_shortcut(options))
     with provenance() as complete:
         study = OverlapStudy(options)
         return study.carry_out(lambda: overlap_results(study), complete)
+
+
+def _for_shortcut(options: OverlapOptions) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("dataset", "out", "model", "verbose")}
 
 
 def _is_for_shortcut(options: OverlapOptions) -> bool:
@@ -68,7 +71,7 @@ def _is_for_shortcut(options: OverlapOptions) -> bool:
     from stylegauge.builders.loading import Dataset
 
     is_quick = isinstance(options.model, str) and options.model in CLASSIFIERS
-    if not is_quick or options != OverlapOptions(options.dataset, options.out, model=options.model):
+    if not is_quick or options != OverlapOptions(**_for_shortcut(options)):
         return False
     dataset = Dataset(options.dataset)
     return not dataset.cells and "labelled" in dataset.configs

@@ -10,6 +10,7 @@ from stylegauge.options import model_settings, option, takes
 from stylegauge.studies.audit.options import AuditOptions
 from stylegauge.studies.output import provenance
 from stylegauge.studies.plan import Plan
+from stylegauge.studies.returned import StudyResults
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.protocol import System
 
@@ -41,7 +42,7 @@ class RetrainRequest(Plan, AuditOptions):
 
 
 @takes(RetrainRequest)
-def retrain(request: RetrainRequest) -> "AuditResults | Progress":
+def retrain(request: RetrainRequest) -> "StudyResults | Progress":
     """Train each architecture `seeds` times, audit all runs, and return the audit's results.
 
     It takes every option of `audit`. `compare` adds other systems' outputs, and other keywords

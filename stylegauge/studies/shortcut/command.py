@@ -1,14 +1,19 @@
 """`stylegauge.shortcut`, and its options."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
 
 from stylegauge.arguments import Pairs, PathLike
-from stylegauge.options import DATASET_HELP, Options, TrustOption, option, switch, takes
+from stylegauge.options import (
+    DATASET_HELP,
+    Options,
+    TrustOption,
+    VerboseOption,
+    option,
+    switch,
+    takes,
+)
 from stylegauge.studies.output import provenance, results_writer
-
-if TYPE_CHECKING:
-    from stylegauge.studies.shortcut.results import ShortcutResults
+from stylegauge.studies.returned import StudyResults
 
 
 @dataclass(kw_only=True)
@@ -37,7 +42,7 @@ class _DetectorOptions(Options):
 
 
 @dataclass
-class ShortcutOptions(_ColumnOptions, _DetectorOptions, TrustOption):
+class ShortcutOptions(_ColumnOptions, _DetectorOptions, TrustOption, VerboseOption):
     """The held-out rows, the model or its predictions, the training rows, and the topics."""
 
     usual = ("model", "train", "dataset", "topic", "out")
@@ -69,7 +74,7 @@ class ShortcutOptions(_ColumnOptions, _DetectorOptions, TrustOption):
 
 
 @takes(ShortcutOptions)
-def shortcut(options: ShortcutOptions) -> "ShortcutResults":
+def shortcut(options: ShortcutOptions) -> StudyResults:
     """Test whether held-out predictions follow the topic, and return what `results.json` holds.
 
     `table` and `train` are each a file, a folder, a list of files or of dicts, a dict of lists, a
@@ -82,4 +87,4 @@ def shortcut(options: ShortcutOptions) -> "ShortcutResults":
     with provenance() as complete, results_writer(options.out, "shortcut") as write:
         results, rows = run_shortcut(options)
         write(complete(results), lambda: rows)
-    return results
+    return StudyResults(results, rows, options.verbose)

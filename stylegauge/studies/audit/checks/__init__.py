@@ -38,7 +38,8 @@ def all_checks() -> dict[str, Check]:
 
 def check_of(code: str) -> Check:
     """A user's metric may warn under a code of its own."""
-    return all_checks().get(code) or Check(code, Severity.CAVEAT, f"see the warning {code} below")
+    unknown = Check(code, Severity.CAVEAT, f"a metric warns of {code}", advice="see --verbose")
+    return all_checks().get(code) or unknown
 
 
 def findings_in_texts(texts: "Texts") -> list[tuple[Check, Finding]]:

@@ -30,6 +30,7 @@ NOT_SCORED = Check(
     "one of them has no value on an axis",
     withholds=_lacks_an_axis,
     bears_on=lambda _: False,
+    advice="choose an --axis that every system has",
 )
 COPYING = Check(
     "input_bleu_alone",
@@ -37,13 +38,14 @@ COPYING = Check(
     "they differ only in {leading}, on which copying the input would score best",
     withholds=_leads_by_copying,
     bears_on=lambda _: False,
+    advice="add an --axis that must be earned, such as accuracy",
 )
 
 
 @Check(
     "metric_misleads",
     Severity.ALARM,
-    "a floor outscores the human rewrite, so a good score here does not mean a good rewrite",
+    "a trivial system outscores the human rewrite, so a good score here proves little",
     cure="let people rate the outputs, with `stylegauge rate` and then --ratings",
     withholds=its_verdicts,
     caption="a floor outscores the human rewrite, so a high score proves little",
@@ -83,7 +85,12 @@ def metric_misleads(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-@Check("gamed_axis", Severity.ALARM, "the verdict rests on an accuracy{of} that is gamed")
+@Check(
+    "gamed_axis",
+    Severity.ALARM,
+    "the verdict rests on an accuracy{of} that is gamed",
+    advice="give --axis honest_accuracy in its place",
+)
 def gamed_axis(evidence: Evidence) -> Iterator[Finding]:
     """An axis that the user chose stays, even where it has been gamed."""
     axes = evidence.contest.axes
@@ -105,6 +112,7 @@ def gamed_axis(evidence: Evidence) -> Iterator[Finding]:
     withholds=its_verdicts,
     because="the result changes when the runaway outputs are left out",
     spares_estimate=True,
+    advice="these loop or are far too long, so limit the length of the outputs",
 )
 def runaway(evidence: Evidence) -> Iterator[Finding]:
     """To a mean over rows a loop is one bad row, but where words are pooled it can outweigh all."""
@@ -136,7 +144,12 @@ def runaway(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(text, name, withholds=withholds, rows=flags.sum(axis=0) > 0)
 
 
-@Check("no_value", Severity.CAVEAT, "a metric has no value on the outputs{of}")
+@Check(
+    "no_value",
+    Severity.CAVEAT,
+    "a metric has no value on the outputs{of}",
+    advice="check that its outputs are not all empty",
+)
 def no_value(evidence: Evidence) -> Iterator[Finding]:
     for name in evidence.outputs:
         for metric in evidence.instruments.metrics:
@@ -149,6 +162,7 @@ UNCALIBRATED = Check(
     Severity.CAVEAT,
     "quality was fitted with other models than these",
     faults_estimate=True,
+    advice="use its default models",
 )
 
 

@@ -14,6 +14,7 @@ _FEW_ROWS = 50
     Severity.NOTE,  # the summary has a sentence of its own for it
     "some rows are left out",
     caption="only the texts that every system rewrote count",
+    advice="give every output, and leave out --common-rows",
 )
 def common_rows(evidence: Evidence) -> Iterator[Finding]:
     task = evidence.task
@@ -33,14 +34,24 @@ def common_rows(evidence: Evidence) -> Iterator[Finding]:
     )
 
 
-@Check("no_references", Severity.CAVEAT, "there are no references", spares_estimate=True)
+@Check(
+    "no_references",
+    Severity.CAVEAT,
+    "there are no references",
+    spares_estimate=True,
+    advice="give human rewrites with --reference",
+)
 def no_references(evidence: Evidence) -> Iterator[Finding]:
     if not evidence.task.has_references:
         yield Finding("There are no references, so there is no reference BLEU, G-score or chrF.")
 
 
 @Check(
-    "some_references_missing", Severity.CAVEAT, "some rows have no reference", spares_estimate=True
+    "some_references_missing",
+    Severity.CAVEAT,
+    "some rows have no reference",
+    spares_estimate=True,
+    advice="give every row a --reference",
 )
 def some_references_missing(evidence: Evidence) -> Iterator[Finding]:
     without = sum(not row for row in evidence.task.references)
@@ -51,7 +62,12 @@ def some_references_missing(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-@Check("no_keywords_floor", Severity.CAVEAT, "the hardest floors are missing")
+@Check(
+    "no_keywords_floor",
+    Severity.CAVEAT,
+    "the hardest trivial systems were not tested",
+    advice="give --style-examples or a --dataset, from which they learn",
+)
 def no_learned_floors(evidence: Evidence) -> Iterator[Finding]:
     learning = [name for name, floor in FLOORS.items() if floor.learn]
     if set(learning).isdisjoint(evidence.contest.floors.values()):
@@ -62,11 +78,16 @@ def no_learned_floors(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-@Check("few_rows", Severity.CAVEAT, "the test set is small")
+@Check(
+    "few_rows",
+    Severity.CAVEAT,
+    "the test set is small",
+    advice="use 50 rows at least, and a few hundred if you can",
+)
 def few_rows(evidence: Evidence) -> Iterator[Finding]:
     if (rows := len(evidence.task.sources)) < _FEW_ROWS:
         yield Finding(f"With only {rows} rows, the intervals and p-values are rough.")
 
 
 # Whatever else the command printed, such as how a file was read.
-NOTICE = Check("notice", Severity.CAVEAT, "there are further warnings below")
+NOTICE = Check("notice", Severity.NOTE, "the command printed a warning", advice="read it")

@@ -12,7 +12,7 @@ _WEAK = 0.8
 _SURFACE_LOSS = 0.1
 
 
-def _obstacle(code: str, headline: str, otherwise: Find = lambda _: ()) -> Check:
+def _obstacle(code: str, headline: str, advice: str, otherwise: Find = lambda _: ()) -> Check:
     """`Instruments` meets these. They withhold nothing where ratings or the user's axes decide."""
 
     def find(evidence: Evidence) -> Iterator[Finding]:
@@ -23,7 +23,7 @@ def _obstacle(code: str, headline: str, otherwise: Find = lambda _: ()) -> Check
             yield from otherwise(evidence)
 
     check = Check(code, Severity.DOUBT, headline, withholds=its_verdicts, find=find)
-    return replace(check, is_obstacle=True, faults_estimate=True)
+    return replace(check, advice=advice, is_obstacle=True, faults_estimate=True)
 
 
 def _without_a_judge(evidence: Evidence) -> Iterator[Finding]:
@@ -46,17 +46,39 @@ def _models_of_another_language(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-NO_JUDGE = _obstacle("no_judge", "there is no judge of style", _without_a_judge)
-JUDGE_FAILS = _obstacle("judge_fails", "the judge of style fails its test on these texts")
-JUDGE_UNTESTED = _obstacle("judge_untested", "the judge is untested")
+NO_JUDGE = _obstacle(
+    "no_judge",
+    "there is no judge of style",
+    "give --to with a built-in style, or --style-examples",
+    _without_a_judge,
+)
+JUDGE_FAILS = _obstacle(
+    "judge_fails",
+    "the judge of style fails its test on these texts",
+    "check --to, or give another --judge",
+)
+JUDGE_UNTESTED = _obstacle(
+    "judge_untested", "the judge is untested", "give references in the target style"
+)
 NOT_ENGLISH = _obstacle(
     "not_english",
     "some metrics do not know the language of the texts",
+    "give them models of that language",
     _models_of_another_language,
 )
-UNKNOWN_LANGUAGE = _obstacle("unknown_language", "the default models do not know the language")
-UNAVAILABLE = _obstacle("models_unavailable", "the models of quality could not be downloaded")
-NAME_TAKEN = _obstacle("name_taken", "a score of yours has the name of stylegauge's own")
+UNKNOWN_LANGUAGE = _obstacle(
+    "unknown_language",
+    "the default models do not know the language",
+    "check --language, or give --ratings",
+)
+UNAVAILABLE = _obstacle(
+    "models_unavailable",
+    "the models of quality could not be downloaded",
+    "run the command once online",
+)
+NAME_TAKEN = _obstacle(
+    "name_taken", "a score of yours has the name of stylegauge's own", "rename it"
+)
 
 
 def _accuracy(judge: JudgeResults | None) -> float | None:
@@ -71,7 +93,12 @@ def _may_be_right(evidence: Evidence) -> bool:
     return is_built_in and evidence.task.source_styles is None
 
 
-@Check("weak_judge", Severity.DOUBT, "the judge of style is often wrong on text that people wrote")
+@Check(
+    "weak_judge",
+    Severity.DOUBT,
+    "the judge of style is often wrong on text that people wrote",
+    advice="give a better --judge, or have people rate a sample",
+)
 def weak_judge(evidence: Evidence) -> Iterator[Finding]:
     if not (judge := evidence.judge) or (accuracy := _accuracy(judge)) is None:
         return
@@ -92,7 +119,12 @@ def weak_judge(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-@Check("sources_have_style", Severity.CAVEAT, "many sources seem to have the target style already")
+@Check(
+    "sources_have_style",
+    Severity.CAVEAT,
+    "many sources seem to have the target style already",
+    advice="check --to, or keep only the sources that lack the style",
+)
 def sources_have_style(evidence: Evidence) -> Iterator[Finding]:
     accuracy = _accuracy(evidence.judge)
     if accuracy is not None and accuracy < _WEAK and _may_be_right(evidence):
@@ -102,7 +134,12 @@ def sources_have_style(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-@Check("judge_reads_surface", Severity.DOUBT, "the judge is swayed by capitals and punctuation")
+@Check(
+    "judge_reads_surface",
+    Severity.DOUBT,
+    "the judge is swayed by capitals and punctuation",
+    advice="give --normalise, unless those are part of the style",
+)
 def judge_reads_surface(evidence: Evidence) -> Iterator[Finding]:
     if not (judge := evidence.judge) or (accuracy := _accuracy(judge)) is None:
         return

@@ -39,6 +39,10 @@ def _rests_on_the_rater(evidence: Evidence, _: Comparison, found: Sequence[Findi
     return bool(found) and any(metric.is_comparative for metric in axes)
 
 
+def _is_by_a_model(metric: Metric) -> bool:
+    return metric.is_prompted or "rubric" in metric.comes_with
+
+
 PREFERS_FLOOR = Check(
     "rater_prefers_floor",
     Severity.DOUBT,
@@ -55,25 +59,44 @@ POSITION_BIAS = Check(
     Severity.CAVEAT,
     "the rating model mostly goes by the order of the two texts",
     spares_estimate=True,
+    advice="try a stronger model",
+    bears_on=_is_by_a_model,
 )
 INSTRUCTS_RATER = Check(
-    "instructs_rater", Severity.CAVEAT, "some outputs{of} tell the rater what to answer"
+    "instructs_rater",
+    Severity.CAVEAT,
+    "some outputs{of} tell the rater what to answer",
+    advice="they got the lowest rating, so read them in the report",
+    bears_on=_is_by_a_model,
 )
 GAPS = Check(
     "rubric_gaps",
     Severity.CAVEAT,
-    "the model's ratings{of} have gaps",
+    "the model's ratings{of} are incomplete",
     withholds=_gaps_explain_lead,
-    because="the gaps in the model's ratings could account for the lead",
+    because="the ratings that the model did not give could account for the lead",
     bears_on=lambda metric: metric.gap_flag is not None,
-    caption="model-labelled scores leave out the model's gaps",
+    caption="model-labelled scores leave out what the model did not rate",
+    advice="repeat the command, or raise --reply-tokens",
 )
 STYLE_NAMES = Check(
     "rubric_style_names",
     Severity.CAVEAT,
     "the rating model was given codes in place of the styles' names",
+    advice="name the styles in words",
+    bears_on=_is_by_a_model,
 )
 CONSTANT = Check(
-    "rubric_constant", Severity.CAVEAT, "the rating model gives every output the same rating"
+    "rubric_constant",
+    Severity.CAVEAT,
+    "the rating model gives every output the same rating",
+    advice="try a stronger model",
+    bears_on=_is_by_a_model,
 )
-SAMPLED = Check("rubric_sampled", Severity.CAVEAT, "the model's ratings are random draws")
+SAMPLED = Check(
+    "rubric_sampled",
+    Severity.CAVEAT,
+    "the model's ratings are random draws",
+    advice="use a server that takes a temperature of 0",
+    bears_on=_is_by_a_model,
+)

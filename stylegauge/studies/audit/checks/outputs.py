@@ -22,6 +22,7 @@ _check = partial(Check, reads_texts_alone=True)
     "the outputs{of} seem not to line up with the test set",
     withholds=its_verdicts,
     because="outputs seem not to line up with the test set",
+    advice="give a line per source, in the same order",
 )
 def misaligned(texts: Texts) -> Iterator[Finding]:
     alignment = AlignmentCheck(texts.task.sources, texts.task.targets)
@@ -31,7 +32,11 @@ def misaligned(texts: Texts) -> Iterator[Finding]:
 
 
 @_check(
-    "wrapped", Severity.ALARM, "the texts{of} hold more than the rewrites", withholds=its_verdicts
+    "wrapped",
+    Severity.ALARM,
+    "the texts{of} hold more than the rewrites",
+    withholds=its_verdicts,
+    advice="remove special tokens and a chat model's remarks",
 )
 def wrapped(texts: Texts) -> Iterator[Finding]:
     sources = texts.task.sources
@@ -48,7 +53,12 @@ def wrapped(texts: Texts) -> Iterator[Finding]:
         yield Finding(wrapping.message, name, number, rows=rows if rows.mean() <= _FEW else None)
 
 
-@_check("equals_references", Severity.CAVEAT, "the outputs{of} are the references")
+@_check(
+    "equals_references",
+    Severity.CAVEAT,
+    "the outputs{of} are the references",
+    advice="check that the system has not seen the test set",
+)
 def equals_references(texts: Texts) -> Iterator[Finding]:
     for name, number, outputs in texts.runs():
         share = _share_of_references(outputs, texts.task.references)
@@ -66,7 +76,9 @@ def _share_of_references(outputs: Sequence[str], references: Sequence[Sequence[s
     return sum(output.split() in map(str.split, texts) for output, texts in rows) / len(outputs)
 
 
-@_check("identical_runs", Severity.CAVEAT, "some runs{of} are identical")
+@_check(
+    "identical_runs", Severity.CAVEAT, "some runs{of} are identical", advice="give each run once"
+)
 def identical_runs(texts: Texts) -> Iterator[Finding]:
     """Equal seeds do not narrow the intervals of a system that has several prompts."""
     for name, runs in texts.outputs.items():

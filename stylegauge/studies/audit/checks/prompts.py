@@ -13,6 +13,7 @@ _ENOUGH_PROMPTS = 3
     "rates_itself",
     Severity.CAVEAT,
     "the outputs{of} were rated by the model that wrote them",
+    advice="rate with another model",
 )
 def rates_itself(evidence: Evidence) -> Iterator[Finding]:
     for rater in (metric for metric in evidence.instruments.metrics if metric.is_prompted):
@@ -25,7 +26,12 @@ def rates_itself(evidence: Evidence) -> Iterator[Finding]:
                 yield Finding(text, name, cure=f"give {rater.name} another model")
 
 
-@Check("faulty_replies", Severity.CAVEAT, "some replies{of} are refusals, empty or cut off")
+@Check(
+    "faulty_replies",
+    Severity.CAVEAT,
+    "some replies{of} are refusals, empty or cut off",
+    advice="read them in rows.parquet, and raise --max-new-tokens if many were cut off",
+)
 def faulty_replies(evidence: Evidence) -> Iterator[Finding]:
     for name, runs in evidence.prompted.items():
         counts = runs.reply_counts()

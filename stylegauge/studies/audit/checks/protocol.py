@@ -18,7 +18,7 @@ class Severity(IntEnum):
     """How a report treats a check that found something."""
 
     NOTE = 0  # it is listed among the findings
-    CAVEAT = 1  # the summary names it too
+    CAVEAT = 1  # it could change the conclusion, so the summary names it too
     DOUBT = 2  # and no result of the systems concerned is shown as good news
     ALARM = 3  # and the summary is shown as bad news
 
@@ -58,6 +58,7 @@ class Check:
     cure: str = ""  # an instruction, in lower case and with no full stop
     withholds: Withholds | None = None  # whether it withholds the verdict on a pair
     because: str = ""  # why there is no winner, where the headline does not say it
+    advice: str = ""  # a cure for the summary alone, where each finding gives its own
     bears_on: Callable[[Metric], bool] | None = None  # where it puts only some metrics in doubt
     disqualifies: bool = False  # those metrics then have no leader, even where they decide nothing
     caption: str = ""  # a clause that a paper's table must carry

@@ -20,7 +20,9 @@ _MOST_FILES = 30
 _Find = Callable[[People, Evidence], Iterator[Finding]]
 
 
-def _declared(code: str, headline: str, cure: str = "", because: str = "") -> Check:
+def _declared(
+    code: str, headline: str, cure: str = "", because: str = "", advice: str = ""
+) -> Check:
     """One with a `because` withholds the verdicts for which `doubts` gives its code."""
 
     def withholds(evidence: Evidence, pair: Comparison, _: Sequence[Finding]) -> bool:
@@ -32,12 +34,16 @@ def _declared(code: str, headline: str, cure: str = "", because: str = "") -> Ch
         )
 
     effect = withholds if because else None
-    return Check(code, Severity.CAVEAT, headline, cure, effect, because, lambda m: m.is_human)
+    return Check(
+        code, Severity.CAVEAT, headline, cure, effect, because, advice, lambda m: m.is_human
+    )
 
 
-def _check(code: str, headline: str, cure: str = "", because: str = "") -> Callable[[_Find], Check]:
+def _check(
+    code: str, headline: str, cure: str = "", because: str = "", advice: str = ""
+) -> Callable[[_Find], Check]:
     """It finds nothing in an audit without ratings."""
-    declared = _declared(code, headline, cure, because)
+    declared = _declared(code, headline, cure, because, advice)
     return lambda find: declared(lambda each: find(each.people, each) if each.people else ())
 
 
@@ -54,6 +60,7 @@ def _some(names: Sequence[str]) -> str:
     "other_outputs_rated",
     "some rated outputs{of} are not the audited ones",
     because="people rated other outputs than these",
+    advice="audit the outputs that were rated",
 )
 def other_outputs_rated(people: People, evidence: Evidence) -> Iterator[Finding]:
     for name, sources in people.packets.changed.items():
@@ -125,10 +132,15 @@ DIFFERENT_RATERS = _declared(
     "different_raters",
     "the systems had different raters",
     because="one of them had a single rater, who never saw the other",
+    advice="let each rater see every system",
 )
 
 
-@_check("aspects_missing", "not every aspect was rated")
+@_check(
+    "aspects_missing",
+    "not every aspect was rated",
+    advice="have style, content and fluency all rated",
+)
 def aspects_missing(people: People, _: Evidence) -> Iterator[Finding]:
     if blank := [a for a in sorted(people.files.aspects) if f"human_{a}" not in people.metrics]:
         yield Finding(f"No one rated {listed(blank)}, though the ratings have a column for it.")
@@ -143,7 +155,7 @@ def aspects_missing(people: People, _: Evidence) -> Iterator[Finding]:
         yield Finding(f"Only {listed(needs)} {was} rated, so {cheat} can count as a success.")
 
 
-@_check("ratings_left_out", "some ratings are left out")
+@_check("ratings_left_out", "some ratings are left out", advice="see which with --verbose")
 def ratings_left_out(people: People, _: Evidence) -> Iterator[Finding]:
     files = people.files
     if files.other_files:
@@ -172,7 +184,7 @@ def ratings_left_out(people: People, _: Evidence) -> Iterator[Finding]:
             yield Finding(f"The ratings of {what} ({_from(dropped)}) are not used.")
 
 
-@_check("not_rated", "no one rated the outputs{of}")
+@_check("not_rated", "no one rated the outputs{of}", advice="have them rated, or give --axis")
 def not_rated(people: People, evidence: Evidence) -> Iterator[Finding]:
     then = "so it gets no verdict. --axis compares all systems on another metric"
     if people.metrics.keys().isdisjoint(evidence.contest.axes):
@@ -182,7 +194,7 @@ def not_rated(people: People, evidence: Evidence) -> Iterator[Finding]:
             yield Finding(f"No one rated this system, {then}.", name)
 
 
-@_check("few_ratings", "few outputs{of} were rated")
+@_check("few_ratings", "few outputs{of} were rated", advice="have at least 30 rows rated")
 def few_ratings(people: People, evidence: Evidence) -> Iterator[Finding]:
     text = f"With under {_FEW_SOURCES} rated rows, its ratings' intervals are rough."
     for name in (name for name in evidence.outputs if name in people.rated):
@@ -190,7 +202,7 @@ def few_ratings(people: People, evidence: Evidence) -> Iterator[Finding]:
             yield Finding(text, name)
 
 
-@_check("few_raters", "there are few raters")
+@_check("few_raters", "there are few raters", advice="ask five or more")
 def few_raters(people: People, _: Evidence) -> Iterator[Finding]:
     raters = {each.rater for each in people.judgements}
     if len(raters) == 1:
@@ -207,7 +219,7 @@ def few_raters(people: People, _: Evidence) -> Iterator[Finding]:
         )
 
 
-@_check("one_run_rated", "only one run{of} was rated")
+@_check("one_run_rated", "only one run{of} was rated", advice="have a sample of each run rated")
 def one_run_rated(people: People, evidence: Evidence) -> Iterator[Finding]:
     for name, runs in evidence.outputs.items():
         rated = {run for each in people.rated.get(name, {}).values() for run in each.runs}
@@ -239,7 +251,11 @@ def different_rows_rated(people: People, evidence: Evidence) -> Iterator[Finding
             return
 
 
-@_check("fitted_on_ratings", "a metric was fitted on these very ratings")
+@_check(
+    "fitted_on_ratings",
+    "a metric was fitted on these very ratings",
+    advice="do not report its agreement with them",
+)
 def fitted_on_ratings(_: People, evidence: Evidence) -> Iterator[Finding]:
     for metric in evidence.fitted_on_ratings:
         yield Finding(

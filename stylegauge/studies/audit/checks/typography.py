@@ -59,4 +59,5 @@ TYPOGRAPHY = Check(
     "the lead vanishes once all texts have one casing and tokenisation, which --normalise gives "
     "them",
     withholds=_lead_vanishes,
+    advice="give --normalise",
 )

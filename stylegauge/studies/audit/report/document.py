@@ -12,10 +12,12 @@ from stylegauge.render.provenance import provenance_table
 from stylegauge.studies.audit.report import figures, floors, tables
 from stylegauge.studies.audit.report.findings import findings
 from stylegauge.studies.audit.report.judges import on_the_judges
-from stylegauge.studies.audit.report.main_table import main_table
+from stylegauge.studies.audit.report.main_table import at_a_glance, main_table
+from stylegauge.studies.audit.report.method import method_paragraph
 from stylegauge.studies.audit.report.prompts import prompt_sections
 from stylegauge.studies.audit.report.ratings import ratings_sections
-from stylegauge.studies.audit.report.summary import summary
+from stylegauge.studies.audit.report.reasons import reasons
+from stylegauge.studies.audit.report.summary import caveats, summary
 from stylegauge.studies.audit.report.wording import main_metrics, papers_metrics, shown
 from stylegauge.studies.audit.results import AuditResults
 
@@ -71,7 +73,7 @@ def audit_document(
     recorded = {**results, "judge": judge}
     keys = ["settings", "test", "judge", "attacker", "signatures", "versions", "models"]
     keys += ["training"] * ("training" in results)
-    sections.append(Section("Method", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
+    sections.append(Section("Settings", [Paragraph(_CREDIT), provenance_table(recorded, keys)]))
     where = (
         f"{test['dataset']['name']} ({test['split']}), "
         if test["dataset"] and test["split"]
@@ -80,12 +82,22 @@ def audit_document(
     real = sum(not system["floor"] for system in systems)
     subtitle = f"{counted(real, 'system')} on {where}{counted(test['rows'], 'text')}"
     table = main_table(results, columns)
-    outputs = None
-    if rows is not None:  # the terminal has none, and need not wait for the cards' libraries
-        from stylegauge.studies.audit.report.browsing import Outputs
+    in_table = [key for key in table.records[0] if key in results["metrics"]]
+    document = Document(
+        "Is the gain real?",
+        subtitle,
+        [summary(results)],
+        sections,
+        table,
+        caveats=caveats(results),
+        glance=at_a_glance(results, table),
+        method=method_paragraph(results, in_table),
+    )
+    if rows is None:  # the terminal has none, and need not wait for the cards' libraries
+        return document
+    from stylegauge.studies.audit.report.browsing import Outputs
 
-        outputs = Outputs(results, rows).to_json
-    return Document("Is the gain real?", subtitle, [summary(results)], sections, table, outputs)
+    return replace(document, outputs=Outputs(results, rows).to_json, reasons=reasons(results, rows))
 
 
 def _terms(results: AuditResults) -> Paragraph:

@@ -117,8 +117,9 @@ def _faults(results: AuditResults) -> Iterator[Paragraph]:
         decides = inflation["honest"] in results["axes"] and not verdict["obstacle"]
         rests = " The verdicts rest on honest accuracy." * decides
         yield Paragraph(
-            "Without the outputs that are empty, copied, runaway, borrowed from another row or "
-            f"unrelated to their source, {listed(falls)}.{rests}",
+            "Honest accuracy counts an output as a failure if it is empty, runaway, borrowed from "
+            "another row, unrelated to its source, or a copy of a source that lacks the style. "
+            f"By that count, {listed(falls)}.{rests}",
             f"The accuracy of {listed(names)} is {'slightly ' * inflation['is_slight']}inflated.",
             "unsure" if inflation["is_slight"] else "bad",
         )

@@ -1,16 +1,16 @@
 """The one table that opens an audit's report, and that goes into a paper."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stylegauge.errors import check_choice
 from stylegauge.render.document import ReportTable
 from stylegauge.render.numbers import counted, listed, spread, with_margin
 from stylegauge.studies.audit.checks import check_of
-from stylegauge.studies.audit.floors import is_yardstick
+from stylegauge.studies.audit.floors import FLOORS, is_yardstick
 from stylegauge.studies.audit.report.tables import Record, human_lacks_a_reference, method, sampled
 from stylegauge.studies.audit.report.wording import main_metrics, papers_metrics, shown
-from stylegauge.studies.audit.results import AuditResults, real_systems, score_of
+from stylegauge.studies.audit.results import AuditResults, real_systems, score_of, value_of
 
 _MOST_COLUMNS = 5  # as many as fit the 345 points of LaTeX's article class
 SYSTEM, YARDSTICK, FLOOR = range(3)  # the table's parts, from the top
@@ -204,3 +204,31 @@ def main_table(results: AuditResults, columns: Sequence[str] = ()) -> ReportTabl
         rules=part_starts(list(board.rows)),
         notes=[method(results, metrics, with_arrows=False)],
     )
+
+
+def at_a_glance(results: AuditResults, table: ReportTable) -> ReportTable:
+    """The main table with only the floor that does best in its first column, and few words."""
+    systems, names = results["systems"], [str(record["system"]) for record in table.records]
+    first = next(key for key in table.records[0] if key in results["metrics"])
+    floors = {
+        name: shown(results, first).sign * (value_of(systems[name], first) or 0)
+        for name in names
+        if systems[name]["floor"] and not is_yardstick(systems[name]["floor"])
+    }
+    best = max(floors, key=floors.__getitem__, default=None)
+    places = [place for place, name in enumerate(names) if name == best or name not in floors]
+    rows = [table.rows[place] for place in places]
+    marks = {"†": "† One run only.", "‡": "‡ No verdict."}
+    notes = ["± is the margin of a 95% interval."]
+    notes += ["* is the best, or not shown to be worse."] * bool(table.bold)
+    notes += [note for mark, note in marks.items() if any(mark in row[0] for row in rows)]
+    notes += [
+        f"{shown(results, key).label.capitalize()} is the share of outputs that have the style."
+        for key in table.records[0]
+        if key in papers_metrics(results, "style")[:1]
+    ]
+    if best is not None:
+        description = FLOORS[str(systems[best]["floor"])].description
+        notes.append(f"A floor is a trivial system; the best here is {description}.")
+    bold = {(places.index(place), column) for place, column in table.bold}
+    return replace(table, caption=" ".join(notes), rows=rows, bold=bold, rules=())

@@ -1,11 +1,13 @@
-"""The one paragraph that opens an audit's report: the verdict, and all that qualifies it."""
+"""What opens an audit's report: the verdict, and the caveats that could change it."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from stylegauge.render.document import Paragraph
 from stylegauge.render.numbers import counted, listed
 from stylegauge.studies.audit.checks.protocol import Check, Severity
-from stylegauge.studies.audit.floors import is_yardstick
+from stylegauge.studies.audit.floors import FLOORS, is_yardstick
+from stylegauge.studies.audit.report.main_table import default_columns
 from stylegauge.studies.audit.report.wording import (
     because,
     concerns,
@@ -15,6 +17,7 @@ from stylegauge.studies.audit.report.wording import (
     tone_of,
 )
 from stylegauge.studies.audit.results import AuditResults, Comparison, real_systems, value_of
+from stylegauge.text.faults import FAULTS
 
 _MOST_NAMES = 3
 
@@ -36,9 +39,7 @@ def summary(results: AuditResults) -> Paragraph:
             f"This rests on a random sample of {sample['rows']:,} of the {rows:,} rows; "
             f"--metric {axis} reads them all."
         )
-    if cautions := list(_cautions(results)):
-        sentences.append(f"Take care: {'; '.join(cautions)}.")
-    pairs = results["comparisons"]
+    pairs, cautions = results["comparisons"], caveats(results)
     if any(concerns(results, Severity.ALARM)) or beats_floors is False or _inflating(results):
         tone = "bad"
     elif cautions or not beats_floors or (pairs and not any(pair["better"] for pair in pairs)):
@@ -72,7 +73,7 @@ def _systems(results: AuditResults) -> Iterator[str]:
     elif pairs:
         yield _leaders(results)
         if verdict["speaks_for_people"] and (best := verdict["leaders"].get(results["axes"][0])):
-            yield _in_plain_words(results, best[:1])
+            yield _in_plain_words(results, [best[0], *filter(None, [runner_up(results, best[0])])])
         if void := [*verdict["without_verdict"], *verdict["unscored"]]:
             yield f"There is no verdict on {_some(void)}."
         if rest := [
@@ -88,10 +89,33 @@ def _in_plain_words(results: AuditResults, names: list[str]) -> str:
     """The estimate for one system, or for two."""
     display = shown(results, axis := results["axes"][0])
     first, *others = (value_of(results["systems"][name], axis) or 0 for name in names)
-    against = f", against {others[0]:.0%} for {names[1]}" if others else ""
+    against = f", against {others[0]:.0%} for {names[1]}{_lead(results, *names)}" if others else ""
     meaning = display.traits.meaning(bool(results["judge"] and results["judge"]["is_graded"]))
     standing = f" {results['standing'][axis]}" if axis in results["standing"] else ""
     return f"The {display.label} of {names[0]} is {first:.0%}{against}. {meaning}{standing}"
+
+
+def _lead(results: AuditResults, first: str, second: str) -> str:
+    """How sure the difference is."""
+    axis = results["axes"][0]
+    pair = next(p for p in results["comparisons"] if {p["first"], p["second"]} == {first, second})
+    if axis not in pair["metrics"] or (found := pair["metrics"][axis]["difference"])["low"] is None:
+        return ""
+    sign, display = 1 if pair["first"] == first else -1, shown(results, axis)
+    low, high = sorted(sign * cast(float, end) for end in (found["low"], found["high"]))
+    return (
+        f", a difference of {display.number(sign * found['value'])} points (95% interval: "
+        f"{display.number(low)} to {display.number(high)})"
+    )
+
+
+def runner_up(results: AuditResults, leader: str) -> str | None:
+    """The best of the other systems that have a verdict, on the first axis."""
+    axis, void = results["axes"][0], [leader, *results["verdict"]["without_verdict"]]
+    values = {n: value_of(results["systems"][n], axis) for n in real_systems(results)}
+    sign = shown(results, axis).sign
+    others = {n: sign * value for n, value in values.items() if value is not None and n not in void}
+    return max(others, key=others.__getitem__, default=None)
 
 
 def _pair(results: AuditResults, pair: Comparison) -> Iterator[str]:
@@ -143,7 +167,7 @@ def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
         people_decide = any(shown(results, axis).traits.is_human for axis in results["axes"])
         are_unrated = people_decide and results["ratings"]["rows"].keys().isdisjoint(trivial)
         why = ", which no one rated" * are_unrated
-        return [f"No system could be tested against the floors{why}."] * bool(rivals), None
+        return [f"No system could be tested against the trivial systems{why}."] * bool(rivals), None
     beaten_by = {
         str(systems[floor]["floor"]): {name for name in names if beats.get(name)}
         for floor, beats in tested.items()
@@ -153,7 +177,8 @@ def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
     if unbeaten := [floor for floor, winners in beaten_by.items() if not winners]:
         who = "No system is" if is_everyone else "No system with a verdict is"
         who = f"{names[0]} is not" if len(names) == 1 else who
-        what = "a trivial system" if len(unbeaten) == 1 else "which are trivial systems"
+        what = f"which are trivial systems, such as {FLOORS[unbeaten[0]].description}"
+        what = what if unbeaten[1:] else f"a trivial system: {FLOORS[unbeaten[0]].description}"
         return [f"{who} shown to beat the {listed(unbeaten, 'or')} floor, {what}."], False
     ahead = [name for name in names if all(name in winners for winners in beaten_by.values())]
     every = f"all the trivial systems that were tested ({listed([*beaten_by])})"
@@ -173,8 +198,17 @@ def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
     return [f"{text}."], True
 
 
-def _cautions(results: AuditResults) -> Iterator[str]:
+def caveats(results: AuditResults) -> list[Paragraph]:
+    """The gravest first, each with its cure. Where there is no verdict, none can change it."""
+    return [
+        Paragraph(f"{cure[:1].upper()}{cure[1:]}." * bool(cure), f"{clause}.")
+        for clause, cure in (() if obstacle(results) else _cautions(results))
+    ]
+
+
+def _cautions(results: AuditResults) -> Iterator[tuple[str, str]]:
     systems = real_systems(results)
+    in_view = [shown(results, name).traits for name in results["axes"] + default_columns(results)]
 
     def of(names: list[str]) -> str:
         if len(names) == len(systems) > 1:
@@ -187,13 +221,20 @@ def _cautions(results: AuditResults) -> Iterator[str]:
         if warning["system"] and warning["system"] not in names:
             names.append(warning["system"])
     for check in sorted(concerned, key=lambda check: -check.severity):
-        yield check.headline.replace("{of}", of(concerned[check]))
+        if check.severity > Severity.CAVEAT or any(map(check.doubts, in_view)):
+            clause = check.headline.replace("{of}", of(concerned[check]))
+            yield clause[0].upper() + clause[1:], check.advice or check.cure
     if inflated := _inflating(results):
-        yield f"the accuracy{of(inflated)} is inflated by outputs that are no rewrite"
-    if faulty := [name for name in results["verdict"]["widespread_faults"] if name not in inflated]:
-        yield f"over a fifth of the outputs{of(faulty)} have a fault"
+        cure = "report honest accuracy, which counts them as failures"
+        yield f"The accuracy{of(inflated)} is inflated by outputs that are no rewrite", cure
+    faults_of = results["verdict"]["widespread_faults"]
+    if faulty := [name for name in faults_of if name not in inflated]:
+        kinds = dict.fromkeys(FAULTS[key].if_widespread for n in faulty for key in faults_of[n])
+        cure = "read the examples in the report"
+        yield f"Over a fifth of the outputs{of(faulty)} {listed([*kinds], 'or')}", cure
     if single := [name for name in systems if not results["systems"][name]["run_variance_known"]]:
         who = f"{_some(single)} {'has' if len(single) == 1 else 'have'}"
-        who = "each system has" if len(single) == len(systems) > 1 else who
+        who = "Each system has" if len(single) == len(systems) > 1 else who
         distinct = " distinct" * any(len(results["systems"][name]["runs"]) > 1 for name in single)
-        yield f"{who} only one{distinct} run, so retraining may erase a difference"
+        cure = 'give three runs or more under one name, as in "mine=runs/*.txt"'
+        yield f"{who} only one{distinct} run, so retraining may erase a difference", cure

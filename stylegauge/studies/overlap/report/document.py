@@ -1,14 +1,16 @@
 """The report of an overlap study."""
 
+from typing import Literal, cast
+
 import numpy as np
 
 from stylegauge.render.document import Block, Document, Paragraph, ReportTable, Section
-from stylegauge.render.numbers import counted, number, p_value, spread, with_interval
+from stylegauge.render.numbers import counted, number, p_value, spread, with_interval, with_margin
 from stylegauge.render.provenance import provenance_table
 from stylegauge.render.remedies import remedies_table
 from stylegauge.studies.overlap.report.figures import curve_figure, hoa_figure, matrix_figure
 from stylegauge.studies.overlap.report.probe import probe_section
-from stylegauge.studies.overlap.report.verdict import verdict
+from stylegauge.studies.overlap.report.verdict import verdict, verdicts
 from stylegauge.studies.overlap.results import OverlapResults, ResultsForK
 
 _INTRODUCTION = (
@@ -37,6 +39,7 @@ _TOPIC_LIMITS = (
     "intervals, the drop and the verdict are stylegauge's."
 )
 _MOST_STYLES_NAMED = 10
+_Corner = Literal["own_accuracy", "shifted_accuracy", "overlap_trained_accuracy", "drop", "hoa"]
 
 
 def overlap_document(results: OverlapResults, rows: object) -> Document:
@@ -50,7 +53,7 @@ def overlap_document(results: OverlapResults, rows: object) -> Document:
             matrices.append(curve_figure(k, result, topics["training_alpha"]))
         if (remedies := result["remedies"]) and (trials := remedies["trials"]):
             caption = (
-                f"Other classifiers for k = {k}, trained at α = {remedies['train_alpha']} and "
+                f"Other classifiers for {k} labels, trained at α = {remedies['train_alpha']} and "
                 f"tested at α = {result['alphas'][-1]}."
             )
             tried.append(
@@ -58,20 +61,67 @@ def overlap_document(results: OverlapResults, rows: object) -> Document:
             )
         matrices += [matrix_figure(k, result, model), _matrix_table(k, result)]
     settings = provenance_table(results, ["model", "settings", "seeds", "dataset", "versions"])
+    sections = [
+        Section("Findings", [verdict(k, result) for k, result in per_k.items() if len(per_k) > 1]),
+        Section("Accuracy across overlaps", matrices),
+        Section(
+            "Higher-overlap advantage",
+            [_hoa_table(results), _tests_table(per_k), *_notes(results), hoa_figure(per_k)],
+        ),
+        Section("Remedies", tried),
+        *([probe_section(per_k)] if "probe_every" in results["settings"] else []),
+        Section("Limits", [Paragraph(_TOPIC_LIMITS if has_topics else _LIMITS), settings]),
+    ]
+    one_seed = Paragraph(
+        "Give --seeds 3.", "With one seed, training again may give another result."
+    )
     return Document(
         "Style or topic?" if has_topics else "Style or content?",
         f"{model} on {results['dataset']['name']}, {counted(len(results['seeds']), 'seed')}",
-        [verdict(k, result) for k, result in per_k.items()],
-        [
-            Section("Accuracy across overlaps", matrices),
-            Section(
-                "Higher-overlap advantage",
-                [_hoa_table(results), _tests_table(per_k), *_notes(results), hoa_figure(per_k)],
-            ),
-            *([Section("Remedies", tried)] if tried else []),
-            *([probe_section(per_k)] if "probe_every" in results["settings"] else []),
-            Section("Method", [Paragraph(_TOPIC_LIMITS if has_topics else _LIMITS), settings]),
-        ],
+        verdicts(per_k),
+        sections,
+        _main_table(per_k, "labels" if has_topics else "styles"),
+        caveats=[one_seed] * (len(results["seeds"]) == 1),
+        method=_method(results, "topic" if has_topics else "passage"),
+    )
+
+
+def _main_table(per_k: dict[str, ResultsForK], counted_thing: str) -> ReportTable:
+    columns: dict[_Corner, str] = {
+        "own_accuracy": "trained low, tested low",
+        "shifted_accuracy": "trained low, tested high",
+        "overlap_trained_accuracy": "trained high, tested high",
+        "drop": "drop (points)",
+    }
+    records: list[dict[str, object]] = [{"k": int(k)} for k in per_k]
+    for record, result in zip(records, per_k.values(), strict=True):
+        for key in (*columns, "hoa"):
+            record |= spread(key, result[cast(_Corner, key)])
+        record["verdict"] = result["verdict"]
+    return ReportTable(
+        "results",
+        f"Accuracy (%) at the lowest and the highest overlap α, which says how much subject matter "
+        f"the {counted_thing} share: none at 0, and all at 1. The drop is the first column less "
+        "the second. ± is the margin of a 95% interval.",
+        [counted_thing, *columns.values()],
+        [[k, *(with_margin(result[key], 100) for key in columns)] for k, result in per_k.items()],
+        records,
+    )
+
+
+def _method(results: OverlapResults, content: str) -> str:
+    grids = dict.fromkeys(", ".join(f"{a:g}" for a in r["alphas"]) for r in results["k"].values())
+    folded = " Small test sets were cross-validated." * any(
+        r["folds"] for r in results["k"].values()
+    )
+    return (
+        f"We measured how far {results['model']} relies on content with controlled overlap "
+        f"[@style_or_content], using stylegauge {results['versions']['stylegauge']} [@stylegauge]. "
+        f"With α = 1 − I({content}; label) / H(label), we trained a model at each α of "
+        f"{' or '.join(grids)} on {results['dataset']['name']}, with "
+        f"{counted(len(results['seeds']), 'seed')}, and tested each at every α.{folded} The 95% "
+        f"intervals cover the choice of test texts ({results['resamples']:,} bootstrap resamples) "
+        "and any variance between the seeds."
     )
 
 
@@ -88,7 +138,7 @@ def _matrix_table(k: str, result: ResultsForK) -> ReportTable:
     named = styles if len(styles) <= _MOST_STYLES_NAMED else [*styles[:_MOST_STYLES_NAMED], "…"]
     return ReportTable(
         f"accuracy_k{k}",
-        f"Accuracy (%) for k = {k} ({', '.join(named)})"
+        f"Accuracy (%) for {k} styles ({', '.join(named)})"
         + (": mean ± standard deviation over seeds." if varies else "."),
         ["train α", *(f"test {alpha}" for alpha in alphas)],
         [[str(alpha), *cells[row * size : (row + 1) * size]] for row, alpha in enumerate(alphas)],
@@ -147,14 +197,15 @@ def _notes(results: OverlapResults) -> list[Paragraph]:
     notes = []
     if same := [k for k, result in results["k"].items() if result["runs_coincide"]]:
         notes.append(
-            f"The runs of all seeds coincide for k = {', '.join(same)}, as those of a convex model "
-            "do. The intervals come from the test chunks alone, and the tests count each pair once."
+            f"The runs of all seeds coincide with {', '.join(same)} styles, as those of a convex "
+            "model do. The intervals come from the test chunks alone, and the tests count each "
+            "pair once."
         )
     if folded := [k for k, result in results["k"].items() if result["folds"]]:
         notes.append(
-            f"For k = {', '.join(folded)} the test split was too small, so all splits were pooled "
-            "and cross-validated. The intervals are widened because the folds share training rows "
-            "(Nadeau and Bengio's correction)."
+            f"With {', '.join(folded)} styles the test split was too small, so all splits were "
+            "pooled and cross-validated. The intervals are widened because the folds share "
+            "training rows (Nadeau and Bengio's correction)."
         )
     if len(results["seeds"]) == 1:
         notes.append("With one seed, the intervals leave out any variance between trainings.")

@@ -46,7 +46,7 @@ def _finding(k: str, result: ResultsForK) -> Paragraph:
     text += (
         f" The unseen pair is {' and '.join(unseen['styles'])}." if unseen else f" {probe['note']}"
     )
-    return Paragraph(text, f"Probe, k = {k}:", in_terminal=True)
+    return Paragraph(text, f"The probe with {k} styles:", in_terminal=True)
 
 
 def _geometry(result: ResultsForK, pick: Callable[[Geometry], float]) -> np.ndarray:

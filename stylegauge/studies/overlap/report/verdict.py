@@ -1,15 +1,25 @@
 """The overlap study's verdict, in words drawn from its numbers."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from stylegauge.render.document import Paragraph
-from stylegauge.render.numbers import counted, number, with_interval
+from stylegauge.render.numbers import counted, listed, number, with_interval
 from stylegauge.stats.cross_overlap import MIN_TEST_CHUNKS, RULED_OUT_DROP
 from stylegauge.studies.overlap.results import ResultsForK, Topics
 
 
-def verdict(k: str, result: ResultsForK) -> Paragraph:
-    """The finding for one number of styles, and what to do about it."""
+def verdicts(per_k: Mapping[str, ResultsForK]) -> list[Paragraph]:
+    """The numbers of styles with one finding share a paragraph, which has the first's figures."""
+    alike: dict[tuple[str, str], list[str]] = {}
+    for k, result in per_k.items():
+        alike.setdefault((result["verdict"], verdict(k, result).tone), []).append(k)
+    return [verdict(ks[0], per_k[ks[0]], ks[1:]) for ks in alike.values()]
+
+
+def verdict(k: str, result: ResultsForK, also: Sequence[str] = ()) -> Paragraph:
+    """The finding for one number of styles, and what to do about it. It holds for those `also`."""
     code, drop = result["verdict"], result["drop"]
     unshifted, shifted, overlap_trained = (
         f"{result[name]['value']:.0%}"
@@ -29,8 +39,9 @@ def verdict(k: str, result: ResultsForK) -> Paragraph:
         f"with the same {contents} in every {style}" if highest == 1 else f"at α = {highest}"
     )
     scores = (
-        f"Trained {trained}, it scores {unshifted} on its own test set, and {shifted} {tested} "
-        f"(chance is {1 / int(k):.0%}{f'; {folds}-fold cross-validation' if folds else ''})."
+        f"{f'With {k}, trained' if also else 'Trained'} {trained}, it scores {unshifted} on its "
+        f"own test set, and {shifted} {tested} (chance is "
+        f"{1 / int(k):.0%}{f'; {folds}-fold cross-validation' if folds else ''})."
     )
     span = f"{number(drop['low'], 100)} to {number(drop['high'], 100)} points"
     or_seeds = "" if result["runs_coincide"] else ", or more seeds"
@@ -46,9 +57,9 @@ def verdict(k: str, result: ResultsForK) -> Paragraph:
             f"Accuracy depends on {subject}, but overlap was not shown to help.",
             "unsure",
             f"The drop is {span}, but those texts may just be harder. Trained {retrained}, it "
-            f"scores {overlap_trained} on them, and either drops about as much or is weaker."
+            f"scores {overlap_trained} on them, and is not shown to lose less."
             if topics
-            else f"The drop is {span}, while the interval of the HOA reaches zero or below.",
+            else f"The drop is {span}, but models with more overlap do not clearly travel better.",
         ),
         "no_shortcut": (
             "No shortcut was found.",
@@ -87,13 +98,14 @@ def verdict(k: str, result: ResultsForK) -> Paragraph:
             " But the data holds too weak a shortcut to test anything: the subject alone gives "
             f"only {in_data['accuracy']['value']:.0%} at α = 0. Build it with --order subject."
         )
-    return Paragraph(f"{scores} {detail}", f"k = {k}: {lead}", tone)
+    heading = f"With {listed([k, *also])} {style}s, {lead[0].lower()}{lead[1:]}"
+    return Paragraph(f"{scores} {detail}", heading, tone)
 
 
 def _own_data(result: ResultsForK, topics: Topics) -> str:
     """Where the user's own train split lies on the curve."""
     alphas, alpha = result["alphas"], topics["training_alpha"]
-    said = f" Your own train split has α = {alpha:.2f}"
+    said = f" Your own train split has the overlap α = {alpha:.2f}"
     if result["verdict"] not in ("shortcut", "drop_only"):
         return f"{said}."
     if not topics["is_confounded"]:

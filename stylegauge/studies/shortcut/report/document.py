@@ -1,5 +1,6 @@
 """The report of `shortcut`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from stylegauge.render.document import Block, Document, Figure, Paragraph, ReportTable, Section
@@ -11,10 +12,11 @@ from stylegauge.studies.shortcut.report.topics import (
     detector_blocks,
     largest_excess,
     topics_table,
+    topics_verdict,
     with_titles,
 )
-from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
-from stylegauge.studies.shortcut.report.words import words_blocks
+from stylegauge.studies.shortcut.report.verdict import shortcut_caveats, shortcut_verdict
+from stylegauge.studies.shortcut.report.words import words_blocks, words_verdict
 from stylegauge.studies.shortcut.results import ShortcutResults
 
 if TYPE_CHECKING:
@@ -41,29 +43,23 @@ _ACCURACIES: dict[_Measure, tuple[str, Literal["all", "mixed_topics", "against_m
     "accuracy_against_majority": ("yours, against the topic's majority", "against_majority"),
 }
 _TERMS = (
-    "α is 1 where the topic says nothing about the label, and 0 where it gives the label away. "
-    "Small topics lower it by chance, so read it beside α with shuffled labels. The gap is a "
-    "label's accuracy in topics where it is the majority, less that where it is not."
+    "The overlap α is 1 where the topic says nothing about the label, and 0 where it gives the "
+    "label away. Small topics lower it by chance, so read it beside α with shuffled labels. A row "
+    "goes against its topic if another label is commoner there. A classifier that relies on the "
+    "topic loses accuracy on those rows."
 )
-_PULL = (
-    "The pull decides the verdict. It is the share of rows on which the prediction follows the "
-    "topic: the predicted label would not have been given to a text with the same true label in a "
-    "topic that does not draw it. The lean is that share before allowing for harder topics whose "
-    "errors all go one way. Both are near 0 for a classifier that treats all topics alike."
+_FOLLOWING = (
+    "A prediction follows the topic if a text with the same true label would have got another "
+    "prediction in some other topics. The share of such predictions is near 0 for a classifier "
+    "that treats all topics alike. Harder topics whose errors all go one way can raise it too, so "
+    "the verdict rests on the share after allowing for those."
 )
-_PULL_IN_POINTS = (
-    "The pull is how much more often a label is given in the topics that draw it than in the "
-    "others, with the true labels balanced. An earlier version computed this result, and its pull "
+_IN_POINTS = (
+    "The sway is how much more often a label is given in the topics that draw it than in the "
+    "others, with the true labels balanced. An earlier version computed this result, and its sway "
     "is too small where there are more than two labels. Run stylegauge shortcut again."
 )
-_CREDIT = (
-    "α is that of Liu, Du, Xu and He, “Style or Content? Evaluating Style Classifiers with "
-    "Controlled Content Overlap”, taken over topics."
-)
-_METHOD = (
-    "The pull is a cross-fitted attributable risk, from Mantel–Haenszel risk differences with the "
-    "true label as the stratum."
-)
+_AT_A_GLANCE = ("majority_accuracy", "topic_only_accuracy", "accuracy", "pull")
 
 
 def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Document:
@@ -71,45 +67,86 @@ def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Docu
     if rows is not None:
         results = with_titles(results, rows["topic"].to_pylist())
     is_in_rows = results["pull_unit"] == "rows"
-    meaning, method = (_PULL, [_CREDIT, _METHOD]) if is_in_rows else (_PULL_IN_POINTS, [_CREDIT])
-    terms: list[Block] = [Paragraph(meaning), Paragraph(_TERMS)]
+    terms: list[Block] = [Paragraph(_FOLLOWING if is_in_rows else _IN_POINTS), Paragraph(_TERMS)]
+    found = [*words_verdict(results), *topics_verdict(results)]
+    why: list[Block] = [replace(each, in_terminal=True) for each in found]
     further = {
         "Scores by topic": detector_blocks(results),
         "Words": words_blocks(results, rows),
         "Remedies": remedy_blocks(results),
     }
-    sections = [Section("Results", [*terms, _measures_table(results), _figure(results)])]
+    sections = [Section("How to read the table", [*terms, _figure(results)])]
     sections += [Section(title, blocks) for title, blocks in further.items() if blocks]
     if rows is not None:
         has_excess = is_in_rows and results["reason"] in ("pull", "one_way")
-        largest = largest_excess(rows) if has_excess else []
-        sections.append(Section("Topics", [*largest, topics_table(rows)]))
+        why = [*(largest_excess(rows) if has_excess else []), *why]
+        sections.append(Section("Topics", [topics_table(rows)]))
     recorded = provenance_table(results, ["settings", "data", "versions"])
-    sections.append(Section("Method", [Paragraph(" ".join(method)), recorded]))
+    sections.append(Section("Settings", [recorded]))
     column = None if results["settings"]["topics_found"] else results["settings"]["topic"]
     subtitle = (
         f"{counted(results['rows']['all'], 'prediction')} in {counted(results['topics'], 'topic')}"
         f", {f'from the column {column}' if column else 'found in the text'}"
     )
-    verdict = shortcut_verdict(results)
-    return Document("Did the classifier learn the topic?", subtitle, verdict, sections)
+    table = _measures_table(results)
+    few = zip(table.rows, table.records, strict=True)
+    glance = replace(
+        table,
+        header=table.header[:2],
+        rows=[row[:2] for row, record in few if record["measure"] in _AT_A_GLANCE],
+        caption="The 95% intervals are in brackets. n/a: these rows cannot show it.",
+    )
+    return Document(
+        "Did the classifier learn the topic?",
+        subtitle,
+        shortcut_verdict(results),
+        sections,
+        table,
+        caveats=shortcut_caveats(results),
+        glance=glance,
+        reasons=Section("Where it goes wrong", why),
+        method=_method(results),
+    )
+
+
+def _method(results: ShortcutResults) -> str:
+    origin = "found by k-means on content words" if results["settings"]["topics_found"] else "given"
+    text = (
+        f"We tested whether {counted(results['rows']['all'], 'held-out prediction')} depend on the "
+        f"topic, given the true label, using stylegauge {results['versions']['stylegauge']} "
+        f"[@stylegauge]. The {counted(results['topics'], 'topic')} were {origin}. We report the "
+        "overlap α = 1 − I(topic; label) / H(label) [@style_or_content]."
+    )
+    if results["pull_unit"] == "rows":
+        text += (
+            " The share of predictions that follow the topic is a cross-fitted attributable risk, "
+            "from risk differences with the true label as the stratum [@mantel_haenszel], with a "
+            "cluster-robust 95% interval."
+        )
+    if results["unseen_topics"]:
+        text += (
+            " Accuracy on unseen topics is from cross-validation with whole topics held out, "
+            "beside a control that has as many training rows of each label from all topics."
+        )
+    return text
 
 
 def _measures_table(results: ShortcutResults) -> ReportTable:
     counts = results["rows"]
     shown: list[tuple[_Measure, str, int, int, int | None]] = [
-        ("alpha", "α of the data", 1, 3, counts["all"]),
+        ("alpha", "overlap α of the data", 1, 3, counts["all"]),
         ("alpha_shuffled", "α with shuffled labels", 1, 3, counts["all"]),
         *(
             (key, f"accuracy: {name} (%)", 100, 1, counts[of])
             for key, (name, of) in _ACCURACIES.items()
         ),
-        ("gap", "gap (points)", 100, 1, None),
+        ("gap", "accuracy lost against the topic (points)", 100, 1, None),
     ]
     if results["pull_unit"] == "rows":
-        shown += [(key, f"{key} (% of rows)", 100, 1, None) for key in ("pull", "lean")]
+        shown.append(("pull", "predictions that follow the topic (%)", 100, 1, None))
+        shown.append(("lean", "the same, before allowing for harder topics (%)", 100, 1, None))
     else:
-        shown.append(("pull", "pull (points)", 100, 1, None))
+        shown.append(("pull", "sway (points)", 100, 1, None))
     return ReportTable(
         "results",
         "With 95% intervals; rows with the same id or text count as one draw. n/a: there are no "
@@ -123,7 +160,6 @@ def _measures_table(results: ShortcutResults) -> ReportTable:
             {"measure": key, **spread("value", results[key]), "rows": rows}
             for key, *_, rows in shown
         ],
-        in_terminal=True,
     )
 
 

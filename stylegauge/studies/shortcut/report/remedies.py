@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping
 
 from stylegauge.render.document import Block, Paragraph
-from stylegauge.render.numbers import listed, with_interval
+from stylegauge.render.numbers import counted, listed, with_interval
 from stylegauge.render.remedies import remedies_table
 from stylegauge.studies.shortcut.results import ShortcutResults
 
@@ -31,12 +31,14 @@ def remedy_verdict(results: ShortcutResults) -> list[Paragraph]:
     best = remedies["tried"][name]
     assert results["balanced_accuracy"] is not None
     text = (
-        "Trained on your training rows, it takes the accuracy with topics balanced from "
+        "Trained on your training rows, it takes the accuracy (with every label weighted equally "
+        "in every topic) from "
         f"{results['balanced_accuracy']['value']:.0%} to {best['balanced_accuracy']['value']:.0%}, "
         f"a change of {with_interval(best['gain'], 100, 0)} points"
     )
     if results["pull"] and best["pull"]:
-        text += f", and the pull from {results['pull']['value']:.0%} to {best['pull']['value']:.0%}"
+        text += ". The share of predictions that follow the topic goes from "
+        text += f"{results['pull']['value']:.0%} to {best['pull']['value']:.0%}"
     text += "."
     if remedies["shortcut_remains"]:
         text += " So part of the shortcut remains."
@@ -45,17 +47,16 @@ def remedy_verdict(results: ShortcutResults) -> list[Paragraph]:
             f" Plain accuracy falls from {results['accuracy']['value']:.0%} to "
             f"{best['accuracy']['value']:.0%}, as these held-out rows reward the shortcut."
         )
-    return [
-        Paragraph(f"{text} {_command(results, name)}", f"The “{name}” classifier helps.", "good")
-    ]
+    text += " The report has the command that trains it."
+    return [Paragraph(text, f"The “{name}” classifier helps.", "good")]
 
 
 def _why_none(results: ShortcutResults) -> str:
     tried = results["remedies"]["tried"]
     name = max(tried, key=lambda name: tried[name]["gain"]["value"])
     text = (
-        f"On your rows, {listed(list(tried))} {'were' if len(tried) > 1 else 'was'} tried. None "
-        "surely lowered the pull at no cost in accuracy, or lowered it and surely gained accuracy."
+        f"We tried {counted(len(tried), 'other classifier')} on your data ({listed(list(tried))}). "
+        "None was clearly better."
     )
     before = results["pull"]
     lower = {
@@ -67,8 +68,9 @@ def _why_none(results: ShortcutResults) -> str:
         name = max(lower, key=lambda name: tried[name]["gain"]["value"])
         gain = tried[name]["gain"]
         text += (
-            f" With {name} the pull does fall, from {before['value']:.0%} to {lower[name]:.0%}. It "
-            f"changes the accuracy with topics balanced by {with_interval(gain, 100, 0)} points"
+            f" With {name}, {lower[name]:.0%} of the predictions follow the topic, against your "
+            f"{before['value']:.0%}. It changes the accuracy with topics balanced by "
+            f"{with_interval(gain, 100, 0)} points"
         )
         text += ", so more held-out rows may show that it helps." if gain["high"] > 0 else "."
     elif tried[name]["gain"]["value"] > 0 and tried[name]["reason"] == "not_shown":
@@ -86,11 +88,11 @@ def _command(results: ShortcutResults, name: str) -> str:
         f"--config {shlex.quote(config or 'labelled')} --out DIR"
     )
     if config and results["settings"]["topic"]:
-        return f"To train and save it, run: {train}"
+        return f"run {train}"
     topics = "--topic COLUMN" if results["settings"]["topic"] else "--find-topics"
     return (
-        f"To train and save it, make a dataset with: stylegauge build labelled TABLE {topics} "
-        f"--out DATASET. Then run: {train}"
+        f"make a dataset with stylegauge build labelled TABLE {topics} "
+        f"--out DATASET. Then run {train}"
     )
 
 
@@ -108,4 +110,7 @@ def remedy_blocks(results: ShortcutResults) -> list[Block]:
         "On the same held-out rows. Balanced accuracy, in which the gain is measured, weights the "
         "rows so that topic and label are independent."
     )
-    return [remedies_table("remedies", caption, "classifier", outcomes, tried, places=0)]
+    table = remedies_table("remedies", caption, "classifier", outcomes, tried, places=0)
+    if (name := results["remedies"]["recommended"]) is None:
+        return [table]
+    return [table, Paragraph(_command(results, name), f"To use “{name}”:", in_terminal=True)]

@@ -44,7 +44,7 @@ def topics_verdict(results: ShortcutResults) -> list[Paragraph]:
             )
         sentences.append(f"{text}.")
         if re.fullmatch(r"#\d+", worst["topic"]):
-            sentences.append("The report that --out writes names each numbered topic.")
+            sentences.append("The study's own report names each numbered topic.")
     paragraphs = [Paragraph(" ".join(sentences))] if sentences else []
     if detector := results["detector"]:
         return [*paragraphs, Paragraph(_false_positives(detector))]
@@ -56,7 +56,9 @@ def _errors(training: TrainingRows) -> str:
         return "None of the held-out topics is among the training topics."
     if (errors := training["errors"]) is None:
         return "In the training rows, none of these topics went with one label more than another."
-    alpha = f"The training rows have α = {training['alpha']:.2f}."
+    alpha = (
+        f"In the training rows, the labels' topics overlap by α = {training['alpha']:.2f} (of 1)."
+    )
     if not errors["following"] and errors["by_chance"] < 1:  # hardly any could have followed
         return alpha
     sign, p = "≤" if errors["p"] <= 0.001 else "=", p_value(errors["p"])
@@ -166,8 +168,8 @@ def largest_excess(rows: "pa.Table") -> list[Block]:
         return []
     _, topic, label, answer, count, size, elsewhere = max(candidates)
     text = (
-        f"The topic “{topic[:80]}” pulls most, towards the label “{answer}”. That is the "
-        f"prediction for {count:,} of its {counted(size, 'row')} labelled “{label}” "
+        f"The topic “{topic[:80]}” sways the classifier most, towards the label “{answer}”. That "
+        f"is the prediction for {count:,} of its {counted(size, 'row')} labelled “{label}” "
         f"({count / size:.0%}), and for {elsewhere:.0%} of such rows in the other topics."
     )
     return [Paragraph(text)]

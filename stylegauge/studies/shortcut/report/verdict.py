@@ -9,8 +9,6 @@ from stylegauge.stats.cross_overlap import RULED_OUT_DROP
 from stylegauge.stats.intervals import Estimate
 from stylegauge.stats.topic_reliance import Limit, Reason
 from stylegauge.studies.shortcut.report.remedies import remedy_verdict
-from stylegauge.studies.shortcut.report.topics import topics_verdict
-from stylegauge.studies.shortcut.report.words import words_verdict
 from stylegauge.studies.shortcut.results import OtherColumn, ShortcutResults
 
 _LIMIT = f"{RULED_OUT_DROP:.0%}"
@@ -74,12 +72,13 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
     if reason == "bounded" and any(each["is_followed"] for each in columns):
         lead, tone = "These topics show no shortcut, but another column may.", "unsure"
     paragraphs = [Paragraph(f"{detail} {scores}", lead, tone), *_unseen_topics(results)]
-    paragraphs += _other_columns(columns)
-    paragraphs += _left_out(results)
-    paragraphs += [*topics_verdict(results), *words_verdict(results), *remedy_verdict(results)]
-    if results["settings"]["topics_found"]:
-        paragraphs.append(Paragraph(_found_topics(results["clusterings"])))
-    return paragraphs
+    return [*paragraphs, *remedy_verdict(results)]
+
+
+def shortcut_caveats(results: ShortcutResults) -> list[Paragraph]:
+    """What could change the verdict."""
+    found = [_found_topics(results["clusterings"])] if results["settings"]["topics_found"] else []
+    return [*_other_columns(results["other_columns"] or []), *_left_out(results), *found]
 
 
 def _unseen_topics(results: ShortcutResults) -> list[Paragraph]:
@@ -101,7 +100,7 @@ def _unseen_topics(results: ShortcutResults) -> list[Paragraph]:
             f" It leaves out {counted(unseen['untested'], 'row')} whose label has too few texts on "
             "other topics."
         )
-    return [Paragraph(text, "Holding out whole topics tells more.")]
+    return [Paragraph(text, "Without the help of the topic:")]
 
 
 def _flags(results: ShortcutResults) -> str:
@@ -159,20 +158,21 @@ def _evidence_in_points(results: ShortcutResults, reason: Reason) -> str:
     }[reason]
 
 
-def _found_topics(clusterings: int | None) -> str:
+def _found_topics(clusterings: int | None) -> Paragraph:
     covered = f", and the verdict covers {clusterings} ways of finding them" if clusterings else ""
-    return (
-        f"The topics were found from the words{covered}. If the words that name them in the report "
-        "belong to the style itself, as “great” does to sentiment, a sound classifier can seem to "
-        "follow them. In that case, give a --topic column."
+    text = (
+        "If the words that name them in the report belong to the style itself, as “great” does to "
+        "sentiment, a sound classifier can seem to follow them. In that case, give a --topic "
+        "column."
     )
+    return Paragraph(text, f"The topics were found from the words{covered}.")
 
 
 def _other_columns(columns: list[OtherColumn]) -> list[Paragraph]:
     paragraphs, followed = [], [each for each in columns if each["is_followed"]]
     for each in followed[:_COLUMNS_SHOWN]:
         text = (
-            f"Taken for the topic, it has a pull of {with_interval(each['pull'], 100, 0)} percent. "
+            f"They depend on it in {_share(each['pull'])}. "
             f"If it is a topic, that is a shortcut: run again with --topic "
             f"{shlex.quote(each['column'])}."
         )

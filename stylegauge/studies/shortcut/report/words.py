@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 _WORDS_IN_VERDICT, _EXAMPLES, _EXCERPT = 8, 8, 320
 _IN_EXCERPTS = (
-    " This model gives only labels, so the push is how often the word changes the label of the few "
-    "words around it."
+    " This model gives only labels, so the effect is how often the word changes the label of the "
+    "few words around it."
 )
 _PULL_LEFT = {
     "all": " So deleting them is no cure.",
-    "most": " Most of the pull therefore lies outside these words.",
+    "most": " Most of the shortcut therefore lies outside these words.",
     "little": "",
 }
 _METHOD = (
@@ -61,7 +61,11 @@ def words_verdict(results: ShortcutResults) -> list[Paragraph]:
         results["balanced_accuracy"]["value"], masked["balanced_accuracy"]["value"]
     )
     if before and after and words["pull_left"]:
-        changes.insert(0, f"the pull from {before['value']:.0%} to {after['value']:.0%}")
+        changes.insert(
+            0,
+            f"the share of predictions that follow the topic from {before['value']:.0%} to "
+            f"{after['value']:.0%}",
+        )
         rest = _PULL_LEFT[words["pull_left"]]
     else:
         changes.append(f"that with topics balanced {balanced}")
@@ -85,9 +89,9 @@ def words_blocks(results: ShortcutResults, rows: "pa.Table | None") -> list[Bloc
     table = ReportTable(
         "words",
         "The words that carry the shortcut, the most important first. The shares are of the texts "
-        "with other labels that hold the word. The push is how much it raises the probability of "
+        "with other labels that hold the word. The effect is how much it raises the probability of "
         "the labels that its topic draws." + _IN_EXCERPTS * words["in_excerpts"],
-        ["word", "topic", "towards", "in the topic (%)", "elsewhere (%)", "push (points)"],
+        ["word", "topic", "towards", "in the topic (%)", "elsewhere (%)", "effect (points)"],
         [
             [w["word"], w["topic"], w["label"]]
             + [number(share, 100) for share in (w["in_topic"], w["elsewhere"], w["push"])]
