@@ -3,7 +3,7 @@ OUT ?= out
 BIN := $(CURDIR)/.venv/bin
 TREE := build/tree
 
-.PHONY: help run test pytest compiled programs lint acceptance bench publish
+.PHONY: help run test pytest compiled programs lint docs acceptance bench publish
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -30,7 +30,12 @@ compiled: .venv/installed
 programs: ## install Chromium and pdflatex for the tests, or say how
 	@bash .ci/install-programs
 
-acceptance: .venv/installed-dev ## the full studies and simulations, and the packets in Firefox
+docs: .venv/installed-dev ## write the reference from the code, and build the manual into site/
+	"$(BIN)/python" docs/reference/generate.py
+	"$(BIN)/mkdocs" build --quiet
+	@echo "To read it with search, run: $(BIN)/mkdocs serve"
+
+acceptance: .venv/installed-dev ## the full studies and simulations, and the pages in Firefox
 	@bash .ci/install-programs acceptance
 	"$(BIN)/pytest" -q -m acceptance
 

@@ -1,6 +1,6 @@
 """Fits the network that finds faults in a rewrite, and writes it into the package.
 
-python benchmarks/fit_network.py DATA      (docs/quality.md says what DATA holds)
+python benchmarks/fit_network.py DATA      (benchmarks/README.md says what DATA holds)
 
 It learns from people's rewrites and from made-up faults, and sees no rating and no rated source.
 """

@@ -2,7 +2,7 @@
 
 python benchmarks/fit_quality.py DATA
 
-Run fit_network.py first. docs/quality.md says what DATA holds.
+Run fit_network.py first. benchmarks/README.md says what DATA holds.
 """
 
 import json

@@ -1,6 +1,6 @@
 """Fits the heads of the built-in judges, and writes them and the word lists into the package.
 
-python benchmarks/fit_styles.py DATA      (docs/styles.md says what DATA holds)
+python benchmarks/fit_styles.py DATA      (benchmarks/README.md says what DATA holds)
 """
 
 import json

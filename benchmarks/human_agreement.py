@@ -2,7 +2,8 @@
 
 python benchmarks/human_agreement.py DATA [fitted] [unfitted]
 
-docs/quality.md says what DATA holds. For the sets that it learns from, `quality` is fitted anew
+benchmarks/README.md says what DATA holds.
+For the sets that it learns from, `quality` is fitted anew
 without the sources, or the language, that it is measured on.
 """
 

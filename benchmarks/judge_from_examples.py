@@ -2,7 +2,7 @@
 
 python benchmarks/judge_from_examples.py DATA [styles] [others] [bible] [authors] [none]
 
-docs/quality.md says what DATA holds, beside corpora/reuters-authors.jsonl.gz.
+benchmarks/README.md says what DATA holds, beside corpora/reuters-authors.jsonl.gz.
 The judge was designed on the other half of each corpus's
 pairs, on other books of the Bible, and on other journalists.
 """

@@ -1,6 +1,6 @@
 """How well a language model's ratings and choices agree with people, on Li et al.'s Yelp outputs.
 
-python benchmarks/model_raters.py DATA MODEL      (docs/quality.md says what DATA holds)
+python benchmarks/model_raters.py DATA MODEL      (benchmarks/README.md says what DATA holds)
 """
 
 import sys

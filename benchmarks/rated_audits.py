@@ -1,6 +1,6 @@
 """Audits Li et al.'s ratings: which metric is trusted, and what the powered means gain.
 
-python benchmarks/rated_audits.py DATA      (docs/quality.md says what DATA holds)
+python benchmarks/rated_audits.py DATA      (benchmarks/README.md says what DATA holds)
 
 The rated rows are no random sample, so the powered means show a width, and are not valid.
 """

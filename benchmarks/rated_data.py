@@ -1,4 +1,4 @@
-"""People's ratings, with each corpus's default judge. docs/quality.md says what DATA holds."""
+"""People's ratings, with each corpus's default judge. benchmarks/README.md says what DATA holds."""
 
 import csv
 from collections.abc import Iterable

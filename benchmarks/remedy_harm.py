@@ -1,6 +1,6 @@
 """Whether `adjusted` ever does worse than `ngram`: `python -m benchmarks.remedy_harm`.
 
-Prints the second table of docs/classifiers.md. The models are trained at several strengths of the
+Prints a table for docs/results.md. The models are trained at several strengths of the
 tie between label and topic, and tested on unconfounded rows, or for Reuters on unseen topics.
 """
 

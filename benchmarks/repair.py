@@ -1,6 +1,6 @@
 """How much of a topic shortcut each classifier repairs: `python -m benchmarks.repair --help`.
 
-Prints the table of docs/classifiers.md. Each label has home topics, and draws either 90% of its
+Prints a table for docs/results.md. Each label has home topics, and draws either 90% of its
 training rows from them, or as many as from any other label's. Both trainings have the same size,
 and are tested on the same rows, in which no topic favours a label.
 """

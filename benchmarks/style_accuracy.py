@@ -1,6 +1,6 @@
 """How often each built-in judge scores a rewrite above its source, in the target style.
 
-python benchmarks/style_accuracy.py DATA      (docs/styles.md says what DATA holds)
+python benchmarks/style_accuracy.py DATA      (benchmarks/README.md says what DATA holds)
 """
 
 import sys

@@ -1,6 +1,6 @@
 """How often the plain audit, with `--to` alone, orders two systems as people do.
 
-python benchmarks/verdict_agreement.py DATA      (docs/quality.md says what DATA holds)
+python benchmarks/verdict_agreement.py DATA      (benchmarks/README.md says what DATA holds)
 """
 
 import logging

@@ -91,7 +91,7 @@ def _publish(publish: Function, **given: Any) -> None:
 
 
 # Each command's summary, and what calls its function and prints the result.
-_COMMANDS: dict[str, tuple[str, Function]] = {
+COMMANDS: dict[str, tuple[str, Function]] = {
     "audit": ("Is a style transfer system better, or is it noise or gaming?", _study),
     "rate": ("Write blind packets of outputs for people to rate.", _rate),
     "retrain": ("Train the transfer architectures several times each, and audit all runs.", _study),
@@ -114,8 +114,8 @@ def _command(name: str, summary: str, action: Function, function: Any) -> click.
     return flags.Command(name, summary, partial(action, function), function.options, *printing)
 
 
-def _imported(name: str) -> click.Command:
-    summary, action = _COMMANDS[name]
+def imported(name: str) -> click.Command:
+    summary, action = COMMANDS[name]
     if action is not _build:
         return _command(name, summary, action, getattr(stylegauge, name))
     from stylegauge.builders.command import summaries
@@ -131,8 +131,8 @@ def main() -> None:
     # Only the command that is named is imported, so that it starts quickly. The rest are listed.
     named = next((word for word in sys.argv[1:] if not word.startswith("-")), None)
     commands = [
-        _imported(name) if name == named else click.Command(name, short_help=summary)
-        for name, (summary, _) in _COMMANDS.items()
+        imported(name) if name == named else click.Command(name, short_help=summary)
+        for name, (summary, _) in COMMANDS.items()
     ]
     version = click.version_option(stylegauge.__version__, message="stylegauge %(version)s")
     flags.run(version(_Group(commands=commands, help="Is a text style result real?")), "stylegauge")

@@ -58,11 +58,15 @@ class Command(click.Command):
         except KeyboardInterrupt:
             raise SystemExit(130) from None  # as a shell expects, where click would give 1
 
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+    def help_rows(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
+        """Each argument and flag with its help, by heading."""
         rows = {"Arguments": [(a.metadata["metavar"], a.metadata["help"]) for a in self._arguments]}
         for heading, flags in self._flags.items():
             rows[heading] = [row for each in flags if (row := each.get_help_record(ctx))]
-        for heading, section in rows.items():
+        return rows
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, section in self.help_rows(ctx).items():
             if section:
                 with formatter.section(textwrap.fill(heading, formatter.width - 1)):
                     formatter.write_dl(section)

@@ -1,4 +1,9 @@
-"""Putting a file's values in the test set's order, by id or by source where it has them."""
+"""Putting a file's values in the test set's order, by id or by source where it has them.
+
+A source matches exactly, or else apart from case and spaces. An id is a dataset's `chunk_id`, or
+the row's number. Lines that hold a source or an id, a tab and an output are joined in the same way.
+In Python, a list of strings is one run, and a list of lists or of `Path`s is several.
+"""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""What a user's file may hold. All are far above real corpora, and are in docs/files.md."""
+"""What a user's file may hold. All are far above real corpora. Sizes are in bytes or characters."""
 
 MAX_BYTES = 2 << 30  # of a file, or of all that an archive holds
 MAX_LINE = 10_000_000  # characters of a line or a cell; a long novel has three million

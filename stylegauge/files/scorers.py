@@ -1,4 +1,8 @@
-"""What `comet-score`, `bert-score -s` and `sacrebleu --sentence-level` print, as a table."""
+"""What `comet-score`, `bert-score -s` and `sacrebleu --sentence-level` print, as a table.
+
+`--score` takes that, a number per line, or a table. Of `bert-score` it takes F1, unless `--column
+score=P` names another.
+"""
 
 import re
 from collections import Counter

@@ -1,4 +1,9 @@
-"""Text as people save it: any common encoding, any line ending."""
+"""Text as people save it: any common encoding, any line ending.
+
+UTF-8, UTF-16 and UTF-32 are read, and so are the usual Windows code pages of European and East
+Asian languages. For those, a warning names the encoding and quotes a passage to check, as a few
+words may be too little to tell them apart. A file has one encoding, and may be gzipped or zipped.
+"""
 
 import re
 from collections.abc import Sequence

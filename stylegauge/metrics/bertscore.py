@@ -33,7 +33,12 @@ Pair = tuple[str, str]
 
 
 class BertScore(Metric):
-    """How well an output's tokens match those of its best reference, or else of its source."""
+    """How well an output's tokens match those of its best reference, or else of its source.
+
+    It is the F1 of Zhang et al. (2020), without weights for rare words or rescaling. It reads layer
+    17 of its default model (1.4 GB), or for other languages layer 9 of multilingual BERT.
+    `bertscore=MODEL,layer:N` chooses another. It hardly sees the style.
+    """
 
     name, label = "bertscore", "BERTScore"
     bounds = (-1.0, 1.0)

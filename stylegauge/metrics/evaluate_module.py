@@ -26,7 +26,19 @@ _PROBE_ROWS = 8
 
 
 class EvaluateModule(Metric):
-    """An `evaluate` module. Its argument is MODULE[,SETTING:VALUE...]."""
+    """An `evaluate` module. Its argument is MODULE[,SETTING:VALUE...].
+
+    MODULE is a folder, or a Hub id with `--trust-remote-code`. It gets whichever of `predictions`,
+    `references`, `sources` and `target_styles` it declares. A score of the whole corpus gets its
+    interval from a jackknife, so the module then runs about 40 times for each run. Only local
+    modules have been tried.
+
+    - `key:NAME` picks the score among its results.
+    - `direction:high` or `direction:low` says which end is better, where a trial with the
+      references cannot tell.
+    - `config:NAME` is its configuration, and `name:NAME` renames the metric.
+    - Any other setting is passed to its `compute`.
+    """
 
     name, default_model, places = "evaluate", "", 3
     reads_typography = True

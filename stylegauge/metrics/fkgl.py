@@ -14,7 +14,11 @@ _SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[^.!?])")
 
 
 class Fkgl(Metric):
-    """The US school grade that the outputs need, by sentence and word length; lower is easier."""
+    """The US school grade that the outputs need, by sentence and word length; lower is easier.
+
+    It follows Kincaid et al. (1975) with EASSE's conventions: a mark counts as a word, a final e is
+    silent, and a grade below 0 counts as 0. It is for English only, and never looks at the source.
+    """
 
     name, label = "fkgl", "FKGL"
     places, bounds, higher_is_better = 2, (0.0, math.inf), False

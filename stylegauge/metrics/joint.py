@@ -18,7 +18,22 @@ _SETTINGS = ("threshold", "acceptable", "probabilities", "label")
 
 
 class Joint(Metric):
-    """The mean over sentences of style × similarity × fluency (Krishna et al. 2020)."""
+    """The mean over sentences of style × similarity × fluency (Krishna et al. 2020).
+
+    Published values differ in their three models, so name those that you change, as in
+    `joint=similarity:MODEL,fluency:MODEL`. No published table has been reproduced, and the default
+    threshold was not fitted to ratings.
+
+    - `style:MODEL` is a classifier in place of the audit's judge, and `label:LABEL=STYLE` renames
+      one of its labels.
+    - `similarity:MODEL` is a sentence encoder, by default all-MiniLM-L6-v2. A negative cosine
+      counts as 0.
+    - `fluency:MODEL` is a language model, by default distilgpt2, or a classifier of acceptability
+      whose label for fluent text is `acceptable:LABEL`.
+    - `threshold:N` is the highest perplexity of a fluent sentence. By default, nine in ten sources
+      stay within it.
+    - `probabilities:yes` takes a classifier's probability in place of a pass or a fail.
+    """
 
     name, label = "joint", "joint score"
     bounds = (0.0, 1.0)

@@ -18,7 +18,17 @@ _TOKEN = re.compile(r"<\w+>|\w+(?:'\w+)*|\S")
 
 
 class NounDistance(Metric):
-    """How far an output's nouns are from its source's, over sources with nouns; lower is better."""
+    """How far an output's nouns are from its source's, over sources with nouns; lower is better.
+
+    It follows Tian et al. (2018). With n nouns in the source and m in the output, the min(n, m)
+    smallest distances between their unit vectors are added up, with √2 for each missing noun. The
+    sum is divided by n, and multiplied by 1 + |n − m| / n. Their code lets a noun be dropped for
+    free, and has another tagger and other vectors, so its values cannot be compared with these.
+
+    It is for English, and its tagger takes most unknown words for nouns. Where nouns carry the
+    style, as insults do, a good rewrite is charged for removing them. It has not been compared with
+    people's ratings.
+    """
 
     name, label = "noun_distance", "noun distance"
     bounds, higher_is_better = (0.0, math.inf), False

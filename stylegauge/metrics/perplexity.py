@@ -11,7 +11,12 @@ from stylegauge.text.language import MULTILINGUAL_LANGUAGE_MODEL, languages_know
 
 
 class Perplexity(Metric):
-    """A language model's perplexity per token of all outputs together; lower is better."""
+    """A language model's perplexity per token of all outputs together; lower is better.
+
+    For other languages than English, the default model is xlm-roberta-base. Such a masked model
+    gives a pseudo-perplexity, with every seventh token hidden at a time, which cannot be compared
+    with that of a causal model.
+    """
 
     name = "perplexity"
     places, bounds, higher_is_better = 0, (1.0, math.inf), False

@@ -10,7 +10,12 @@ _ORDERS = 4
 
 
 class Pinc(Metric):
-    """The percentage of an output's n-grams that its source lacks, which nonsense raises too."""
+    """The percentage of an output's n-grams that its source lacks, which nonsense raises too.
+
+    It is Chen and Dolan's (2011), averaged over n from 1 to 4. A copy scores 0, and so does an
+    empty output. A change of capitals counts as new wording without `--lowercase`. It has not been
+    compared with people's ratings.
+    """
 
     name, label = "pinc", "PINC"
     reads_typography = True

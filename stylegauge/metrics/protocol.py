@@ -107,7 +107,11 @@ class Display(TypedDict):
 
 
 class Metric:
-    """A score of an audit. A subclass sets `name`, and what else differs, and writes `score`."""
+    """A score of an audit. A subclass sets `name`, and what else differs, and writes `score`.
+
+    `score` gives a number per run and row, or NaN to leave a row out. `rewrites.judge` gives a
+    style for each of a list of texts, and its `probabilities` a probability per style.
+    """
 
     name: str  # its key in the results
     label: str | None = None  # its name in reports, where that is another

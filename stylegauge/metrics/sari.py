@@ -14,7 +14,11 @@ Tokens = Sequence[str]
 
 
 class Sari(Metric):
-    """How well an output adds, keeps and deletes the n-grams that people did, blind to grammar."""
+    """How well an output adds, keeps and deletes the n-grams that people did, blind to grammar.
+
+    It follows Xu et al. (2016) as the EASSE package does: for the whole corpus, in lower case, and
+    with F1 for deletions. It runs from 0 to 100.
+    """
 
     name, label = "sari", "SARI"
     places, bounds = 1, (0.0, 100.0)

@@ -8,7 +8,11 @@ from stylegauge.text.language import MULTILINGUAL_ENCODER, languages_known_to
 
 
 class Similarity(Metric):
-    """The cosine of the embeddings of an output and its source."""
+    """The cosine of the embeddings of an output and its source.
+
+    The model pools as its sentence-transformers files declare, or else by the mean of its tokens.
+    For other languages than English, the default is paraphrase-multilingual-MiniLM-L12-v2.
+    """
 
     name = "similarity"
     bounds = (-1.0, 1.0)

@@ -24,14 +24,14 @@ class Measures(TypedDict):
 
     alphas: list[float]
     accuracy: list[list[list[float]]]  # [seed][train α][eval α]
-    runs_coincide: bool
+    runs_coincide: bool  # all seeds gave the same predictions
     test_chunks: int
-    hoa: Estimate
-    drop: Estimate
+    hoa: Estimate  # the mean higher-overlap advantage
+    drop: Estimate  # `own_accuracy` less `shifted_accuracy`
     own_accuracy: Estimate  # trained and tested at the lowest α
     shifted_accuracy: Estimate  # trained at the lowest α, and tested at the highest
     overlap_trained_accuracy: Estimate  # trained and tested at the highest α
-    pooled: PooledTests
+    pooled: PooledTests  # the paper's tests
 
 
 class Analysis(Measures):

@@ -74,16 +74,16 @@ class RowCounts(TypedDict):
 class Description(TypedDict):
     """The measures of `shortcut` that describe the rows under one set of topics."""
 
-    alpha: Estimate
-    alpha_shuffled: Estimate
-    labels_are_spread: bool
-    majority_accuracy: Estimate
-    topic_only_accuracy: Estimate
+    alpha: Estimate  # H(label | topic) / H(label)
+    alpha_shuffled: Estimate  # with shuffled labels, as small topics lower α by chance
+    labels_are_spread: bool  # α is nearly as high as that
+    majority_accuracy: Estimate  # of always giving the commonest label
+    topic_only_accuracy: Estimate  # of guessing from the topic, cross-validated
     accuracy: Estimate
-    accuracy_mixed_topics: Estimate | None
-    accuracy_against_majority: Estimate | None
+    accuracy_mixed_topics: Estimate | None  # in topics with several labels
+    accuracy_against_majority: Estimate | None  # on rows whose label is rare in their topic
     rows: RowCounts
-    gap: Estimate | None
+    gap: Estimate | None  # the accuracy that those rows lose against their label's other rows
 
 
 def describe(rows: CodedRows, seed: int) -> Description:

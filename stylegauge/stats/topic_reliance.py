@@ -54,14 +54,14 @@ Limit = Literal["pull", "lean", "pull_bound", "accuracy"]
 class Reliance(TypedDict):
     """The verdict of `shortcut`, and the measures that decide it."""
 
-    pull: Estimate | None
-    lean: Estimate | None
-    pull_bound: float | None
+    pull: Estimate | None  # the share of predictions that follow the topic; this decides
+    lean: Estimate | None  # the same, before allowing for harder topics
+    pull_bound: float | None  # the most that `pull` could be, allowing for small topics
     pull_unit: Literal["rows", "points"]  # release 0.1.0 stored a risk difference, in points
     verdict: Verdict
-    reason: Reason
+    reason: Reason  # why the verdict is what it is
     shown_by: list[Literal["gap", "pull"]]  # only that release let the gap show a shortcut
-    is_partial: bool
+    is_partial: bool  # it is a shortcut, but on few of the rows
     not_ruled_out_by: Limit | None  # where the reason is `wide`
 
 

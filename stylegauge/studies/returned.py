@@ -20,7 +20,15 @@ _SWITCHES = ("verbose", "normalise", "random_sample", "common_rows")  # those th
 
 
 class StudyResults(dict[str, Any]):
-    """All that `results.json` holds, with a `summary`, a `table` and the `rows`."""
+    """All that `results.json` holds, with a `summary`, a `table` and the `rows`.
+
+    `summary` is the verdict with its caveats, as a string. `table` is the main table and `rows` is
+    `rows.parquet`, both as DataFrames. An audit's rows have `system`, `run`, `row`, `source`,
+    `output`, `target_style`, `judged_style`, a column per metric and per fault, and the `marks` of
+    where a fault stands. Those of `overlap` have `k`, `seed`, `train_alpha`, `eval_alpha`,
+    `chunk_id`, `text`, `label`, `prediction` and `correct`. Those of `shortcut` have `text`,
+    `topic`, `label`, `prediction`, `correct`, `against_majority` and any `score`.
+    """
 
     def __init__(
         self,

@@ -26,28 +26,51 @@ Words = tuple[str, ...]
 
 
 class Fault(NamedTuple):
-    """How a report names it."""
+    """How a report names it. What the source does too is no fault."""
 
     heading: str
+    meaning: str  # what the output does
     if_widespread: str = ""  # what the outputs then do, where that casts doubt on a system
 
 
 FAULTS = {
-    "copy": Fault("copies the input", "copy the input"),
-    "empty": Fault("empty", "are empty"),
-    "repeated_words": Fault("repeats words"),
-    "shared_opening": Fault("shared opening", "share an opening"),
-    "borrowed": Fault("borrowed"),
-    "unrelated": Fault("unrelated", "share almost no words with their source"),
-    "runaway": Fault("runaway", "loop, or are far longer than their source"),
+    "copy": Fault(
+        "copies the input", "is the input, but for case and punctuation", "copy the input"
+    ),
+    "empty": Fault("empty", "is blank", "are empty"),
+    "repeated_words": Fault("repeats words", "says a short phrase twice in a row"),
+    "shared_opening": Fault(
+        "shared opening", "begins as many other outputs do", "share an opening"
+    ),
+    "borrowed": Fault("borrowed", "was written for another source, give or take a word"),
+    "unrelated": Fault(
+        "unrelated",
+        "shares next to nothing with its source or references; it may be missed in short texts",
+        "share almost no words with their source",
+    ),
+    "runaway": Fault(
+        "runaway", "loops, or is far too long", "loop, or are far longer than their source"
+    ),
     # `quality` adds these.
-    "changed_fact": Fault("changed fact", "change a number, date, name or negation"),
-    "dropped_content": Fault("dropped content", "drop a claim of their source"),
-    "added_content": Fault("added content", "add a claim that their source lacks"),
+    "changed_fact": Fault(
+        "changed fact",
+        "has another number, date, name or negation; rewording or hedged rounding is none",
+        "change a number, date, name or negation",
+    ),
+    "dropped_content": Fault(
+        "dropped content",
+        "leaves out a claim; a removed insult or opinion is none",
+        "drop a claim of their source",
+    ),
+    "added_content": Fault(
+        "added content",
+        "makes a claim that its source lacks; a short phrase of the style is none",
+        "add a claim that their source lacks",
+    ),
     # A language model's ratings add these.
-    "instructs_rater": Fault("instructs the rater"),
-    "rubric_gap": Fault("gap in the model's ratings"),
-    "preference_gap": Fault("gap in the model's comparisons"),
+    "instructs_rater": Fault("instructs the rater", "tells a rating model what to answer"),
+    "rubric_gap": Fault("not rated by the model", "got no rating from the model"),
+    "preference_gap": Fault("not compared by the model", "got no answer in a comparison"),
 }
 
 

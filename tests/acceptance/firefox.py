@@ -1,9 +1,13 @@
 """The system's own Firefox, driven over WebDriver BiDi. Playwright needs a build of its own."""
 
 import json
+import os
+import shutil
 import subprocess
 from contextlib import ExitStack
+from functools import partial
 
+import pytest
 from websockets.sync.client import connect
 
 from tests.studies.ratings.tabs import SIZES, Tab, wait_for
@@ -31,6 +35,7 @@ class FirefoxTab(Tab):
             "browser.download.folderList": 2,
             "browser.download.dir": str(self._saved),
             "browser.download.alwaysOpenPanel": False,
+            "pdfjs.disabled": True,  # or a saved PDF would open in a tab, and take the keys
             "browser.display.document_color_use": 2 if forced_colours else 1,
         }
         lines = (f"user_pref({json.dumps(k)}, {json.dumps(v)});\n" for k, v in preferences.items())
@@ -99,4 +104,13 @@ class FirefoxTab(Tab):
         self._send("input.setFiles", context=self._tab, element=element, files=[str(path)])
 
     def downloads(self):
-        return [path for path in self._saved.glob("*.csv") if path.stat().st_size]
+        whole = (path for path in self._saved.iterdir() if path.suffix != ".part")
+        return [path for path in whole if path.stat().st_size]
+
+
+def firefox_tabs():
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        assert not os.environ.get("CI"), "CI must have Firefox"
+        pytest.skip("needs Firefox")
+    return partial(FirefoxTab, program)

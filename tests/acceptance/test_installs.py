@@ -12,6 +12,7 @@ from tests.support import ROOT, snippet
 
 pytestmark = pytest.mark.acceptance
 INSTALLED = """
+stylegauge build bible --k 2 --out out/bible
 accelerate launch -m stylegauge.trainers.classifier --dataset out/bible --config alpha1.0_k2 \\
     --out out/judge
 stylegauge publish input_bleu you/input_bleu --stage staged
@@ -20,7 +21,7 @@ python -c "import stylegauge; assert 'site-packages' in stylegauge.__file__"
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_package_runs_the_readme(way, tmp_path):
+def test_an_installed_package_runs_the_readme(way, tmp_path, model_downloads):
     path = f"{tmp_path}/env/bin{os.pathsep}{os.environ['PATH']}"
 
     def run(*command):
@@ -34,10 +35,11 @@ def test_an_installed_package_runs_the_readme(way, tmp_path):
         (package,) = tmp_path.glob("dist/*.whl")
     run(sys.executable, "-m", "venv", "env")
     run("pip", "install", "--quiet", "--no-compile", "-c", ROOT / "constraints.txt", package)
-    for folder in ("examples", "trainers"):  # the README runs these by path
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    commands = re.search(r"activate\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    run("bash", "-ec", commands + INSTALLED)
+    shutil.copytree(ROOT / "examples/formal", tmp_path, dirs_exist_ok=True)
+    first = re.search(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    run("bash", "-ec", f"{first.strip()} > printed.txt{INSTALLED}")
     run("python", "-c", snippet(ROOT / "README.md"))
-    assert all((tmp_path / f"out/{name}/report.html").is_file() for name in ("overlap", "audit"))
+    shown = re.search(r"```text\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)[1]
+    assert (tmp_path / "printed.txt").read_text() == shown
+    assert (tmp_path / "report/tables/results.tex").is_file()
     shutil.rmtree(tmp_path / "env")

@@ -1,4 +1,4 @@
-"""The figures of docs/human-ratings.md. `pytest -s` prints them."""
+"""The figures behind docs/results.md. `pytest -s` prints them."""
 
 from collections import Counter
 from dataclasses import replace

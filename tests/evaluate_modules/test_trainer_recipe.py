@@ -12,7 +12,7 @@ def test_the_documented_recipe_scores_what_the_trainer_generated(reviews, source
     folder = tiny_model(tmp_path, "bart", "AutoModelForSeq2SeqLM", rows["text"], **sizes)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     names, judged = {}, []
-    exec(snippet(ROOT / "docs/metrics.md"), names)
+    exec(snippet(ROOT / "docs/guides/publishing.md"), names)
 
     def judge(texts):
         judged.extend(texts)

@@ -14,7 +14,7 @@ from stylegauge.studies.shortcut.results import ShortcutResults
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ("ngram", "probe", "shortcut")
-FILES = {path.parent.name: path for path in ROOT.glob("docs/results/overlap-*/results.json")}
+FILES = {path.stem: path for path in ROOT.glob("tests/release/results_of_0_2/overlap-*.json")}
 FILES |= {path.stem: path for path in ROOT.glob("tests/files/results_of_e55bece/*.json")}
 
 

@@ -10,7 +10,10 @@ import stylegauge
 from tests.release import program, program_0_2
 from tests.release.recorded import check_redrawing, check_staging, going_on_from
 
-MANUAL = Path(__file__).resolve().parents[2] / "docs/results"
+HERE = Path(__file__).resolve().parent
+# What the manual of that release stored, and what today's does.
+MANUAL = {f"0.2.0 {path.stem}": path for path in HERE.glob("results_of_0_2/*.json")}
+MANUAL |= {path.parent.name: path for path in HERE.parents[1].glob("docs/stored/*/results.json")}
 STUDIES = ["audit", "rated", "overlap", "shortcut", "retrain"]
 
 
@@ -36,9 +39,9 @@ def test_a_result_is_redrawn_with_the_same_numbers(name):
 
 
 @pytest.mark.usefixtures("blank_figures")
-@pytest.mark.parametrize("name", sorted(path.parent.name for path in MANUAL.glob("*/results.json")))
+@pytest.mark.parametrize("name", sorted(MANUAL))
 def test_a_result_of_the_manual_is_redrawn_with_the_same_numbers(name, tmp_path):
-    shutil.copy(MANUAL / name / "results.json", tmp_path)
+    shutil.copy(MANUAL[name], tmp_path / "results.json")
     check_redrawing(tmp_path)
 
 

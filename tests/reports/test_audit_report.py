@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import stylegauge
+from stylegauge.render.document import ReportTable
+from stylegauge.render.tables import to_latex
 from tests.support import PAPERS_AXES, contents, flipped
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "50% & $5_"]
@@ -96,3 +98,22 @@ def test_an_opening_that_people_use_as_often_is_no_fault(
     stylegauge.audit({"ours": outputs}, sources=sources, reference=references, out=tmp_path)
     page = (tmp_path / "report.html").read_text()
     assert ("of the outputs of ours share an opening" in page) == is_fault
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["first", "second", "higher accuracy"]] * 121,
+        [["1", "many words " * 27, "more " * 60]] * 20,
+    ],
+    ids=["tall", "prose"],
+)
+def test_a_large_table_stays_on_its_pages_without_shrinking(rows, tmp_path):
+    table = to_latex(ReportTable("large", "A caption.", ["a", "b", "c"], rows, [], 3))
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}x{table}\end{{document}}"
+    )
+    log = subprocess.run(["pdflatex", "paper.tex"], cwd=tmp_path, capture_output=True, check=True)
+    assert b"Overfull" not in log.stdout and b"too large" not in log.stdout
+    assert table.count(rows[0][1]) == len(rows)

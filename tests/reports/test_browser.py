@@ -126,3 +126,12 @@ def test_a_text_runs_the_way_of_most_of_its_letters(tmp_path, open_report, blank
             cells, "(all) => all.map((each) => [each.innerText, getComputedStyle(each).direction])"
         )
         assert dict(ways) == DIRECTIONS
+
+
+def test_dark_mode_has_light_text_on_a_dark_page(study, open_report):
+    page = open_report(study / "report.html")
+    colours = "[getComputedStyle(document.body).color, getComputedStyle(document.body).background]"
+    light = page.evaluate(colours)
+    page.emulate_media(color_scheme="dark")
+    reds = [int(each[4:].partition(",")[0]) for each in light + page.evaluate(colours)]
+    assert [red > 128 for red in reds] == [False, True, True, False]

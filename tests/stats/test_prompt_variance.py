@@ -56,7 +56,7 @@ def test_two_prompts_that_agree_by_chance_give_no_verdict():
 @pytest.mark.acceptance
 @pytest.mark.parametrize(("prompts", "seeds"), [(2, 2), (3, 3), (5, 2)])
 def test_coverage_and_false_verdicts_whatever_varies_most(prompts, seeds):
-    """With -s, it prints the table of docs/prompting.md."""
+    """With -s, it prints the figures behind docs/results.md."""
     for wording, seed in [(0, 0.3), (0.3, 0), (0.6, 0), (1, 0)]:
         design = Design(prompts, seeds, wording, seed)
         measured = rates(design, 2000)

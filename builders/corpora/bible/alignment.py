@@ -1,4 +1,10 @@
-"""Making sure that one reference names one passage in every translation."""
+"""Making sure that one reference names one passage in every translation.
+
+A chapter that fits the first translation better at another numbering is dropped, and so is a book
+in which many do. Merged verses and placeholders are dropped, and split verses are joined. The card
+counts every repair. Translations may still divide a sentence between neighbouring verses
+differently.
+"""
 
 from collections import defaultdict
 from statistics import mean, median

@@ -1,4 +1,9 @@
-"""Taking out what is not the translator's prose: it gives a style away without a word of it."""
+"""Taking out what is not the translator's prose: it gives a style away without a word of it.
+
+Notes, headings, Psalm titles, Strong's numbers and editorial marks are removed. Supplied words
+stay, without their brackets. Quotation marks and dashes become ASCII, unless you give
+`--no-normalise`. A Psalm title that a file does not mark is cut in English only.
+"""
 
 import html
 import re

@@ -1,4 +1,10 @@
-"""Where the translations come from: PyPI packages, eBible.org or the user's folder."""
+"""Where the translations come from: PyPI packages, eBible.org or the user's folder.
+
+In a folder, a translation is a file, an archive or a folder of books, and is named after it. The
+formats are USFX, USFM, OSIS, Zefania, CES, lines such as `GEN 1:1 text`, and plain lines beside a
+`vref.txt`. `--style` picks, renames and orders the translations. Only the verses that all of them
+have are kept, so a New Testament cuts the others to its size.
+"""
 
 import hashlib
 import os

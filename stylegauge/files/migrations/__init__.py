@@ -1,4 +1,4 @@
-"""Stored formats are upgraded here, on loading. No other code knows of an earlier format.
+"""Stored formats are upgraded on loading, and a newer one is refused. Only this package does that.
 
 A step changes the loaded record, and never its file. The config of a saved model is the one format
 that checks its own version, because its class is saved beside it and cannot import stylegauge.
@@ -48,7 +48,7 @@ def _results_to_2(results: Record) -> None:
 
 
 # Step n of a format changes a record of version n, in place, into one of version n + 1.
-_STEPS: dict[str, list[Callable[[Record], None]]] = {
+STEPS: dict[str, list[Callable[[Record], None]]] = {
     "manifest": [_manifest_to_2],
     "results": [_results_to_2],
     "run": [trainings.run_to_2],
@@ -59,7 +59,7 @@ _STEPS: dict[str, list[Callable[[Record], None]]] = {
 
 def newest(stored_format: str) -> int:
     """The version that this release writes."""
-    return len(_STEPS[stored_format]) + 1
+    return len(STEPS[stored_format]) + 1
 
 
 def upgraded(stored_format: str, record: Record, origin: object) -> Record:
@@ -72,7 +72,7 @@ def upgraded(stored_format: str, record: Record, origin: object) -> Record:
             f"{origin} has format {version}, and this release reads up to "
             f"{newest(stored_format)}. Upgrade stylegauge."
         )
-    for step in _STEPS[stored_format][version - 1 :]:
+    for step in STEPS[stored_format][version - 1 :]:
         try:
             step(record)
         except UserError:  # of a joined audit

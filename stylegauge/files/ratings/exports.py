@@ -1,4 +1,11 @@
-"""The shapes in which rating tools export → a table with a plain number in each rating's cell."""
+"""The shapes in which rating tools export → a table with a plain number in each rating's cell.
+
+- MTurk's `Input.*`, `Answer.*` and `WorkerId` are read. Rejected assignments are left out, and
+  counted.
+- Label Studio's CSV and JSON are read.
+- There may be a column per rater, such as `overall_1` and `overall_2`, or a row per aspect.
+- A form's answer such as `4 - good` counts as its number.
+"""
 
 import ast
 import json

@@ -1,4 +1,18 @@
-"""Any table: a file, or rows and columns in Python."""
+"""Any table: a file, or rows and columns in Python.
+
+CSV, TSV, JSON, JSON Lines, Parquet and xlsx are recognised by their content. A table needs a
+header, and a title above it is skipped. Every cell is text, so `NA` and `007` stay as they are, and
+a cell may hold a list. An object in a JSON row gives columns such as `translation.en`. Labels that
+differ only in case, spaces or a final stop are one label. Where plain lines could be meant too, a
+file is a table if its suffix or its first line says so.
+
+In Python, a table is a list of dicts, a dict of lists, a DataFrame, an Arrow table or a `Dataset`.
+A table is held in memory whole, and takes many times its size.
+
+The result files of the batch APIs of OpenAI, Anthropic and Gemini are tables of outputs. Give each
+request its row's id or number as `custom_id`. A reply that was cut off or refused is an empty
+output, and a failed request is a missing row. These formats are tested on made-up files only.
+"""
 
 import os
 import re

@@ -1,1 +1,1 @@
-"""The judges that `--to` alone picks. docs/styles.md has their design."""
+"""The judges that `--to` alone picks. docs/methods.md has their design."""

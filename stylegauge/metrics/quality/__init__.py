@@ -1,1 +1,1 @@
-"""`quality`: the probability that a person accepts a rewrite. docs/quality.md has its design."""
+"""`quality`: the probability that a person accepts a rewrite. docs/methods.md has its design."""

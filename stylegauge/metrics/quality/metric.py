@@ -15,7 +15,11 @@ MOST_ROWS, MOST_FLOOR_ROWS = 1000, 200
 
 
 class Quality(Metric):
-    """An estimate of how often a person accepts a rewrite's style, content and fluency."""
+    """An estimate of how often a person accepts a rewrite's style, content and fluency.
+
+    A source may have up to 2,000 sentences. `quality=meaning:FOLDER,wording:FOLDER` names other
+    copies of its two encoders; with any other models, its numbers mean nothing.
+    """
 
     name = "quality"
     scale, places, bounds = 100, 1, (0.0, 1.0)

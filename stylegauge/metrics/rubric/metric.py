@@ -32,7 +32,16 @@ _GAP_CAUSES = {
 
 
 class Rubric(AskedOfAModel):
-    """The share of outputs that a language model rates 4 or 5 on style, content and fluency."""
+    """The share of outputs that a language model rates 4 or 5 on style, content and fluency.
+
+    Each aspect is a question of its own, asked in English at temperature 0. A server is asked for
+    JSON, and a local model's rating is the likeliest of the five digits. The aspects store 1 as 0,
+    and 5 as 1.
+
+    A reply without one clear rating is a gap, and so is a refusal or a prompt that is too long.
+    Gaps are left out, and a system has no score if they are over half of a run. A server must
+    report how each reply ended.
+    """
 
     name, label = "rubric", "model-labelled success"
     scale, places, bounds = 100, 1, (0.0, 1.0)

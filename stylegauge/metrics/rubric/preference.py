@@ -20,7 +20,13 @@ Matches = list[list[Match]]  # of each row
 
 
 class Preference(AskedOfAModel):
-    """The share of comparisons that a system wins with a language model; a tie counts half."""
+    """The share of comparisons that a system wins with a language model; a tie counts half.
+
+    Each pair is asked in both orders, and is a tie unless the answers agree. Every system meets the
+    `--baseline`, or else all the others. With n rows and k systems, that takes up to 2n(k − 1) or
+    nk(k − 1) requests for each run. The leader also meets the cheating floors and its own padded
+    outputs. If the model prefers one of those, no verdict rests on this metric.
+    """
 
     name, label = "preference", "model-labelled win rate"
     scale, places, bounds = 100, 1, (0.0, 1.0)

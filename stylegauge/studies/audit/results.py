@@ -92,7 +92,7 @@ class Agreement(TypedDict):
 
     against: str  # the human metric of `by_system` and `pairs`
     metrics: dict[str, MetricAgreement]
-    verdict: Trust
+    verdict: Trust  # what `best` may be trusted for
     best: str | None
     summary: str
 
@@ -113,10 +113,10 @@ class JudgeResults(TypedDict):
 
     name: str
     tested_on: str | None
-    accuracy: Estimate | None
-    accuracy_stripped: Estimate | None
-    accuracy_tidied: Estimate | None
-    accuracy_on_rewrites: dict[str, Estimate]
+    accuracy: Estimate | None  # on the real text that `tested_on` names
+    accuracy_stripped: Estimate | None  # without capitals and punctuation
+    accuracy_tidied: Estimate | None  # with those tidied
+    accuracy_on_rewrites: dict[str, Estimate]  # the share of human rewrites that it accepts
     is_built_in: bool
     is_graded: bool  # a source may then have the style, and a good rewrite lack it
     learned: NotRequired[dict[str, Learned]]  # by style, where it learned from examples
@@ -140,16 +140,16 @@ class ByPrompt(TypedDict):
 class SystemResults(TypedDict):
     """A system, a floor or the human rewrite. Each metric's score is a further key."""
 
-    floor: str | None
-    run_variance_known: bool
-    runs: list[dict[str, float | str]]
+    floor: str | None  # which floor it is, or None for a real system
+    run_variance_known: bool  # it has several distinct runs
+    runs: list[dict[str, float | str]]  # the scores of each
     symptoms: dict[str, float]  # the number of outputs with each fault
-    directions: dict[str, Scores]
-    by: dict[str, Scores]
+    directions: dict[str, Scores]  # by source style and target style
+    by: dict[str, Scores]  # by the values of --by
     mean_over_by: NotRequired[Scores]
     attack: NotRequired[Attack]
     by_prompt: NotRequired[ByPrompt]
-    reply_counts: NotRequired[dict[str, int]]
+    reply_counts: NotRequired[dict[str, int]]  # of a prompted system, by how its replies ended
 
 
 class Comparison(TypedDict):
@@ -157,13 +157,13 @@ class Comparison(TypedDict):
 
     first: str
     second: str
-    metrics: dict[str, Test]
-    verdict: str
-    better: str | None
-    run_variance_known: bool
-    withheld: list[str]
+    metrics: dict[str, Test]  # first less second, by metric
+    verdict: str  # such as better_on_one; see the methods
+    better: str | None  # the winner, if there is one
+    run_variance_known: bool  # both have several distinct runs
+    withheld: list[str]  # the codes of the checks that withheld the verdict
     beats_floor: NotRequired[bool | None]  # these two only against a floor
-    decided_by: NotRequired[list[str]]
+    decided_by: NotRequired[list[str]]  # the metrics that `beats_floor` rests on
 
 
 class Part(TypedDict):
@@ -264,21 +264,21 @@ class AuditResults(TypedDict):
     """The results of `audit`, and of `retrain`, which adds its `training`."""
 
     kind: Literal["audit", "retrain"]
-    format: int
-    versions: dict[str, str]
+    format: int  # the version of this format
+    versions: dict[str, str]  # of stylegauge and its libraries
     settings: Settings
     test: TestSet
     by: By | None
     judge: JudgeResults | None
-    attacker: Mapping[str, object] | None
-    signatures: dict[str, str]
-    metrics: list[str]
-    axes: list[str]
+    attacker: Mapping[str, object] | None  # the classifier of --attack
+    signatures: dict[str, str]  # by metric: what is needed to compute the same number
+    metrics: list[str]  # those that were computed
+    axes: list[str]  # the metrics that the verdicts rest on
     verdict: Verdict
-    systems: dict[str, SystemResults]
-    pareto_front: list[str]
-    comparisons: list[Comparison]
-    floor_comparisons: list[Comparison]
+    systems: dict[str, SystemResults]  # with the floors and the human rewrite
+    pareto_front: list[str]  # the systems that no other passes on every axis
+    comparisons: list[Comparison]  # each pair of systems
+    floor_comparisons: list[Comparison]  # each system against each floor
     warnings: list[AuditWarning]
     floors_let_through: dict[str, LetThrough]  # by metric
     floors_learn_from: Literal["train", "test", "examples", "built_in"] | None
@@ -289,7 +289,7 @@ class AuditResults(TypedDict):
     ratings: NotRequired[RatingResults]
     agreement: NotRequired[Agreement]
     models: dict[str, str | None]  # the commit or hash of each pretrained one
-    training: NotRequired[Mapping[str, object]]
+    training: NotRequired[Mapping[str, object]]  # of `retrain`: its settings
 
 
 def warning(code: str, message: str, system: str | None = None) -> AuditWarning:

@@ -182,10 +182,10 @@ class ShortcutResults(Description, Reliance):
     models: dict[str, str | None]
     warnings: list[dict[str, str | None]]
     data: ShortcutData
-    topics: int
-    clusterings: int | None
+    topics: int  # their number
+    clusterings: int | None  # how many ways of finding topics the verdict covers
     other_columns: list[OtherColumn] | None
-    balanced_accuracy: Estimate | None
+    balanced_accuracy: Estimate | None  # with rows weighted so that topic and label are independent
     worst_topic: WorstTopic | None
     training: TrainingRows | None
     unseen_topics: UnseenTopics | None

@@ -2,7 +2,6 @@
 
 import ast
 import copy
-import re
 
 import numpy as np
 import pytest
@@ -110,9 +109,8 @@ def test_no_study_or_report_asks_for_a_metric_or_a_warning_by_name():
     assert found == []
 
 
-def test_the_manual_explains_every_check():
-    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
-    assert set(all_checks()) - set(re.findall(r"`(\w+)`", manual)) == set()
+def test_every_check_has_a_cure():
+    assert [code for code, check in all_checks().items() if not (check.advice or check.cure)] == []
 
 
 def test_runs_with_the_same_warning_in_version_1_are_merged():

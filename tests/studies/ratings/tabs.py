@@ -4,6 +4,7 @@ import json
 import time
 
 SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 320, "height": 640}}
+SIZES["large phone"] = {"width": 390, "height": 844}
 
 
 def wait_for(condition):
@@ -54,7 +55,7 @@ class Tab:
 
 class ChromiumTab(Tab):
     def __init__(self, browser, size, folder, forced_colours):
-        self._is_phone, self._folder, self._downloads = size == "phone", folder, []
+        self._is_phone, self._folder, self._downloads = "phone" in size, folder, []
         self._page = browser.new_page(
             viewport=SIZES[size],
             is_mobile=self._is_phone,

@@ -2,6 +2,9 @@
 
 Its core is back-door adjustment (Landeiro and Culotta). The topic is a feature in training, where
 it takes the credit for what it explains, and is left out afterwards.
+
+It learns from the topics that several labels share, and adjusts only as far as such rows support.
+Where each topic has one label, nothing tells the two apart, and it adjusts nothing.
 """
 
 import numpy as np

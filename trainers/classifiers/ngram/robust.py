@@ -2,6 +2,9 @@
 
 Each row counts by how far its topic fails to give its label away (the overlap weights of causal
 inference), so an n-gram earns weight only where styles differ on like subjects.
+
+It knows a name by its capital, so it is weaker on text without case. Its constants were chosen on
+the Bible's validation splits.
 """
 
 import warnings

@@ -1,4 +1,10 @@
-"""The editor, which replaces a few phrases of a sentence."""
+"""The editor, which replaces a few phrases of a sentence.
+
+Two GRUs read the sentence from either end, and learn which phrase fills a gap in each style. A beam
+search then makes up to `--max-edits` edits. It weighs two small classifiers of its own, the
+probability of each word, and how much it changes. A higher `--edit-cost` keeps more of the source,
+and misses the style more often. It pushes every sentence to the new style, even one that has none.
+"""
 
 from dataclasses import dataclass
 

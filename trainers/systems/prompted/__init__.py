@@ -1,4 +1,11 @@
-"""Rewriting by prompting a language model, on this machine or on a server."""
+"""Rewriting by prompting a language model, on this machine or on a server.
+
+Examples come from the train split, and are drawn anew for each prompt and seed. The rows of a study
+have `prompt_name`, `raw_reply`, `preamble_removed`, `quotes_removed` and `reply_ending`, which is
+`complete`, `refused`, `empty`, `cut_off`, `too_long` or `rejected`. A note after the rewrite is
+never removed. A server may ignore the seed, and a setting that it refuses is listed under
+`training.not_sent`.
+"""
 
 import copy
 import re

@@ -1,4 +1,10 @@
-"""A pretrained model that writes text, fine-tuned on aligned pairs."""
+"""A pretrained model that writes text, fine-tuned on aligned pairs.
+
+The model reads `Rewrite as {style}: {text}`, and the loss covers the rewrite alone. Weights are
+held in float32, as small updates are lost in half precision. Adapters are merged when it is saved.
+Its `config.json` has `rewrite_prompt`, `rewrite_styles` and `rewrite_tokens`. It rewrites by greedy
+search, and a text that is too long gets an empty rewrite.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
