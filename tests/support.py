@@ -18,6 +18,8 @@ import pytest
 from hypothesis import strategies as st
 
 from stylegauge.builders.corpora.bible.books import BOOKS
+from stylegauge.render.document import Paragraph
+from stylegauge.studies.documents import to_document
 from tests.forking import ROOT, run_forked, run_together
 
 SHARED = ROOT.parent / "shared"
@@ -274,3 +276,10 @@ def held_out(by_topic=0.0, confounding=0.5, rows=2000, seed=0, skill=0.85):
     return pd.DataFrame(
         {"text": texts, "topic": topics, "label": names[labels], "prediction": names[predictions]}
     )
+
+
+def said(results, rows=None):
+    """Every sentence that `--verbose` prints."""
+    document = to_document(results, rows)
+    further = (b for b in document.blocks if isinstance(b, Paragraph) and b.in_terminal)
+    return " ".join(map(str, [*document.verdict, *document.caveats, *further]))

@@ -49,7 +49,7 @@ def test_each_kind_is_one_file_and_one_line(tiny_data, tmp_path):
         "retrain data --architecture append --added-words 2 --seeds 2 --judge capitals "
         "--metric length --out retrain",
         f"overlap {tiny_data} --model vote --voters 30 --out overlap",
-        "audit plain.txt asking.txt --sources sources.txt --axis length --out audit",
+        "audit plain.txt asking.txt --sources sources.txt --axis length --out audit --verbose",
         cwd=tmp_path,
     )
     assert "Calm and shouted sentences" in (tmp_path / "data/README.md").read_text("utf-8")

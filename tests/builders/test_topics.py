@@ -130,7 +130,7 @@ def test_without_a_grid_the_build_goes_on_and_says_why(counts, reason, tmp_path,
     manifest = stylegauge.build_labelled(topic_rows(counts), tmp_path / "data", topic="site")
     assert list(manifest["configs"]) == ["labelled"] and reason in caplog.text
     with pytest.raises(UserError, match=reason):
-        stylegauge.overlap(tmp_path / "data", tmp_path / "out")
+        stylegauge.overlap(tmp_path / "data", tmp_path / "out", k=2)
 
 
 @pytest.mark.parametrize(

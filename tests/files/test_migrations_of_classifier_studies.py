@@ -11,6 +11,7 @@ from stylegauge.files.migrations import upgraded
 from stylegauge.studies.documents import to_document
 from stylegauge.studies.overlap.results import OverlapResults
 from stylegauge.studies.shortcut.results import ShortcutResults
+from tests.support import said
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ("ngram", "probe", "shortcut")
@@ -30,10 +31,6 @@ def stored():
 def migrated(results):
     assert results["format"] == 1
     return upgraded("results", results, "a test")
-
-
-def said(results):
-    return " ".join(f"{each.lead} {each.text}" for each in to_document(results, None).verdict)
 
 
 def leaves(value, path=""):

@@ -167,7 +167,7 @@ def test_the_command_flags_instructions_and_keeps_the_key_out_of_everything(
     status, *printed = cli(
         *("audit", tmp_path / "mine.txt", "--sources", tmp_path / "sources.txt", "--to", "0"),
         *("--judge", "none", "--metric", "rubric=/home/me/big", "--base-url", chat_server.url),
-        *("--out", tmp_path / "out"),
+        *("--out", tmp_path / "out", "--verbose"),
     )
     assert status == 0 and "model-labelled success" in printed[0] and "[hidden]" in printed[1]
     assert not any("grader" in prompt for prompt in chat_server.prompts)

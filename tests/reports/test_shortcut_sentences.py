@@ -29,7 +29,7 @@ def test_a_remedy_that_removes_the_pull_is_named_though_not_recommended(gain, ma
     tried = {"adjusted": measured | trials["adjusted"]}
     remedies = {"status": "tried", "tried": tried, "recommended": best}
     (said,) = remedy_verdict({**outcome(0.58, 0.78, 0.61), "remedies": remedies})
-    assert "With adjusted the pull does fall, from 58% to 9%" in said.text
+    assert "With adjusted, 9% of the predictions follow the topic, against your 58%" in said.text
     assert ("may show that it helps" in said.text) == may_help
 
 

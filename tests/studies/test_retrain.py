@@ -154,8 +154,10 @@ def test_two_processes_train_in_step(reviews, tmp_path, name):
     # The rewriter's gradients pass through the other networks, so it stays equal only if they do.
     steady = BRIEF | {"word_dropout": 0.0, "word_slips": 0.0, "style_swaps": 0.0}
     steady |= {"lambda_c": 5.0} | ({} if name == "structured" else {"lambda_dz": 5.0})
-    train_transfer(tmp_path / "one", dataset=reviews, architecture=name, gumbel=False, **steady)
+    whole = {"gumbel": False, "standardise_z": False}  # each process standardises its own rows
+    train_transfer(tmp_path / "one", dataset=reviews, architecture=name, **whole, **steady)
     arguments = ["--dataset", reviews, "--architecture", name, "--no-gumbel", *flags(steady)]
+    arguments.append("--no-standardise-z")
     fork_two("trainers/transfer.py", *arguments, "--out", tmp_path / "two")
     assert json.loads((tmp_path / "two/stylegauge.json").read_text())["processes"] == 2
     assert distance(tmp_path / "one", tmp_path / "two") < 1e-4

@@ -72,7 +72,7 @@ def test_a_study_across_two_processes(tiny_data, backbones, tmp_path):
     ]
     shown = fork_two("-m", "stylegauge", "overlap", tiny_data, *options, "--out", tmp_path / "two")
     assert shown.count("Report:") == 1
-    assert Dataset(tiny_data).name in shown
+    assert "With 2 styles" in shown
     assert (
         '"processes": 2' in (tmp_path / "two/models/alpha1.0_k2_seed0/stylegauge.json").read_text()
     )

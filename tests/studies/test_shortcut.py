@@ -202,5 +202,8 @@ def test_the_report_grades_the_pull_and_names_its_topic(wrong, is_partly, tmp_pa
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert results["verdict"] == "shortcut"
     assert ("partly follow the topic" in page) == is_partly
-    assert "“poems” pulls most, towards the label “b”" in page and f"{wrong} of its 200" in page
+    assert (
+        "“poems” sways the classifier most, towards the label “b”" in page
+        and f"{wrong} of its 200" in page
+    )
     assert page.count("(none)") == 2

@@ -15,15 +15,11 @@ from stylegauge.studies.shortcut.report.document import shortcut_document
 from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from stylegauge.studies.shortcut.scores import read_scores
 from stylegauge.studies.shortcut.study import run_shortcut
-from tests.support import held_out
+from tests.support import held_out, said
 
 FOLLOWS = held_out(by_topic=0.5, rows=400)
 SOUND = held_out(rows=1200, confounding=0, skill=0.95, seed=1)
 QUICK = {"words": False, "remedies": False}
-
-
-def said(results):
-    return " ".join(f"{each.lead} {each.text}" for each in shortcut_verdict(results))
 
 
 def scored(seed=0):
@@ -160,7 +156,7 @@ def test_the_report_names_a_numbered_topic():
     table = FOLLOWS.assign(topic="Write a story about thing " + FOLLOWS.topic.astype(str))
     results, rows = run_shortcut(ShortcutOptions(table))
     assert "story" not in json.dumps(results)
-    verdict = " ".join(each.text for each in shortcut_document(results, rows).verdict)
+    verdict = said(results, rows)
     assert f"worst topic is “{results['worst_topic']['topic']} Write a story" in verdict
 
 

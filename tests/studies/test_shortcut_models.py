@@ -16,10 +16,9 @@ from stylegauge import UserError
 from stylegauge.stats.detection import auroc
 from stylegauge.stats.topic_confounding import CodedRows, balanced_accuracy, balanced_gain
 from stylegauge.studies.shortcut import remedies
-from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from stylegauge.studies.shortcut.words import MOST_CALLS
 from stylegauge.text.tokens import without_words
-from tests.support import held_out
+from tests.support import held_out, said
 
 TOPICS = {"sea": ["cod", "reef", "tide", "kelp", "o'hara"], "farm": ["hay", "plough", "barn"]}
 PLANTED = {word for some in TOPICS.values() for word in some}
@@ -44,10 +43,6 @@ def named(results):
     return {word["word"] for word in results["words"]["named"]}
 
 
-def said(results):
-    return " ".join(f"{each.lead} {each.text}" for each in shortcut_verdict(results))
-
-
 def by_style(texts):
     return ["a" if "style0" in text else "b" for text in texts]
 
@@ -67,7 +62,8 @@ def test_from_a_dataset_to_verdict_words_and_remedy(tmp_path, cli, blank_figures
     assert results["words"]["masked"]["pull"]["high"] < results["pull"]["low"]
     name, tried = results["remedies"]["recommended"], results["remedies"]["tried"]
     assert tried["adjusted"]["helps"] and tried[name]["pull"]["value"] < 0.1
-    assert f"--model {name} --dataset DATASET --config labelled" in shown
+    assert f"--model {name} --dataset DATASET --config labelled" in page
+    assert f"The “{name}” classifier helps." in shown
     assert "»cod«" in page and "&lt;b&gt;" in page and " <b>" not in page
     assert "style0" not in stored and str(tmp_path) not in stored
     assert stylegauge.report(out) == results

@@ -11,8 +11,10 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 import stylegauge
 from stylegauge import UserError
+from stylegauge.inference.batching import pad
 from stylegauge.trainers.classifier import train_classifier
 from stylegauge.trainers.classifiers.transformer import frozen
+from stylegauge.trainers.classifiers.transformer.first_token import skip_unread_tokens
 from tests.support import fork_two, tiny_model
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
@@ -51,7 +53,7 @@ def train(tiny_data, backbones, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "count"),
     [(kind, 1) for kind in ("bert", "modernbert", "distilbert", "gpt2", "llama", "bloom")]
-    + [("roberta", 2)],
+    + [("roberta", 1), ("roberta", 2)],
 )
 def test_the_stock_model_gives_what_training_saw(train, backbones, kind, count):
     out = train("model", kind, frozen_layers=count)
@@ -120,3 +122,18 @@ def test_what_cannot_be_frozen_is_refused(train, tmp_path):
     xlnet = tiny_model(tmp_path / "xlnet", "xlnet", texts=["a b c d e f"])
     with pytest.raises(UserError, match="does not work with a xlnet model"):
         train("other", str(xlnet), frozen_layers=1)
+
+
+@pytest.mark.parametrize("attention", ["sdpa", "eager"])
+def test_attending_from_the_first_token_alone_gives_its_state_and_gradients(backbones, attention):
+    inputs, found = pad([[0, 5, 6, 7, 2], [0, 8, 2]], 1, "cpu"), []
+    for is_short in (False, True):
+        model = AutoModel.from_pretrained(backbones["roberta"], attn_implementation=attention)
+        own, _ = model.encoder.layer[-1].attention.self, torch.manual_seed(0)
+        for part in (own.query, own.key, own.value):
+            torch.nn.init.normal_(part.bias)
+        skip_unread_tokens(model, in_attention_too=is_short)
+        state = model(**inputs)[0][:, 0]
+        gradients = torch.autograd.grad(state[:, 0].sum(), list(own.parameters()))
+        found.append(torch.cat([each.flatten() for each in (state.detach(), *gradients)]))
+    np.testing.assert_allclose(*found, atol=1e-5)

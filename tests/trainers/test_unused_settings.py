@@ -17,7 +17,7 @@ from stylegauge.trainers.systems.choice import choose_systems, unused_settings
         (["baseline", "sae"], {"max_edits": 2}, "--max-edits. Add --architecture editor,"),
         (["baseline"], {"lambda_dz": 2}, "Add --architecture discriminator or sae_discriminator,"),
         (["structured"], {"lambda_z": 2}, "structured would not use --lambda-z"),
-        (["sae"], {"transfer_epochs": 5}, "no effect while --transfer-steps is 100"),
+        (["sae"], {"transfer_epochs": 5}, "no effect while --transfer-steps is 500"),
         (["sae"], {"reconstruction_epochs": 2, "reconstruction_steps": 9}, "-steps is 9"),
     ],
 )

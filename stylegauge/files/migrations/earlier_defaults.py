@@ -17,15 +17,17 @@ from stylegauge.files.migrations.trainings import (
 from stylegauge.files.storage import read_json
 from stylegauge.progress import log
 
-_GRU_OF_0_2 = {"reconstruction_steps": 1500, "transfer_steps": 100, "lambda_c": 0.3}
-_GRU_OF_0_2 |= {
+_OF_EVERY_PRESET = {"detach_end": False}
+_CPU_OF_0_1 = {"style_swaps": 0.0, "transfer_steps": 300, "lambda_c": 0.4}
+_CPU_OF_0_2 = {
+    "reconstruction_steps": 1500,
+    "transfer_steps": 100,
+    "lambda_c": 0.3,
     "lambda_dz": 0.1,
     "lambda_cos": 0.1,
     "lambda_cos_other": 0.1,
     "standardise_z": False,
 }
-_OF_EVERY_PRESET = {"detach_end": False}
-_GRU_OF_0_1 = {"style_swaps": 0.0} | _GRU_OF_0_2 | {"transfer_steps": 300, "lambda_c": 0.4}
 
 
 def earlier_settings(
@@ -49,15 +51,12 @@ def earlier_settings(
         return tolerated
     # A first phase's checkpoint has no setting of the second, and today's must not pass for old.
     known = {name for each in stored for name in each}
-    of_cpu = _GRU_OF_0_1 if is_of_0_1 else _GRU_OF_0_2
-    defaults = (of_cpu if preset == "cpu" else {}) | _OF_EVERY_PRESET
-    earlier = {
-        name: value
-        for name, value in defaults.items()
-        if (is_of_0_1 or name in known)
-        and overrides.get(name) is None
-        and _all_have(stored, name, value)
-    }
+    of_cpu = [*(_CPU_OF_0_1.items() if is_of_0_1 else ()), *_CPU_OF_0_2.items()]
+    earlier: dict[str, float] = {}
+    for name, value in [*(of_cpu if preset == "cpu" else ()), *_OF_EVERY_PRESET.items()]:
+        is_open = (is_of_0_1 or name in known) and overrides.get(name) is None
+        if is_open and _all_have(stored, name, value):
+            earlier.setdefault(name, value)
     if earlier:
         flags = " ".join(
             (f"--no-{name}" if value is False else f"--{name} {value:g}").replace("_", "-")

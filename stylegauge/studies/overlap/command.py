@@ -74,4 +74,5 @@ def _is_for_shortcut(options: OverlapOptions) -> bool:
     if not is_quick or options != OverlapOptions(**_for_shortcut(options)):
         return False
     dataset = Dataset(options.dataset)
-    return not dataset.cells and "labelled" in dataset.configs
+    has_one_topic = dataset.manifest.get("topics", {}).get("count") == 1
+    return "labelled" in dataset.configs and not (dataset.cells or has_one_topic)

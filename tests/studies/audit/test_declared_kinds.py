@@ -69,7 +69,7 @@ def test_a_warning_of_a_users_metric_is_named_in_the_summary():
         def caveats(self, rewrites):
             return [("{my own}", "Mind this.")]
 
-    assert "see the warning {my own} below" in opening(audit(metric=Wary, axis="kept"))
+    assert "A metric warns of {my own}." in audit(metric=Wary, axis="kept").summary
 
 
 def test_runs_with_the_same_finding_share_a_warning():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -5,7 +7,7 @@ from stylegauge.trainers.models.rewriter import Rewriter, RewriterConfig, Senten
 from stylegauge.trainers.settings import resolve
 from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.gru import GruSettings
-from stylegauge.trainers.systems.gru.objective import LOSSES, Networks, loss_weights
+from stylegauge.trainers.systems.gru.objective import LOSSES, Networks, Pass, loss_weights
 from stylegauge.trainers.systems.gru.structure import (
     NounLanguageModel,
     find_nouns,
@@ -15,6 +17,7 @@ from stylegauge.trainers.systems.gru.training import temperature
 
 ROWS, STYLES = [[3, 4, 5, 6, 7, 8], [9], [5, 5, 10]], torch.tensor([0, 1, 1])
 SETTINGS = GruSettings(content_size=12, word_dropout=0.0, word_slips=0.0, gumbel=False)
+SETTINGS = replace(SETTINGS, detach_end=False)  # so that every gradient is the true one
 
 
 @pytest.fixture(params=[True, False], ids=["tied", "untied"])
@@ -170,3 +173,22 @@ def test_the_nouns_of_a_vocabulary():
         "pizza",
         "waiters",
     ]
+
+
+def test_no_gradient_reaches_the_last_token_of_a_soft_sentence(networks):
+    networks.settings = replace(SETTINGS, detach_end=True)
+    words, mask = Pass(networks, to_sentence(ROWS), STYLES, 0.7).transferred
+    last = mask.sum(dim=1) - 1
+    assert last[0] > 0
+    for place, is_reached in ((0, True), (last[0], False)):
+        weight = networks.rewriter.generator.bias.weight
+        (gradient,) = torch.autograd.grad(words[0, place, 3], weight, retain_graph=True)
+        assert gradient.any() == is_reached
+
+
+def test_shrinking_z_fools_no_discriminator_that_standardises(networks):
+    shared, z = Pass(networks, to_sentence(ROWS), STYLES, 0.7), torch.randn(8, 12).double()
+    for standardises in (False, True):
+        networks.standardises_z = standardises
+        alike = torch.allclose(shared.guessed_styles(z), shared.guessed_styles(z / 50), atol=1e-5)
+        assert alike == standardises

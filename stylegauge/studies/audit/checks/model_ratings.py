@@ -40,7 +40,7 @@ def _rests_on_the_rater(evidence: Evidence, _: Comparison, found: Sequence[Findi
 
 
 def _is_by_a_model(metric: Metric) -> bool:
-    return metric.is_prompted or "rubric" in metric.comes_with
+    return metric.gap_flag is not None
 
 
 PREFERS_FLOOR = Check(

@@ -45,10 +45,11 @@ def topics_verdict(results: ShortcutResults) -> list[Paragraph]:
         sentences.append(f"{text}.")
         if re.fullmatch(r"#\d+", worst["topic"]):
             sentences.append("The study's own report names each numbered topic.")
-    paragraphs = [Paragraph(" ".join(sentences))] if sentences else []
-    if detector := results["detector"]:
-        return [*paragraphs, Paragraph(_false_positives(detector))]
-    return paragraphs
+    return [Paragraph(" ".join(sentences))] if sentences else []
+
+
+def detector_verdict(results: ShortcutResults) -> list[Paragraph]:
+    return [Paragraph(_false_positives(results["detector"]))] if results["detector"] else []
 
 
 def _errors(training: TrainingRows) -> str:

@@ -9,6 +9,7 @@ from stylegauge.stats.cross_overlap import RULED_OUT_DROP
 from stylegauge.stats.intervals import Estimate
 from stylegauge.stats.topic_reliance import Limit, Reason
 from stylegauge.studies.shortcut.report.remedies import remedy_verdict
+from stylegauge.studies.shortcut.report.topics import detector_verdict
 from stylegauge.studies.shortcut.results import OtherColumn, ShortcutResults
 
 _LIMIT = f"{RULED_OUT_DROP:.0%}"
@@ -72,7 +73,7 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
     if reason == "bounded" and any(each["is_followed"] for each in columns):
         lead, tone = "These topics show no shortcut, but another column may.", "unsure"
     paragraphs = [Paragraph(f"{detail} {scores}", lead, tone), *_unseen_topics(results)]
-    return [*paragraphs, *remedy_verdict(results)]
+    return [*paragraphs, *detector_verdict(results), *remedy_verdict(results)]
 
 
 def shortcut_caveats(results: ShortcutResults) -> list[Paragraph]:
