@@ -92,6 +92,7 @@ class Document:
     outputs: Callable[[int], str] | None = None  # to browse, as JSON of at most so many bytes
     caveats: Sequence[Paragraph] = ()  # those that could change the conclusion, with their cures
     glance: ReportTable | None = None  # a shorter main table, for one screen
+    legend: str = ""  # stands under the main table on the page, but is no part of its caption
     reasons: Section | None = None  # real texts that show why the verdict is as it is
     method: str = ""  # a paragraph for a paper, in which [@key] cites a work of cards/citations.py
 

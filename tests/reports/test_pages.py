@@ -1,5 +1,6 @@
 """Each kind of report in a browser, on a phone and a desktop. `make acceptance` adds Firefox."""
 
+import re
 import shutil
 from functools import partial
 
@@ -112,7 +113,7 @@ def test_the_method_cites_what_the_bibtex_has(tab, reports):
     tab.open(reports / "rated/report.html")
     method, entries = (download(tab, name).decode() for name in ("method.tex", "references.bib"))
     cited = {part.partition("}")[0] for part in method.split(r"\cite{")[1:]}
-    assert cited == {part.partition(",")[0] for part in entries.split("@misc{")[1:]}
+    assert cited == set(re.findall(r"@\w+{(\w+),", entries))
     assert "holm" in cited and "3 raters gave 240 ratings" in tab.text("#cite")
 
 

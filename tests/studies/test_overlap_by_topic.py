@@ -45,7 +45,10 @@ def test_a_small_corpus_is_cross_validated_to_a_verdict(small, tmp_path):
 
     paragraph, alpha = verdict("2", result), result["topics"]["training_alpha"]
     assert alpha == pytest.approx(stats.entropy([140, 40], base=2), abs=0.05)
-    assert "topic shortcut" in paragraph.lead and f"split has the overlap α = {alpha:.2f}" in paragraph.text
+    assert (
+        "topic shortcut" in paragraph.lead
+        and f"split has the overlap α = {alpha:.2f}" in paragraph.text
+    )
     assert result["remedies"]["train_alpha"] == 0.65 and "adjusted" in result["remedies"]["trials"]
     assert (tmp_path / "figures/curve_k2.png").is_file()
     for recommended, words in (("adjusted", "Use --model adjusted"), (None, "No other classifier")):

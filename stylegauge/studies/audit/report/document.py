@@ -91,6 +91,7 @@ def audit_document(
         table,
         caveats=caveats(results),
         glance=at_a_glance(results, table),
+        legend=f"The floors: {floors.what_they_are(results)}",
         method=method_paragraph(results, in_table),
     )
     if rows is None:  # the terminal has none, and need not wait for the cards' libraries

@@ -9,13 +9,17 @@ from stylegauge.studies.audit.report.wording import shown, tone_of
 from stylegauge.studies.audit.results import AuditResults, Comparison, LetThrough, value_of
 
 
-def described(results: AuditResults) -> Paragraph:
+def what_they_are(results: AuditResults) -> str:
     floors = [
         f"{name} is {FLOORS[floor].description}"
         for name, system in results["systems"].items()
         if (floor := system["floor"]) and not is_yardstick(floor)
     ]
-    text = f"{'; '.join(floors)}."
+    return f"{'; '.join(floors)}."
+
+
+def described(results: AuditResults) -> Paragraph:
+    text = what_they_are(results)
     if results["floors_learn_from"] == "test":
         text += " With no train split, each half of the test set taught the other half's floors."
     if results["floors_learn_from"] == "examples":

@@ -39,8 +39,8 @@ def verdict(k: str, result: ResultsForK, also: Sequence[str] = ()) -> Paragraph:
         f"with the same {contents} in every {style}" if highest == 1 else f"at α = {highest}"
     )
     scores = (
-        f"{f'With {k}, trained' if also else 'Trained'} {trained}, it scores {unshifted} on its "
-        f"own test set, and {shifted} {tested} (chance is "
+        f"{f'With {k} {style}s and trained' if also else 'Trained'} {trained}, it scores "
+        f"{unshifted} on its own test set, and {shifted} {tested} (chance is "
         f"{1 / int(k):.0%}{f'; {folds}-fold cross-validation' if folds else ''})."
     )
     span = f"{number(drop['low'], 100)} to {number(drop['high'], 100)} points"

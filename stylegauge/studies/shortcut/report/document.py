@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from stylegauge.render.document import Block, Document, Figure, Paragraph, ReportTable, Section
 from stylegauge.render.numbers import counted, spread, with_interval
 from stylegauge.render.provenance import provenance_table
+from stylegauge.stats.intervals import Estimate
 from stylegauge.stats.topic_confounding import MIN_ROWS
 from stylegauge.studies.shortcut.report.remedies import remedy_blocks
 from stylegauge.studies.shortcut.report.topics import (
@@ -59,7 +60,7 @@ _IN_POINTS = (
     "others, with the true labels balanced. An earlier version computed this result, and its sway "
     "is too small where there are more than two labels. Run stylegauge shortcut again."
 )
-_AT_A_GLANCE = ("majority_accuracy", "topic_only_accuracy", "accuracy", "pull")
+_AT_A_GLANCE = ("majority_accuracy", "topic_only_accuracy", "accuracy", "unseen_topics", "pull")
 
 
 def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Document:
@@ -104,13 +105,15 @@ def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Docu
         table,
         caveats=shortcut_caveats(results),
         glance=glance,
-        reasons=Section("Where it goes wrong", why),
+        reasons=Section("A closer look", why),
         method=_method(results),
     )
 
 
 def _method(results: ShortcutResults) -> str:
     origin = "found by k-means on content words" if results["settings"]["topics_found"] else "given"
+    if results["clusterings"]:
+        origin += f", and the test covers {results['clusterings']} such clusterings"
     text = (
         f"We tested whether {counted(results['rows']['all'], 'held-out prediction')} depend on the "
         f"topic, given the true label, using stylegauge {results['versions']['stylegauge']} "
@@ -147,18 +150,24 @@ def _measures_table(results: ShortcutResults) -> ReportTable:
         shown.append(("lean", "the same, before allowing for harder topics (%)", 100, 1, None))
     else:
         shown.append(("pull", "sway (points)", 100, 1, None))
+    measures: list[tuple[str, str, Estimate | None, int, int, int | None]] = [
+        (key, name, results[key], scale, places, rows) for key, name, scale, places, rows in shown
+    ]
+    if unseen := results["unseen_topics"]:
+        name = "accuracy: yours, on new topics (%)"
+        measures.insert(5, ("unseen_topics", name, unseen["accuracy"], 100, 1, unseen["rows"]))
     return ReportTable(
         "results",
         "With 95% intervals; rows with the same id or text count as one draw. n/a: there are no "
         f"such rows, or fewer than {MIN_ROWS} on one side of a comparison.",
         ["measure", "value", "rows"],
         [
-            [name, with_interval(results[key], scale, places), f"{rows:,}" if rows else ""]
-            for key, name, scale, places, rows in shown
+            [name, with_interval(value, scale, places), f"{rows:,}" if rows else ""]
+            for _, name, value, scale, places, rows in measures
         ],
         [
-            {"measure": key, **spread("value", results[key]), "rows": rows}
-            for key, *_, rows in shown
+            {"measure": key, **spread("value", value), "rows": rows}
+            for key, _, value, *_, rows in measures
         ],
     )
 

@@ -48,6 +48,11 @@ _NOT_RULED_OUT: dict[Limit, str] = {
     "pull_bound": "one is not ruled out, as the topics have too few rows each to reveal all of it.",
     "accuracy": "the accuracies in the table are too uncertain to rule one out.",
 }
+_FOUND_TOPICS = Paragraph(
+    "If the words that name them in the report belong to the style itself, as “great” does to "
+    "sentiment, a sound classifier can seem to follow them. In that case, give a --topic column.",
+    "The topics were found by clustering the words.",
+)
 _COLUMNS_SHOWN = 12
 
 
@@ -78,7 +83,7 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
 
 def shortcut_caveats(results: ShortcutResults) -> list[Paragraph]:
     """What could change the verdict."""
-    found = [_found_topics(results["clusterings"])] if results["settings"]["topics_found"] else []
+    found = [_FOUND_TOPICS] * results["settings"]["topics_found"]
     return [*_other_columns(results["other_columns"] or []), *_left_out(results), *found]
 
 
@@ -157,16 +162,6 @@ def _evidence_in_points(results: ShortcutResults, reason: Reason) -> str:
         "bounded": f"On average, these topics sway it by less than {limit}.",
         "wide": f"A sway of {limit} by the topic is neither shown nor ruled out. {_MORE_ROWS}",
     }[reason]
-
-
-def _found_topics(clusterings: int | None) -> Paragraph:
-    covered = f", and the verdict covers {clusterings} ways of finding them" if clusterings else ""
-    text = (
-        "If the words that name them in the report belong to the style itself, as “great” does to "
-        "sentiment, a sound classifier can seem to follow them. In that case, give a --topic "
-        "column."
-    )
-    return Paragraph(text, f"The topics were found from the words{covered}.")
 
 
 def _other_columns(columns: list[OtherColumn]) -> list[Paragraph]:
