@@ -2,13 +2,13 @@
 
 python benchmarks/latent_space.py STUDY DATASET
 
-STUDY is the --out folder of `stylegauge retrain DATASET --keep-models`. For each GRU run, a fresh
-logistic regression learns the style from the z of training texts, and is tested on the z of the
-test sources. The distance is 1 − cosine between the z of a source and that of its rewrite.
+STUDY is the --out folder of `stylegauge retrain DATASET --keep-models`, with `baseline` among its
+architectures. For each GRU run, a fresh logistic regression learns the style from the z of training
+texts, and is tested on the z of the test sources. The distance is 1 − cosine between the z of a
+source and that of its rewrite.
 """
 
 import sys
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,7 @@ from sklearn.preprocessing import StandardScaler
 
 from stylegauge.builders.loading import Dataset, Split
 from stylegauge.trainers.models.rewriter import to_sentence
+from stylegauge.trainers.systems import SYSTEMS
 from stylegauge.trainers.systems.gru import Gru
 
 PROBE_ROWS, BATCH = 10_000, 500
@@ -48,12 +49,15 @@ def with_interval(by_seed: np.ndarray) -> str:
 
 
 def by_architecture(study: Path, data: Path) -> dict[str, np.ndarray]:
-    """Each one's `measures`, as [seed, measure]."""
-    dataset, found = Dataset(data), defaultdict(list)
+    """Each one's `measures`, as [seed, measure], if it has all the seeds of `baseline`."""
+    dataset, found = Dataset(data), {}
     train, test = (dataset.labelled(dataset.transfer_config(), s) for s in ("train", "test"))
     train = train.take(np.random.default_rng(0).permutation(len(train.texts))[:PROBE_ROWS].tolist())
-    for folder in sorted((study / "models").iterdir()):
-        found[folder.name.rpartition("_seed")[0]].append(measures(Gru.load(folder), train, test))
+    seeds = [path.name.rpartition("_")[2] for path in sorted(study.glob("models/baseline_seed*"))]
+    for name, kind in SYSTEMS.items():
+        folders = [study / f"models/{name}_{seed}" for seed in seeds]
+        if issubclass(kind, Gru) and all(folder.is_dir() for folder in folders):
+            found[name] = [measures(Gru.load(folder), train, test) for folder in folders]
     return {name: np.array(values) for name, values in found.items()}
 
 

@@ -9,6 +9,7 @@ import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, ClassVar, ParamSpec, TypedDict, TypeVar, Unpack, get_args
 
@@ -116,6 +117,11 @@ def takes(
 
         @functools.wraps(function)
         def call(*positional: Any, **keywords: Any) -> _Result:
+            if "settings" not in written and (unknown := sorted(keywords.keys() - names)):
+                close = "".join(
+                    f" Did you mean {n}?" for n in get_close_matches(unknown[0], names, 1)
+                )
+                raise TypeError(f"{function.__name__}() has no keyword {unknown[0]!r}.{close}")
             given = signature.bind(*positional, **keywords).arguments
             with activity(function.__name__.replace("_", " ")):  # a slow call is never silent
                 try:

@@ -18,6 +18,7 @@ from stylegauge.text.escaping import printable
 
 LINES, COLUMNS = 30, 100  # of one screen
 _LEAST_CAVEATS, _NARROWEST = 1, 16
+_USUAL_ROWS = 6  # four systems, a human rewrite and a floor; more get more than one screen
 _GAP = 2  # between two columns
 _COLOURS = {"plain": "bold", "good": "bold green", "bad": "bold red", "unsure": "bold yellow"}
 
@@ -35,12 +36,13 @@ def to_text(
     has_colour: bool = False,
 ) -> str:
     """The caveats are the gravest first, and those that do not fit the screen are counted."""
-    caveats = len(document.caveats)
+    caveats, table = len(document.caveats), document.glance or document.main_table
+    lines = LINES + max(len(table.rows if table else ()) - _USUAL_ROWS, 0)
     while True:
         parts = _everything(document, width) if is_verbose else _screen(document, caveats, width)
         text = "\n".join(_rendered(part, width, has_colour) for part in parts)
         text += f"\n{ending}\n" * bool(ending)  # a path must stay on one line
-        if is_verbose or text.count("\n") <= LINES or caveats <= _LEAST_CAVEATS:
+        if is_verbose or text.count("\n") <= lines or caveats <= _LEAST_CAVEATS:
             return text
         caveats -= 1
 

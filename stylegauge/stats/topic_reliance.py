@@ -274,7 +274,10 @@ def _verdict(
         if is_tied and max(_ties(clusterings, rows.predictions + 1, generator)) > _CONFOUNDED:
             return "shortcut", "swapped"
         return "nothing_learned", "below_guessing"
-    if accuracy["low"] <= chance and accuracy["high"] < chance + _LEARNED * (1 - chance):
+    # Going by the topic alone is at chance too, on rows whose labels are spread over the topics.
+    may_follow = adjusted is not None and adjusted["value"] >= _LARGE_RISK
+    is_near_chance = accuracy["high"] < chance + _LEARNED * (1 - chance)
+    if accuracy["low"] <= chance and is_near_chance and not may_follow:
         return "nothing_learned", "guessing"
     # A row against a found topic's majority may just be in the wrong cluster.
     if is_tied and (are_clusters or adjusted is None or majority_gap(rows) is None):

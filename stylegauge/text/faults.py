@@ -40,7 +40,7 @@ FAULTS = {
     "empty": Fault("empty", "is blank", "are empty"),
     "repeated_words": Fault("repeats words", "says a short phrase twice in a row"),
     "shared_opening": Fault(
-        "shared opening", "begins as many other outputs do", "share an opening"
+        "shared opening", "begins as many other outputs do", "begin with the same words"
     ),
     "borrowed": Fault("borrowed", "was written for another source, give or take a word"),
     "unrelated": Fault(

@@ -99,6 +99,8 @@ def test_a_number_that_goes_is_lost_and_not_changed():
         ("bring your towel", "great news, do not bring your towel!", "en", True),
         ("он придёт завтра", "он не придёт завтра", "ru", True),
         ("he denies the claim", "he does not accept the claim", "en", False),
+        ("this hotel has no hot water", "this hotel has hot water", "en", True),
+        ("i have no idea", "i do not have any idea", "en", False),
         ("i dont know", "i do not know", "en", False),
         ("it is not good", "it is bad", "en", False),
         ("he is a pile of dirt", "he is not a good man", "en", False),
@@ -176,7 +178,7 @@ def test_a_document_is_as_much_simpler_as_its_parts_are():
 
 
 def test_the_report_says_how_far_the_score_was_checked():
-    assert "detoxification in Hindi, its rank correlation" in standing(["hi"], ["detox"])
+    assert "detoxification in Hindi, it is only a rough guide" in standing(["hi"], ["detox"])
     assert "not been checked against people for this style in Polish" in standing(["pl"], ["detox"])
 
 

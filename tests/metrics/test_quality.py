@@ -83,7 +83,7 @@ def test_it_comes_with_its_aspects_and_decides(audited):
     )
     assert "version:3|lang:en|meaning:meaning|wording:wording" in results["signatures"]["quality"]
     assert re.search(r"meaning@\w{12},wording@\w{12}", results["signatures"]["quality"])
-    assert "in English, its rank correlation" in results["standing"]["quality"]
+    assert "in English, it is only a rough guide" in results["standing"]["quality"]
     assert "quality_uncalibrated" in {warning["code"] for warning in results["warnings"]}
 
 
@@ -151,7 +151,7 @@ def test_a_changed_fact_is_counted_marked_and_lowers_the_score(models, tmp_path)
     marks = [each for each in row.marks if each["fault"] == "changed_fact"]
     assert {row[m["column"]][m["start"] : m["end"]] for m in marks} == {"Monday", "FRIDAY"}
     assert row.changed_fact and row.quality <= 0.3
-    assert "WE MEET ON **FRIDAY** AT 5." in (tmp_path / "tables/examples.csv").read_text(
+    assert "WE MEET ON »FRIDAY« AT 5." in (tmp_path / "tables/examples.csv").read_text(
         "utf-8-sig"
     )
 

@@ -114,3 +114,26 @@ def test_a_table_may_have_a_column_per_system(source, tmp_path):
 def test_such_a_table_brings_its_own_sources():
     frame = pd.DataFrame({"source": SOURCES, **OUTPUTS})
     assert stylegauge.audit(frame, to="positive")["verdict"]["best"] == "best"
+    with pytest.raises(stylegauge.UserError, match="source=NAME, from: 'rude', 'best'"):
+        stylegauge.audit(frame.rename(columns={"source": "rude"}), to="positive")
+    with pytest.raises(TypeError, match="Did you mean sources"):
+        stylegauge.audit(frame, source=SOURCES)
+    named = stylegauge.audit(
+        frame.rename(columns={"source": "rude"}), to="positive", column="source=rude"
+    )
+    assert named["verdict"]["best"] == "best"
+
+
+def test_a_rivals_alarm_does_not_show_a_clear_win_as_bad_news():
+    results = stylegauge.audit(OUTPUTS, sources=SOURCES, to="positive")
+    for system, tone in (("last", "unsure"), ("best", "bad")):
+        results["warnings"] = [{"code": "wrapped", "system": system, "message": "Odd."}]
+        assert results.document().verdict[0].tone == tone
+
+
+def test_losing_to_a_floor_is_said():
+    results = stylegauge.audit(OUTPUTS, sources=SOURCES, to="positive")
+    assert "even worse" not in results.summary
+    pairs = {(pair["first"], pair["second"]): pair for pair in results["floor_comparisons"]}
+    pairs["last", "delete"]["better"] = "delete"
+    assert "last is even worse than delete." in results.summary

@@ -97,7 +97,7 @@ def test_an_opening_that_people_use_as_often_is_no_fault(
     references = [[people_open_with + text for text in rewrites]]
     stylegauge.audit({"ours": outputs}, sources=sources, reference=references, out=tmp_path)
     page = (tmp_path / "report.html").read_text()
-    assert ("of the outputs of ours share an opening" in page) == is_fault
+    assert ("of the outputs of ours begin with the same words" in page) == is_fault
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")

@@ -8,6 +8,8 @@ from sklearn.metrics import mutual_info_score
 
 import stylegauge
 from stylegauge import UserError
+from stylegauge.stats import topic_reliance
+from stylegauge.stats.topic_confounding import CodedRows
 from stylegauge.stats.topic_reliance import judge
 from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 from tests.studies.simulated_classifiers import HARDER, simulated
@@ -206,4 +208,15 @@ def test_the_report_grades_the_pull_and_names_its_topic(wrong, is_partly, tmp_pa
         "“poems” sways the classifier most, towards the label “b”" in page
         and f"{wrong} of its 200" in page
     )
-    assert page.count("(none)") == 2
+    assert f"| poems | b | 400 | {50 + wrong / 4:.1f} | 50.0 |" in (
+        tmp_path / "out/tables/topics.md"
+    ).read_text("utf-8")
+
+
+def test_accuracy_at_chance_is_not_called_guessing_while_much_may_follow_the_topic(monkeypatch):
+    labels, luck = np.arange(400) % 2, np.random.default_rng(0)
+    rows = CodedRows(np.arange(400) // 200, labels, luck.integers(2, size=400), np.arange(400))
+    assert topic_reliance.judge([rows], 0)["reason"] == "guessing"
+    unsure = {"value": 0.45, "low": 0.0, "high": 0.99}
+    monkeypatch.setattr(topic_reliance, "attributable_risk", lambda *_, **__: unsure)
+    assert topic_reliance.judge([rows], 0)["verdict"] == "too_small"

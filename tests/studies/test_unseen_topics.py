@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import stylegauge
+from stylegauge.studies.shortcut import unseen_topics
 from stylegauge.studies.shortcut.report.verdict import shortcut_verdict
 
 AUTHORS, TOPICS_EACH = 4, 4
@@ -59,3 +60,22 @@ def test_overlap_uses_what_overlap_the_data_has(tmp_path):
     assert (tmp_path / "out/report.html").is_file()
     with pytest.raises(stylegauge.UserError, match="each topic has one label only"):
         stylegauge.overlap(tmp_path / "data", tmp_path / "other", seeds=2)
+
+
+def test_no_model_is_tested_on_a_content_that_it_was_trained_on(monkeypatch):
+    def twice(rows, first):
+        rows = rows.assign(
+            id=rows.index + first, text=rows.text + " id" + (rows.index + first).astype(str)
+        )
+        return pd.concat([rows, rows.assign(text="again " + rows.text)])
+
+    def hits(learner, data, training, tested):
+        seen, asked = ({data.texts[n].split()[-1] for n in each} for each in (training, tested))
+        shared.append(seen & asked)
+        return np.ones(len(tested))
+
+    shared = []
+    monkeypatch.setattr(unseen_topics, "_hits", hits)
+    train, test = twice(articles(300, False, 0), 0), twice(articles(40, False, 1), 1000)
+    stylegauge.shortcut(test, train=train, model="ngram", words=False, remedies=False)
+    assert len(shared) == 9 and not any(shared)

@@ -32,8 +32,8 @@ def standing(languages: Sequence[str], kinds: Collection[str]) -> str:
     if None not in found:
         task, least = " and ".join(_TASKS[kind] for kind in kinds), min(filter(None, found))
         return (
-            f"For {task} in {names}, its rank correlation with people's ratings of single outputs "
-            f"was at least {least:.2f} in our tests."
+            f"For {task} in {names}, it is only a rough guide to single outputs: its rank "
+            f"correlation with people was at least {least:.2f}, where 1 is perfect."
         )
     if set(kinds) == {"other"} and set(languages) == {"en"}:
         return (

@@ -53,7 +53,7 @@ _NEGATIONS = {
     "ar": "لا لم لن ليس",
     "cs": "ne nikdy",
     "de": "nicht nie niemals",
-    "en": "not never t cannot dont doesnt didnt cant wont isnt arent wasnt aint denies denied",
+    "en": "no not never t cannot dont doesnt didnt cant wont isnt arent wasnt aint denies denied",
     "es": "no nunca",
     "fr": "pas jamais",
     "he": "לא",

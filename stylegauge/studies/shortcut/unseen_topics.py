@@ -9,7 +9,7 @@ from stylegauge.progress import log
 from stylegauge.stats.intervals import clustered_share, interval
 from stylegauge.stats.topic_confounding import MIN_ROWS, CodedRows, coded
 from stylegauge.stats.topic_reliance import are_tied
-from stylegauge.studies.shortcut.inputs import Inputs
+from stylegauge.studies.shortcut.inputs import HeldOut, Inputs
 from stylegauge.studies.shortcut.results import UnseenTopics
 from stylegauge.trainers.classifiers.choice import choose_learner
 from stylegauge.trainers.classifiers.protocol import Learner, Training
@@ -34,14 +34,16 @@ def measure_unseen_topics(model: str, inputs: Inputs, seed: int) -> UnseenTopics
         held_out.texts + train.texts,
         held_out.labels + train.labels,
         held_out.topics + train.topics,
+        _contents(held_out, inputs.id_column) + _contents(train, inputs.id_column),
         strict=True,
     )
-    distinct = sorted({text: (text, label, topic) for text, label, topic in pooled}.values())
+    distinct = sorted({row[0]: row for row in pooled}.values())
     sample = [distinct[row] for row in generator.permutation(len(distinct))[:_MOST_ROWS]]
-    texts, named_labels, named_topics = map(list, zip(*sample, strict=True))
+    texts, named_labels, named_topics, contents = map(list, zip(*sample, strict=True))
     styles = sorted(set(named_labels))
     labels, topics = coded(named_labels, styles), coded(named_topics, sorted(set(named_topics)))
-    rows = CodedRows(topics, labels, labels, np.arange(len(labels)))
+    # Numbered in the rows' order, so that ids which only count the rows change no random draw.
+    rows = CodedRows(topics, labels, labels, coded(contents, list(dict.fromkeys(contents))))
     if not are_tied([rows], generator, inputs.are_topics_found):
         return None
     log.info(f"Topic and label are tied, so {model} is cross-validated by topic")
@@ -51,8 +53,9 @@ def measure_unseen_topics(model: str, inputs: Inputs, seed: int) -> UnseenTopics
     unseen, seen = np.full((2, len(labels)), np.nan)
     for outside, tested in _folds(rows, generator):
         unseen[tested] = _hits(learner, data, outside, tested)
-        for half in np.array_split(generator.permutation(tested), 2):
-            control = _as_many_of_each(labels, outside, half, generator)
+        by_content = np.argsort(generator.permutation(len(labels))[rows.groups[tested]])
+        for half in np.array_split(tested[by_content], 2):
+            control = _as_many_of_each(rows, outside, half, generator)
             seen[half] = _hits(learner, data, control, half)
     counted = np.flatnonzero(~np.isnan(unseen))
     if len(counted) < MIN_ROWS or len(np.unique(labels[counted])) < 2:
@@ -73,24 +76,32 @@ def measure_unseen_topics(model: str, inputs: Inputs, seed: int) -> UnseenTopics
     }
 
 
+def _contents(sample: HeldOut, id_column: str | None) -> list[str]:
+    """Rows of one content, such as a passage in two styles, are never on both sides of a split."""
+    has_ids = id_column is not None and id_column in sample.table.columns
+    return sample.table.names(str(id_column)) if has_ids else sample.texts
+
+
 def _folds(
     rows: CodedRows, generator: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The rows outside a share of the topics, and those inside whose label the others teach."""
     folds = (generator.permutation(rows.topics.max() + 1) % _FOLDS)[rows.topics]
     for fold in range(_FOLDS):
-        taught = np.bincount(rows.labels[folds != fold], minlength=rows.labels.max() + 1)
+        outside = ~np.isin(rows.groups, rows.groups[folds == fold])
+        taught = np.bincount(rows.labels[outside], minlength=rows.labels.max() + 1)
         is_taught = taught >= _LEAST_TO_LEARN
         tested = np.flatnonzero((folds == fold) & is_taught[rows.labels])
         if is_taught.sum() > 1 and len(tested) > 1:
-            yield np.flatnonzero((folds != fold) & is_taught[rows.labels]), tested
+            yield np.flatnonzero(outside & is_taught[rows.labels]), tested
 
 
 def _as_many_of_each(
-    labels: np.ndarray, like: np.ndarray, without: np.ndarray, generator: np.random.Generator
+    rows: CodedRows, like: np.ndarray, without: np.ndarray, generator: np.random.Generator
 ) -> np.ndarray:
-    """Random rows outside `without`, with as many of each label as `like` has."""
-    free = generator.permutation(np.setdiff1d(np.arange(len(labels)), without))
+    """Random rows that share no content with `without`, as many of each label as `like` has."""
+    labels = rows.labels
+    free = generator.permutation(np.flatnonzero(~np.isin(rows.groups, rows.groups[without])))
     sizes = np.bincount(labels[like])
     return np.concatenate([free[labels[free] == label][:n] for label, n in enumerate(sizes)])
 

@@ -34,7 +34,7 @@ def misaligned(texts: Texts) -> Iterator[Finding]:
 @_check(
     "wrapped",
     Severity.ALARM,
-    "the texts{of} hold more than the rewrites",
+    "the texts{of} have extra material around the rewrites",
     withholds=its_verdicts,
     advice="remove special tokens and a chat model's remarks",
 )

@@ -116,7 +116,7 @@ class Outputs:
             sentences.append("rows.parquet has everything.")
         sentences.append("To share this page is to share these texts.")
         if limit := restriction(dataset_of(dict(self._results))):
-            sentences.append(f"Take care: {limit[:300]}.")
+            sentences.append(f"Check the terms of the corpus first, as {limit[:300]}.")
         return " ".join(sentences)
 
     def _sources(self, per_source: int, longest: int) -> Iterator[Source]:

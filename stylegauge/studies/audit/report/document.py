@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _YARDSTICKS = (
-    "The floors are trivial systems: a score that they reach proves nothing. The human rewrite is "
+    "The floors are trivial systems: a score that they reach proves nothing. Any human rewrite is "
     "a yardstick: a metric that puts a cheat above it cannot rank systems."
 )
 _CREDIT = (
-    "The three metrics, the retraining and the attack follow Tikhonov, Shibaev, Nagaev, Nugmanova "
-    "and Yamshchikov, “Style Transfer for Texts: Retrain, Report Errors, Compare with Rewrites”. "
-    "The intervals, floors and honest accuracy are stylegauge's."
+    "Accuracy, both kinds of BLEU, and any retraining or attack follow Tikhonov, Shibaev, Nagaev, "
+    "Nugmanova and Yamshchikov, “Style Transfer for Texts: Retrain, Report Errors, Compare with "
+    "Rewrites”. Quality, the intervals, the floors and honest accuracy are stylegauge's."
 )
 
 

@@ -108,8 +108,8 @@ def _trade_off_figure(results: AuditResults, upward: str, across: str) -> Figure
 
     caption = (
         f"{y_axis.label[:1].upper()}{y_axis.label[1:]} against {x_axis.label}, "
-        "with 95% intervals. Small points are single runs. Where several systems are passed by no "
-        "other on both, a dashed line joins them."
+        "with 95% intervals. Any small points are single runs. A dashed line joins the systems "
+        "that no other system beats on both scores, if there are several."
     )
     name = f"{_file_name(results, upward).removeprefix('honest_')}_{_file_name(results, across)}"
     return Figure(name, caption, (7, max(4, 0.2 * len(systems))), draw)
@@ -133,8 +133,8 @@ def _ranking_figure(results: AuditResults, metric: str) -> Figure:
         axes.set(xlabel=_axis_label(display))
 
     caption = (
-        f"Each system's {display.label}, with 95% intervals and a point per run. "
-        "The floors and the human rewrite are grey."
+        f"Each system's {display.label}, with 95% intervals. Any points are single runs. "
+        "The floors and any human rewrite are grey."
     )
     return Figure(_file_name(results, metric), caption, (6, 0.8 + 0.26 * len(systems)), draw)
 

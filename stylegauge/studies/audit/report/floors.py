@@ -38,11 +38,11 @@ def let_through_table(results: AuditResults, metrics: dict[str, LetThrough]) -> 
         rows.append([display.heading, bar, ", ".join(floors) or "none"])
         records.append({"metric": metric, **entry, "floors": ", ".join(entry["floors"])})
     caption = (
-        "The floors that each metric lets through. They score at least as well as the human "
+        "The trivial systems that fool each metric. They score at least as well as the human "
         "rewrite, on the same references, or as the best system where no human rewrite has that "
-        "score. A metric that lets one through cannot rank systems by itself."
+        "score. A metric that one of them fools cannot rank systems by itself."
     )
-    header = ["metric", "to reach", "floors let through"]
+    header = ["metric", "the score to reach", "floors that reach it"]
     return ReportTable("floors", caption, header, rows, records, len(header), in_terminal=True)
 
 

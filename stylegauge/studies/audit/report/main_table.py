@@ -220,7 +220,9 @@ def at_a_glance(results: AuditResults, table: ReportTable) -> ReportTable:
     rows = [table.rows[place] for place in places]
     marks = {"†": "† One run only.", "‡": "‡ No verdict."}
     notes = ["± is the margin of a 95% interval."]
-    notes += ["* is the best, or not shown to be worse."] * bool(table.bold)
+    unranked = any(key in results["verdict"]["copying_wins"] for key in table.records[0])
+    but = "; a column that copying would win has none" * unranked
+    notes += [f"* marks the best, and those not shown to be worse{but}."] * bool(table.bold)
     notes += [note for mark, note in marks.items() if any(mark in row[0] for row in rows)]
     notes += [
         f"{shown(results, key).label.capitalize()} is the share of outputs that have the style."

@@ -33,7 +33,9 @@ def reasons(results: AuditResults, rows: "pa.Table") -> Section | None:
     leads[[first["output"] == second["output"] for first, second in pairs]] = 0
     order, least = np.argsort(-leads, kind="stable"), _CLEAR * scores.std()
     wins, losses = order[leads[order] > least], order[leads[order] < -least]
-    picked = [*_spread(wins, 3 - bool(len(losses))), *_spread(losses, 1)]
+    # A system that often says the same would fill the table with it.
+    distinct = np.array([*{pairs[n][1]["output"]: n for n in wins}.values()], int)
+    picked = [*_spread(distinct, 3 - bool(len(losses))), *_spread(losses, 1)]
     if not picked:
         return None
     text = (

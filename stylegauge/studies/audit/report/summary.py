@@ -27,7 +27,9 @@ def summary(results: AuditResults) -> Paragraph:
     if reason := obstacle(results):
         return Paragraph(reason["message"], "There is no verdict.", "unsure")
     on_floors, beats_floors = _floors(results)
-    sentences = [*_systems(results), *on_floors] or ["There is no verdict."]
+    sentences = [*_systems(results), *on_floors, *_below_a_floor(results)] or [
+        "There is no verdict."
+    ]
     axis, rows = results["axes"][0], results["test"]["rows"]
     if "common_rows" in results["test"]:
         sentences.append(
@@ -40,7 +42,13 @@ def summary(results: AuditResults) -> Paragraph:
             f"--metric {axis} reads them all."
         )
     pairs, cautions = results["comparisons"], caveats(results)
-    if any(concerns(results, Severity.ALARM)) or beats_floors is False or _inflating(results):
+    best = results["verdict"]["best"]  # a rival's fault does not undo its win
+    alarmed = {each["system"] for _, each in concerns(results, Severity.ALARM)}
+    if (
+        (alarmed & {best, None} if best else alarmed)
+        or beats_floors is False
+        or _inflating(results)
+    ):
         tone = "bad"
     elif cautions or not beats_floors or (pairs and not any(pair["better"] for pair in pairs)):
         tone = "unsure"
@@ -161,6 +169,8 @@ def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
     systems, verdict, real = results["systems"], results["verdict"], real_systems(results)
     rivals = [name for name in real if name not in verdict["without_verdict"]]
     trivial = [name for name, s in systems.items() if s["floor"] and not is_yardstick(s["floor"])]
+    first = results["axes"][0]
+    rivals.sort(key=lambda n: -shown(results, first).sign * (value_of(systems[n], first) or 0))
     tested = {floor: verdict["floors"].get(floor, {}) for floor in trivial}
     names = [name for name in rivals if any(name in beats for beats in tested.values())]
     if not names:
@@ -198,6 +208,18 @@ def _floors(results: AuditResults) -> tuple[list[str], bool | None]:
     return [f"{text}."], True
 
 
+def _below_a_floor(results: AuditResults) -> Iterator[str]:
+    """Not beating a floor may be a tie. Losing to one is worth a sentence of its own."""
+    losers: dict[str, list[str]] = {}
+    for pair in results["floor_comparisons"] if results["verdict"]["speaks_for_people"] else ():
+        floor = str(results["systems"][pair["second"]]["floor"])
+        if pair["better"] == pair["second"] and not is_yardstick(floor):
+            losers.setdefault(floor, []).append(pair["first"])
+    if losers:
+        floor, names = max(losers.items(), key=lambda each: len(each[1]))
+        yield f"{_some(names)} {'is' if len(names) == 1 else 'are'} even worse than {floor}."
+
+
 def caveats(results: AuditResults) -> list[Paragraph]:
     """The gravest first, each with its cure. Where there is no verdict, none can change it."""
     return [
@@ -228,10 +250,12 @@ def _cautions(results: AuditResults) -> Iterator[tuple[str, str]]:
         cure = "report honest accuracy, which counts them as failures"
         yield f"The accuracy{of(inflated)} is inflated by outputs that are no rewrite", cure
     faults_of = results["verdict"]["widespread_faults"]
-    if faulty := [name for name in faults_of if name not in inflated]:
-        kinds = dict.fromkeys(FAULTS[key].if_widespread for n in faulty for key in faults_of[n])
-        cure = "read the examples in the report"
-        yield f"Over a fifth of the outputs{of(faulty)} {listed([*kinds], 'or')}", cure
+    systems_with: dict[str, list[str]] = {}
+    for name in (name for name in faults_of if name not in inflated):
+        kinds = [FAULTS[key].if_widespread for key in faults_of[name]]
+        systems_with.setdefault(listed(kinds, "or"), []).append(name)
+    for does, names in systems_with.items():
+        yield f"Over a fifth of the outputs{of(names)} {does}", "read them in the report"
     if single := [name for name in systems if not results["systems"][name]["run_variance_known"]]:
         who = f"{_some(single)} {'has' if len(single) == 1 else 'have'}"
         who = "Each system has" if len(single) == len(systems) > 1 else who

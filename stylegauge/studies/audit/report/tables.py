@@ -248,12 +248,12 @@ def _excerpt(text: str) -> str:
 
 
 def _with_marks(row: Mapping[str, Any], column: str, fault: str) -> str:
-    """With ** around each place of that fault, from a little before the first of them."""
+    """With » and « around each place of that fault, from a little before the first of them."""
     spans = [m for m in row.get("marks") or () if (m["column"], m["fault"]) == (column, fault)]
     text: str = row[column]
     for span in reversed(spans):
         start, end = span["start"], span["end"]
-        text = f"{text[:start]}**{text[start:end]}**{text[end:]}"
+        text = f"{text[:start]}»{text[start:end]}«{text[end:]}"
     skipped = spans[0]["start"] - _LEAD_IN if spans and len(text) > _LONGEST else 0
     return f"…{text[skipped:]}" if skipped > 0 else text
 
@@ -273,7 +273,7 @@ def examples_table(results: AuditResults, rows: "pa.Table") -> ReportTable:
     header = ["system", "fault", "run", "line", "source", "output"]
     cells = [[_excerpt(str(record[column])) for column in header] for record in records]
     caption = "The first example of each fault. rows.parquet flags them all."
-    caption += " The words between ** are at fault." * ("marks" in rows.column_names)
+    caption += " The words at fault are marked »like this«." * ("marks" in rows.column_names)
     return ReportTable("examples", caption, header, cells, records, len(header))
 
 

@@ -95,7 +95,8 @@ def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Docu
         table,
         header=table.header[:2],
         rows=[row[:2] for row, record in few if record["measure"] in _AT_A_GLANCE],
-        caption="The 95% intervals are in brackets. n/a: these rows cannot show it.",
+        caption="The 95% intervals are in brackets."
+        + " n/a: these rows cannot show it." * (results["pull"] is None),
     )
     return Document(
         "Did the classifier learn the topic?",
@@ -137,7 +138,7 @@ def _method(results: ShortcutResults) -> str:
 def _measures_table(results: ShortcutResults) -> ReportTable:
     counts = results["rows"]
     shown: list[tuple[_Measure, str, int, int, int | None]] = [
-        ("alpha", "overlap α of the data", 1, 3, counts["all"]),
+        ("alpha", "overlap α of these rows", 1, 3, counts["all"]),
         ("alpha_shuffled", "α with shuffled labels", 1, 3, counts["all"]),
         *(
             (key, f"accuracy: {name} (%)", 100, 1, counts[of])

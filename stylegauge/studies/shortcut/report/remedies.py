@@ -11,7 +11,7 @@ from stylegauge.studies.shortcut.results import ShortcutResults
 _MORE_ROWS = "The surest cure is training rows of each label from the other labels' topics."
 _NOT_TRIED = {
     "no_training_texts": "A remedy is trained on your training texts and tested on your held-out "
-    "ones. Give both, with --dataset or --train.",
+    "ones. Give the training rows with --train, or a --dataset.",
     "none_applies": f"None of the quick classifiers can be trained on these rows. {_MORE_ROWS}",
 }
 

@@ -193,15 +193,19 @@ def topics_table(rows: "pa.Table") -> ReportTable:
             "predicted": None if is_tied else predictions.count(label) / size,
             "accuracy": sum(correct) / size,
         }
-        percents = (number(share, 100) for share in shares.values())
-        cells.append([titled[topic], majority or "(none)", f"{size:,}", *percents])
-        records.append({"topic": topic, "majority": majority, "rows": size, **shares})
+        ((favourite, given),) = Counter(predictions).most_common(1)
+        of_favourite = {"predicted_favourite": given, "labelled_favourite": labels.count(favourite)}
+        shares |= {key: rows_of_it / size for key, rows_of_it in of_favourite.items()}
+        percents = (number(shares[key], 100) for key in (*of_favourite, "accuracy"))
+        cells.append([titled[topic], favourite, f"{size:,}", *percents])
+        record = {"topic": topic, "majority": majority, "favourite": favourite, "rows": size}
+        records.append(record | shares)
     return ReportTable(
         "topics",
-        f"The largest topics, up to {_LARGEST_SHOWN}: the share of rows labelled with the majority "
-        "label, and predicted to have it. A topic whose commonest labels are tied has none. The "
-        "CSV file has every topic.",
-        ["topic", "majority", "rows", "labelled (%)", "predicted (%)", "accuracy (%)"],
+        f"The largest topics, up to {_LARGEST_SHOWN}, each with the label that the classifier "
+        "gives most often there. Where it gives that label to far more rows than have it, the "
+        "topic may be swaying it. The CSV file has every topic.",
+        ["topic", "given most", "rows", "given it (%)", "have it (%)", "accuracy (%)"],
         cells[:_LARGEST_SHOWN],
         records,
         text_columns=2,

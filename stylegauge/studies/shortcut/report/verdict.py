@@ -67,6 +67,11 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
         f"The classifier is right on {overall} of the rows. Guessing from the topic alone is right "
         f"on {topic_only}, and always giving the commonest label on {usual}."
     )
+    if results["topic_only_accuracy"]["value"] <= results["majority_accuracy"]["value"]:
+        scores = (
+            f"The classifier is right on {overall} of the rows. Always giving the commonest label "
+            f"is right on {usual}, and in these rows the topic does not help to guess the label."
+        )
     evidence = _evidence if results["pull_unit"] == "rows" else _evidence_in_points
     detail = _ADVICE.get(reason, "").format(flags=_flags(results)) or evidence(results, reason)
     if reason == "tied" and (results["settings"]["config"] or "").startswith("alpha"):
@@ -75,6 +80,10 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
     lead = _LEADS[reason]
     if results["is_partial"]:
         lead, tone = "The predictions partly follow the topic.", "unsure"
+        detail += (
+            " Fair training can do that too, where the style itself differs between topics, so "
+            "report the accuracy per topic."
+        )
     if reason == "bounded" and any(each["is_followed"] for each in columns):
         lead, tone = "These topics show no shortcut, but another column may.", "unsure"
     paragraphs = [Paragraph(f"{detail} {scores}", lead, tone), *_unseen_topics(results)]
@@ -142,7 +151,11 @@ def _evidence(results: ShortcutResults, reason: Reason) -> str:
         )
     if (limit := results["not_ruled_out_by"]) is None:
         return f"Too few rows share their label with rows of another topic. {_MORE_ROWS}"
-    advice = "Give more held-out rows." if results["labels_are_spread"] else _MORE_ROWS
+    advice = _MORE_ROWS
+    if results["labels_are_spread"]:
+        advice = "Give more held-out rows: four times as many would halve the interval."
+    if results["settings"]["topics_found"]:
+        advice += " A --topic column would narrow it too."
     return (
         f"The prediction was seen to follow the topic on {_share(pull)}. That does not show a "
         f"shortcut on {_LIMIT} of the rows or more, and {_NOT_RULED_OUT[limit]} {advice}"
