@@ -79,8 +79,16 @@ class FrozenLayers:
             expected = backbone(**trial)[0]
             for layer in self._frozen:
                 layer.forward = self._in_place_of(layer)
+            self._skip_embeddings()
             backbone.register_forward_pre_hook(self._look_up, with_kwargs=True)
             self._check(expected, trial)
+
+    def _skip_embeddings(self) -> None:
+        """No layer reads them, and with one layer left to train they are half of the work."""
+        embeddings = getattr(self._backbone, "embeddings", None)
+        if embeddings is not None and not hasattr(self._backbone, "embeddings_project"):
+            own = embeddings.forward
+            embeddings.forward = lambda *a, **k: own(*a, **k) if self._is_reading else self._next
 
     def _check(self, expected: torch.Tensor, trial: dict[str, torch.Tensor]) -> None:
         """A model may keep its states in another shape, or hand on more than them."""
