@@ -110,7 +110,7 @@ def test_what_the_report_used_to_decide_is_stored(stored):
 @pytest.mark.parametrize(
     ("highs", "words"),
     [
-        ((0.2, 0.2), "it does not rule one out"),
+        ((0.2, 0.2), "but one is not ruled out."),
         ((0.05, 0.2), "errors that all go one way"),
         ((0.05, 0.05), "too few rows each"),
     ],

@@ -151,9 +151,7 @@ def test_a_changed_fact_is_counted_marked_and_lowers_the_score(models, tmp_path)
     marks = [each for each in row.marks if each["fault"] == "changed_fact"]
     assert {row[m["column"]][m["start"] : m["end"]] for m in marks} == {"Monday", "FRIDAY"}
     assert row.changed_fact and row.quality <= 0.3
-    assert "WE MEET ON »FRIDAY« AT 5." in (tmp_path / "tables/examples.csv").read_text(
-        "utf-8-sig"
-    )
+    assert "WE MEET ON »FRIDAY« AT 5." in (tmp_path / "tables/examples.csv").read_text("utf-8-sig")
 
 
 def test_a_score_does_not_depend_on_its_batch(loaded, models, monkeypatch, tmp_path):

@@ -137,3 +137,15 @@ def test_losing_to_a_floor_is_said():
     pairs = {(pair["first"], pair["second"]): pair for pair in results["floor_comparisons"]}
     pairs["last", "delete"]["better"] = "delete"
     assert "last is even worse than delete." in results.summary
+
+
+def test_where_people_decide_it_gives_their_figures_and_no_caveat_about_bleu():
+    ratings = pd.DataFrame(
+        {"system": name, "row": row, "overall": 2 + 3 * (text != SOURCES[row])}
+        for name in ("best", "second")
+        for row, text in enumerate(OUTPUTS[name])
+    )
+    two = {name: OUTPUTS[name] for name in ("best", "second")}
+    results = stylegauge.audit(two, sources=SOURCES, to="positive", ratings=ratings)
+    assert "no_references" in str(results["warnings"]) and "references" not in results.summary
+    assert "of best is 100.0%, against 47.5% for second, a difference of 52.5" in results.summary

@@ -23,8 +23,8 @@ SPLITS = ("train", "validation", "test")
 _CLEARLY_BELOW = 0.05  # of α
 
 _WITHOUT_A_GRID = (
-    "With a quick --model such as ngram and no other option, this command tells how much of a "
-    "score is left on new topics."
+    "To learn how much of a score is left on new topics, give a quick --model such as ngram, and "
+    "leave out all other options and settings, which need such configs."
 )
 
 

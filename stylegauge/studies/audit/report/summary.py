@@ -27,9 +27,12 @@ def summary(results: AuditResults) -> Paragraph:
     if reason := obstacle(results):
         return Paragraph(reason["message"], "There is no verdict.", "unsure")
     on_floors, beats_floors = _floors(results)
-    sentences = [*_systems(results), *on_floors, *_below_a_floor(results)] or [
-        "There is no verdict."
-    ]
+    sentences = [
+        *_systems(results),
+        *_on_another_axis(results),
+        *on_floors,
+        *_below_a_floor(results),
+    ] or ["There is no verdict."]
     axis, rows = results["axes"][0], results["test"]["rows"]
     if "common_rows" in results["test"]:
         sentences.append(
@@ -103,6 +106,24 @@ def _in_plain_words(results: AuditResults, names: list[str]) -> str:
     return f"The {display.label} of {names[0]} is {first:.0%}{against}. {meaning}{standing}"
 
 
+def _on_another_axis(results: AuditResults) -> Iterator[str]:
+    """The scores of the best two, where one metric decides and is not our estimate."""
+    axis, *others = results["axes"]
+    leaders = results["verdict"]["leaders"].get(axis)
+    if others or results["verdict"]["speaks_for_people"] or not leaders:
+        return
+    if rival := runner_up(results, leaders[0]):
+        display, systems = shown(results, axis), results["systems"]
+        first, second = (
+            display.number(value_of(systems[name], axis)) + "%" * (display.scale == 100)
+            for name in (leaders[0], rival)
+        )
+        yield (
+            f"The {display.label} of {leaders[0]} is {first}, against {second} for {rival}"
+            f"{_lead(results, leaders[0], rival)}."
+        )
+
+
 def _lead(results: AuditResults, first: str, second: str) -> str:
     """How sure the difference is."""
     axis = results["axes"][0]
@@ -112,8 +133,9 @@ def _lead(results: AuditResults, first: str, second: str) -> str:
     sign, display = 1 if pair["first"] == first else -1, shown(results, axis)
     low, high = sorted(sign * cast(float, end) for end in (found["low"], found["high"]))
     return (
-        f", a difference of {display.number(sign * found['value'])} points (95% interval: "
-        f"{display.number(low)} to {display.number(high)})"
+        ", a difference of "
+        f"{display.number(sign * found['value'])}{' points' * (display.places == 1)} (95% "
+        f"interval: {display.number(low)} to {display.number(high)})"
     )
 
 
@@ -158,6 +180,7 @@ def _leaders(results: AuditResults) -> str:
         f"none is shown to have {listed(scores)}"
         if len(names) == among
         else f"{_some(list(names))} {'has' if len(names) == 1 else 'tie for'} {listed(scores)}"
+        + ", as these texts cannot tell them apart" * (len(names) > 1)
         for names, scores in axes_of.items()
     ]
     which = f"Of the {counted(among, 'system')}" + " with a verdict" * (among < len(systems))

@@ -119,9 +119,12 @@ def because(results: AuditResults, pairs: Iterable[Comparison]) -> str:
 
 def concerns(results: AuditResults, least: Severity) -> Iterator[tuple[Check, AuditWarning]]:
     """The warnings of at least this severity that bear on the verdict."""
+    people_decide = all(shown(results, axis).traits.is_human for axis in results["axes"])
     for warning in results["warnings"]:
         check = check_of(warning["code"])
-        is_idle = check.spares_estimate and results["verdict"]["speaks_for_people"]
+        is_idle = check.spares_estimate and (
+            people_decide or results["verdict"]["speaks_for_people"]
+        )
         if check.severity >= least and not is_idle:
             yield check, warning
 

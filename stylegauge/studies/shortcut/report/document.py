@@ -60,7 +60,8 @@ _IN_POINTS = (
     "others, with the true labels balanced. An earlier version computed this result, and its sway "
     "is too small where there are more than two labels. Run stylegauge shortcut again."
 )
-_AT_A_GLANCE = ("majority_accuracy", "topic_only_accuracy", "accuracy", "unseen_topics", "pull")
+_AT_A_GLANCE = {"majority_accuracy", "topic_only_accuracy", "accuracy", "pull"}
+_AT_A_GLANCE |= {"unseen_topics", "unseen_control"}
 
 
 def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Document:
@@ -93,8 +94,7 @@ def shortcut_document(results: ShortcutResults, rows: "pa.Table | None") -> Docu
     few = zip(table.rows, table.records, strict=True)
     glance = replace(
         table,
-        header=table.header[:2],
-        rows=[row[:2] for row, record in few if record["measure"] in _AT_A_GLANCE],
+        rows=[row for row, record in few if record["measure"] in _AT_A_GLANCE],
         caption="The 95% intervals are in brackets."
         + " n/a: these rows cannot show it." * (results["pull"] is None),
     )
@@ -155,11 +155,18 @@ def _measures_table(results: ShortcutResults) -> ReportTable:
         (key, name, results[key], scale, places, rows) for key, name, scale, places, rows in shown
     ]
     if unseen := results["unseen_topics"]:
-        name = "accuracy: yours, on new topics (%)"
-        measures.insert(5, ("unseen_topics", name, unseen["accuracy"], 100, 1, unseen["rows"]))
+        cross_validated = {
+            "unseen_topics": ("on new topics", unseen["accuracy"]),
+            "unseen_control": ("control on known topics", unseen["control"]),
+        }
+        measures += [
+            (key, f"cross-validated accuracy: {name} (%)", value, 100, 1, unseen["rows"])
+            for key, (name, value) in cross_validated.items()
+        ]
     return ReportTable(
         "results",
-        "With 95% intervals; rows with the same id or text count as one draw. n/a: there are no "
+        "The classifier's accuracy and its reliance on the topic, with 95% intervals. Rows with "
+        "the same id or text count as one draw. n/a: there are no "
         f"such rows, or fewer than {MIN_ROWS} on one side of a comparison.",
         ["measure", "value", "rows"],
         [

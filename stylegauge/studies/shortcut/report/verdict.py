@@ -34,7 +34,7 @@ _ADVICE: dict[Reason, str] = {
     "tied": "Topic and label go together so closely that a classifier which reads the topic would "
     "look like one which reads the style. Add rows of each label from the other labels' topics.",
     "unseen_topics": "The labels have different subjects, so a part of the score may come from "
-    "recognising the subject. Report the accuracy on new topics beside it.",
+    "recognising the subject. Report the accuracy on new topics beside its control, below.",
     "constant": "It gives every row the same label. Check {flags}.",
     "guessing": "Its predictions agree with the labels about as often as they would by chance. "
     "Check {flags}.",
@@ -43,15 +43,18 @@ _ADVICE: dict[Reason, str] = {
     "text could hide one. Fill them in.",
 }
 _NOT_RULED_OUT: dict[Limit, str] = {
-    "pull": "it does not rule one out.",
+    "pull": "one is not ruled out.",
     "lean": "one is not ruled out, as some topics may draw errors that all go one way.",
     "pull_bound": "one is not ruled out, as the topics have too few rows each to reveal all of it.",
     "accuracy": "the accuracies in the table are too uncertain to rule one out.",
 }
-_FOUND_TOPICS = Paragraph(
+_FOLLOW_THE_STYLE = (
     "If the words that name them in the report belong to the style itself, as “great” does to "
-    "sentiment, a sound classifier can seem to follow them. In that case, give a --topic column.",
-    "The topics were found by clustering the words.",
+    "sentiment, a sound classifier can seem to follow them. In that case, give a --topic column."
+)
+_TOO_BROAD = (
+    "That is fewer than the labels, so they can hide a shortcut. Give a --topic column, or give "
+    "--train and --model ngram, which also tests on new topics."
 )
 _COLUMNS_SHOWN = 12
 
@@ -92,7 +95,9 @@ def shortcut_verdict(results: ShortcutResults) -> list[Paragraph]:
 
 def shortcut_caveats(results: ShortcutResults) -> list[Paragraph]:
     """What could change the verdict."""
-    found = [_FOUND_TOPICS] * results["settings"]["topics_found"]
+    lead = f"{counted(results['topics'], 'topic')} were found by clustering the words."
+    text = _FOLLOW_THE_STYLE if results["topics"] >= len(results["data"]["labels"]) else _TOO_BROAD
+    found = [Paragraph(text, lead)] * results["settings"]["topics_found"]
     return [*_other_columns(results["other_columns"] or []), *_left_out(results), *found]
 
 
@@ -102,20 +107,20 @@ def _unseen_topics(results: ShortcutResults) -> list[Paragraph]:
     value, low, high = (f"{unseen['accuracy'][key]:.0%}" for key in ("value", "low", "high"))
     text = (
         f"On topics that its training did not have, {results['settings']['model']} is right on "
-        f"{value} of the rows (95% interval: {low} to {high}). With as many training rows from all "
-        f"topics, it is right on {unseen['control']['value']:.0%}, so seeing the topic is worth "
-        f"{with_interval(unseen['drop'], 100, 0)} points. Always giving the commonest label would "
-        f"be right on {unseen['chance']:.0%}. These figures are from cross-validation on "
-        f"{unseen['rows']:,} of the training and held-out rows."
+        f"{value} of the rows (95% interval: {low} to {high}). A control with as many training "
+        f"rows, from all topics, is right on {unseen['control']['value']:.0%}, so seeing the topic "
+        f"is worth {with_interval(unseen['drop'], 100, 0)} points. These figures are from "
+        f"cross-validation on {unseen['rows']:,} of the training and held-out rows, in which the "
+        f"commonest label has {unseen['chance']:.0%}."
     )
     if results["settings"]["topics_found"]:
-        text += " Found topics overlap, so a wholly new subject may cost more."
+        text += " Found topics share names and places, so what is left is not all style."
     if unseen["untested"]:
         text += (
             f" It leaves out {counted(unseen['untested'], 'row')} whose label has too few texts on "
             "other topics."
         )
-    return [Paragraph(text, "Without the help of the topic:")]
+    return [Paragraph(text, "With whole topics held out:")]
 
 
 def _flags(results: ShortcutResults) -> str:
@@ -157,8 +162,8 @@ def _evidence(results: ShortcutResults, reason: Reason) -> str:
     if results["settings"]["topics_found"]:
         advice += " A --topic column would narrow it too."
     return (
-        f"The prediction was seen to follow the topic on {_share(pull)}. That does not show a "
-        f"shortcut on {_LIMIT} of the rows or more, and {_NOT_RULED_OUT[limit]} {advice}"
+        f"The prediction was seen to follow the topic on {_share(pull)}. We call {_LIMIT} or more "
+        f"a shortcut. None is shown, but {_NOT_RULED_OUT[limit]} {advice}"
     )
 
 
