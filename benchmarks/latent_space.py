@@ -4,8 +4,8 @@ python benchmarks/latent_space.py STUDY DATASET
 
 STUDY is the --out folder of `stylegauge retrain DATASET --keep-models`, with `baseline` among its
 architectures. For each GRU run, a fresh logistic regression learns the style from the z of training
-texts, and is tested on the z of the test sources. The distance is 1 − cosine between the z of a
-source and that of its rewrite.
+texts, and is tested on that of the validation and test sources. The distance is 1 − cosine between
+the z of such a source and that of its rewrite.
 """
 
 import sys
@@ -35,7 +35,7 @@ def content_vectors(system: Gru, texts: list[str]) -> np.ndarray:
 
 def measures(system: Gru, train: Split, test: Split) -> tuple[float, float]:
     """The probe's accuracy in percent, and the mean distance in thousandths."""
-    rewrites = system.rewrite(test.texts, test.targets())
+    rewrites = system.rewrite(test.texts, [test.styles[1 - label] for label in test.labels])
     source, rewrite = content_vectors(system, test.texts), content_vectors(system, rewrites)
     probe = make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000))
     probe.fit(content_vectors(system, train.texts), train.labels)
@@ -51,7 +51,9 @@ def with_interval(by_seed: np.ndarray) -> str:
 def by_architecture(study: Path, data: Path) -> dict[str, np.ndarray]:
     """Each one's `measures`, as [seed, measure], if it has all the seeds of `baseline`."""
     dataset, found = Dataset(data), {}
-    train, test = (dataset.labelled(dataset.transfer_config(), s) for s in ("train", "test"))
+    config = dataset.transfer_config()
+    train, validation, test = (dataset.labelled(config, s) for s in ("train", "validation", "test"))
+    test = Split(validation.texts + test.texts, validation.labels + test.labels, test.styles, {})
     train = train.take(np.random.default_rng(0).permutation(len(train.texts))[:PROBE_ROWS].tolist())
     seeds = [path.name.rpartition("_")[2] for path in sorted(study.glob("models/baseline_seed*"))]
     for name, kind in SYSTEMS.items():

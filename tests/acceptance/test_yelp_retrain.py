@@ -1,4 +1,4 @@
-"""The GRU family on Yelp, five seeds each: about 45 minutes of one core."""
+"""The GRU family on Yelp, five seeds each: about 100 minutes of one core."""
 
 import pytest
 

@@ -81,7 +81,7 @@ class Pass:
         return self.content.z.detach()
 
     def guessed_styles(self, z: torch.Tensor) -> torch.Tensor:
-        """D_z(z). Unless z is standardised, E fools D_z by shrinking z, and the style stays in."""
+        """D_z(z). Unless z is standardised, E can fool D_z merely by shrinking z."""
         if self.networks.standardises_z:
             z = (z - z.mean(0)) / (z.var(0, correction=0) + 1e-10).sqrt()
         return self.networks.discriminator(z)
