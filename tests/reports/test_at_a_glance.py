@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 import re
+import shutil
 
 import pandas as pd
 import pytest
@@ -17,6 +18,12 @@ SOURCES = [review(n, "negative") for n in range(40)]
 SHARES = {"best": 1.0, "second": 0.6, "third": 0.3, "last": 0.1}
 OUTPUTS = {name: flipped(SOURCES, share) for name, share in SHARES.items()}
 JARGON = re.compile(r"\b(pull|lean|gap|push)s?\b|k = \d+:")
+
+
+@pytest.fixture
+def study(study, tmp_path):
+    """A copy, as redrawing it here would leave other tests with blank figures."""
+    return shutil.copytree(study, tmp_path / "study")
 
 
 def printed(cli, folder, outputs, *flags):
@@ -56,12 +63,12 @@ def test_verbose_gives_the_rest(cli, tmp_path):
 
 def test_the_classifier_studies_use_no_words_of_their_own(cli, study, tmp_path):
     held_out(by_topic=0.5).to_csv(tmp_path / "rows.csv", index=False)
-    train = held_out(confounding=0.95, seed=1).to_csv(tmp_path / "train.csv", index=False)
+    held_out(confounding=0.95, seed=1).to_csv(tmp_path / "train.csv", index=False)
     model = ("--model", "ngram", "--train", tmp_path / "train.csv")
     for command in (("report", study), ("shortcut", tmp_path / "rows.csv", *model)):
         for flags in ((), ("--verbose",)):
             status, out, _ = cli(*command, *flags)
-            assert status == 0 and not JARGON.search(out), (train, out)
+            assert status == 0 and not JARGON.search(out), out
             assert flags or len(out.splitlines()) <= 30
 
 
