@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,7 +76,9 @@ def _with_columns_as_systems(
     """A table that the user did not name may have a column per system."""
     widened: dict[str, list[object]] = {}
     for given, each in named.items():
-        table = as_table(each[0], columns) if _are_paths(given) and len(each) == 1 else None
+        table = None
+        with suppress(UserError):  # the usual reader explains it, or takes it for lines
+            table = as_table(each[0], columns) if _are_paths(given) and len(each) == 1 else None
         tables = column_per_system(table, columns, sources) if table else {}
         parts: dict[str, list[object]] = {name: [own] for name, own in tables.items()}
         for name, runs in (parts or {given: each}).items():

@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 
-from stylegauge.errors import UserError
 from stylegauge.files.tables import names
 from stylegauge.files.tables.reading import has_table_suffix, is_python_table, read_table
 from stylegauge.files.tables.table import Table
@@ -18,12 +16,10 @@ _OF_LONG_TABLES = (*names.SYSTEM, *names.RUN)
 
 
 def as_table(source: object, columns: Columns) -> Table | None:
-    """None for lines, and for a table that the usual reader will find fault with."""
+    """None for what is neither a table in Python nor named like one."""
     is_file = isinstance(source, str | os.PathLike) and has_table_suffix(PurePath(source))
-    with suppress(UserError):
-        if is_file or is_python_table(source):
-            return read_table(source, [*names.SOURCE, *columns.values()])
-    return None
+    is_table = is_file or is_python_table(source)
+    return read_table(source, [*names.SOURCE, *columns.values()]) if is_table else None
 
 
 def column_per_system(table: Table, columns: Columns, sources: Collection[str]) -> dict[str, Table]:
@@ -37,7 +33,10 @@ def column_per_system(table: Table, columns: Columns, sources: Collection[str]) 
     roles = {"source": names.SOURCE, "id": names.ROW_ID, "target_style": names.TARGET_STYLE}
     found = {role: table.find(*([named[role]] if role in named else roles[role])) for role in roles}
     keys = {role: column for role, column in found.items() if column}
-    if "source" in keys and set(map(str, table.columns[keys["source"]])).isdisjoint(sources):
+    quoted = (
+        {str(cell).strip() for cell in table.columns[keys["source"]]} if "source" in keys else None
+    )
+    if quoted and quoted.isdisjoint(sources):
         return {}  # the column `text` holds the outputs, or the header is none
     taken = {*keys.values(), *reference_columns(table, columns)}
     others = [column for column in table.columns if column not in taken]

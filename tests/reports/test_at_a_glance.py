@@ -21,7 +21,7 @@ JARGON = re.compile(r"\b(pull|lean|gap|push)s?\b|k = \d+:")
 
 
 @pytest.fixture
-def study(study, tmp_path):
+def own_study(study, tmp_path):
     """A copy, as redrawing it here would leave other tests with blank figures."""
     return shutil.copytree(study, tmp_path / "study")
 
@@ -61,11 +61,11 @@ def test_verbose_gives_the_rest(cli, tmp_path):
     assert brief.count("(floor)") == 1 < full.count("(floor)") and "--out DIR" in brief
 
 
-def test_the_classifier_studies_use_no_words_of_their_own(cli, study, tmp_path):
+def test_the_classifier_studies_use_no_words_of_their_own(cli, own_study, tmp_path):
     held_out(by_topic=0.5).to_csv(tmp_path / "rows.csv", index=False)
     held_out(confounding=0.95, seed=1).to_csv(tmp_path / "train.csv", index=False)
     model = ("--model", "ngram", "--train", tmp_path / "train.csv")
-    for command in (("report", study), ("shortcut", tmp_path / "rows.csv", *model)):
+    for command in (("report", own_study), ("shortcut", tmp_path / "rows.csv", *model)):
         for flags in ((), ("--verbose",)):
             status, out, _ = cli(*command, *flags)
             assert status == 0 and not JARGON.search(out), out
@@ -93,8 +93,8 @@ def test_results_show_themselves_without_a_folder(results):
     assert "&lt;b&gt;$x$" in results._repr_html_() and "<b>" not in results._repr_html_()
 
 
-def test_every_study_gives_a_summary_a_table_and_rows(study, tmp_path):
-    overlap, shortcut = stylegauge.report(study), stylegauge.shortcut(held_out(by_topic=0.5))
+def test_every_study_gives_a_summary_a_table_and_rows(own_study, tmp_path):
+    overlap, shortcut = stylegauge.report(own_study), stylegauge.shortcut(held_out(by_topic=0.5))
     assert overlap.table.loc[2, "drop"] == overlap["k"]["2"]["drop"]["value"]
     assert shortcut.table.loc["accuracy", "value"] == shortcut.rows.correct.mean()
     assert "content shortcut" in overlap.summary and len(overlap.rows) > 100
@@ -156,3 +156,11 @@ def test_where_people_decide_it_gives_their_figures_and_no_caveat_about_bleu():
     results = stylegauge.audit(two, sources=SOURCES, to="positive", ratings=ratings)
     assert "no_references" in str(results["warnings"]) and "references" not in results.summary
     assert "of best is 100.0%, against 47.5% for second, a difference of 52.5" in results.summary
+
+
+def test_such_a_table_may_have_padded_cells_and_a_broken_one_is_explained(tmp_path):
+    frame = pd.DataFrame({"source": [f" {text}" for text in SOURCES], **OUTPUTS})
+    assert stylegauge.audit(frame, to="positive")["verdict"]["best"] == "best"
+    frame[:0].to_csv(tmp_path / "all.csv", index=False)
+    with pytest.raises(stylegauge.UserError, match="has no rows"):
+        stylegauge.audit(tmp_path / "all.csv", to="positive")

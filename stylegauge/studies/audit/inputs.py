@@ -73,12 +73,16 @@ def read_test_and_outputs(
 def _table_with_sources(systems: Any, columns: Columns) -> Any:
     """The one table of outputs, where it has the sources too. Its `text` might be either."""
     given = systems[0] if isinstance(systems, list) and len(systems) == 1 else systems
-    table = None if isinstance(given, Mapping) else as_table(given, columns)
+    cure = "Give the test set as --sources FILE or --dataset DATASET."
+    try:
+        table = None if isinstance(given, Mapping) else as_table(given, columns)
+    except UserError as error:
+        raise UserError(f"{cure} The table of outputs cannot give it: {error}") from None
     if table is None:
-        raise UserError("Give the test set as --sources FILE or --dataset DATASET.")
+        raise UserError(cure)
     if not table.find(columns.get("source", ""), *set(ROLES["source"]) - {"text"}):
         raise UserError(
-            "Give the test set as --sources FILE or --dataset DATASET. If the sources are a column "
+            f"{cure} If the sources are a column "
             f"of {table.origin}, give --column source=NAME, from: {shown(table.columns)}."
         )
     return given
