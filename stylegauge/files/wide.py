@@ -33,11 +33,10 @@ def column_per_system(table: Table, columns: Columns, sources: Collection[str]) 
     roles = {"source": names.SOURCE, "id": names.ROW_ID, "target_style": names.TARGET_STYLE}
     found = {role: table.find(*([named[role]] if role in named else roles[role])) for role in roles}
     keys = {role: column for role, column in found.items() if column}
-    quoted = (
-        {str(cell).strip() for cell in table.columns[keys["source"]]} if "source" in keys else None
-    )
-    if quoted and quoted.isdisjoint(sources):
-        return {}  # the column `text` holds the outputs, or the header is none
+    if (text := table.find("text")) and text != keys.get("source"):
+        return {}  # beside a column of sources, it holds the outputs
+    if "source" in keys and not _quotes(table, keys["source"], sources):
+        return {}  # `text` holds the outputs, of which some may be copies, or the header is none
     taken = {*keys.values(), *reference_columns(table, columns)}
     others = [column for column in table.columns if column not in taken]
     systems = [column for column in others if _holds_rewrites(table, column, sources)]
@@ -52,6 +51,12 @@ def column_per_system(table: Table, columns: Columns, sources: Collection[str]) 
     return {
         name: replace(table, columns={"output": table.columns[name], **kept}) for name in systems
     }
+
+
+def _quotes(table: Table, column: str, sources: Collection[str]) -> bool:
+    """`text` may be either, so it must hold nothing but sources."""
+    cells = {str(cell).strip() for cell in table.columns[column]}
+    return cells <= set(sources) if column == table.find("text") else not cells.isdisjoint(sources)
 
 
 def _repeats(table: Table, column: str | None) -> bool:

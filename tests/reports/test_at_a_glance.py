@@ -164,3 +164,13 @@ def test_such_a_table_may_have_padded_cells_and_a_broken_one_is_explained(tmp_pa
     frame[:0].to_csv(tmp_path / "all.csv", index=False)
     with pytest.raises(stylegauge.UserError, match="has no rows"):
         stylegauge.audit(tmp_path / "all.csv", to="positive")
+
+
+@pytest.mark.parametrize("other", ["source", "prompt"])
+def test_a_column_text_that_holds_outputs_is_still_one_system_named_by_its_file(other, tmp_path):
+    pd.DataFrame({other: SOURCES, "text": OUTPUTS["second"]}).to_csv(tmp_path / "second.csv")
+    given, expected = (
+        stylegauge.audit(systems, sources=SOURCES, to="positive")["systems"]
+        for systems in (tmp_path / "second.csv", {"second": OUTPUTS["second"]})
+    )
+    assert given == expected
